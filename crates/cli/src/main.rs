@@ -1,0 +1,3 @@
+//! The `temperament` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Turns `.npc` text into a program and diagnostics, without touching the disk.

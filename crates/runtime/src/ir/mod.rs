@@ -1,0 +1,136 @@
+//! The stored form of a program: flat tables with names and source places.
+//!
+//! Inheritance is already applied; functions are not inlined. Whatever makes a program fast is
+//! derived at load, so tuning never changes this format. Every `u32` indexes the table that its
+//! field names.
+
+mod archetype;
+mod node;
+
+pub use archetype::*;
+pub use node::*;
+
+use serde::{Deserialize, Serialize};
+
+/// The format version that this release writes.
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ir {
+    /// Must be [`VERSION`].
+    pub version: u32,
+    /// Paths relative to the root file's folder, with `/` between the parts.
+    pub files: Vec<String>,
+    pub places: Vec<Place>,
+    pub enums: Vec<Enum>,
+    pub inputs: Vec<Slot>,
+    pub worlds: Vec<Slot>,
+    pub senses: Vec<Sense>,
+    pub events: Vec<String>,
+    pub actions: Vec<Action>,
+    /// A node reads only earlier nodes, and calls only functions whose body is earlier.
+    pub nodes: Vec<Node>,
+    pub functions: Vec<Function>,
+    pub curves: Vec<Curve>,
+    pub archetypes: Vec<Archetype>,
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+#[serde(transparent)]
+pub struct PlaceId(pub u32);
+
+/// Where something starts in the source. Lines and columns count characters from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Type {
+    Number,
+    Bool,
+    Point,
+    Enum(u32),
+    /// An item of this sense. Only parameters and expressions have this type.
+    Item(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Constant {
+    Number(f64),
+    Bool(bool),
+    Point(f64, f64, f64),
+    /// An enum and one of its variants.
+    Variant(u32, u32),
+}
+
+/// Inclusive bounds; an open end is infinite.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Range {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Range {
+    pub const ANY: Range = Range { low: f64::NEG_INFINITY, high: f64::INFINITY };
+}
+
+/// An input, world value, field, trait or memory.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Slot {
+    pub name: String,
+    /// [`Range::ANY`] unless this is a number.
+    pub range: Range,
+    /// Finite, and gives the slot its type. It is clamped into the range at load.
+    pub default: Constant,
+    pub place: PlaceId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Enum {
+    pub name: String,
+    pub variants: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sense {
+    pub name: String,
+    pub fields: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Action {
+    pub name: String,
+    pub parameters: Vec<Type>,
+}
+
+/// A function written in an archetype has one entry for each archetype that has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    pub name: String,
+    /// Parameter `i` is `Op::Local(i)` in the body.
+    pub parameters: Vec<Type>,
+    pub body: NodeId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Curve {
+    pub name: String,
+    /// At least one point, finite, with x strictly rising.
+    pub points: Vec<(f64, f64)>,
+}
+
+impl Constant {
+    pub fn ty(self) -> Type {
+        match self {
+            Constant::Number(_) => Type::Number,
+            Constant::Bool(_) => Type::Bool,
+            Constant::Point(..) => Type::Point,
+            Constant::Variant(of, _) => Type::Enum(of),
+        }
+    }
+}

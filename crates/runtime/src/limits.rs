@@ -1,0 +1,14 @@
+//! The limits that keep hostile or mistaken input from exhausting a game.
+
+/// Bytes in a source file or in a line of calls.
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+/// Depth of brackets, groups, inheritance, function calls and emitted events.
+pub const MAX_NESTING: usize = 128;
+/// Operators in one chain.
+pub const MAX_CHAIN: usize = 1_000;
+/// Nodes in one archetype after inlining.
+pub const MAX_NODES: usize = 1_000_000;
+/// The default for nodes evaluated in one agent's decision.
+pub const MAX_WORK: u64 = 100_000_000;
+/// The default for decisions or steps in one test.
+pub const MAX_TEST_STEPS: u64 = 10_000_000;

@@ -1,0 +1,1 @@
+//! NPC behaviour in a small language, hot-reloaded while the game runs.
