@@ -1,0 +1,205 @@
+//! Archetypes and all that they hold.
+
+use super::{
+    Binding, Bounds, Broken, Curve, ExprId, Function, Line, Name, Table, Target, Text, Variable,
+};
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Archetype {
+    pub name: Name,
+    pub parents: Vec<Name>,
+    /// Whether the text before `{` is broken, so that parents may be missing.
+    pub broken_header: bool,
+    pub parts: Vec<Line<Part>>,
+}
+
+/// A declaration inside an archetype.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Trait(Variable),
+    Memory(Variable),
+    Tank(Tank),
+    Rain(Table),
+    RainFrom(Text),
+    Valve(Binding),
+    Window(Window),
+    Let(Binding),
+    Function(Function),
+    Curve(Curve),
+    Motive(Motive),
+    Group(Group),
+    /// `ratio ajr = 2 : 3 : 1`
+    RatioParts(Name, Vec<ExprId>),
+    /// `None` is `reroll never`.
+    Reroll(Option<ExprId>),
+    Reaction(Reaction),
+    Broken(Broken),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tank {
+    pub names: Vec<Name>,
+    pub settings: Vec<Line<TankSetting>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TankSetting {
+    Range(Bounds),
+    Rest(ExprId),
+    Start(ExprId),
+    Leak(ExprId),
+    Halflife(ExprId),
+    Fill(ExprId),
+    Broken,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Window {
+    pub name: Name,
+    pub settings: Vec<Line<WindowSetting>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WindowSetting {
+    Center(ExprId),
+    Span(ExprId),
+    From(ExprId),
+    To(ExprId),
+    Ramp(ExprId),
+    Peak(ExprId),
+    Base(ExprId),
+    Broken,
+}
+
+/// How a motive or group relates to an inherited one of its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Declare,
+    Override,
+    Extend,
+}
+
+/// A motive whose header is unreadable is a [`Broken`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Motive {
+    pub mode: Mode,
+    pub name: Name,
+    pub targets: Vec<Target>,
+    pub lines: Vec<Line<MotiveLine>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MotiveLine {
+    Let(Binding),
+    When(ExprId),
+    /// Unreadable entries are left out, and a `Broken` line follows.
+    Weights(Vec<Line<Binding>>),
+    Term(Option<Name>, ExprId),
+    Factor(Option<Name>, ExprId),
+    CombineMean,
+    Do(Deed),
+    Hold {
+        duration: Option<ExprId>,
+        until: Option<ExprId>,
+    },
+    Limit(ExprId),
+    Cooldown(ExprId),
+    Retry(ExprId),
+    /// `drain TANK by E`
+    Drain(Binding),
+    /// `fill TANK by E`
+    Fill(Binding),
+    /// `assume position = E`, or `assume f.health = E` with `health` as the field.
+    Assume {
+        name: Name,
+        field: Option<Name>,
+        value: ExprId,
+    },
+    Remember(Binding),
+    /// It declares a name if it may have been a `let`.
+    Broken(Broken),
+}
+
+/// An action or group after `do`, or a step after `expect choice`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Deed {
+    pub name: Name,
+    /// `None` without parentheses.
+    pub arguments: Option<Vec<ExprId>>,
+    pub span: Span,
+}
+
+/// A group whose header is unreadable is a [`Broken`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    pub mode: Mode,
+    /// Whether `decide` is written before it.
+    pub is_entry: bool,
+    pub rule: GroupRule,
+    /// For `decide best { … }` it is `main`, placed at the word `best`.
+    pub name: Name,
+    pub is_named: bool,
+    pub lines: Vec<Line<GroupLine>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GroupRule {
+    Best,
+    Ratio,
+    First,
+}
+
+/// The parser takes any line in any kind of group.
+#[derive(Clone, Debug, PartialEq)]
+pub enum GroupLine {
+    /// One name, or the steps of `a then b`.
+    Member(Vec<Name>),
+    /// `a : b = 2 : 3`. The parser has checked that the two lists are equally long.
+    Ratio(Vec<Name>, Vec<ExprId>),
+    Inertia(ExprId),
+    Margin(ExprId),
+    /// `None` is `floor none`.
+    Floor(Option<ExprId>),
+    Fallback(Name),
+    Difficulty(ExprId),
+    Top(ExprId),
+    PickWeighted,
+    Broken,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reaction {
+    pub trigger: Trigger,
+    /// The event or the motive.
+    pub name: Name,
+    /// From `on` to the name.
+    pub header: Span,
+    pub effects: Vec<Line<Effect>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trigger {
+    Event,
+    Start,
+    Finish,
+    Fail,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Set(Binding),
+    /// The event and its amount.
+    Emit(Name, Option<ExprId>),
+    Broken,
+}
+
+impl GroupRule {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Best => "best",
+            Self::Ratio => "ratio",
+            Self::First => "first",
+        }
+    }
+}
