@@ -1,6 +1,9 @@
 //! Text to syntax tree. pest's types stop here.
 
 pub mod ast;
+mod encoding;
+
+pub use encoding::{Decoded, Encoding, decode};
 
 use crate::diagnostic::{Diagnostic, FileId};
 use ast::Ast;
