@@ -1,4 +1,21 @@
 //! Turns `.npc` text into a program and diagnostics, without touching the disk.
+#![allow(dead_code)]
 
+mod compilation;
 pub mod diagnostic;
+mod files;
+mod graph;
+pub mod resolution;
+pub mod script;
+mod sheet;
+pub mod source;
+mod suggest;
 pub mod syntax;
+mod workspace;
+
+pub use compilation::{Compilation, Options, Reads, compile};
+pub use diagnostic::{Diagnostic, FileId, Severity, Span};
+pub use files::{Files, MemoryFiles, normalize};
+pub use source::{Position, Source, SourceKind, Sources};
+pub use suggest::proposal;
+pub use workspace::{Findings, Tally, Workspace};

@@ -1,0 +1,52 @@
+//! What the compiler learned about a program beyond its IR, for the lints and the editor.
+
+use crate::diagnostic::{FileId, Span};
+use crate::source::Sources;
+use rustc_hash::FxHashSet;
+use temperament_runtime::ir::{Ir, NodeId, PlaceId};
+
+/// A program without errors.
+#[derive(Clone, Copy)]
+pub struct Checked<'a> {
+    pub ir: &'a Ir,
+    /// Each with its text and its AST.
+    pub sources: &'a Sources,
+    pub root: FileId,
+    pub resolution: &'a Resolution,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Resolution {
+    /// By `PlaceId`: a whole expression, or the name of a declaration or member. An inherited thing
+    /// has the same span in every heir; a merged tank, motive or group has its first declaration's.
+    pub spans: Vec<Span>,
+    /// For each archetype of the IR, its ancestors in the order in which they apply.
+    pub ancestors: Vec<Vec<u32>>,
+    /// The names of the declarations that something uses, tests included. A tank counts only when
+    /// it is read, and a repeated event or action marks its first declaration.
+    /// Filled with `Options::lints`.
+    pub used: FxHashSet<Span>,
+    /// Filled with `Options::references`. An inherited line has one for each heir.
+    pub references: Vec<Reference>,
+    /// Declarations that must keep the same name, such as a motive and the action that it does by
+    /// default. Filled with `Options::references`.
+    pub ties: Vec<(Span, Span)>,
+}
+
+/// A name that stands for a declaration, or that declares it again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reference {
+    pub span: Span,
+    /// The name in the declaration.
+    pub target: Span,
+    /// The archetype in which it was resolved.
+    pub archetype: Option<u32>,
+    /// Its value, where it has one.
+    pub node: Option<NodeId>,
+}
+
+impl Checked<'_> {
+    pub fn span(&self, place: PlaceId) -> Span {
+        self.resolution.spans[place.0 as usize]
+    }
+}

@@ -1,0 +1,281 @@
+//! Following `import` and `rain from` to the files that they name.
+
+use super::Workspace;
+use crate::compilation::Reads;
+use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::files::normalize;
+use crate::sheet;
+use crate::source::{PRELUDE, Source, SourceKind, Sources};
+use crate::syntax::ast::{Declaration, Part, Text};
+use rustc_hash::FxHashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The files of one program.
+pub(crate) struct Loaded {
+    pub root: FileId,
+    pub sources: Sources,
+    /// The `.npc` files, each after those that it imports.
+    pub order: Vec<FileId>,
+    /// Each file's path from the root's folder, made of the imports' own words.
+    pub names: FxHashMap<FileId, PathBuf>,
+    /// The sheet that each `rain from` names, by the span of its path.
+    pub sheets: FxHashMap<Span, FileId>,
+    pub reads: Reads,
+    pub errors: Vec<Diagnostic>,
+    /// Whether a `.npc` file is missing, so that any name might have been declared.
+    pub is_partial: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    Behavior,
+    Sheet,
+    Folder,
+}
+
+/// A folder is a unit that imports its files, so that `n` files which all import their own folder
+/// make `2n` edges and not `n * n`.
+pub(super) struct Unit {
+    content: Content,
+    imports: Option<Arc<[Import]>>,
+}
+
+enum Content {
+    File(Arc<Source>),
+    Folder(PathBuf, Vec<PathBuf>),
+}
+
+pub(super) struct Import {
+    role: Role,
+    /// From the importer's folder.
+    relative: PathBuf,
+    path: PathBuf,
+    /// `None` for a file of a folder.
+    span: Option<Span>,
+    pub target: Result<FileId, Failure>,
+}
+
+pub(super) struct Failure {
+    message: String,
+    help: Option<String>,
+}
+
+impl Unit {
+    pub fn file(source: Arc<Source>) -> Unit {
+        Unit { content: Content::File(source), imports: None }
+    }
+}
+
+impl Workspace<'_> {
+    pub(crate) fn load(&mut self, path: &Path) -> Loaded {
+        let root = self.root(path);
+        let name = PathBuf::from(path.file_name().unwrap_or_default());
+        let mut loaded = Loaded {
+            root,
+            sources: Sources::default(),
+            order: Vec::new(),
+            names: FxHashMap::from_iter([(PRELUDE, "<prelude>".into()), (root, name)]),
+            sheets: FxHashMap::default(),
+            reads: Reads::default(),
+            errors: Vec::new(),
+            is_partial: false,
+        };
+        loaded.sources.insert(&Source::prelude());
+        loaded.reads.files.insert(normalize(path));
+
+        let mut trail = vec![(root, Span::new(root, 0..0), 0)];
+        while let Some((id, blamed, next)) = trail.pop() {
+            let imports = self.imports(id);
+            let content = &self.units[id.0 as usize].content;
+            let Some(import) = imports.get(next) else {
+                if let Content::File(source) = content {
+                    loaded.add(source);
+                }
+                continue;
+            };
+            trail.push((id, blamed, next + 1));
+            let span = import.span.unwrap_or(blamed);
+            let name = &loaded.names[&id];
+            let name = match content {
+                Content::File(_) => beside(name, &import.relative),
+                Content::Folder(..) => normalize(&name.join(&import.relative)),
+            };
+            if let Some(target) = loaded.follow(import, span, name) {
+                trail.push((target, span, 0));
+            }
+        }
+        loaded
+    }
+
+    pub(super) fn open(&mut self, role: Role, path: &Path) -> io::Result<FileId> {
+        let route = (role, path.to_owned());
+        if let Some(&id) = self.known.get(&route) {
+            return Ok(id);
+        }
+        let identity = (role, self.files.identity(path).unwrap_or_else(|_| path.to_owned()));
+        let id = match self.known.get(&identity) {
+            Some(&id) => id,
+            None => {
+                let id = FileId(self.units.len() as u32);
+                let content = self.read(role, id, path.to_owned())?;
+                self.units.push(Unit { content, imports: None });
+                id
+            }
+        };
+        self.known.extend([(route, id), (identity, id)]);
+        Ok(id)
+    }
+
+    pub(super) fn imports(&mut self, id: FileId) -> Arc<[Import]> {
+        let unit = &self.units[id.0 as usize];
+        if let Some(imports) = &unit.imports {
+            return imports.clone();
+        }
+        let imports: Arc<[Import]> = match &unit.content {
+            Content::File(source) => {
+                let source = source.clone();
+                named_paths(&source).map(|(role, text)| self.resolve(&source, role, text)).collect()
+            }
+            Content::Folder(folder, names) => {
+                let (folder, names) = (folder.clone(), names.clone());
+                let import = |relative: PathBuf| {
+                    let (role, path) = (Role::Behavior, normalize(&folder.join(&relative)));
+                    let target = self.open(role, &path).map_err(|cause| Failure::of(&path, &cause));
+                    Import { role, relative, path, span: None, target }
+                };
+                names.into_iter().map(import).collect()
+            }
+        };
+        self.units[id.0 as usize].imports = Some(imports.clone());
+        imports
+    }
+
+    fn read(&self, role: Role, id: FileId, path: PathBuf) -> io::Result<Content> {
+        let source = match role {
+            Role::Behavior => Source::behavior(id, path.clone(), &self.files.read(&path)?),
+            Role::Sheet => sheet::decode(id, path.clone(), &self.files.read(&path)?),
+            Role::Folder => {
+                let listed = self.files.list(&path)?;
+                let names = listed.iter().filter_map(|path| path.file_name()).map(PathBuf::from);
+                let mut names: Vec<_> = names.filter(|name| is_behavior(name)).collect();
+                names.sort();
+                return Ok(Content::Folder(path, names));
+            }
+        };
+        Ok(Content::File(Arc::new(source)))
+    }
+
+    fn resolve(&mut self, importer: &Source, mut role: Role, text: &Text) -> Import {
+        // A file written on Windows must mean the same elsewhere.
+        let written = text.value.replace('\\', "/");
+        let relative = PathBuf::from(&written);
+        let mut path = beside(&importer.path, &relative);
+        let may_be_folder = role == Role::Behavior && !written.ends_with(".npc");
+        if may_be_folder && (written.ends_with('/') || self.files.list(&path).is_ok()) {
+            role = Role::Folder;
+        }
+        let mut opened = self.open(role, &path);
+        // A symbolic link's imports may lie beside the file that it points to.
+        if opened.is_err()
+            && let Ok(real) = self.files.identity(&importer.path)
+            && let Ok(id) = self.open(role, &beside(&real, &relative))
+        {
+            (path, opened) = (beside(&real, &relative), Ok(id));
+        }
+        let target = opened.map_err(|cause| {
+            let is_missing = cause.kind() == io::ErrorKind::NotFound;
+            let help = is_missing.then(|| self.help_for_missing(&written, &path));
+            Failure { help, ..Failure::of(&relative, &cause) }
+        });
+        Import { role, relative, path, span: Some(text.span), target }
+    }
+
+    fn help_for_missing(&self, written: &str, path: &Path) -> String {
+        let neighbors = self.files.list(&beside(path, Path::new("."))).unwrap_or_default();
+        let neighbors: Vec<_> =
+            neighbors.iter().filter_map(|it| it.file_name()?.to_str()).collect();
+        let (folder, name) = written.split_at(written.rfind('/').map_or(0, |slash| slash + 1));
+        let completed = neighbors.iter().copied().find(|it| it.strip_suffix(".npc") == Some(name));
+        match completed.or_else(|| self.speller.nearest(name, neighbors.iter().copied())) {
+            Some(name) => crate::suggest::did_you_mean(&format!("\"{folder}{name}\"")),
+            None => "a path starts from the folder of the file that it is written in".into(),
+        }
+    }
+}
+
+impl Loaded {
+    fn add(&mut self, source: &Arc<Source>) {
+        self.sources.insert(source);
+        self.errors.extend_from_slice(&source.errors);
+        if source.kind == SourceKind::Behavior {
+            self.order.push(source.id);
+        }
+        self.is_partial |= source.kind == SourceKind::Unreadable;
+    }
+
+    /// Notes an import, and gives its target if that is new.
+    fn follow(&mut self, import: &Import, span: Span, name: PathBuf) -> Option<FileId> {
+        match import.role {
+            Role::Folder => self.reads.folders.insert(import.path.clone()),
+            Role::Behavior | Role::Sheet => self.reads.files.insert(import.path.clone()),
+        };
+        let target = match &import.target {
+            Ok(target) => *target,
+            Err(Failure { message, help }) => {
+                let error = Diagnostic::error("missing-file", span, message);
+                self.errors.push(Diagnostic { help: help.clone(), ..error });
+                self.is_partial |= import.role != Role::Sheet;
+                return None;
+            }
+        };
+        if import.role == Role::Sheet {
+            self.sheets.insert(span, target);
+        }
+        let is_new = !self.names.contains_key(&target);
+        self.names.entry(target).or_insert(name);
+        is_new.then_some(target)
+    }
+}
+
+impl Failure {
+    fn of(path: &Path, cause: &io::Error) -> Failure {
+        Failure {
+            message: format!("can't read `{}`: {}", path.display(), reason(cause)),
+            help: None,
+        }
+    }
+}
+
+pub(super) fn reason(cause: &io::Error) -> String {
+    match cause.kind() {
+        io::ErrorKind::NotFound => "it doesn't exist".into(),
+        io::ErrorKind::NotADirectory => "it is not a folder".into(),
+        _ => cause.to_string(),
+    }
+}
+
+fn named_paths(source: &Source) -> impl Iterator<Item = (Role, &Text)> {
+    source.ast.declarations.iter().flat_map(|line| {
+        let (import, parts) = match &line.kind {
+            Declaration::Import(text) => (Some((Role::Behavior, text)), &[][..]),
+            Declaration::Archetype(archetype) => (None, &archetype.parts[..]),
+            _ => (None, &[][..]),
+        };
+        import.into_iter().chain(parts.iter().filter_map(|part| match &part.kind {
+            Part::RainFrom(text) => Some((Role::Sheet, text)),
+            _ => None,
+        }))
+    })
+}
+
+/// Hidden files are editors' locks and backups.
+fn is_behavior(name: &Path) -> bool {
+    let is_hidden = name.as_os_str().as_encoded_bytes().starts_with(b".");
+    !is_hidden && name.extension().is_some_and(|extension| extension == "npc")
+}
+
+fn beside(file: &Path, relative: &Path) -> PathBuf {
+    normalize(&file.parent().unwrap_or(file).join(relative))
+}
