@@ -1,14 +1,73 @@
 //! Text to syntax tree. pest's types stop here.
+//!
+//! The text is first split into tokens and repaired: habits from other languages are put right,
+//! brackets are balanced and nesting is capped. pest parses the repaired text, and the tree is
+//! built from its pairs, with spans that point into the original.
 
 pub mod ast;
+mod build;
 mod encoding;
+pub(crate) mod lex;
+mod literal;
+mod repair;
+mod report;
+pub(crate) mod token;
 
 pub use encoding::{Decoded, Encoding, decode};
+pub use report::MAX_ERRORS;
 
-use crate::diagnostic::{Diagnostic, FileId};
-use ast::Ast;
+use crate::diagnostic::{Diagnostic, FileId, Span};
+use ast::{Ast, Broken, Comment, Declaration, Declares, Line};
+use pest::Parser;
+use report::Report;
+use temperament_grammar::{Grammar, Rule};
+use temperament_runtime::limits::MAX_SOURCE_BYTES;
 
 /// Parses any text. The diagnostics are all errors, in source order.
-pub fn parse(file: FileId, _text: &str) -> (Ast, Vec<Diagnostic>) {
-    (Ast { file, ..Ast::default() }, Vec::new())
+pub fn parse(file: FileId, text: &str) -> (Ast, Vec<Diagnostic>) {
+    if text.len() > MAX_SOURCE_BYTES {
+        return (unreadable(file), vec![encoding::too_large(file)]);
+    }
+    let mut lexed = lex::lex(text);
+    let mut report = Report::default();
+    let repaired = repair::repair(file, text, &mut lexed, &mut report);
+    if report.is_full() {
+        return (unreadable(file), report.finish());
+    }
+    let mut ast = match Grammar::parse(Rule::file, &repaired.text) {
+        Ok(pairs) => {
+            let comments = lexed.comments.iter().filter_map(|at| comment(file, text, at.clone()));
+            let ast = Ast { file, comments: comments.collect(), ..Ast::default() };
+            build::build(ast, pairs, text, &lexed.tokens, &repaired, &mut report)
+        }
+        // The grammar takes any text, so this is pest finding the thread's stack nearly full.
+        Err(_) => {
+            let message = "this file nests too deeply to be read on this thread's stack";
+            let error = Diagnostic::error("nesting-too-deep", Span::new(file, 0..0), message);
+            report.add(error.with_help("name some of the inner parts with `let`"));
+            unreadable(file)
+        }
+    };
+    let errors = report.finish();
+    ast.has_errors = !errors.is_empty();
+    (ast, errors)
+}
+
+/// The tree of a file that might have declared anything.
+fn unreadable(file: FileId) -> Ast {
+    let kind = Declaration::Broken(Broken { declares: Declares::Import, names: Vec::new() });
+    let declarations = vec![Line { kind, span: Span::new(file, 0..0), doc: None }];
+    Ast { file, declarations, has_errors: true, ..Ast::default() }
+}
+
+fn comment(file: FileId, text: &str, range: std::ops::Range<usize>) -> Option<Comment> {
+    let body = text[range.clone()].strip_prefix("//")?;
+    let doc = body.strip_prefix('/').filter(|doc| !doc.starts_with('/'));
+    let before = text[..range.start].trim_end_matches(|c| lex::is_space(c) || c == '\u{FEFF}');
+    Some(Comment {
+        span: Span::new(file, range),
+        text: doc.unwrap_or(body).to_owned(),
+        is_doc: doc.is_some(),
+        own_line: before.is_empty() || before.ends_with(['\n', '\r']),
+    })
 }

@@ -93,7 +93,6 @@ pub struct Motive {
 pub enum MotiveLine {
     Let(Binding),
     When(ExprId),
-    /// Unreadable entries are left out, and a `Broken` line follows.
     Weights(Vec<Line<Binding>>),
     Term(Option<Name>, ExprId),
     Factor(Option<Name>, ExprId),

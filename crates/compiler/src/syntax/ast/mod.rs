@@ -178,7 +178,7 @@ pub struct Action {
     pub span: Span,
 }
 
-/// `fn f(x) = E` has no `lets`. A block that could not be read has an error as its `result`.
+/// `fn f(x) = E` has no `lets`. One with an unreadable line is a [`Broken`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     pub name: Name,

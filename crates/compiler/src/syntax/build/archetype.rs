@@ -1,0 +1,241 @@
+//! Archetypes, and their tanks, windows, motives and reactions.
+
+use super::declaration::not_a_range;
+use super::{Builder, Built, Failed, Pair, Pairs, Place, inner, keyword, split_block, take};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::ast::{
+    Archetype, Effect, ExprId, ExprKind, Mode, Motive, MotiveLine, Name, Number, Part, Reaction,
+    Tank, TankSetting, Trigger, TypeKind, Unit, Window, WindowSetting,
+};
+use crate::syntax::report::quote;
+use temperament_grammar::Rule;
+
+impl<'a> Builder<'a> {
+    pub(super) fn archetype(&mut self, pair: Pair<'a>) -> Built<Archetype> {
+        let (mut header, block) = split_block(pair, Rule::parts);
+        let name = self.name(&mut header);
+        let parents = if name.is_ok() { self.names(header).ok() } else { None };
+        let parts = self.lines(block.ok_or(Failed)?, Place::Archetype, Self::part, Part::Broken);
+        let broken_header = parents.is_none();
+        Ok(Archetype { name: name?, parents: parents.unwrap_or_default(), broken_header, parts })
+    }
+
+    pub(super) fn mode(&mut self, pairs: &mut Pairs<'a>) -> Mode {
+        match take(pairs, Rule::mode).map(|mode| mode.as_str()) {
+            Some("override") => Mode::Override,
+            Some(_) => Mode::Extend,
+            None => Mode::Declare,
+        }
+    }
+
+    /// The pairs after a line's keyword, less a `:` or `=` typed there out of habit.
+    pub(super) fn after_keyword(&mut self, pair: Pair<'a>) -> Pairs<'a> {
+        let word = keyword(&pair);
+        let mut pairs = inner(pair);
+        if let Some(stray) = take(&mut pairs, Rule::stray_colon) {
+            self.report.add(self.stray_colon(word, self.span(&stray)));
+        }
+        pairs
+    }
+
+    /// The value of a line that is a keyword and an expression.
+    pub(super) fn setting(&mut self, pair: Pair<'a>) -> Built<ExprId> {
+        let word = keyword(&pair);
+        let mut pairs = inner(pair);
+        let stray = take(&mut pairs, Rule::stray_colon).map(|stray| self.span(&stray));
+        let value =
+            if word == "when" { self.condition(&mut pairs) } else { self.value(&mut pairs) };
+        if let Some(stray) = stray {
+            self.stray_before(word, stray, value.as_ref().ok().copied());
+        }
+        value
+    }
+
+    /// `leak: 2` is one habit, so its missing unit goes in this error and not in another.
+    fn stray_before(&mut self, word: &str, stray: Span, value: Option<ExprId>) {
+        let mut error = self.stray_colon(word, stray);
+        let unit = match word {
+            "leak" | "fill" => " per s",
+            "halflife" | "hold" | "limit" | "cooldown" | "retry" | "reroll" | "wait" => "s",
+            _ => "",
+        };
+        if let Some(expr) = value.map(|value| &mut self.ast.exprs[value.0 as usize])
+            && matches!(expr.kind, ExprKind::Number(Number { unit: Unit::Plain, .. }))
+            && !unit.is_empty()
+        {
+            expr.kind = ExprKind::Error;
+            let meant = quote(&format!("{word} {}{unit}", &self.source[expr.span.range()]));
+            error = error.with_help(format!("delete it, and give a unit, as in {meant}"));
+        }
+        self.report.add(error);
+    }
+
+    pub(super) fn stray_colon(&self, word: &str, span: Span) -> Diagnostic {
+        let message = format!("`{word}` takes no `{}`", &self.source[span.range()]);
+        let before = self.source[..span.range().start].trim_end_matches([' ', '\t']).len();
+        let is_apart = self.source[span.range().end..].starts_with(char::is_whitespace);
+        Diagnostic::error("stray-punctuation", span, message)
+            .with_help("delete it: a space is enough")
+            .with_fix(Span { start: before as u32, ..span }, if is_apart { "" } else { " " })
+    }
+
+    fn part(&mut self, pair: Pair<'a>) -> Built<Part> {
+        Ok(match pair.as_rule() {
+            Rule::trait_line => Part::Trait(self.variable_line(pair)?),
+            Rule::memory => Part::Memory(self.variable_line(pair)?),
+            Rule::tank => Part::Tank(self.tank(pair)?),
+            Rule::rain => Part::Rain(self.rain(pair)?),
+            Rule::rain_from => Part::RainFrom(self.text(&mut inner(pair))?),
+            Rule::valve => Part::Valve(self.binding(pair)?),
+            Rule::window => Part::Window(self.window(pair)?),
+            Rule::let_line => Part::Let(self.binding(pair)?),
+            Rule::function => Part::Function(self.function(pair)?),
+            Rule::curve => Part::Curve(self.curve(pair)?),
+            Rule::motive => Part::Motive(self.motive(pair)?),
+            Rule::reroll if pair.clone().into_inner().all(|p| p.as_rule() == Rule::stray_colon) => {
+                drop(self.after_keyword(pair));
+                Part::Reroll(None)
+            }
+            Rule::reroll => Part::Reroll(Some(self.setting(pair)?)),
+            Rule::reaction => Part::Reaction(self.reaction(pair)?),
+            _ => self.group(pair)?,
+        })
+    }
+
+    fn tank(&mut self, pair: Pair<'a>) -> Built<Tank> {
+        let (header, block) = split_block(pair, Rule::tank_settings);
+        let names = self.names(header);
+        let settings = block.map(|block| {
+            self.lines(block, Place::Tank, Self::tank_setting, |_| TankSetting::Broken)
+        });
+        Ok(Tank { names: names?, settings: settings.unwrap_or_default() })
+    }
+
+    fn tank_setting(&mut self, pair: Pair<'a>) -> Built<TankSetting> {
+        let setting = match keyword(&pair) {
+            "rest" => TankSetting::Rest,
+            "start" => TankSetting::Start,
+            "leak" => TankSetting::Leak,
+            "halflife" => TankSetting::Halflife,
+            "fill" => TankSetting::Fill,
+            _ => {
+                let mut pairs = self.after_keyword(pair);
+                let ty = self.need(&mut pairs).and_then(|ty| self.ty(ty))?;
+                return match ty.kind {
+                    TypeKind::Range(bounds) => Ok(TankSetting::Range(bounds)),
+                    TypeKind::Named(_) => self.fail(not_a_range(ty.span)),
+                    TypeKind::Error => Err(Failed),
+                };
+            }
+        };
+        self.setting(pair).map(setting)
+    }
+
+    fn window(&mut self, pair: Pair<'a>) -> Built<Window> {
+        let (name, settings) = self.named_block(pair, Rule::window_settings, |this, block| {
+            this.lines(block, Place::Window, Self::window_setting, |_| WindowSetting::Broken)
+        })?;
+        Ok(Window { name, settings })
+    }
+
+    fn window_setting(&mut self, pair: Pair<'a>) -> Built<WindowSetting> {
+        let setting = match keyword(&pair) {
+            "center" => WindowSetting::Center,
+            "span" => WindowSetting::Span,
+            "from" => WindowSetting::From,
+            "to" => WindowSetting::To,
+            "ramp" => WindowSetting::Ramp,
+            "peak" => WindowSetting::Peak,
+            _ => WindowSetting::Base,
+        };
+        self.setting(pair).map(setting)
+    }
+
+    fn motive(&mut self, pair: Pair<'a>) -> Built<Motive> {
+        let (mut header, block) = split_block(pair, Rule::motive_lines);
+        let mode = self.mode(&mut header);
+        let head =
+            self.name(&mut header).and_then(|name| Ok((name, self.list(header, Self::target)?)));
+        let block = block.ok_or(Failed)?;
+        let lines = self.lines(block, Place::Motive, Self::motive_line, MotiveLine::Broken);
+        head.map(|(name, targets)| Motive { mode, name, targets, lines })
+    }
+
+    fn motive_line(&mut self, pair: Pair<'a>) -> Built<MotiveLine> {
+        Ok(match keyword(&pair) {
+            "when" => MotiveLine::When(self.setting(pair)?),
+            "limit" => MotiveLine::Limit(self.setting(pair)?),
+            "cooldown" => MotiveLine::Cooldown(self.setting(pair)?),
+            "retry" => MotiveLine::Retry(self.setting(pair)?),
+            "let" => MotiveLine::Let(self.binding(pair)?),
+            "drain" => MotiveLine::Drain(self.binding(pair)?),
+            "fill" => MotiveLine::Fill(self.binding(pair)?),
+            "remember" => MotiveLine::Remember(self.binding(pair)?),
+            "hold" => self.hold(pair)?,
+            "assume" => {
+                let mut pairs = inner(pair);
+                let name = self.name(&mut pairs)?;
+                let field = take(&mut pairs, Rule::name).map(|field| self.name_of(&field));
+                MotiveLine::Assume { name, field, value: self.value(&mut pairs)? }
+            }
+            word => {
+                let mut pairs = self.after_keyword(pair);
+                match word {
+                    "combine" => self.done(pairs).map(|()| MotiveLine::CombineMean)?,
+                    "do" => MotiveLine::Do(self.need(&mut pairs).and_then(|deed| self.deed(deed))?),
+                    "weights" => {
+                        let block = self.need(&mut pairs)?;
+                        MotiveLine::Weights(self.whole_lines(
+                            block,
+                            Place::Weights,
+                            Self::binding,
+                        )?)
+                    }
+                    _ => {
+                        let line =
+                            if word == "term" { MotiveLine::Term } else { MotiveLine::Factor };
+                        let name = take(&mut pairs, Rule::name).map(|name| self.name_of(&name));
+                        line(name, self.value(&mut pairs)?)
+                    }
+                }
+            }
+        })
+    }
+
+    fn hold(&mut self, pair: Pair<'a>) -> Built<MotiveLine> {
+        let mut pairs = inner(pair);
+        let stray = take(&mut pairs, Rule::stray_colon).map(|stray| self.span(&stray));
+        let duration = take(&mut pairs, Rule::sum).map(|sum| self.expr(sum)).transpose()?;
+        if let Some(stray) = stray {
+            self.stray_before("hold", stray, duration);
+        }
+        Ok(MotiveLine::Hold { duration, until: self.until(&mut pairs)? })
+    }
+
+    pub(super) fn until(&mut self, pairs: &mut Pairs<'a>) -> Built<Option<ExprId>> {
+        self.maybe(pairs)?.map(|until| self.condition(&mut inner(until))).transpose()
+    }
+
+    fn reaction(&mut self, pair: Pair<'a>) -> Built<Reaction> {
+        let start = self.span(&pair).start;
+        let (mut pairs, block) = split_block(pair, Rule::effects);
+        let trigger = match take(&mut pairs, Rule::trigger).map(|trigger| trigger.as_str()) {
+            Some("start") => Trigger::Start,
+            Some("finish") => Trigger::Finish,
+            Some(_) => Trigger::Fail,
+            None => Trigger::Event,
+        };
+        let name = self.name(&mut pairs).and_then(|name| self.done(pairs).map(|()| name));
+        let effect = |this: &mut Self, pair: Pair<'a>| match pair.as_rule() {
+            Rule::set => this.binding(pair).map(Effect::Set),
+            _ => this.emit(pair).map(|(event, amount)| Effect::Emit(event, amount)),
+        };
+        let effects = self.lines(block.ok_or(Failed)?, Place::Reaction, effect, |_| Effect::Broken);
+        name.map(|name| Reaction { trigger, header: Span { start, ..name.span }, name, effects })
+    }
+
+    pub(super) fn emit(&mut self, pair: Pair<'a>) -> Built<(Name, Option<ExprId>)> {
+        let mut pairs = inner(pair);
+        Ok((self.name(&mut pairs)?, self.optional_value(&mut pairs)?))
+    }
+}

@@ -1,0 +1,82 @@
+//! What can still be told of a line that could not be read.
+
+use super::keywords::is_keyword;
+use super::{Builder, Place, normalized};
+use crate::diagnostic::Span;
+use crate::syntax::ast::{Broken, Declares, Name};
+use crate::syntax::lex::is_space;
+use crate::syntax::token::{Kind, solid_before, starts_line};
+
+impl Builder<'_> {
+    pub(super) fn declared_by(&self, line: Span, place: Place) -> Broken {
+        let first = self.token_at(line.range().start);
+        let end = self.tokens.partition_point(|token| token.start < line.end).max(first);
+        let word = self.token_text(first);
+        let is_known = is_keyword(place, word);
+        let keyword = if is_known { Some(word) } else { place.nearest_keyword(word) };
+        let declares = match (place, keyword.unwrap_or(word)) {
+            (Place::Sense, _) => Declares::Value,
+            (_, "import") => Declares::Import,
+            (Place::File, _)
+                if !is_known && self.token_kind(first + 1) == Kind::Text && keyword.is_none() =>
+            {
+                Declares::Import
+            }
+            _ if !is_known => Declares::Unknown,
+            (_, "fn" | "curve") => Declares::Function,
+            (_, "event") => Declares::Event,
+            (_, "action") => Declares::Action,
+            (_, "archetype") => Declares::Archetype,
+            (_, "motive" | "best" | "ratio" | "first" | "decide" | "override" | "extend") => {
+                Declares::Motive
+            }
+            (
+                _,
+                "const" | "enum" | "input" | "world" | "sense" | "trait" | "tank" | "window"
+                | "let" | "memory",
+            ) => Declares::Value,
+            _ => return Broken { declares: Declares::Unknown, names: Vec::new() },
+        };
+
+        let mut from = first + usize::from(keyword.is_some());
+        while declares == Declares::Motive
+            && self.token_kind(from + 1) == Kind::Word
+            && matches!(self.token_text(from), "motive" | "best" | "ratio" | "first" | "decide")
+        {
+            from += 1;
+        }
+        // Lists go on past a mistake. Elsewhere, the names are those before any punctuation.
+        let is_list = matches!(keyword.unwrap_or(word), "event" | "action" | "enum");
+        let mut names = Vec::new();
+        for index in from..end {
+            let text = self.token_text(index);
+            if text == "extends"
+                || !(is_list || matches!(self.token_kind(index), Kind::Word | Kind::Comma))
+            {
+                break;
+            }
+            if text.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+                names.push(Name { text: normalized(text), span: self.token_span(index) });
+            }
+        }
+        Broken { declares, names }
+    }
+
+    /// Whether a line is likely to be the rest of a broken one above it.
+    pub(super) fn goes_on_from(&self, broken: Option<Span>, line: Span) -> bool {
+        let Some(broken) = broken else { return false };
+        let (above, first) =
+            (self.token_at(broken.range().start), self.token_at(line.range().start));
+        if !starts_line(self.tokens, first) {
+            return false;
+        }
+        let indent = |index: usize| {
+            let before = &self.source[..self.tokens[index].range().start];
+            before.chars().rev().take_while(|&c| is_space(c)).count()
+        };
+        self.token_kind(first).continues_above()
+            || solid_before(self.tokens, first)
+                .is_some_and(|last| self.token_kind(last).continues_below())
+            || (starts_line(self.tokens, above) && indent(first) > indent(above))
+    }
+}
