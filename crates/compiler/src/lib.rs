@@ -5,6 +5,8 @@ mod compilation;
 pub mod diagnostic;
 mod files;
 mod graph;
+#[doc(hidden)]
+pub mod ranges;
 pub mod resolution;
 pub mod script;
 mod sheet;

@@ -1,0 +1,200 @@
+//! The range of the name or expression at a place in the source, for an editor.
+
+use super::graph::Operands;
+use super::{Facts, FreeLocals, Id, Kind, Ranges, Scope, Value, settings};
+use crate::diagnostic::Span;
+use crate::resolution::Checked;
+use crate::suggest::listed;
+use std::fmt;
+use temperament_runtime::ir::{self, Binary, Effect, NodeId, Op, Placed, Trigger, Type};
+
+/// What an expression can be. As text: `0..100`, or a line for each range if heirs differ.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hover {
+    /// Of the name or expression.
+    pub span: Span,
+    /// Each range as the language writes it, with the archetypes in which it holds.
+    pub ranges: Vec<(String, Vec<String>)>,
+}
+
+/// The range of the name at `at`, or else of the smallest expression around it, narrowed by the
+/// guards and conditions that it stands under. Names need `Options::references`.
+pub fn hover(checked: Checked, at: Span) -> Option<Hover> {
+    let (span, subjects) = subjects(checked, at)?;
+    let free = FreeLocals::new(checked.ir);
+    let mut hover = Hover { span, ranges: Vec::new() };
+    for (index, archetype) in (0..).zip(&checked.ir.archetypes) {
+        let here = |it: &&(Option<u32>, NodeId)| it.0.is_none_or(|owner| owner == index);
+        if !subjects.iter().any(|it| here(&it)) {
+            continue;
+        }
+        let mut ranges = Ranges::new(checked.ir, &free, archetype);
+        let roots = ranges.roots();
+        let found = subjects.iter().filter(here).find_map(|&(owner, node)| {
+            let is_used = ranges.inliner.instances().any(|it| it.0 == node);
+            let is_closed = free.of(node).is_empty();
+            (is_used || (owner.is_some() && is_closed)).then_some((node, is_closed))
+        });
+        let Some((node, is_closed)) = found else { continue };
+        let root = roots.iter().find(|root| checked.span(root.line.1).contains(span));
+        let found = match root {
+            Some(root) => ranges.in_line(checked, root, node, span),
+            None if is_closed => Some(ranges.inline(node, Scope::TOP)).map(|id| {
+                let expr = &ranges.graph[id];
+                (expr.value, expr.ty)
+            }),
+            None => ranges.in_every_scope(node),
+        };
+        let Some(text) = found.and_then(|(value, ty)| describe(checked.ir, value, ty?)) else {
+            continue;
+        };
+        match hover.ranges.iter_mut().find(|it| it.0 == text) {
+            Some(known) => known.1.push(archetype.name.clone()),
+            None => hover.ranges.push((text, vec![archetype.name.clone()])),
+        }
+    }
+    (!hover.ranges.is_empty()).then_some(hover)
+}
+
+impl fmt::Display for Hover {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let [(only, _)] = &self.ranges[..] {
+            return f.write_str(only);
+        }
+        for (index, (range, archetypes)) in self.ranges.iter().enumerate() {
+            let names = listed(archetypes.iter().map(String::as_str));
+            write!(f, "{}{range} in {names}", if index > 0 { "\n" } else { "" })?;
+        }
+        Ok(())
+    }
+}
+
+/// A whole line of an archetype.
+struct Root {
+    line: Placed,
+    scope: Scope,
+    /// The motive, and how many of its guards hold when the line is evaluated.
+    guarded: Option<(usize, usize)>,
+}
+
+impl Ranges<'_> {
+    /// Inlines every line, so that a function's body is seen with all of its arguments.
+    fn roots(&mut self) -> Vec<Root> {
+        let archetype = self.archetype;
+        let unguarded = |scope| move |line| Root { line, scope, guarded: None };
+        let mut roots: Vec<Root> =
+            settings(archetype).into_iter().map(unguarded(Scope::TOP)).collect();
+        for (index, motive) in archetype.motives.iter().enumerate() {
+            let scope = self.lines[index].scope;
+            let guarded = |line, guards| Root { line, scope, guarded: Some((index, guards)) };
+            roots.extend(motive.guards.iter().enumerate().map(|(i, it)| guarded(it.value, i)));
+            let parts = motive.factors.iter().chain(&motive.terms);
+            roots.extend(parts.map(|part| guarded(part.value, usize::MAX)));
+
+            // A hold keeps a candidate whose guards no longer hold.
+            let mut others = super::arguments(motive).to_vec();
+            others.extend(motive.hold.iter().flat_map(|it| [it.duration, it.until]).flatten());
+            others.extend([motive.limit, motive.cooldown, motive.retry].into_iter().flatten());
+            others.extend(motive.assumes.iter().map(|it| it.value));
+            others.extend(motive.remembers.iter().map(|it| it.value));
+            roots.extend(others.into_iter().map(unguarded(scope)));
+        }
+        let amount = Operands::from_slice(&[self.graph.add(Kind::Amount, &[], None)]);
+        let answering = self.inliner.scope(amount);
+        for reaction in &archetype.reactions {
+            let is_event = matches!(reaction.trigger, Trigger::Event(_));
+            let values =
+                reaction.effects.iter().map(|(Effect::Set(_, it) | Effect::Emit(_, it))| *it);
+            roots.extend(values.map(unguarded(if is_event { answering } else { Scope::TOP })));
+        }
+        for root in &roots {
+            self.inline(root.line.0, root.scope);
+        }
+        roots
+    }
+
+    /// Walks down from the line to the node, which is written at `span`.
+    fn in_line(
+        &mut self,
+        checked: Checked,
+        root: &Root,
+        node: NodeId,
+        span: Span,
+    ) -> Option<(Value, Option<Type>)> {
+        let (mut here, mut scope) = (root.line.0, root.scope);
+        let mut conditions: Vec<(Id, bool)> = Vec::new();
+        while here != node {
+            let op = &checked.ir.nodes[here.0 as usize].0;
+            let operands = op.operands();
+            let encloses =
+                |it: &NodeId| checked.span(checked.ir.nodes[it.0 as usize].1).contains(span);
+            // A `let`'s node is placed where the `let` is declared, not where it is used.
+            let is_once = operands.iter().filter(|&&it| it == node).count() == 1;
+            let position = operands.iter().position(encloses);
+            let position =
+                position.or(operands.iter().position(|&it| it == node).filter(|_| is_once));
+            if matches!(op, Op::Aggregate { .. }) {
+                // Facts about another variable of the same level would be taken for this one's.
+                scope = self.inliner.inside(here, scope)?;
+                let levels = |id: Id| self.graph[id].items;
+                let inner = operands.iter().filter_map(|&it| self.find(it, scope)).map(levels);
+                let inner = inner.fold(0, |all, items| all | items);
+                conditions.retain(|it| self.graph[it.0].items & inner == 0);
+            }
+            let Some(position) = position else { break };
+            let condition = match (op, position) {
+                (Op::If(condition, ..), 1 | 2) => Some((*condition, position == 1)),
+                (Op::Binary(Binary::And, left, _), 1) => Some((*left, true)),
+                (Op::Binary(Binary::Or, left, _), 1) => Some((*left, false)),
+                (Op::Aggregate { value: Some(_), filter: Some(it), .. }, 0) => Some((*it, true)),
+                _ => None,
+            };
+            conditions.extend(condition.map(|(it, truth)| (self.inline(it, scope), truth)));
+            here = operands[position];
+        }
+        let id = self.inline(node, scope);
+        let mut facts = Facts::new(&self.graph);
+        let passes =
+            |(motive, guards): (usize, usize)| self.lines[motive].pass(&mut facts, guards, 0);
+        let is_reached = root.guarded.map_or(Ok(()), passes).is_ok()
+            && conditions.iter().all(|&(it, truth)| facts.assume(it, Value::truth(truth)));
+        Some((if is_reached { facts.value(id) } else { Value::NONE }, self.graph[id].ty))
+    }
+
+    fn in_every_scope(&self, node: NodeId) -> Option<(Value, Option<Type>)> {
+        let instances = self.inliner.instances().filter(|it| it.0 == node);
+        let values = instances.map(|(_, id)| (self.graph[id].value, self.graph[id].ty));
+        values.reduce(|a, b| (a.0.union(b.0), a.1.or(b.1))).filter(|_| self.inliner.is_complete())
+    }
+}
+
+/// The nodes that stand at a place, each with its archetype if that is known.
+#[expect(clippy::type_complexity)]
+fn subjects(checked: Checked, at: Span) -> Option<(Span, Vec<(Option<u32>, NodeId)>)> {
+    let names = checked.resolution.references.iter();
+    let names = names.filter_map(|it| Some((it.span, it.archetype, it.node?)));
+    let nodes = (0..).zip(&checked.ir.nodes).map(|(i, it)| (checked.span(it.1), None, NodeId(i)));
+    let mut around: Vec<_> = names.chain(nodes).filter(|it| it.0.contains(at)).collect();
+    let span = around.iter().map(|it| it.0).min_by_key(|span| span.end - span.start)?;
+    around.retain(|it| it.0 == span);
+    // Of the nodes that one expression is lowered to, the last is the whole.
+    around.sort_by_key(|it| (it.1.is_none(), std::cmp::Reverse(it.2)));
+    Some((span, around.into_iter().map(|it| (it.1, it.2)).collect()))
+}
+
+fn describe(ir: &ir::Ir, value: Value, ty: Type) -> Option<String> {
+    let choices = |names: &[&str]| {
+        let is_possible = |index: u32| !value.intersect(Value::variant(index)).is_empty();
+        let possible = (0..).zip(names).filter(|it| is_possible(it.0));
+        super::words::list(&possible.map(|it| (*it.1).to_owned()).collect::<Vec<_>>(), "or")
+    };
+    match ty {
+        Type::Point | Type::Item(_) => None,
+        _ if value.is_empty() => Some("never evaluated".to_owned()),
+        Type::Number => Some(value.numbers.to_string()),
+        Type::Bool => Some(choices(&["false", "true"])),
+        Type::Enum(of) => Some(choices(
+            &ir.enums[of as usize].variants.iter().map(|it| &**it).collect::<Vec<_>>(),
+        )),
+    }
+}
