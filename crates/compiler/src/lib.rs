@@ -8,6 +8,7 @@ mod graph;
 #[doc(hidden)]
 pub mod ranges;
 pub mod resolution;
+pub mod rules;
 pub mod script;
 mod sheet;
 pub mod source;

@@ -1,0 +1,85 @@
+//! Warnings about legal programs that do the wrong thing, and the explanation of every code.
+//!
+//! A false alarm is worse than a miss. A rule reports what the ranges prove or a witness shows, and
+//! says nothing about what looks deliberate.
+
+mod allow;
+mod catalogue;
+mod errors;
+mod family;
+mod fault;
+mod subject;
+mod warnings;
+
+pub use catalogue::{Entry, Example, catalogue, find, manual, nearest};
+
+use crate::diagnostic::{Diagnostic, Span};
+use crate::resolution::Checked;
+use crate::source::Source;
+use crate::syntax::ast::{Declaration, Part};
+use family::Family;
+
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    pub warnings: Vec<Diagnostic>,
+    /// About imported files, and open to being cleared by another program that imports them.
+    pub provisional: Vec<Diagnostic>,
+}
+
+/// A warning before `allow` comments are applied.
+struct Finding {
+    warning: Diagnostic,
+    standing: Standing,
+    /// Other places where an `allow` covers it.
+    causes: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Standing {
+    Certain,
+    /// A program with other heirs or other users might clear it.
+    Provisional,
+    /// Not to be shown, but an `allow` for it isn't stale.
+    Excused,
+}
+
+pub(crate) fn check(checked: Checked) -> Report {
+    let mut findings = warnings::check(&Family::new(checked));
+    allow::apply(checked.sources, &mut findings);
+
+    let mut report = Report::default();
+    for Finding { warning, standing, .. } in findings {
+        match standing {
+            Standing::Provisional if warning.span.file != checked.root => {
+                report.provisional.push(warning);
+            }
+            Standing::Certain | Standing::Provisional => report.warnings.push(warning),
+            Standing::Excused => {}
+        }
+    }
+    report
+}
+
+/// Whether a warning says that nothing needs part of a file that is there only to be imported.
+/// That can't be known unless the file is being checked together with its users.
+pub(crate) fn awaits_importers(warning: &Diagnostic, source: &Source) -> bool {
+    let about_use = [&warnings::unused::RULE, &warnings::unfilled_tank::RULE, &allow::STALE];
+    about_use.iter().any(|rule| rule.code == warning.code) && is_library(source)
+}
+
+fn is_library(source: &Source) -> bool {
+    source.ast.declarations.iter().all(|declaration| match &declaration.kind {
+        Declaration::Test(_) => false,
+        Declaration::Archetype(archetype) => {
+            let is_entry = |part: &Part| matches!(part, Part::Group(group) if group.is_entry);
+            archetype.parents.is_empty() && !archetype.parts.iter().any(|it| is_entry(&it.kind))
+        }
+        _ => true,
+    })
+}
+
+impl Finding {
+    fn new(warning: Diagnostic, standing: Standing) -> Finding {
+        Finding { warning, standing, causes: Vec::new() }
+    }
+}

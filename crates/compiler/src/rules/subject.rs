@@ -1,0 +1,163 @@
+//! The archetype that a rule is looking at, and ways to speak of its parts.
+
+use super::family::{About, Family, Suspicion};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ranges::words::figure;
+use crate::ranges::{Id, Judge, Kind, Known, Ranges};
+use crate::resolution::Checked;
+use crate::syntax::ast::{self, Line, Mode, Part};
+use rustc_hash::FxHashSet;
+use temperament_runtime::ir::{self, Choice, Group, NodeId, PlaceId, Trigger};
+
+/// Expressions that one search looks at.
+const MAX_VISITS: usize = 1_000;
+
+pub struct Subject<'r, 'a> {
+    pub family: &'r Family<'a>,
+    pub checked: Checked<'a>,
+    pub index: u32,
+    pub archetype: &'a ir::Archetype,
+    pub ranges: &'r Ranges<'r>,
+}
+
+impl<'r, 'a> Subject<'r, 'a> {
+    pub fn new(family: &'r Family<'a>, index: u32, ranges: &'r Ranges<'r>) -> Self {
+        Subject {
+            family,
+            checked: family.checked,
+            index,
+            archetype: family.archetype(index),
+            ranges,
+        }
+    }
+
+    /// By default, an heir that brings it about is taken to mean it.
+    pub fn suspect(&self, about: About<'a>, warning: Diagnostic) -> Suspicion<'a> {
+        let (archetype, causes) = (self.index, Vec::new());
+        Suspicion { archetype, about, warning, blames_heir: false, needs_whole: false, causes }
+    }
+
+    /// A suspicion about the line that the warning is on.
+    pub fn suspect_line(&self, warning: Diagnostic) -> Suspicion<'a> {
+        self.suspect(About::Line(warning.span), warning)
+    }
+
+    pub fn judge(&self) -> Judge<'r> {
+        Judge::new(self.ranges, Known::default())
+    }
+
+    pub fn span(&self, place: PlaceId) -> Span {
+        self.checked.span(place)
+    }
+
+    pub fn node_span(&self, node: NodeId) -> Span {
+        self.span(self.checked.ir.nodes[node.0 as usize].1)
+    }
+
+    /// As written, on one line, and cut short if it is long.
+    pub fn text(&self, span: Span) -> String {
+        const LONGEST: usize = 80;
+        let mut text = self.checked.sources.one_line(span);
+        if let Some((end, _)) = text.char_indices().nth(LONGEST) {
+            text.replace_range(end.., "…");
+        }
+        text
+    }
+
+    /// Whether the archetype's own declaration holds the place.
+    pub fn declares(&self, place: PlaceId) -> bool {
+        self.family.written(self.index).span.contains(self.span(place))
+    }
+
+    /// The declarations of the archetype and of its ancestors, the last to apply first.
+    pub fn parts(&self) -> impl Iterator<Item = &'a Line<Part>> {
+        let lineage = self.family.ancestors(self.index).iter().chain([&self.index]);
+        lineage.flat_map(|&it| &self.family.written(it).archetype.parts).rev()
+    }
+
+    /// Whether a constant line is a switch: it is set by a name, or turns off an inherited motive.
+    pub fn is_switch(&self, line: Span) -> bool {
+        let text = self.checked.sources.one_line(line);
+        let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let is_name = |word: &str| {
+            word.starts_with(|c: char| !c.is_ascii_digit())
+                && !matches!(word, "true" | "false" | "and" | "or" | "not")
+        };
+        let replaces = |part: &Line<Part>| match &part.kind {
+            Part::Motive(ast::Motive { mode, .. }) => *mode != Mode::Declare,
+            _ => false,
+        };
+        words.any(is_name) || self.parts().any(|part| part.span.contains(line) && replaces(part))
+    }
+
+    /// A member as written.
+    pub fn name(&self, choice: &Choice) -> String {
+        let motive = |&index: &u32| self.archetype.motives[index as usize].name.clone();
+        match choice {
+            Choice::Motive(index) => motive(index),
+            Choice::Group(index) => self.archetype.groups[*index as usize].name.clone(),
+            Choice::Sequence(steps) => steps.iter().map(motive).collect::<Vec<_>>().join(" then "),
+        }
+    }
+
+    pub fn is_fallback(&self, group: &Group, choice: &Choice) -> bool {
+        group.fallback.as_ref().is_some_and(|fallback| fallback.0 == *choice)
+    }
+
+    /// Whether the file plans for the game failing this member, which makes room for the others.
+    pub fn expects_failure(&self, choice: &Choice) -> bool {
+        let Choice::Motive(index) = *choice else { return false };
+        self.archetype.motives[index as usize].retry.is_some()
+            || self.archetype.reactions.iter().any(|it| it.trigger == Trigger::Fail(index))
+    }
+
+    /// For each tank, whether an expression reads it or a motive bears its name.
+    pub fn used_tanks(&self) -> Vec<bool> {
+        let is_read =
+            |tank: &ir::Tank| self.checked.resolution.used.contains(&self.span(tank.place));
+        let mut used: Vec<bool> = self.archetype.tanks.iter().map(is_read).collect();
+        self.ranges.lines.iter().filter_map(|it| it.tank).for_each(|it| used[it as usize] = true);
+        used
+    }
+
+    /// The name of an input, world value, trait, tank or memory.
+    pub fn state_name(&self, id: Id) -> Option<&'r str> {
+        match self.ranges.graph[id].kind {
+            Kind::Tank(index) => Some(&self.archetype.tanks[index as usize].name),
+            Kind::Time => Some("time"),
+            Kind::Field(_) => None,
+            kind => self.ranges.graph.slot(kind, &[]).map(|slot| slot.name.as_str()),
+        }
+    }
+
+    /// The expressions within `roots` that are of a wanted kind, unless there is too much to search.
+    pub fn search(&self, roots: &[Id], wanted: impl Fn(Kind) -> bool) -> Option<Vec<Id>> {
+        let (mut pending, mut seen, mut found) = (roots.to_vec(), FxHashSet::default(), Vec::new());
+        while let Some(id) = pending.pop() {
+            let expr = &self.ranges.graph[id];
+            if expr.reads != 0 && seen.insert(id) {
+                found.extend(wanted(expr.kind).then_some(id));
+                pending.extend(&expr.operands);
+            }
+            if seen.len() > MAX_VISITS {
+                return None;
+            }
+        }
+        Some(found)
+    }
+}
+
+/// "never exceeds 100", or "is always below 100" for a bound that leaves 100 out.
+pub fn at_most(high: f64) -> String {
+    let words = if is_just_above(-high) { "is always below" } else { "never exceeds" };
+    format!("{words} {}", figure(high))
+}
+
+pub fn at_least(low: f64) -> String {
+    let words = if is_just_above(low) { "is always above" } else { "is never below" };
+    format!("{words} {}", figure(low))
+}
+
+fn is_just_above(bound: f64) -> bool {
+    figure(bound).parse().is_ok_and(|shown: f64| bound > shown && bound - shown < 1e-9)
+}

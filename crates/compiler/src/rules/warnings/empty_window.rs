@@ -1,0 +1,49 @@
+use super::window::Window;
+use crate::diagnostic::Severity;
+use crate::ranges::words::duration;
+use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::family::{About, Suspicion};
+use crate::rules::subject::Subject;
+
+pub const RULE: Entry = Entry {
+    code: "empty-window",
+    severity: Severity::Warning,
+    summary: "A window covers no time at all.",
+    reason: "\
+Its span is 0 or less, or it ends at the same time of day as it starts, so it never
+leaves its base. A window that lasts all day is written `center 12:00, span 24h`.",
+    bad: Text(
+        "
+action sleep, work
+
+archetype Baker {
+  window night { from 22:00, to 22:00 }
+  motive sleep { factor night }
+  decide first { sleep, work }
+}",
+    ),
+    good: Text(
+        "
+action sleep, work
+
+archetype Baker {
+  window night { from 22:00, to 06:00 }
+  motive sleep { factor night }
+  decide first { sleep, work }
+}",
+    ),
+};
+
+pub fn check<'a>(subject: &Subject<'_, 'a>, window: &Window<'a>) -> Option<Suspicion<'a>> {
+    if window.span.high() > 0.0 || window.span.has_nan() {
+        return None;
+    }
+    let (name, place) = (window.name, window.place(subject)?);
+    let (cause, help) = if window.is_centered {
+        (format!("spans {}", duration(window.span.high())), "give it a span above 0")
+    } else {
+        ("ends when it starts".to_owned(), "for the whole day, write `center 12:00, span 24h`")
+    };
+    let warning = RULE.warning(place, format!("`{name}` {cause}, so it never leaves its base"));
+    Some(subject.suspect(About::Value(name), warning.with_help(help)))
+}

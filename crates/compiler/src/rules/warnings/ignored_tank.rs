@@ -1,0 +1,61 @@
+use crate::diagnostic::Severity;
+use crate::ranges::Kind;
+use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::family::{About, Suspicion};
+use crate::rules::subject::Subject;
+use temperament_runtime::ir::Hold;
+
+pub const RULE: Entry = Entry {
+    code: "ignored-tank",
+    severity: Severity::Warning,
+    summary: "A motive has terms, and none of its lines reads the tank of its own name.",
+    reason: "\
+A motive without terms scores the level of the tank of its name. The first `term` or
+`weights` replaces that level rather than adding to it, which is easy to miss, above
+all in `extend motive`.",
+    bad: Text(
+        "
+input noise: 0..1
+action flee
+
+archetype Deer {
+  tank flee { fill 1 per min }
+  motive flee { weights { noise: 20 } }
+  decide best { flee }
+}",
+    ),
+    good: Text(
+        "
+input noise: 0..1
+action flee
+
+archetype Deer {
+  tank flee { fill 1 per min }
+  motive flee { weights { flee: 1, noise: 20 } }
+  decide best { flee }
+}",
+    ),
+};
+
+pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
+    for (index, motive) in subject.archetype.motives.iter().enumerate() {
+        let lines = &subject.ranges.lines[index];
+        let (Some(tank), Some(term)) = (lines.tank, motive.terms.first()) else { continue };
+        let roots = [&lines.guards[..], &lines.factors, &lines.terms, &lines.arguments].concat();
+        let reads = |kind| kind == Kind::Tank(tank) || matches!(kind, Kind::Opaque(_));
+        let name = &motive.name;
+        let is_awaited = matches!(motive.hold, Some(Hold { until: Some(until), .. })
+            if subject.checked.sources.text(subject.span(until.1)).contains(name.as_str()));
+        if is_awaited || subject.search(&roots, reads).is_none_or(|found| !found.is_empty()) {
+            continue;
+        }
+        let message =
+            format!("`{name}` has terms, so the level of the tank `{name}` isn't in its score");
+        let warning = (RULE.warning(subject.span(term.value.1), message))
+            .with_label(subject.span(subject.archetype.tanks[tank as usize].place), "the tank")
+            .with_help(format!("add `term {name}`, or rename the tank"));
+        // An heir that writes the motive anew has seen all that it says.
+        let is_rewritten = subject.declares(motive.place);
+        found.push(subject.suspect(About::Choice(name), warning).blaming_heir(!is_rewritten));
+    }
+}

@@ -1,0 +1,52 @@
+use super::window::Window;
+use crate::diagnostic::Severity;
+use crate::ranges::dial::DAY;
+use crate::ranges::words::duration;
+use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::family::{About, Suspicion};
+use crate::rules::subject::Subject;
+
+pub const RULE: Entry = Entry {
+    code: "overlong-window",
+    severity: Severity::Warning,
+    summary: "A window spans more than a day.",
+    reason: "\
+The dial has 24 hours. A longer `span` never comes back down to its base, and a `to`
+that is more than a day after its `from` wraps round to a short window. For
+something that lasts several days, use `day`.",
+    bad: Text(
+        "
+action sleep, work
+
+archetype Baker {
+  window night { center 02:00, span 30h }
+  motive sleep { factor night }
+  decide first { sleep, work }
+}",
+    ),
+    good: Text(
+        "
+action sleep, work
+
+archetype Baker {
+  window night { center 02:00, span 10h }
+  motive sleep { factor night }
+  decide first { sleep, work }
+}",
+    ),
+};
+
+pub fn check<'a>(subject: &Subject<'_, 'a>, window: &Window<'a>) -> Option<Suspicion<'a>> {
+    let (name, written) = (window.name, window.written_span.low());
+    if written <= DAY || window.written_span.has_nan() || window.span.high() <= 0.0 {
+        return None;
+    }
+    let outcome = if window.is_centered {
+        "it never returns to its base".to_owned()
+    } else {
+        format!("it wraps round to {}", duration(window.span.high()))
+    };
+    let message = format!("`{name}` spans {}, but a day has 24h, so {outcome}", duration(written));
+    let warning = RULE.warning(window.place(subject)?, message).with_help("make it 24h or less");
+    Some(subject.suspect(About::Value(name), warning).blaming_heir(true))
+}

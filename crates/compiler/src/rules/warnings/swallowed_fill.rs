@@ -1,0 +1,66 @@
+use crate::diagnostic::Severity;
+use crate::ranges::words::figure;
+use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::family::{About, Suspicion};
+use crate::rules::subject::Subject;
+use temperament_runtime::ir::{Decay, Placed};
+
+pub const RULE: Entry = Entry {
+    code: "swallowed-fill",
+    severity: Severity::Warning,
+    summary: "A tank's leak always swallows its fill.",
+    reason: "\
+At `rest`, a leak cancels an inflow up to its own size. When every `fill` together
+is no more than the leak, they never lift the level at all. Often one rate is per
+hour and the other per second.",
+    bad: Text(
+        "
+action eat
+
+archetype Goat {
+  tank eat { fill 4 per h, leak 1 per s }
+  decide best { eat }
+}",
+    ),
+    good: Text(
+        "
+action eat
+
+archetype Goat {
+  tank eat { fill 4 per h, leak 1 per h }
+  decide best { eat }
+}",
+    ),
+};
+
+pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
+    let (archetype, numbers) = (subject.archetype, |it: Placed| subject.ranges.numbers(it));
+    let most = |it: Placed| numbers(it).finite().high().max(0.0);
+    let mut inflows: Vec<f64> =
+        archetype.tanks.iter().map(|it| it.fill.map_or(0.0, most)).collect();
+    for flow in archetype.motives.iter().flat_map(|motive| &motive.flows) {
+        inflows[flow.tank as usize] += most(flow.rate);
+    }
+    for (tank, inflow) in archetype.tanks.iter().zip(inflows) {
+        let Some(Decay::Leak(leak)) = tank.decay else { continue };
+        // A rate that faults is skipped.
+        let (least, name) = (numbers(leak).low(), &tank.name);
+        if inflow == 0.0 || inflow > least || !numbers(leak).is_finite() {
+            continue;
+        }
+        let (unit, seconds) = match inflow {
+            0.1.. => ("s", 1.0),
+            _ if inflow * 60.0 >= 1.0 => ("min", 60.0),
+            _ => ("h", 3600.0),
+        };
+        let message = format!(
+            "`{name}` fills by at most {} per {unit} but leaks at least {} per {unit}, so filling \
+             never lifts it above its rest",
+            figure(inflow * seconds),
+            figure(least * seconds)
+        );
+        let warning = (RULE.warning(subject.span(leak.1), message))
+            .with_help("check the units, and make the fill larger than the leak");
+        found.push(subject.suspect(About::Value(name), warning).blaming_heir(true));
+    }
+}

@@ -1,0 +1,181 @@
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Severity;
+use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::family::{About, Family, Suspicion};
+use crate::rules::subject::Subject;
+use crate::rules::{Finding, Standing};
+use crate::source::PRELUDE;
+use crate::syntax::ast::{Binding, Declaration, Function, MotiveLine, Name, Part};
+use rustc_hash::FxHashSet;
+use temperament_runtime::ir::{Choice, Does};
+
+pub const RULE: Entry = Entry {
+    code: "unused",
+    severity: Severity::Warning,
+    summary: "An event, action, tank, motive, group or `let` is never used.",
+    reason: "\
+It is either left over, or something forgot to use it: a motive that is in no group
+is never chosen. A use in an heir or in a test counts, and a tank is used only if
+something reads it.
+
+A file that holds only declarations for others to import is judged only when it is
+checked together with programs that import it, and then a use in any of them counts.
+Allow the warning for a value that only the game reads.",
+    bad: Text(
+        "
+input health: 0..100
+action flee, graze
+
+archetype Deer {
+  motive flee { when health < 50 }
+  decide first { graze }
+}",
+    ),
+    good: Text(
+        "
+input health: 0..100
+action flee, graze
+
+archetype Deer {
+  motive flee { when health < 50 }
+  decide first { flee, graze }
+}",
+    ),
+};
+
+/// Motives, groups and tanks.
+pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
+    let archetype = subject.archetype;
+    let mut motives = vec![false; archetype.motives.len()];
+    let mut groups = vec![false; archetype.groups.len()];
+    archetype.entries.iter().for_each(|&entry| groups[entry as usize] = true);
+    for member in archetype.groups.iter().flat_map(|it| it.members.iter().chain(&it.fallback)) {
+        match &member.0 {
+            Choice::Motive(motive) => motives[*motive as usize] = true,
+            Choice::Group(group) => groups[*group as usize] = true,
+            Choice::Sequence(steps) => steps.iter().for_each(|&step| motives[step as usize] = true),
+        }
+    }
+    for motive in &archetype.motives {
+        if let Does::Group(group) = motive.does {
+            groups[group as usize] = true;
+        }
+    }
+
+    let mut suspect = |about, place, message: String, help: &str| {
+        let warning = RULE.warning(subject.span(place), message).with_help(help);
+        found.push(subject.suspect(about, warning).unless_a_part());
+    };
+    for (motive, _) in archetype.motives.iter().zip(motives).filter(|it| !it.1) {
+        let message = format!("the motive `{}` is in no group, so it is never chosen", motive.name);
+        suspect(
+            About::Choice(&motive.name),
+            motive.place,
+            message,
+            "add it to a group, or remove it",
+        );
+    }
+    for (group, _) in archetype.groups.iter().zip(groups).filter(|it| !it.1) {
+        let message = format!("nothing leads to the group `{}`, so it never chooses", group.name);
+        let help = "make it a member, `do` it in a motive, or write `decide` before it";
+        suspect(About::Choice(&group.name), group.place, message, help);
+    }
+    for (tank, is_used) in archetype.tanks.iter().zip(subject.used_tanks()) {
+        if !is_used {
+            let message = format!("nothing reads the tank `{}`", tank.name);
+            suspect(
+                About::Value(&tank.name),
+                tank.place,
+                message,
+                "use it in a motive, or remove it",
+            );
+        }
+    }
+}
+
+/// Events, actions and `let`s.
+pub fn check_names(family: &Family, found: &mut Vec<Finding>) {
+    let is_used = |name: &Name| family.checked.resolution.used.contains(&name.span);
+    let mut report = |warning: Diagnostic, is_whole: bool| {
+        found.push(Finding::new(
+            warning,
+            if is_whole { Standing::Provisional } else { Standing::Excused },
+        ));
+    };
+    let mut declared: Vec<(&str, &Name)> = Vec::new();
+    let mut has_tests = false;
+    let sources = family.checked.sources.iter().filter(|source| source.id != PRELUDE);
+    for declaration in sources.flat_map(|source| &source.ast.declarations) {
+        match &declaration.kind {
+            Declaration::Events(names) => declared.extend(names.iter().map(|it| ("event", it))),
+            Declaration::Actions(all) => declared.extend(all.iter().map(|it| ("action", &it.name))),
+            Declaration::Function(function) => {
+                local_lets(function)
+                    .filter(|it| !is_used(it))
+                    .for_each(|it| report(unused_let(it), true));
+            }
+            Declaration::Test(_) => has_tests = true,
+            _ => {}
+        }
+    }
+    // A declaration may be repeated in other files.
+    let used: FxHashSet<_> =
+        declared.iter().filter(|it| is_used(it.1)).map(|it| (it.0, it.1.as_str())).collect();
+    let is_program =
+        has_tests || family.checked.ir.archetypes.iter().any(|it| !it.entries.is_empty());
+    for (kind, name) in declared.into_iter().filter(|it| !used.contains(&(it.0, it.1.as_str()))) {
+        let (message, help) = match kind {
+            "event" => (
+                format!("nothing responds to the event `{name}`"),
+                "give it a row in `rain` or an `on`, or remove it",
+            ),
+            _ => (
+                format!("nothing does the action `{name}`"),
+                "add it to a group or a motive, or remove it",
+            ),
+        };
+        report(RULE.warning(name.span, message).with_help(help), is_program);
+    }
+
+    for index in family.archetypes() {
+        let mut of_heirs: Option<FxHashSet<&str>> = None;
+        for part in &family.written(index).archetype.parts {
+            let names: Vec<&Name> = match &part.kind {
+                Part::Let(Binding { name, .. }) if !is_used(name) => {
+                    // An heir that replaces it and uses its own shows what it is there for.
+                    let heirs = family
+                        .heirs(index)
+                        .iter()
+                        .flat_map(|&it| &family.written(it).archetype.parts);
+                    let replaced = heirs.filter_map(|part| match &part.kind {
+                        Part::Let(it) if is_used(&it.name) => Some(it.name.as_str()),
+                        _ => None,
+                    });
+                    let is_replaced =
+                        of_heirs.get_or_insert_with(|| replaced.collect()).contains(name.as_str());
+                    report(unused_let(name), family.is_whole(index) && !is_replaced);
+                    continue;
+                }
+                Part::Function(function) => {
+                    local_lets(function).filter(|it| !is_used(it)).collect()
+                }
+                Part::Motive(motive) => (motive.lines.iter())
+                    .filter_map(|line| match &line.kind {
+                        MotiveLine::Let(it) if !is_used(&it.name) => Some(&it.name),
+                        _ => None,
+                    })
+                    .collect(),
+                _ => continue,
+            };
+            names.into_iter().for_each(|name| report(unused_let(name), family.is_whole(index)));
+        }
+    }
+}
+
+fn local_lets(function: &Function) -> impl Iterator<Item = &Name> {
+    function.lets.iter().map(|line| &line.kind.name)
+}
+
+fn unused_let(Name { text, span }: &Name) -> Diagnostic {
+    RULE.warning(*span, format!("nothing reads `{text}`")).with_help("use it, or remove the `let`")
+}

@@ -1,0 +1,51 @@
+use crate::diagnostic::Severity;
+use crate::ranges::Numbers;
+use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::family::{About, Suspicion};
+use crate::rules::subject::Subject;
+use temperament_runtime::ir::Rule;
+
+pub const RULE: Entry = Entry {
+    code: "zero-ratio",
+    severity: Severity::Warning,
+    summary: "No part of a `ratio` is ever above 0.",
+    reason: "\
+A `ratio` picks only among members whose part is above 0, so this one never picks
+any.",
+    bad: Text(
+        "
+action attack, wander
+
+archetype Zombie {
+  decide ratio { attack : wander = 0 : 0 }
+}",
+    ),
+    good: Text(
+        "
+action attack, wander
+
+archetype Zombie {
+  decide ratio { attack : wander = 1 : 0 }
+}",
+    ),
+};
+
+pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
+    for group in &subject.archetype.groups {
+        let Rule::Ratio(parts) = &group.rule else { continue };
+        let (Some(first), Some(last)) = (parts.first(), parts.last()) else { continue };
+        if parts.iter().any(|&part| subject.ranges.numbers(part).meets(Numbers::ABOVE_ZERO)) {
+            continue;
+        }
+        let span = subject.span(first.1).to(subject.span(last.1));
+        let outcome = match &group.fallback {
+            Some(fallback) => format!("only ever falls back to `{}`", subject.name(&fallback.0)),
+            None => "never chooses anything".to_owned(),
+        };
+        let (written, name) = (subject.text(span), &group.name);
+        let message = format!("no part of `{written}` is above 0, so `{name}` {outcome}");
+        let warning =
+            RULE.warning(span, message).with_help("give at least one member a part above 0");
+        found.push(subject.suspect(About::Choice(name), warning).blaming_heir(true));
+    }
+}
