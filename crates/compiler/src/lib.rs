@@ -4,6 +4,7 @@
 mod compilation;
 pub mod diagnostic;
 mod files;
+pub mod format;
 mod graph;
 #[doc(hidden)]
 pub mod ranges;

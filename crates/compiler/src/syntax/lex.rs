@@ -83,10 +83,6 @@ impl<'a> Lexer<'a> {
         self.at += length;
     }
 
-    fn last_kind(&self) -> Kind {
-        self.out.tokens.last().map_or(Kind::Newline, |token| token.kind)
-    }
-
     fn step(&mut self, c: char) {
         let rest = self.rest();
         match c {
@@ -233,8 +229,7 @@ impl<'a> Lexer<'a> {
 
     fn bar(&mut self) {
         let double = self.rest().starts_with("||");
-        let starts_row = matches!(self.last_kind(), Kind::Newline | Kind::OpenBrace)
-            || (self.last_kind() == Kind::Comma && self.at_new_row());
+        let starts_row = self.at_new_row();
         if self.table.is_none() && starts_row && !double {
             self.table = self.table_opened().or(Some(Table { is_rain: true, rows: 0 }));
         }
@@ -258,9 +253,14 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Whether the last token, a comma, follows the end of a row.
+    /// Whether a `|` here would be the first of a row.
     fn at_new_row(&self) -> bool {
-        matches!(self.out.tokens[..], [.., Token { kind: Kind::Bar | Kind::Divider, .. }, _])
+        let mut kinds = self.out.tokens.iter().rev().map(|token| token.kind).peekable();
+        let after_comma = kinds.peek() == Some(&Kind::Comma);
+        match kinds.find(|kind| *kind != Kind::Comma) {
+            None | Some(Kind::Newline | Kind::OpenBrace) => true,
+            Some(kind) => after_comma && matches!(kind, Kind::Bar | Kind::Divider),
+        }
     }
 
     fn label(&mut self) {

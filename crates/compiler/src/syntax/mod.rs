@@ -63,7 +63,8 @@ fn unreadable(file: FileId) -> Ast {
 fn comment(file: FileId, text: &str, range: std::ops::Range<usize>) -> Option<Comment> {
     let body = text[range.clone()].strip_prefix("//")?;
     let doc = body.strip_prefix('/').filter(|doc| !doc.starts_with('/'));
-    let before = text[..range.start].trim_end_matches(|c| lex::is_space(c) || c == '\u{FEFF}');
+    let before =
+        text[..range.start].trim_end_matches(|c| lex::is_space(c) || matches!(c, ',' | '\u{FEFF}'));
     Some(Comment {
         span: Span::new(file, range),
         text: doc.unwrap_or(body).to_owned(),

@@ -17,6 +17,10 @@ impl Report {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.errors.is_empty()
+    }
+
     pub fn is_full(&self) -> bool {
         self.errors.len() > MAX_ERRORS
     }

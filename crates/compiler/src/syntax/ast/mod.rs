@@ -61,7 +61,7 @@ pub struct Comment {
     /// What follows the `//` or `///`, untrimmed at its start.
     pub text: String,
     pub is_doc: bool,
-    /// Whether only white space precedes it on its line.
+    /// Whether it has a line to itself.
     pub own_line: bool,
 }
 

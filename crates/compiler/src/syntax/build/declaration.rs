@@ -139,6 +139,7 @@ impl<'a> Builder<'a> {
         let Some(block) = block else {
             let (name, parameters) = signature?;
             let result = self.value(&mut header)?;
+            self.done(header)?;
             return Ok(Function { name, parameters, lets: Vec::new(), result });
         };
         let signature = signature.and_then(|signature| self.done(header).map(|()| signature));

@@ -27,7 +27,8 @@ impl<'a> Builder<'a> {
                     error.with_help("write just `ratio NAME = 2 : 3 : 1`, or a `{ }` block"),
                 );
             };
-            return Ok(Part::RatioParts(name, self.shares(shares)?));
+            let parts = self.shares(shares)?;
+            return self.done(header).map(|()| Part::RatioParts(name, parts));
         }
 
         let is_named = name.is_some();

@@ -51,10 +51,14 @@ pub(super) fn build<'a>(
         line: (Place::File, 0),
         in_condition: false,
     };
-    for file in pairs {
+    for file in pairs.clone() {
         builder.ast.declarations =
             builder.lines(file, Place::File, Builder::declaration, super::ast::Declaration::Broken);
     }
+    debug_assert!(
+        !builder.report.is_empty() || !pairs.flatten().any(|it| mistake::is_mistake(it.as_rule())),
+        "a mistake went unreported"
+    );
     builder.ast
 }
 

@@ -91,6 +91,7 @@ impl Mender<'_, '_> {
         // The earlier lines that no later one is indented less than: their indents and first tokens.
         let mut outline: Vec<(usize, usize)> = Vec::new();
         let (mut line, mut indent, mut header, mut added) = (tokens.start, 0, None, 0);
+        let mut last_extra = None;
         for index in tokens.clone() {
             let kind = self.kind(index);
             if starts_line(self.tokens, index) && kind != Kind::Newline {
@@ -115,7 +116,7 @@ impl Mender<'_, '_> {
                 }
                 Kind::OpenBrace => {
                     let next = solid_from(self.tokens, index + 1);
-                    let is_flat = next > index + 1 && self.indent(next) <= indent;
+                    let is_flat = indent == 0 && next > index + 1 && self.indent(next) == 0;
                     open.push(Block { brace: index, line, indent, is_flat });
                 }
                 Kind::CloseBrace => {
@@ -130,6 +131,10 @@ impl Mender<'_, '_> {
                         Some(last) => {
                             added += 1;
                             self.missing_open(last, index);
+                        }
+                        // A run of them is one mistake.
+                        None if last_extra.replace(index) == Some(index.wrapping_sub(1)) => {
+                            self.edits.push((self.tokens[index].range(), "".into()));
                         }
                         None => self.extra_close(index, line),
                     }
@@ -191,6 +196,10 @@ impl Mender<'_, '_> {
         depth
     }
 
+    fn is_one_line(&self, tokens: Range<usize>) -> bool {
+        self.tokens[tokens].iter().all(|token| token.kind != Kind::Newline)
+    }
+
     /// Ends these blocks before the token `next`.
     fn missing_close(&mut self, blocks: &[Block], next: usize) {
         let (Some(block), Some(last)) = (blocks.last(), solid_before(self.tokens, next)) else {
@@ -198,6 +207,10 @@ impl Mender<'_, '_> {
         };
         let end = self.tokens[last].range().end;
         self.replace(end..end, "}".repeat(blocks.len()));
+        // If the block was meant to end within its line, the rest of that line is misread.
+        if self.kind(last) == Kind::CloseBrace && self.is_one_line(block.brace..last) {
+            self.muted.push(self.span_of(block.brace).to(self.span_of(last)).range());
+        }
         let help = match blocks.len() {
             1 => "add a `}` where the block ends".to_owned(),
             count => format!("add a `}}` for each of the {count} blocks that are open here"),
@@ -212,8 +225,7 @@ impl Mender<'_, '_> {
     }
 
     fn missing_open(&mut self, last: usize, close: usize) {
-        let end = self.tokens[last].range().end;
-        self.replace(end..end, " {");
+        self.open_block_after(last);
         let message = "the block below this line has no `{`";
         let error = Diagnostic::error("missing-brace", self.span_of(last), message)
             .with_help("add a `{` at the end of the line")

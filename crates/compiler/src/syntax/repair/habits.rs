@@ -164,6 +164,8 @@ impl Mender<'_, '_> {
         };
         let error = Diagnostic::error("missing-brace", span, "this `{` is on a line of its own")
             .with_help("move it to the end of the line above");
-        self.mend(error.with_fix(self.span(end..end), " {").with_fix(removed, ""));
+        self.open_block_after(header);
+        self.replace(removed.range(), "");
+        self.report.add(error.with_fix(self.span(end..end), " {").with_fix(removed, ""));
     }
 }

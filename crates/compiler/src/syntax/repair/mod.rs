@@ -99,6 +99,19 @@ impl<'a> Mender<'a, '_> {
         self.kind(index.wrapping_sub(1))
     }
 
+    /// The last of the tokens of one kind that start at `first`.
+    fn run_end(&self, first: usize) -> usize {
+        let kind = self.kind(first);
+        first + self.tokens[first + 1..].iter().take_while(|token| token.kind == kind).count()
+    }
+
+    /// Puts a `{` after this token. Whatever is wrong there is taken to be the same mistake.
+    fn open_block_after(&mut self, token: usize) {
+        let end = self.tokens[token].range().end;
+        self.replace(end..end, " {");
+        self.muted.push(end..self.tokens[token + 1].range().start + 1);
+    }
+
     fn replace(&mut self, range: Range<usize>, text: impl Into<Cow<'static, str>>) {
         if !self.report.is_full() {
             self.muted.push(range.clone());

@@ -20,15 +20,21 @@ fn is_wall(kind: Kind) -> bool {
 
 impl Mender<'_, '_> {
     pub(super) fn parentheses(&mut self) {
-        let mut open = Vec::new();
+        let (mut open, mut line) = (Vec::new(), 0);
         for index in 0..self.tokens.len() {
             match self.kind(index) {
+                Kind::Newline => line = index + 1,
                 Kind::OpenParen => open.push(index),
                 Kind::CloseParen if open.pop().is_none() => {
+                    // If the `(` was left out, the line before this is wrong for the same reason.
+                    self.muted.push(self.span_of(line).to(self.span_of(index)).range());
                     let message = "this `)` has no `(` before it";
                     let error =
                         Diagnostic::error("unmatched-parenthesis", self.span_of(index), message);
-                    self.hide(index..=index, error.with_help("delete it, or add the `(`"));
+                    self.hide(
+                        index..=self.run_end(index),
+                        error.with_help("delete it, or add the `(`"),
+                    );
                 }
                 kind if !open.is_empty() && (is_wall(kind) || self.starts_item(index)) => {
                     self.unclosed(&open);

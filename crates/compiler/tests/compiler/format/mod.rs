@@ -1,0 +1,74 @@
+//! The formatter: its style, and that it changes nothing else.
+
+use crate::syntax::{EVERYTHING, FILE, correct_sources, shape, sources_in};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use temperament_compiler::format::format;
+use temperament_compiler::syntax::parse;
+
+fn formatted(text: &str) -> String {
+    format(FILE, text).unwrap()
+}
+
+#[test]
+fn a_mess_becomes_tidy() {
+    assert_eq!(formatted(include_str!("messy.txt")), include_str!("tidy.txt"));
+}
+
+#[test]
+fn the_cases_are_already_in_style() {
+    assert_eq!(formatted(EVERYTHING), EVERYTHING);
+    for (_, text) in sources_in("../../tests/cases") {
+        assert_eq!(formatted(&text), text.replace("          // rolled", " // rolled"));
+    }
+}
+
+#[test]
+fn line_ends_and_the_byte_order_mark_are_kept() {
+    assert_eq!(
+        formatted("\u{FEFF}input  a\r\n\r\n\r\ninput b"),
+        "\u{FEFF}input a\r\n\r\ninput b\r\n"
+    );
+    assert_eq!(formatted("input a\r\ninput b\r\ninput c\n"), "input a\r\ninput b\r\ninput c\r\n");
+    assert_eq!(formatted(" \n\n"), "");
+}
+
+#[test]
+fn a_file_with_a_syntax_error_is_refused() {
+    assert_eq!(format(FILE, "const a = b && c").unwrap_err()[0].code, "foreign-operator");
+}
+
+/// Changes the space at a few places in a text, to any layout that still parses.
+fn relayout(text: &str, dice: &mut Xoshiro256PlusPlus) -> String {
+    let spaces =
+        ["", " ", "  \t", "\u{A0}", "\n", "\n\n\n ", " // note\n", "\n// note\n", ",", ",\n"];
+    let mut text = text.to_owned();
+    for _ in 0..8 {
+        let mut changed = text.clone();
+        for _ in 0..2 {
+            let gaps: Vec<_> = changed.match_indices([' ', '\n', '(', ')']).collect();
+            let (at, old) = gaps[dice.random_range(0..gaps.len())];
+            let end = at + usize::from(old.trim().is_empty());
+            changed.replace_range(at..end, spaces[dice.random_range(0..spaces.len())]);
+        }
+        if parse(FILE, &changed).1.is_empty() {
+            text = changed;
+        }
+    }
+    text
+}
+
+#[test]
+fn formatting_is_idempotent_and_keeps_the_tree_and_the_comments() {
+    let mut dice = Xoshiro256PlusPlus::seed_from_u64(2);
+    let rounds =
+        std::env::var("SYNTAX_ROUNDS").map_or(8, |rounds| rounds.parse::<usize>().unwrap() / 50);
+    for mut text in correct_sources() {
+        for _ in 0..rounds {
+            text = relayout(&text, &mut dice);
+            let once = formatted(&text);
+            assert_eq!(shape(&once), shape(&text), "{text}");
+            assert_eq!(formatted(&once), once, "{text}");
+        }
+    }
+}

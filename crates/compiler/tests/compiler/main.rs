@@ -1,0 +1,4 @@
+//! The compiler's integration tests, in one binary.
+
+mod format;
+mod syntax;
