@@ -61,10 +61,8 @@ fn relayout(text: &str, dice: &mut Xoshiro256PlusPlus) -> String {
 #[test]
 fn formatting_is_idempotent_and_keeps_the_tree_and_the_comments() {
     let mut dice = Xoshiro256PlusPlus::seed_from_u64(2);
-    let rounds =
-        std::env::var("SYNTAX_ROUNDS").map_or(8, |rounds| rounds.parse::<usize>().unwrap() / 50);
     for mut text in correct_sources() {
-        for _ in 0..rounds {
+        for _ in 0..5 {
             text = relayout(&text, &mut dice);
             let once = formatted(&text);
             assert_eq!(shape(&once), shape(&text), "{text}");

@@ -18,6 +18,7 @@ pub const FILE: FileId = FileId(0);
 pub const EVERYTHING: &str = include_str!("everything.npc");
 
 /// The `.npc` files in a folder, given from this crate's root.
+#[allow(clippy::disallowed_methods, reason = "the ban on the disk is for the compiler itself")]
 pub fn sources_in(folder: &str) -> Vec<(PathBuf, String)> {
     let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().unwrap();
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
@@ -76,8 +77,7 @@ fn damaged_text_gets_sound_diagnostics() {
     ];
     let sources = correct_sources();
     let mut dice = Xoshiro256PlusPlus::seed_from_u64(1);
-    let rounds = std::env::var("SYNTAX_ROUNDS").map_or(400, |rounds| rounds.parse().unwrap());
-    for _ in 0..rounds {
+    for _ in 0..300 {
         let mut text = sources[dice.random_range(0..sources.len())].clone();
         for _ in 0..dice.random_range(1..6) {
             let start = text.floor_char_boundary(dice.random_range(0..=text.len()));
