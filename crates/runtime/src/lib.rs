@@ -1,6 +1,43 @@
-//! Runs built Temperament behaviour. It knows no parser, file, wall clock or global.
+//! Runs built Temperament behaviour. It knows no parser, file, wall clock or global, so a shipped
+//! game can link it alone and load a [`Program`] with [`Program::from_ron`].
+//!
+//! Everything starts from a [`World`]. No call panics: a refused one returns an [`Error`] and
+//! changes nothing.
 
+#![warn(missing_docs)]
+
+mod agent;
+mod decide;
+mod decision;
+mod dice;
+mod error;
+mod eval;
+pub mod explanation;
+mod graph;
+mod handle;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
 pub mod limits;
+mod math;
+mod packing;
+mod plan;
+mod program;
+mod stored;
+mod time;
+mod value;
+mod world;
+
+pub use decision::{Decision, DecisionRef, Decisions, Step};
+pub use error::{Error, ErrorKind, Location, Result};
+pub use explanation::Explanation;
+pub use handle::{
+    Action, Agent, Entry, Event, Field, Handle, Key, Seed, Sense, Ticket, Var, Variant,
+};
+pub use packing::pack_circles;
+pub use program::Program;
+pub use stored::{Changes, Save};
+pub use value::{Column, Point, Value};
+#[doc(hidden)]
+pub use world::journal;
+pub use world::{Fault, Part, Proposal, Search, Tank, World};

@@ -12,3 +12,7 @@ pub const MAX_NODES: usize = 1_000_000;
 pub const MAX_WORK: u64 = 100_000_000;
 /// The default for decisions or steps in one test.
 pub const MAX_TEST_STEPS: u64 = 10_000_000;
+/// Spots in one packed circle.
+pub const MAX_SPOTS: usize = 1_000_000;
+
+pub use crate::time::{TICKS_PER_SECOND, seconds, ticks};

@@ -16,8 +16,10 @@ use serde::{Deserialize, Serialize};
 pub const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Ir {
     /// Must be [`VERSION`].
+    #[serde(deserialize_with = "crate::stored::read_version::<_, VERSION>")]
     pub version: u32,
     /// Paths relative to the root file's folder, with `/` between the parts.
     pub files: Vec<String>,
@@ -132,5 +134,15 @@ impl Constant {
             Constant::Point(..) => Type::Point,
             Constant::Variant(of, _) => Type::Enum(of),
         }
+    }
+}
+
+impl Ir {
+    pub fn location(&self, place: PlaceId) -> crate::Location {
+        let place = self.places.get(place.0 as usize);
+        let Place { file, line, column } =
+            place.copied().unwrap_or(Place { file: 0, line: 1, column: 1 });
+        let file = self.files.get(file as usize).cloned().unwrap_or_default();
+        crate::Location { file, line, column }
     }
 }

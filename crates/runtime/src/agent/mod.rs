@@ -1,0 +1,97 @@
+//! Agents' state, and everything that changes one agent.
+
+mod choice;
+mod list;
+mod page;
+mod rain;
+mod tank;
+
+pub use choice::{Committed, Ending, Path};
+pub use list::List;
+pub use page::{Extras, Frozen, Page, Retry, Splash};
+pub use tank::advance;
+
+use crate::dice;
+use crate::eval::{Machine, Scene, Shared};
+use crate::plan::{Cell, Formula, Own, Parts, Plan, TraitCell, layout};
+use crate::time;
+
+/// One agent, open to change.
+pub struct Actor<'a> {
+    pub plan: &'a Plan,
+    pub shared: &'a Shared,
+    pub page: &'a mut Page,
+    pub row: usize,
+    pub machine: &'a mut Machine,
+}
+
+impl Actor<'_> {
+    #[inline]
+    pub fn view(&mut self) -> (Scene<'_>, &mut Machine) {
+        (
+            Scene { plan: self.plan, shared: self.shared, page: self.page, row: self.row },
+            self.machine,
+        )
+    }
+
+    #[inline]
+    pub fn word(&self, column: u32) -> u64 {
+        self.page.word(column, self.row)
+    }
+
+    #[inline]
+    pub fn set_word(&mut self, column: u32, word: u64) {
+        self.page.set_word(column, self.row, word);
+    }
+
+    #[inline]
+    pub fn write(&mut self, cell: &Cell, parts: Parts) {
+        self.page.write(cell, self.row, parts);
+    }
+
+    /// Gives a trait the value that the file says. A roll keeps its place within the range.
+    pub fn follow_file(&mut self, TraitCell { cell, roll, overwritten }: &TraitCell) {
+        let mut parts = cell.default;
+        if let Some(roll) = roll {
+            let seed = dice::mix(self.word(layout::SEED), dice::TRAIT);
+            let place = dice::unit(dice::mix(seed, dice::hash(&cell.name)));
+            let rolled = roll.low + (roll.high - roll.low) * place;
+            parts = cell.admit([rolled, 0.0, 0.0]).unwrap_or(parts);
+        }
+        self.write(cell, parts);
+        self.page.set_number(*overwritten, self.row, 0.0);
+    }
+
+    /// The formula's value on the agent as it is now; NaN once the work limit is passed.
+    fn evaluate(&mut self, formula: &Formula) -> Parts {
+        let (scene, machine) = self.view();
+        if machine.is_exhausted(&scene) {
+            return [f64::NAN; 3];
+        }
+        machine.enter(&scene);
+        machine.evaluate(formula, &scene)
+    }
+
+    /// When a duration that begins now will end.
+    pub fn deadline(&mut self, duration: &Formula) -> u64 {
+        let seconds = self.plan.graph.as_constant(duration.value.parts[0]);
+        let seconds = seconds.unwrap_or_else(|| self.evaluate(duration)[0]);
+        self.word(layout::CLOCK).saturating_add(time::ticks(seconds))
+    }
+}
+
+impl Plan {
+    /// Where a value of the archetype's own is stored, and the column that marks it overwritten.
+    #[inline]
+    pub fn stored(&self, own: Own) -> Option<(&Cell, Option<u32>)> {
+        match own {
+            Own::Trait(index) => {
+                let own = &self.layout.traits[index];
+                Some((&own.cell, Some(own.overwritten)))
+            }
+            Own::Tank(index) => Some((&self.layout.tanks[index], None)),
+            Own::Memory(index) => Some((&self.layout.memories[index], None)),
+            Own::Let(_) => None,
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Fills tanks at spawn, and moves them as time passes.
+
+use super::{Actor, Page};
+use crate::eval::{LANES, Machine, Scene, Shared, Source};
+use crate::graph::{Operand, each_form};
+use crate::ir::Range;
+use crate::math::confine;
+use crate::plan::{Plan, layout};
+use crate::time;
+use multiversion::multiversion;
+
+/// Advances every agent of a page.
+pub fn advance(plan: &Plan, shared: &Shared, page: &mut Page, machine: &mut Machine, ticks: u64) {
+    if ticks == 0 || plan.frozen {
+        return;
+    }
+    let Some(wide) = plan.tanks.step.wide(&plan.graph) else {
+        return (0..page.len())
+            .for_each(|row| Actor { plan, shared, page, row, machine }.advance(ticks));
+    };
+    machine.step = time::seconds(ticks);
+    let (scene, lanes) = (Scene { plan, shared, page, row: 0 }, page.lanes());
+    machine.prepare(&scene);
+    machine.run(&wide.tape, &scene, &lanes);
+
+    let (levels, checks) = wide.outputs.split_at(plan.tanks.moving.len());
+    for (source, check) in checks.iter().zip(&plan.tanks.checks) {
+        let faulty = machine.operand(*source, &lanes);
+        let count = (0..lanes.len).filter(|lane| faulty.at(*lane) != 0.0).count();
+        machine.fault(check.1, count as u64);
+    }
+    for (source, (tank, _)) in levels.iter().zip(&plan.tanks.moving) {
+        let tank = &plan.layout.tanks[*tank];
+        if let Source::Column(column) = source {
+            let mut copy = [0.0; LANES];
+            copy[..page.len()].copy_from_slice(page.numbers(*column));
+            store(page.numbers_mut(tank.column), Operand::Many(&copy), tank.range);
+        } else {
+            let lanes = crate::eval::Lanes { len: page.len(), ..Default::default() };
+            store(page.numbers_mut(tank.column), machine.operand(*source, &lanes), tank.range);
+        }
+    }
+    page.words_mut(layout::CLOCK).iter_mut().for_each(|clock| *clock += ticks);
+}
+
+impl Actor<'_> {
+    pub fn advance(&mut self, ticks: u64) {
+        let plan = self.plan;
+        if ticks == 0 || plan.frozen {
+            return;
+        }
+        let (scene, machine) = self.view();
+        (machine.step, machine.work) = (time::seconds(ticks), 0);
+        machine.enter(&scene);
+        machine.compute(&plan.tanks.step, &scene);
+        machine.report(&plan.tanks.checks);
+        for (tank, after) in &plan.tanks.moving {
+            self.set_level(*tank, self.machine.value(*after));
+        }
+        self.set_word(layout::CLOCK, self.word(layout::CLOCK) + ticks);
+    }
+
+    pub fn start_tank(&mut self, tank: usize) {
+        let start = &self.plan.tanks.starts[tank];
+        let (scene, machine) = self.view();
+        machine.work = 0;
+        machine.enter(&scene);
+        machine.compute(&start.routine, &scene);
+        machine.report(&start.checks);
+        self.set_level(tank, self.machine.value(start.level));
+    }
+
+    pub(super) fn set_level(&mut self, tank: usize, level: f64) {
+        let tank = &self.plan.layout.tanks[tank];
+        let before = self.page.number(tank.column, self.row);
+        self.page.set_number(tank.column, self.row, settle(before, level, tank.range));
+    }
+}
+
+/// A tank with an open range can overflow a float; it then stays where it was.
+#[inline(always)]
+fn settle(before: f64, after: f64, range: Range) -> f64 {
+    let after = confine(after, range.low, range.high);
+    if after.is_finite() { after } else { before }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+#[allow(clippy::needless_range_loop)]
+fn store(levels: &mut [f64], after: Operand<'_>, range: Range) {
+    each_form!(levels.len(), [after] {
+        for lane in 0..levels.len() {
+            levels[lane] = settle(levels[lane], after(lane), range);
+        }
+    })
+}

@@ -1,0 +1,259 @@
+//! How `first`, `ratio` and `best` choose.
+//!
+//! A group chooses once in a selection, by whichever route it is reached. Its state says how far it
+//! has got, so a paused selection resumes by walking down the same route.
+
+use super::{Flow, Pool, Ranked, Selection, Selector, Taste};
+use crate::dice;
+use crate::graph::fault_place;
+use crate::plan::{Bundle, GroupPlan, Keep, Rule};
+
+#[derive(Clone, Default)]
+pub struct GroupState {
+    visit: u64,
+    is_done: bool,
+    is_falling_back: bool,
+    /// How many members have been tried.
+    next: usize,
+    /// The score of a motive whose group hasn't finished choosing.
+    waiting: Option<f64>,
+    /// A ratio's members, in the order that the dice give them.
+    order: Vec<(f64, u32)>,
+    /// Once it is done, this holds just its pick.
+    pub pool: Pool,
+}
+
+impl Selector {
+    /// What a group has chosen in this selection.
+    #[inline]
+    pub fn pick(&self, group: u32) -> Option<(Ranked, &[u32])> {
+        let state = &self.groups[group as usize];
+        let pick =
+            state.pool.ranked.first().filter(|_| state.visit == self.visit && state.is_done)?;
+        Some((*pick, state.pool.items(pick)))
+    }
+
+    pub fn has_asked(&self, group: u32) -> bool {
+        self.groups[group as usize].visit == self.visit
+    }
+}
+
+impl Selection<'_> {
+    /// Whether the group chooses anything.
+    pub fn choose(&mut self, index: u32) -> Flow<bool> {
+        let group = &self.scene.plan.groups[index as usize];
+        if !self.selector.has_asked(index) {
+            self.open(index, group);
+        }
+        if !self.state(index).is_done {
+            match (self.held_seat(index), &group.rule) {
+                (Some(seat), _) => self.keep_held(index, group, seat)?,
+                (None, Rule::Best { keep, weighted }) => {
+                    self.best(index, group, *keep, *weighted)?
+                }
+                (None, Rule::First) => self.first_of(index, group.members.len(), |_, next| {
+                    group.members.start + next as u32
+                })?,
+                (None, Rule::Ratio(_)) => {
+                    let count = self.state(index).order.len();
+                    self.first_of(index, count, |state, next| state.order[next].1)?;
+                }
+            }
+            let GroupState { pool, is_falling_back, .. } = self.state(index);
+            if pool.ranked.is_empty() {
+                pool.reset(Taste { floor: f64::NEG_INFINITY, ..pool.taste }, false);
+                *is_falling_back = true;
+            }
+            if let (Some(fallback), true) = (group.fallback, *is_falling_back) {
+                self.offer(index, fallback)?;
+            }
+            self.state(index).is_done = true;
+        }
+        Ok(!self.state(index).pool.ranked.is_empty())
+    }
+
+    /// The group's settings for this agent.
+    #[inline]
+    pub fn taste(&mut self, group: &GroupPlan) -> Taste {
+        self.machine.compute(&group.settings, &self.scene);
+        let [inertia, margin, floor] =
+            [group.inertia, group.margin, group.floor].map(|setting| self.machine.value(setting));
+        Taste { inertia, margin, floor }
+    }
+
+    /// How many of `available` candidates a `best` picks among.
+    pub fn kept(&self, keep: Keep, available: usize) -> usize {
+        let all = available as f64;
+        let count = match keep {
+            Keep::Top(top) => self.machine.value(top),
+            Keep::Difficulty(difficulty) => all - self.machine.value(difficulty) * all,
+        };
+        (count.round() as usize).clamp(1, available.max(1))
+    }
+
+    /// Where the targets of the group's current candidate are, if it is this seat's member.
+    #[inline]
+    pub fn incumbent(&self, seat: u32) -> Option<&[u32]> {
+        let (plan, selector) = (self.scene.plan, &*self.selector);
+        let seat = plan.seat(seat);
+        let is_it =
+            |own: &u32| plan.seat(*own).group == seat.group && plan.seat(*own).is_like(seat);
+        match (selector.current.iter().any(is_it), seat.child) {
+            (false, _) => None,
+            (true, Some(_)) => Some(&[]),
+            (true, None) => selector.current_items.as_deref(),
+        }
+    }
+
+    #[inline]
+    pub fn state(&mut self, group: u32) -> &mut GroupState {
+        &mut self.selector.groups[group as usize]
+    }
+
+    /// Offers a member's available candidates to its group's pool.
+    #[inline]
+    pub fn offer(&mut self, group: u32, seat: u32) -> Flow<()> {
+        let plan = self.scene.plan;
+        let Some(bundle) = plan.bundle(seat) else {
+            if let Some(child) = plan.seat(seat).child
+                && self.choose(child)?
+            {
+                self.state(group).pool.put(0.0, 0.0, seat, &[]);
+            }
+            return Ok(());
+        };
+        if !bundle.binders.is_empty() {
+            return self.search(group, seat, bundle);
+        }
+        let Some(score) = self.state(group).waiting.take().or_else(|| self.score_plain(bundle))
+        else {
+            return self.within_limit();
+        };
+        let is_current = self.incumbent(seat).is_some();
+        let state = self.state(group);
+        let adjusted = if is_current { state.pool.taste.favour(score) } else { score };
+        if adjusted > state.pool.threshold() {
+            if let Some(child) = bundle.child {
+                state.waiting = Some(score);
+                let chooses = self.choose(child)?;
+                self.state(group).waiting = None;
+                if !chooses {
+                    return Ok(());
+                }
+            }
+            self.state(group).pool.put(adjusted, score, seat, &[]);
+        }
+        self.within_limit()
+    }
+
+    /// Tries the tests that read no variable, and then computes what the rest needs.
+    #[inline]
+    pub(super) fn pass_head(&mut self, bundle: &Bundle) -> bool {
+        let head = &bundle.scoring(&self.scene.plan.graph).head;
+        for test in &head.tests {
+            self.machine.run_scalar(&test.tape, &self.scene);
+            let gate = self.machine.operand(test.gate, &Default::default()).at(0);
+            if gate <= 0.0 {
+                if gate < 0.0 && self.within_limit().is_ok() {
+                    self.machine.fault(fault_place(gate), 1);
+                }
+                return false;
+            }
+        }
+        self.machine.run_scalar(&head.rest, &self.scene);
+        true
+    }
+
+    #[inline]
+    fn score_plain(&mut self, bundle: &Bundle) -> Option<f64> {
+        let (score, place) = bundle.score?;
+        let is_in_retry =
+            self.scene.has_retries(bundle) && self.scene.retry_left(bundle, &[]).is_some();
+        if is_in_retry || !self.pass_head(bundle) {
+            return None;
+        }
+        let score = self.machine.value(score);
+        if !score.is_finite() && self.within_limit().is_ok() {
+            self.machine.fault(place, 1);
+        }
+        score.is_finite().then_some(score)
+    }
+
+    #[inline]
+    fn open(&mut self, index: u32, group: &GroupPlan) {
+        let taste = self.taste(group);
+        self.machine.report(&group.checks);
+        let keeps_all =
+            matches!(group.rule, Rule::Best { keep, .. } if self.kept(keep, usize::MAX) > 1);
+        let visit = self.selector.visit;
+        let state = self.state(index);
+        (state.visit, state.is_done, state.is_falling_back, state.next, state.waiting) =
+            (visit, false, false, 0, None);
+        state.pool.reset(taste, keeps_all);
+
+        if let Rule::Ratio(parts) = &group.rule {
+            let mut order = std::mem::take(&mut state.order);
+            order.clear();
+            let parts = parts.iter().map(|part| self.machine.value(*part));
+            order.extend(parts.zip(group.members.clone()).filter(|(part, _)| *part > 0.0));
+            if order.len() > 1 {
+                let dice = self.dice();
+                for (part, seat) in &mut order {
+                    *part = dice::race(dice::mix(dice, self.scene.plan.seat(*seat).die), *part);
+                }
+                order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            }
+            self.state(index).order = order;
+        }
+    }
+
+    /// Tries `count` members in turn, until one is available.
+    #[inline]
+    pub(super) fn first_of(
+        &mut self,
+        index: u32,
+        count: usize,
+        seat: impl Fn(&GroupState, usize) -> u32,
+    ) -> Flow<()> {
+        while self.state(index).next < count {
+            let state = self.state(index);
+            let seat = seat(state, state.next);
+            self.offer(index, seat)?;
+            let state = self.state(index);
+            state.next = if state.pool.ranked.is_empty() { state.next + 1 } else { count };
+        }
+        Ok(())
+    }
+
+    fn best(&mut self, index: u32, group: &GroupPlan, keep: Keep, weighted: bool) -> Flow<()> {
+        while self.state(index).next < group.members.len() {
+            let seat = group.members.start + self.state(index).next as u32;
+            self.offer(index, seat)?;
+            self.state(index).next += 1;
+        }
+        let available = self.state(index).pool.ranked.len();
+        if available > 1 {
+            let (count, dice, scene) = (self.kept(keep, available), self.dice(), self.scene);
+            let pool = &mut self.state(index).pool;
+            pool.keep(count);
+            let race = |ranked: &Ranked| {
+                let binders =
+                    scene.plan.bundle(ranked.seat).map_or(&[][..], |bundle| &bundle.binders);
+                let ids = binders
+                    .iter()
+                    .zip(pool.items(ranked))
+                    .map(|(binder, item)| scene.list(*binder).id(*item));
+                let die = ids.fold(dice::mix(dice, scene.plan.seat(ranked.seat).die), dice::mix);
+                (dice::race(die, if weighted { ranked.adjusted } else { 1.0 }), *ranked)
+            };
+            let winner = pool
+                .ranked
+                .iter()
+                .map(race)
+                .min_by(|a, b| a.0.total_cmp(&b.0).then_with(|| pool.order(&a.1, &b.1)));
+            pool.ranked.clear();
+            pool.ranked.extend(winner.map(|winner| winner.1));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,240 @@
+//! Selection: from an agent's state to what it would do. Nothing here changes an agent, except
+//! the sweep, which also commits.
+
+mod group;
+mod hold;
+mod pool;
+mod rank;
+mod search;
+mod sweep;
+
+pub use pool::{Pool, Ranked, Taste};
+pub use sweep::{Sweep, Swept};
+
+use crate::agent::Path;
+use crate::decision::Steps;
+use crate::error::{Error, ErrorKind};
+use crate::eval::{Machine, Scene};
+use crate::plan::{Bundle, EntryPlan, Parts, Vocabulary};
+use group::GroupState;
+use hold::Holds;
+use search::Cursor;
+use smallvec::SmallVec;
+
+/// What a decision would choose, with all that committing it needs.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub path: Path,
+    pub targets: SmallVec<[u64; 4]>,
+    pub score: f64,
+    pub steps: Steps,
+    pub remembers: SmallVec<[(usize, Parts); 1]>,
+    /// The depths on the current path whose holds this decision found ended.
+    pub broken_holds: SmallVec<[u32; 4]>,
+}
+
+/// Why a selection stopped short.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Halt {
+    /// The budget is spent. Running it again carries on from there.
+    Paused,
+    /// The work limit is passed.
+    Exhausted,
+}
+
+pub type Flow<T> = Result<T, Halt>;
+
+/// Each target's position in its sense's list.
+pub type Items = SmallVec<[u32; 4]>;
+
+/// The state of one selection. It is reused, so a steady game allocates nothing.
+#[derive(Clone, Default)]
+pub struct Selector {
+    entry: usize,
+    /// Rises with each selection, which voids the groups' states.
+    visit: u64,
+    groups: Vec<GroupState>,
+    current: Path,
+    /// Where the current choice's targets are, if they are all still there.
+    current_items: Option<Items>,
+    holds: Holds,
+    dice: Option<u64>,
+    cursor: Cursor,
+    /// Candidates that may still be examined.
+    pub budget: u64,
+    /// Makes every search end where it stands, to find the best so far.
+    pub settle: bool,
+    /// The candidates of the searches that have ended.
+    pub searched: f64,
+}
+
+pub struct Selection<'a> {
+    pub scene: Scene<'a>,
+    pub machine: &'a mut Machine,
+    pub selector: &'a mut Selector,
+}
+
+impl<'a> Selection<'a> {
+    #[inline]
+    pub fn begin(&mut self, entry: usize) {
+        let (scene, selector) = (&self.scene, &mut *self.selector);
+        let layout = scene.plan.entries[entry].layout;
+        (self.machine.entry, self.machine.work) = (entry, 0);
+        self.machine.enter(scene);
+        if selector.groups.len() < scene.plan.groups.len() {
+            selector.groups.resize(scene.plan.groups.len(), GroupState::default());
+        }
+        selector.entry = entry;
+        selector.visit += 1;
+        selector.current = scene.path(layout);
+        selector.current_items = None;
+        if let Some(leaf) = selector.current.last().and_then(|seat| scene.plan.bundle(*seat)) {
+            selector.current_items = scene.find(leaf, scene.targets(layout, &selector.current));
+        }
+        selector.holds = Holds::default();
+        selector.cursor.stop();
+        (selector.dice, selector.budget, selector.settle, selector.searched) =
+            (None, u64::MAX, false, 0.0);
+    }
+
+    /// Carries on until every group that matters has chosen.
+    #[inline]
+    pub fn run(&mut self) -> Flow<()> {
+        if self.entry().layout.holds {
+            self.check_holds()?;
+        }
+        self.choose(self.entry().root)?;
+        self.within_limit()
+    }
+
+    /// Reads off the result of a selection that has run to its end.
+    pub fn conclude(&mut self, vocabulary: &Vocabulary, outcome: &mut Outcome) -> Flow<()> {
+        let plan = self.scene.plan;
+        outcome.path.clear();
+        outcome.targets.clear();
+        outcome.steps.clear();
+        outcome.remembers.clear();
+        outcome.broken_holds.clear();
+        outcome.broken_holds.extend(self.selector.holds.broken());
+        outcome.score = 0.0;
+
+        let mut next = Some(self.entry().root);
+        while let Some((pick, items)) = next.and_then(|group| self.selector.pick(group)) {
+            outcome.path.push(pick.seat);
+            outcome.score = pick.score;
+            next = plan.seat(pick.seat).child;
+            let Some(bundle) = plan.bundle(pick.seat) else { continue };
+            for (binder, item) in bundle.binders.iter().zip(items) {
+                self.machine.bound[binder.0 as usize] = *item;
+                outcome.targets.push(self.scene.list(*binder).id(*item));
+            }
+            self.machine.compute(&bundle.outcome, &self.scene);
+            self.machine.report(&bundle.checks);
+            for step in &bundle.steps {
+                if let Some(action) = step.action {
+                    let arguments = step
+                        .arguments
+                        .iter()
+                        .map(|(typed, _)| vocabulary.decode(typed.ty, self.machine.parts(typed)));
+                    outcome.steps.push(action, arguments);
+                }
+                for (memory, value, place) in &step.remembers {
+                    match plan.layout.memories[*memory].admit(self.machine.parts(value)) {
+                        Some(parts) => outcome.remembers.push((*memory, parts)),
+                        None => self.machine.fault(*place, 1),
+                    }
+                }
+            }
+        }
+        self.within_limit()
+    }
+
+    /// The whole of a decision that isn't sliced.
+    #[inline]
+    pub fn evaluate(
+        &mut self,
+        vocabulary: &Vocabulary,
+        entry: usize,
+        outcome: &mut Outcome,
+    ) -> crate::Result<()> {
+        self.begin(entry);
+        self.run().and_then(|()| self.conclude(vocabulary, outcome)).map_err(|_| self.over_limit())
+    }
+
+    #[cold]
+    pub fn over_limit(&self) -> Error {
+        let (plan, entry) = (self.scene.plan, self.entry());
+        let message = format!(
+            "deciding `{}` for a `{}` passes the work limit of {} evaluated nodes",
+            entry.name, plan.name, self.scene.shared.work_limit
+        );
+        Error::new(ErrorKind::Limit, message).at(plan.groups[entry.root as usize].place)
+    }
+
+    #[inline]
+    pub fn entry(&self) -> &'a EntryPlan {
+        &self.scene.plan.entries[self.selector.entry]
+    }
+
+    #[inline]
+    pub fn bind(&mut self, bundle: &Bundle, items: &[u32]) {
+        for (binder, item) in bundle.binders.iter().zip(items) {
+            self.machine.bound[binder.0 as usize] = *item;
+        }
+    }
+
+    #[inline]
+    fn within_limit(&self) -> Flow<()> {
+        if self.machine.is_exhausted(&self.scene) { Err(Halt::Exhausted) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn dice(&mut self) -> u64 {
+        *self.selector.dice.get_or_insert_with(|| self.scene.dice(self.selector.entry))
+    }
+}
+
+impl Scene<'_> {
+    /// Where a bundle's targets are in their lists, if they are all there.
+    #[inline]
+    pub fn find(&self, bundle: &Bundle, ids: impl Iterator<Item = u64>) -> Option<Items> {
+        let mut items = Items::new();
+        for (binder, id) in bundle.binders.iter().zip(ids) {
+            items.push(self.list(*binder).find(id)?);
+        }
+        Some(items)
+    }
+
+    /// How many candidates a bundle has.
+    pub fn candidates(&self, bundle: &Bundle) -> f64 {
+        bundle.binders.iter().map(|binder| self.list(*binder).len() as f64).product()
+    }
+
+    /// Whether any candidate of the bundle could be in retry.
+    #[inline]
+    fn has_retries(&self, bundle: &Bundle) -> bool {
+        let concerns = |name: &str| {
+            name == &*bundle.name || bundle.steps.iter().any(|step| name == &*step.name)
+        };
+        self.page.has_loose_ends
+            && self
+                .page
+                .extras(self.row)
+                .is_some_and(|extras| extras.retries.iter().any(|retry| concerns(&retry.name)))
+    }
+
+    /// The ticks of retry that a candidate, or one of its steps, has left.
+    pub fn retry_left(&self, bundle: &Bundle, items: &[u32]) -> Option<u64> {
+        let id = |target: usize| self.list(bundle.binders[target]).id(items[target]);
+        let steps = bundle.steps.iter().map(|step| (&step.name, step.targets.clone()));
+        let parts = steps.chain([(&bundle.name, 0..items.len())]);
+        let retries = self.page.extras(self.row)?.retries.iter().filter(|retry| {
+            let mut parts = parts.clone();
+            parts.any(|(name, targets)| {
+                retry.name == **name && targets.map(id).eq(retry.targets.iter().copied())
+            })
+        });
+        let clock = self.word(crate::plan::layout::CLOCK);
+        retries.map(|retry| retry.until.saturating_sub(clock)).max().filter(|left| *left > 0)
+    }
+}

@@ -1,0 +1,310 @@
+//! What a game reads after deciding, for one agent or for a crowd.
+
+use crate::agent::Committed;
+use crate::decide::{Sweep, Swept};
+use crate::error::Error;
+use crate::handle::{Action, Agent, Ticket};
+use crate::value::Value;
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// An action to carry out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Step<'a> {
+    /// Compare it with the handles from [`World::action`](crate::World::action).
+    pub action: Action,
+    /// Its arguments, evaluated afresh at every decision.
+    pub args: &'a [Value],
+}
+
+/// One agent's decision.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decision {
+    pub(crate) agent: Agent,
+    pub(crate) steps: Steps,
+    pub(crate) score: f64,
+    pub(crate) committed: Committed,
+}
+
+/// A crowd's decisions. Keep one and pass it to every call, so that its memory is reused.
+#[derive(Clone, Debug, Default)]
+pub struct Decisions {
+    agents: Vec<Agent>,
+    scores: Vec<f64>,
+    tickets: Vec<u64>,
+    /// The ticket before this decision. It has ended if it differs.
+    before: Vec<Ticket>,
+    /// For each agent, one of `shapes`. Agents with the same plain action share one.
+    shape: Vec<u32>,
+    shapes: Vec<Shape>,
+    actions: Vec<(Action, u32)>,
+    args: Vec<Value>,
+    ended: Vec<Ticket>,
+    errors: Vec<(Agent, Error)>,
+}
+
+/// One of a crowd's [`Decisions`].
+#[derive(Clone, Copy)]
+pub struct DecisionRef<'a> {
+    all: &'a Decisions,
+    agent: &'a Agent,
+    shape: &'a u32,
+    row: usize,
+}
+
+/// Each action with the number of its arguments, and all the arguments in order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Steps {
+    actions: SmallVec<[(Action, u32); 2]>,
+    args: SmallVec<[Value; 2]>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Shape {
+    first: Option<Action>,
+    actions: Range<u32>,
+    first_arg: u32,
+    /// For a shape of one agent's own: whether it changed, and what ended.
+    own: Option<(bool, Range<u32>)>,
+}
+
+impl Decision {
+    /// Whose decision it is.
+    pub fn agent(&self) -> Agent {
+        self.agent
+    }
+
+    /// What to do, in order. There are none if nothing was chosen.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = Step<'_>> {
+        self.steps.iter()
+    }
+
+    /// The first step's action.
+    #[inline]
+    pub fn action(&self) -> Option<Action> {
+        self.steps.actions.first().map(|step| step.0)
+    }
+
+    /// The score of the chosen motive or sequence, without inertia; 0 if nothing was chosen.
+    pub fn score(&self) -> f64 {
+        self.score
+    }
+
+    /// Whether the motive or its targets differ from those of the entry's choice until now.
+    pub fn changed(&self) -> bool {
+        self.committed.changed
+    }
+
+    /// What to pass to `finish` or `fail`. It stays the same until the choice changes.
+    pub fn ticket(&self) -> Option<Ticket> {
+        ticket(self.committed.ticket)
+    }
+
+    /// Earlier choices that are over, though the game didn't end them. Each appears once.
+    pub fn ended(&self) -> &[Ticket] {
+        &self.committed.ended
+    }
+}
+
+impl<'a> DecisionRef<'a> {
+    /// See [`Decision::agent`].
+    #[inline]
+    pub fn agent(self) -> Agent {
+        *self.agent
+    }
+
+    /// See [`Decision::steps`].
+    #[inline]
+    pub fn steps(self) -> impl ExactSizeIterator<Item = Step<'a>> {
+        let Shape { actions, first_arg, .. } = self.shape();
+        steps(&self.all.actions[span(actions)], &self.all.args[*first_arg as usize..])
+    }
+
+    /// See [`Decision::action`].
+    #[inline]
+    pub fn action(self) -> Option<Action> {
+        self.shape().first
+    }
+
+    /// See [`Decision::score`].
+    #[inline]
+    pub fn score(self) -> f64 {
+        self.all.scores[self.row]
+    }
+
+    /// See [`Decision::changed`].
+    #[inline]
+    pub fn changed(self) -> bool {
+        match self.shape().own {
+            Some((changed, _)) => changed,
+            None => self.all.tickets[self.row] != self.all.before[self.row].0,
+        }
+    }
+
+    /// See [`Decision::ticket`].
+    #[inline]
+    pub fn ticket(self) -> Option<Ticket> {
+        ticket(self.all.tickets[self.row])
+    }
+
+    /// See [`Decision::ended`].
+    #[inline]
+    pub fn ended(self) -> &'a [Ticket] {
+        let before = &self.all.before[self.row];
+        match &self.shape().own {
+            Some((_, ended)) => &self.all.ended[span(ended)],
+            None if before.0 != 0 && self.changed() => std::slice::from_ref(before),
+            None => &[],
+        }
+    }
+
+    #[inline]
+    fn shape(self) -> &'a Shape {
+        &self.all.shapes[*self.shape as usize]
+    }
+}
+
+impl From<DecisionRef<'_>> for Decision {
+    fn from(decision: DecisionRef<'_>) -> Decision {
+        let mut steps = Steps::default();
+        decision.steps().for_each(|step| steps.push(step.action, step.args.iter().copied()));
+        let (changed, ended) = (decision.changed(), decision.ended().into());
+        let committed = Committed { changed, ticket: decision.all.tickets[decision.row], ended };
+        Decision { agent: decision.agent(), steps, score: decision.score(), committed }
+    }
+}
+
+impl std::fmt::Debug for DecisionRef<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        Decision::from(*self).fmt(f)
+    }
+}
+
+impl Decisions {
+    /// The decisions, in no promised order.
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = DecisionRef<'_>> {
+        let rows = self.agents.iter().zip(&self.shape).enumerate();
+        rows.map(move |(row, (agent, shape))| DecisionRef { all: self, agent, shape, row })
+    }
+
+    /// The agents that passed the work limit. They have no decision, and keep their choices.
+    pub fn errors(&self) -> &[(Agent, Error)] {
+        &self.errors
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.agents.clear();
+        self.scores.clear();
+        self.tickets.clear();
+        self.before.clear();
+        self.shape.clear();
+        self.shapes.clear();
+        self.actions.clear();
+        self.args.clear();
+        self.ended.clear();
+        self.errors.clear();
+    }
+
+    pub(crate) fn push(&mut self, agent: Agent, steps: &Steps, score: f64, committed: &Committed) {
+        let from = |table: usize, more: usize| table as u32..(table + more) as u32;
+        self.agents.push(agent);
+        self.scores.push(score);
+        self.tickets.push(committed.ticket);
+        self.before.push(Ticket(0));
+        self.shape.push(self.shapes.len() as u32);
+        self.shapes.push(Shape {
+            first: steps.actions.first().map(|step| step.0),
+            actions: from(self.actions.len(), steps.actions.len()),
+            first_arg: self.args.len() as u32,
+            own: Some((committed.changed, from(self.ended.len(), committed.ended.len()))),
+        });
+        // Room for one each, so that a tick with more changes than any before allocates nothing.
+        self.ended.reserve(self.shapes.len().saturating_sub(self.ended.len()));
+        self.args.reserve(self.shapes.len().saturating_sub(self.args.len()));
+        steps.actions.iter().for_each(|action| self.actions.push(*action));
+        steps.args.iter().for_each(|arg| self.args.push(*arg));
+        committed.ended.iter().for_each(|ticket| self.ended.push(*ticket));
+    }
+
+    pub(crate) fn push_error(&mut self, agent: Agent, error: Error) {
+        self.errors.push((agent, error));
+    }
+
+    /// Adds the shapes of choosing nothing and of each seat, and gives the first.
+    pub(crate) fn push_shapes(&mut self, sweep: &Sweep) -> u32 {
+        let first = self.shapes.len() as u32;
+        for action in [None].into_iter().chain(sweep.seats.iter().map(|seat| seat.action)) {
+            let start = self.actions.len() as u32;
+            self.actions.extend(action.map(|action| (action, 0)));
+            self.shapes.push(Shape {
+                first: action,
+                actions: start..self.actions.len() as u32,
+                ..Shape::default()
+            });
+        }
+        first
+    }
+
+    /// Adds some rows that the sweep decided.
+    #[inline]
+    pub(crate) fn push_swept(
+        &mut self,
+        agents: &[Agent],
+        rows: Range<usize>,
+        sweep: &Sweep,
+        swept: &Swept,
+        shapes: u32,
+    ) {
+        self.agents.extend_from_slice(&agents[rows.clone()]);
+        self.scores.extend_from_slice(&swept.scores[rows.clone()]);
+        self.tickets.extend_from_slice(&swept.tickets[rows.clone()]);
+        self.before.extend(swept.before[rows.clone()].iter().map(|ticket| Ticket(*ticket)));
+        let before_first = sweep.first_seat - 1;
+        self.shape.extend(
+            swept.seats[rows]
+                .iter()
+                .map(|seat| shapes + (*seat as u32).saturating_sub(before_first)),
+        );
+    }
+}
+
+impl Steps {
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Step<'_>> {
+        steps(&self.actions, &self.args)
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.actions.clear();
+        self.args.clear();
+    }
+
+    #[inline]
+    pub fn push(&mut self, action: Action, args: impl ExactSizeIterator<Item = Value>) {
+        self.actions.push((action, args.len() as u32));
+        args.for_each(|arg| self.args.push(arg));
+    }
+}
+
+#[inline]
+fn steps<'a>(
+    actions: &'a [(Action, u32)],
+    mut args: &'a [Value],
+) -> impl ExactSizeIterator<Item = Step<'a>> {
+    actions.iter().map(move |(action, count)| Step {
+        action: *action,
+        args: args.split_off(..*count as usize).unwrap_or_default(),
+    })
+}
+
+fn ticket(number: u64) -> Option<Ticket> {
+    (number != 0).then_some(Ticket(number))
+}
+
+#[inline]
+fn span(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}

@@ -1,0 +1,46 @@
+//! Dice are hashes of what they belong to, so none depends on another having been thrown.
+//!
+//! These functions are part of the save format: a change would alter every stored game.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
+/// Keeps the uses of one agent's seed apart.
+pub const TRAIT: u64 = 1;
+pub const QUIRK: u64 = 2;
+const PHASE: u64 = 3;
+const THROW: u64 = 4;
+
+#[inline(always)]
+pub fn mix(state: u64, word: u64) -> u64 {
+    let spread = word.wrapping_mul(0xD6E8_FEB8_6659_FD93).rotate_left(32);
+    SplitMix64::seed_from_u64(state ^ spread).next_u64()
+}
+
+pub fn hash(text: &str) -> u64 {
+    text.bytes().fold(text.len() as u64, |state, byte| mix(state, byte.into()))
+}
+
+/// Strictly between 0 and 1.
+#[inline(always)]
+pub fn unit(bits: u64) -> f64 {
+    ((bits >> 12) as f64 + 0.5) / (1u64 << 52) as f64
+}
+
+pub fn agent_seed(world_seed: u64, key: u64) -> u64 {
+    mix(mix(0, world_seed), key)
+}
+
+/// What an entry's dice show after `throws` finishes, at this clock. A `period` of 0 is never.
+#[inline]
+pub fn throw(seed: u64, entry: u64, throws: u64, clock: u64, period: u64) -> u64 {
+    let phase = ((u128::from(mix(seed, PHASE)) * u128::from(period)) >> 64) as u64;
+    let round = clock.saturating_add(phase).checked_div(period).unwrap_or(0);
+    mix(mix(mix(seed ^ THROW, entry), throws), round)
+}
+
+/// The lowest of these wins, which picks in proportion to the weights.
+#[inline]
+pub fn race(die: u64, weight: f64) -> f64 {
+    -libm::log(unit(die)) / weight
+}

@@ -1,0 +1,395 @@
+//! Runs tapes.
+
+use super::LANES;
+use super::tape::{Loop, Routine, Source, Step, Tape, scalar_step};
+use crate::agent::{List, Page};
+use crate::graph::{Binder, Operand, Read, Typed, Val, apply_along};
+use crate::ir::PlaceId;
+use crate::math::{curve, truth};
+use crate::plan::{Check, Formula, Parts, Plan, layout};
+use crate::time::{self, Dial};
+use rustc_hash::FxHashMap;
+
+/// What all agents share.
+#[derive(Clone, Debug)]
+pub struct Shared {
+    pub dial: Dial,
+    pub values: Vec<f64>,
+    /// Rises whenever the above change.
+    pub version: u64,
+    pub work_limit: u64,
+    /// How many events each agent keeps for explanations.
+    pub history: usize,
+}
+
+/// One agent, as an expression sees it.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub plan: &'a Plan,
+    pub shared: &'a Shared,
+    pub page: &'a Page,
+    pub row: usize,
+}
+
+/// Some rows of a table that is stored by columns: a page of agents, or a sense's items.
+#[derive(Clone, Copy, Default)]
+pub struct Lanes<'a> {
+    pub data: &'a [f64],
+    pub stride: usize,
+    pub start: usize,
+    pub len: usize,
+    /// For a shortened list, each row's position in the whole one.
+    pub items: Option<&'a [u32]>,
+}
+
+pub type Faults = FxHashMap<PlaceId, u64>;
+
+#[derive(Clone, Default)]
+pub struct Machine {
+    /// One float for each value of the current archetype's graph.
+    frame: Frame,
+    /// The other archetypes' frames.
+    idle: Vec<Frame>,
+    registers: Vec<Register>,
+    memos: Vec<Memo>,
+    /// Rises for each agent that is entered, which voids the memos.
+    visit: u64,
+    /// The item that each binder stands at.
+    pub bound: Vec<u32>,
+    /// The entry that is being decided.
+    pub entry: usize,
+    pub amount: f64,
+    /// Seconds in the step that is being taken.
+    pub step: f64,
+    /// Nodes evaluated for this agent.
+    pub work: u64,
+    pub faults: Faults,
+}
+
+#[derive(Clone, Default)]
+struct Frame {
+    values: Vec<f64>,
+    herd: Option<usize>,
+    /// The shared state and step that its shared values were computed for.
+    valid_for: Option<(u64, u64)>,
+}
+
+#[derive(Clone)]
+#[repr(align(64))]
+struct Register([f64; LANES]);
+
+#[derive(Clone, Default)]
+struct Memo {
+    visit: u64,
+    results: Vec<Option<f64>>,
+}
+
+impl<'a> Scene<'a> {
+    #[inline]
+    pub fn word(&self, column: u32) -> u64 {
+        self.page.word(column, self.row)
+    }
+
+    #[inline]
+    pub fn list(&self, binder: Binder) -> &'a List {
+        self.page.list(self.plan.graph.sense(binder), self.row)
+    }
+}
+
+impl<'a> Lanes<'a> {
+    #[inline]
+    fn column(&self, column: u32) -> &'a [f64] {
+        &self.data[column as usize * self.stride + self.start..][..self.len]
+    }
+
+    #[inline]
+    pub fn item(&self, lane: usize) -> u32 {
+        self.items.map_or((self.start + lane) as u32, |items| items[self.start + lane])
+    }
+}
+
+impl Machine {
+    /// Must be called when the program changes.
+    pub fn forget_program(&mut self) {
+        (self.frame, self.idle) = (Frame::default(), Vec::new());
+    }
+
+    /// Makes ready for any agent of the scene's archetype.
+    #[inline]
+    pub fn prepare(&mut self, scene: &Scene<'_>) {
+        let now = Some((scene.shared.version, self.step.to_bits()));
+        if self.frame.herd != Some(scene.page.herd) {
+            self.switch_frame(scene);
+        }
+        if self.frame.valid_for != now {
+            for value in &scene.plan.shared {
+                let step = scalar_step(*value, scene.plan.graph.info(*value).def);
+                self.perform(&step, scene, &Lanes::default());
+            }
+            self.frame.valid_for = now;
+        }
+    }
+
+    /// Makes ready for the scene's agent, as it is now.
+    #[inline]
+    pub fn enter(&mut self, scene: &Scene<'_>) {
+        self.prepare(scene);
+        let (values, page) = (self.frame.values.as_mut_slice(), scene.page);
+        for (value, column) in &scene.plan.loads {
+            values[value.0 as usize] = page.number(*column, scene.row);
+        }
+        self.visit += 1;
+    }
+
+    #[inline(always)]
+    pub fn value(&self, value: Val) -> f64 {
+        self.frame.values[value.0 as usize]
+    }
+
+    #[inline]
+    pub fn parts(&self, typed: &Typed) -> Parts {
+        std::array::from_fn(|i| typed.parts.get(i).map_or(0.0, |part| self.value(*part)))
+    }
+
+    #[inline]
+    pub fn operand<'a>(&'a self, source: Source, lanes: &Lanes<'a>) -> Operand<'a> {
+        match source {
+            Source::Scalar(value) => Operand::One(self.value(value)),
+            Source::Register(register) => {
+                Operand::Many(&self.registers[register as usize].0[..lanes.len])
+            }
+            Source::Column(column) => Operand::Many(lanes.column(column)),
+        }
+    }
+
+    /// Lends a register for writing, with operands that lie elsewhere.
+    #[inline(always)]
+    pub fn split<'a, const N: usize>(
+        &'a mut self,
+        out: u32,
+        sources: [Source; N],
+        lanes: &Lanes<'a>,
+    ) -> (&'a mut [f64], [Operand<'a>; N]) {
+        let (below, rest) = self.registers.split_at_mut(out as usize);
+        let (target, above) = rest.split_at_mut(1);
+        let (below, above, values) = (&*below, &*above, &self.frame.values);
+        let mut operands = [Operand::One(0.0); N];
+        for (operand, source) in operands.iter_mut().zip(sources) {
+            *operand = match source {
+                Source::Scalar(value) => Operand::One(values[value.0 as usize]),
+                Source::Column(column) => Operand::Many(lanes.column(column)),
+                Source::Register(register) if register < out => {
+                    Operand::Many(&below[register as usize].0)
+                }
+                Source::Register(register) => {
+                    Operand::Many(&above[(register - out - 1) as usize].0)
+                }
+            };
+        }
+        (&mut target[0].0[..lanes.len], operands)
+    }
+
+    #[inline]
+    pub fn is_exhausted(&self, scene: &Scene<'_>) -> bool {
+        self.work > scene.shared.work_limit
+    }
+
+    pub fn fault(&mut self, place: PlaceId, count: u64) {
+        if count > 0 {
+            *self.faults.entry(place).or_default() += count;
+        }
+    }
+
+    /// Counts the faults among checks that have been computed.
+    #[inline]
+    pub fn report(&mut self, checks: &[Check]) {
+        for Check(faulty, place) in checks {
+            self.fault(*place, self.value(*faulty) as u64);
+        }
+    }
+
+    #[inline]
+    pub fn compute(&mut self, routine: &Routine, scene: &Scene<'_>) {
+        self.run_scalar(routine.scalar(&scene.plan.graph), scene);
+    }
+
+    pub fn evaluate(&mut self, formula: &Formula, scene: &Scene<'_>) -> Parts {
+        self.compute(&formula.routine, scene);
+        self.parts(&formula.value)
+    }
+
+    #[inline]
+    pub fn run_scalar(&mut self, tape: &Tape, scene: &Scene<'_>) {
+        if !tape.steps.is_empty() {
+            self.run(tape, scene, &Lanes { len: 1, ..Lanes::default() });
+        }
+    }
+
+    pub fn run(&mut self, tape: &Tape, scene: &Scene<'_>, lanes: &Lanes<'_>) {
+        if self.registers.len() < tape.registers {
+            self.registers.resize(tape.registers, Register([0.0; LANES]));
+        }
+        self.work += (tape.steps.len() * lanes.len) as u64;
+        for step in &tape.steps {
+            self.perform(step, scene, lanes);
+        }
+    }
+
+    #[inline(always)]
+    fn perform(&mut self, step: &Step, scene: &Scene<'_>, lanes: &Lanes<'_>) {
+        let (out, result) = match step {
+            Step::Apply(function, out, [a, b, c]) => {
+                (out, function.apply([self.value(*a), self.value(*b), self.value(*c)]))
+            }
+            Step::Read(out, read) => (out, self.read(*read, scene)),
+            Step::Curve(out, points, x) => {
+                (out, curve(&scene.plan.graph.curves[*points as usize], self.value(*x)))
+            }
+            Step::Fold(out, fold) => (out, self.fold(fold, scene)),
+            Step::WideApply(function, out, sources) => {
+                let (out, operands) = self.split(*out, *sources, lanes);
+                return apply_along(*function, out, &operands);
+            }
+            Step::WideRead(out, read) => return self.wide_read(*out, *read, scene, lanes),
+            Step::WideCurve(out, points, x) => {
+                let (out, [x]) = self.split(*out, [*x], lanes);
+                let points = &scene.plan.graph.curves[*points as usize];
+                return (0..).zip(out).for_each(|(lane, out)| *out = curve(points, x.at(lane)));
+            }
+            Step::WideFold(out, fold) => return self.wide_fold(*out, fold, scene, lanes),
+        };
+        self.frame.values[out.0 as usize] = result;
+    }
+
+    #[inline]
+    fn read(&self, read: Read, scene: &Scene<'_>) -> f64 {
+        match read {
+            Read::Field(binder, column) => {
+                scene.list(binder).get(column, self.bound[binder.0 as usize] as usize)
+            }
+            Read::World(column) => scene.shared.values[column as usize],
+            Read::Time => scene.shared.dial.time(),
+            Read::Day => scene.shared.dial.day(),
+            Read::Step => self.step,
+            Read::Amount => self.amount,
+            Read::Dice => f64::from_bits(scene.dice(self.entry)),
+            Read::Number(column) => scene.page.number(column, scene.row),
+            Read::Word(column) => f64::from_bits(scene.word(column)),
+            Read::Reached(column) => truth(scene.word(layout::CLOCK) >= scene.word(column)),
+            Read::Since(column) => match scene.word(column) {
+                time::NEVER => f64::INFINITY,
+                then => time::seconds(scene.word(layout::CLOCK).saturating_sub(then)),
+            },
+        }
+    }
+
+    /// Reads along a page of agents.
+    #[inline(never)]
+    fn wide_read(&mut self, out: u32, read: Read, scene: &Scene<'_>, lanes: &Lanes<'_>) {
+        for row in 0..lanes.len {
+            self.registers[out as usize].0[row] = self.read(read, &Scene { row, ..*scene });
+        }
+    }
+
+    /// Gives NaN once the work limit is passed.
+    #[inline(never)]
+    fn fold(&mut self, fold: &Loop, scene: &Scene<'_>) -> f64 {
+        let item = fold
+            .memo
+            .and_then(|(_, binder)| binder)
+            .map_or(0, |binder| self.bound[binder.0 as usize]);
+        if let Some(known) = self.memo(fold, scene).and_then(|results| results[item as usize]) {
+            return known;
+        }
+        let list = scene.list(fold.binder);
+        let mut result = fold.fold.identity();
+        for lanes in list.blocks() {
+            self.work += lanes.len as u64;
+            if self.is_exhausted(scene) {
+                return f64::NAN;
+            }
+            self.run(&fold.body, scene, &lanes);
+            let values = self.operand(fold.value, &lanes);
+            result = (0..lanes.len)
+                .fold(result, |so_far, lane| fold.fold.combine(so_far, values.at(lane)));
+        }
+        if let Some(results) = self.memo(fold, scene) {
+            results[item as usize] = Some(result);
+        }
+        result
+    }
+
+    #[inline(never)]
+    fn wide_fold(&mut self, out: u32, fold: &Loop, scene: &Scene<'_>, lanes: &Lanes<'_>) {
+        let mut results = [fold.fold.identity(); LANES];
+        let results = &mut results[..lanes.len];
+        let known = self.memo(fold, scene).is_some_and(|memo| {
+            let all = (0..lanes.len).all(|lane| memo[lanes.item(lane) as usize].is_some());
+            for (lane, result) in results.iter_mut().enumerate().filter(|_| all) {
+                *result = memo[lanes.item(lane) as usize].unwrap_or(f64::NAN);
+            }
+            all
+        });
+        if !known {
+            for item in 0..scene.list(fold.binder).len() {
+                self.work += lanes.len as u64;
+                if self.is_exhausted(scene) {
+                    results.fill(f64::NAN);
+                    break;
+                }
+                self.bound[fold.binder.0 as usize] = item as u32;
+                self.run(&fold.body, scene, lanes);
+                crate::graph::accumulate(fold.fold, results, self.operand(fold.value, lanes));
+            }
+            if let Some(memo) = self.memo(fold, scene) {
+                (0..lanes.len)
+                    .for_each(|lane| memo[lanes.item(lane) as usize] = Some(results[lane]));
+            }
+        }
+        self.registers[out as usize].0[..lanes.len].copy_from_slice(results);
+    }
+
+    fn memo(&mut self, fold: &Loop, scene: &Scene<'_>) -> Option<&mut [Option<f64>]> {
+        let (index, binder) = fold.memo?;
+        let memo = &mut self.memos[index as usize];
+        if memo.visit != self.visit {
+            memo.visit = self.visit;
+            memo.results.clear();
+            memo.results.resize(binder.map_or(1, |binder| scene.list(binder).len()), None);
+        }
+        Some(&mut memo.results)
+    }
+
+    fn switch_frame(&mut self, scene: &Scene<'_>) {
+        let (herd, graph) = (scene.page.herd, &scene.plan.graph);
+        if self.idle.len() <= herd {
+            self.idle.resize(herd + 1, Frame::default());
+        }
+        if let Some(previous) = self.frame.herd {
+            std::mem::swap(&mut self.frame, &mut self.idle[previous]);
+        }
+        std::mem::swap(&mut self.frame, &mut self.idle[herd]);
+        if self.frame.herd.is_none() {
+            let values = graph.iter().map(|(value, _)| graph.as_constant(value).unwrap_or(0.0));
+            self.frame = Frame { values: values.collect(), herd: Some(herd), valid_for: None };
+            self.bound.resize(self.bound.len().max(graph.binders()), 0);
+            self.memos.resize(self.memos.len().max(graph.memos()), Memo::default());
+        }
+    }
+}
+
+impl Scene<'_> {
+    /// What one of the agent's entries has thrown.
+    #[inline]
+    pub fn dice(&self, entry: usize) -> u64 {
+        let Some(entry) = self.plan.entries.get(entry) else { return 0 };
+        let (seed, clock) = (self.word(layout::SEED), self.word(layout::CLOCK));
+        crate::dice::throw(
+            seed,
+            entry.handle.0,
+            self.word(entry.layout.throws()),
+            clock,
+            self.plan.reroll,
+        )
+    }
+}

@@ -1,0 +1,265 @@
+//! Orders graph values into tapes, and gives the columnar ones registers.
+
+use crate::graph::{Binder, Def, Fold, Function, Graph, Read, Val, Varies};
+use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+#[derive(Debug, Default)]
+pub struct Tape {
+    pub steps: Vec<Step>,
+    /// How many registers must exist.
+    pub registers: usize,
+}
+
+/// Where a value is found once its tape has run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    Scalar(Val),
+    Register(u32),
+    /// A column of the lanes themselves, read in place.
+    Column(u32),
+}
+
+#[derive(Debug)]
+pub enum Step {
+    Apply(Function, Val, [Val; 3]),
+    Read(Val, Read),
+    Curve(Val, u32, Val),
+    /// One result, from a body that runs along the sense's items.
+    Fold(Val, Box<Loop>),
+    WideApply(Function, u32, [Source; 3]),
+    WideRead(u32, Read),
+    WideCurve(u32, u32, Source),
+    /// A result for each lane, from a body that runs once for each item.
+    WideFold(u32, Box<Loop>),
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    pub fold: Fold,
+    pub binder: Binder,
+    pub body: Tape,
+    pub value: Source,
+    /// A result that depends on at most one variable is kept for the rest of the decision.
+    pub memo: Option<(u32, Option<Binder>)>,
+}
+
+/// Values that are wanted together. Their tapes are made when first needed.
+#[derive(Debug, Default)]
+pub struct Routine {
+    outputs: Vec<Val>,
+    scalar: OnceLock<Tape>,
+    wide: OnceLock<Option<Wide>>,
+}
+
+/// A tape that runs along a page of agents.
+#[derive(Debug)]
+pub struct Wide {
+    pub tape: Tape,
+    pub outputs: Vec<Source>,
+}
+
+impl Routine {
+    pub fn new(outputs: impl IntoIterator<Item = Val>) -> Routine {
+        Routine { outputs: outputs.into_iter().collect(), ..Routine::default() }
+    }
+
+    #[inline]
+    pub fn scalar(&self, graph: &Graph) -> &Tape {
+        self.scalar
+            .get_or_init(|| Scheduler::new(graph, Lane::None, &self.outputs).tape(&self.outputs))
+    }
+
+    pub fn wide(&self, graph: &Graph) -> Option<&Wide> {
+        self.wide.get_or_init(|| Wide::new(graph, &self.outputs)).as_ref()
+    }
+}
+
+impl Wide {
+    /// What loops over a sense is computed agent by agent, and has no such tape.
+    pub fn new(graph: &Graph, outputs: &[Val]) -> Option<Wide> {
+        if outputs.iter().any(|output| graph.info(*output).folds) {
+            return None;
+        }
+        let mut scheduler = Scheduler::new(graph, Lane::Agents, outputs);
+        let tape = scheduler.tape(outputs);
+        Some(Wide {
+            tape,
+            outputs: outputs.iter().map(|output| scheduler.source(*output)).collect(),
+        })
+    }
+}
+
+/// What a tape's columns run along.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lane {
+    None,
+    Agents,
+    Items(Binder),
+}
+
+/// Makes a series of tapes, each of which may use what the earlier ones computed.
+pub struct Scheduler<'a> {
+    graph: &'a Graph,
+    lane: Lane,
+    placed: FxHashMap<Val, Source>,
+    /// Readers still to come. A register is free once its value has none.
+    readers: FxHashMap<Val, u32>,
+    free: Vec<u32>,
+    registers: u32,
+}
+
+impl<'a> Scheduler<'a> {
+    /// `outputs` is everything that the tapes will be asked for and that must stay readable.
+    pub fn new(graph: &'a Graph, lane: Lane, outputs: &[Val]) -> Scheduler<'a> {
+        Scheduler::given(graph, lane, outputs, &[])
+    }
+
+    /// The same, where an earlier tape has left `given` among the scalars.
+    pub fn given(graph: &'a Graph, lane: Lane, outputs: &[Val], given: &[Val]) -> Scheduler<'a> {
+        let placed = given.iter().map(|value| (*value, Source::Scalar(*value))).collect();
+        let (readers, free) = (FxHashMap::default(), Vec::new());
+        let mut scheduler = Scheduler { graph, lane, placed, readers, free, registers: 0 };
+        scheduler.count_readers(outputs);
+        scheduler
+    }
+
+    pub fn source(&self, value: Val) -> Source {
+        self.find(value).unwrap_or(Source::Scalar(value))
+    }
+
+    pub fn register(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.registers += 1;
+            self.registers - 1
+        })
+    }
+
+    pub fn tape(&mut self, wanted: &[Val]) -> Tape {
+        let values = self.missing(wanted);
+        self.emit(&values)
+    }
+
+    fn missing(&self, wanted: &[Val]) -> Vec<Val> {
+        self.graph.needed(wanted, |value| self.find(value).is_some())
+    }
+
+    fn count_readers(&mut self, outputs: &[Val]) {
+        let needed = self.missing(outputs);
+        for value in needed.iter().flat_map(|value| self.graph.operands(*value)).chain(outputs) {
+            *self.readers.entry(*value).or_default() += 1;
+        }
+    }
+
+    fn find(&self, value: Val) -> Option<Source> {
+        let info = self.graph.info(value);
+        match (info.def, self.lane) {
+            _ if info.varies != Varies::ByAgent => Some(Source::Scalar(value)),
+            (Def::Read(Read::Number(column)), Lane::Agents) => Some(Source::Column(column)),
+            (Def::Read(Read::Number(_)), _) => Some(Source::Scalar(value)),
+            (Def::Read(Read::Field(binder, column)), lane) if lane == Lane::Items(binder) => {
+                Some(Source::Column(column))
+            }
+            _ => self.placed.get(&value).copied(),
+        }
+    }
+
+    fn emit(&mut self, values: &[Val]) -> Tape {
+        let steps = values.iter().map(|value| {
+            let step = self.step(*value);
+            // A value from an earlier tape is read again each time that this one loops.
+            for operand in self.graph.operands(*value) {
+                if let (Source::Register(register), Ok(_)) =
+                    (self.source(*operand), values.binary_search(operand))
+                {
+                    let readers = self.readers.entry(*operand).or_insert(u32::MAX);
+                    *readers -= 1;
+                    if *readers == 0 {
+                        self.free.push(register);
+                    }
+                }
+            }
+            step
+        });
+        Tape { steps: steps.collect(), registers: self.registers as usize }
+    }
+
+    fn step(&mut self, value: Val) -> Step {
+        let info = self.graph.info(value);
+        let is_wide = match self.lane {
+            Lane::None => false,
+            Lane::Agents => true,
+            Lane::Items(binder) => info.binders.contains(&binder),
+        };
+        if !is_wide {
+            self.placed.insert(value, Source::Scalar(value));
+            return match info.def {
+                Def::Fold(fold, binder, body) => {
+                    Step::Fold(value, self.along_items(value, fold, binder, body))
+                }
+                def => scalar_step(value, def),
+            };
+        }
+        let out = self.register();
+        let step = match info.def {
+            Def::Apply(function, operands) => {
+                Step::WideApply(function, out, operands.map(|operand| self.source(operand)))
+            }
+            Def::Read(read) => Step::WideRead(out, read),
+            Def::Curve(curve, x) => Step::WideCurve(out, curve, self.source(x)),
+            Def::Fold(fold, binder, body) => {
+                Step::WideFold(out, self.for_each_item(value, fold, binder, body))
+            }
+            Def::Constant(_) => scalar_step(value, info.def),
+        };
+        self.placed.insert(value, Source::Register(out));
+        step
+    }
+
+    fn along_items(&mut self, value: Val, fold: Fold, binder: Binder, body: Val) -> Box<Loop> {
+        let mut inner =
+            Scheduler::given(self.graph, Lane::Items(binder), &[body], self.graph.operands(value));
+        (inner.registers, inner.free) = (self.registers, std::mem::take(&mut self.free));
+        let tape = inner.tape(&[body]);
+        self.free = inner.free.clone();
+        self.registers = inner.registers;
+        Box::new(Loop {
+            fold,
+            binder,
+            body: tape,
+            value: inner.source(body),
+            memo: self.memo(value),
+        })
+    }
+
+    fn for_each_item(&mut self, value: Val, fold: Fold, binder: Binder, body: Val) -> Box<Loop> {
+        let outer = std::mem::take(&mut self.readers);
+        self.count_readers(&[body]);
+        let values = self.missing(&[body]);
+        let tape = self.emit(&values);
+        let found = self.source(body);
+        // They all depend on the binder, so another loop must compute them afresh.
+        for value in &values {
+            self.placed.remove(value);
+        }
+        self.readers = outer;
+        Box::new(Loop { fold, binder, body: tape, value: found, memo: self.memo(value) })
+    }
+
+    fn memo(&self, fold: Val) -> Option<(u32, Option<Binder>)> {
+        let binders = &self.graph.info(fold).binders;
+        (binders.len() <= 1).then(|| (self.graph.memo(fold), binders.first().copied()))
+    }
+}
+
+/// The step for a value that takes no loop.
+pub fn scalar_step(value: Val, def: Def) -> Step {
+    match def {
+        Def::Apply(function, operands) => Step::Apply(function, value, operands),
+        Def::Read(read) => Step::Read(value, read),
+        Def::Curve(curve, x) => Step::Curve(value, curve, x),
+        Def::Constant(_) | Def::Fold(..) => {
+            Step::Apply(Function::Then, value, [Graph::ONE, value, Graph::ZERO])
+        }
+    }
+}

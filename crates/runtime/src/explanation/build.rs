@@ -1,0 +1,332 @@
+//! Explains a finished selection, by asking the same selection about every member.
+
+use super::{
+    CandidateExplanation, Explanation, GroupExplanation, Hold, Rainfall, TankExplanation, Verdict,
+};
+use crate::decide::{Items, Outcome, Pool, Ranked, Selection, Taste};
+use crate::eval::Scene;
+use crate::plan::{GroupPlan, Rule, layout};
+use crate::program::Compiled;
+use crate::time;
+use crate::value::Value;
+
+/// How many of a member's available candidates are shown, and how many of the others.
+const SHOWN: usize = 5;
+const SHOWN_UNAVAILABLE: usize = 3;
+/// How many of a member's candidates are kept to count ranks by.
+const RANKED: usize = 512;
+
+pub struct Explainer<'a> {
+    pub program: &'a Compiled,
+    pub selection: Selection<'a>,
+}
+
+/// One member's available candidates, by rank, whatever the floor.
+struct Field {
+    seat: u32,
+    pool: Pool,
+    is_whole: bool,
+}
+
+/// A group that has chosen, and all that it chose among.
+struct Contest<'a> {
+    group: &'a GroupPlan,
+    taste: Taste,
+    fields: Vec<Field>,
+    pick: Option<(Ranked, Items)>,
+    hold: Option<Hold>,
+    /// A ratio's parts.
+    parts: Vec<f64>,
+    /// How many candidates a `best` picks among, and their total weight.
+    lottery: Option<(usize, f64)>,
+}
+
+/// Without an outcome, the agent has no such entry.
+pub fn explain<'a>(
+    program: &'a Compiled,
+    selection: Selection<'a>,
+    outcome: Option<&Outcome>,
+) -> Explanation {
+    let scene = selection.scene;
+    let mut explainer = Explainer { program, selection };
+    let mut explanation = Explanation {
+        archetype: scene.archetype().into(),
+        entry: String::new(),
+        choice: "nothing".into(),
+        path: Vec::new(),
+        score: 0.0,
+        groups: Vec::new(),
+        tanks: tanks(&scene),
+    };
+    let Some(outcome) = outcome else { return explanation };
+    let entry = explainer.selection.entry();
+    explanation.entry.clone_from(&entry.name);
+    explanation.score = outcome.score;
+    explanation.path =
+        outcome.path.iter().map(|seat| scene.plan.seat(*seat).name.to_string()).collect();
+    if !outcome.path.is_empty() {
+        let steps = outcome.steps.iter().map(|step| {
+            let index = program.vocabulary.actions.iter().position(|action| *action == step.action);
+            let name = index.map_or("", |index| &program.ir.actions[index].name);
+            super::text::call(
+                name,
+                step.args.iter().map(|value| explainer.show(*value, |x| x.to_string())),
+            )
+        });
+        explanation.choice = steps.collect::<Vec<_>>().join(" then ");
+    }
+
+    let mut groups = scene.plan.groups_below(entry.root);
+    groups.retain(|group| explainer.selection.selector.has_asked(*group));
+    groups.sort_by_key(|group| {
+        *group != entry.root
+            && !outcome.path.iter().any(|seat| scene.plan.seat(*seat).group == *group)
+    });
+    explanation.groups = groups.into_iter().map(|group| explainer.group(group)).collect();
+    explanation
+}
+
+fn tanks(scene: &Scene<'_>) -> Vec<TankExplanation> {
+    let history = scene.page.extras(scene.row).map(|extras| &extras.history);
+    let tanks = scene.plan.layout.tanks.iter().map(|tank| {
+        let events = history.into_iter().flatten().rev().filter_map(|splash| {
+            let (_, added) = splash.added.iter().find(|(name, _)| *name == tank.name)?;
+            let ago = time::seconds(scene.word(layout::CLOCK).saturating_sub(splash.clock));
+            Some(Rainfall {
+                event: splash.event.clone(),
+                ago,
+                amount: splash.amount,
+                added: *added,
+            })
+        });
+        let (level, low, high) =
+            (scene.page.number(tank.column, scene.row), tank.range.low, tank.range.high);
+        TankExplanation { name: tank.name.clone(), level, low, high, events: events.collect() }
+    });
+    tanks.collect()
+}
+
+impl<'a> Explainer<'a> {
+    pub fn show(&self, value: Value, number: fn(f64) -> String) -> String {
+        match value {
+            Value::Number(x) => number(x),
+            Value::Bool(holds) => holds.to_string(),
+            Value::Point(p) => {
+                let axes = [p.x, p.y].into_iter().chain((p.z != 0.0).then_some(p.z));
+                super::text::call("point", axes.map(number))
+            }
+            Value::Item(id) => id.to_string(),
+            Value::Variant(variant) => {
+                let enums = self.program.vocabulary.enums.iter();
+                let mut variants = enums.flat_map(|of| of.handles.iter().zip(&of.variants));
+                variants
+                    .find(|(handle, _)| **handle == variant)
+                    .map_or("?".into(), |(_, name)| name.clone())
+            }
+        }
+    }
+
+    fn group(&mut self, index: u32) -> GroupExplanation {
+        let contest = self.contest(index);
+        let (scene, group) = (self.selection.scene, contest.group);
+        let (mut candidates, mut omitted) = (Vec::new(), 0.0);
+        for field in &contest.fields {
+            let before = candidates.len();
+            let picked = contest.pick.as_ref().filter(|(pick, _)| pick.seat == field.seat);
+            let is_picked = |items: &[u32]| picked.is_some_and(|(_, own)| own.as_slice() == items);
+            let all = field
+                .pool
+                .ranked
+                .iter()
+                .map(|ranked| (ranked, field.pool.items(ranked)))
+                .enumerate();
+            for (place, (ranked, items)) in
+                all.filter(|(place, (_, items))| *place < SHOWN || is_picked(items))
+            {
+                let mut candidate = self.candidate(field.seat, items);
+                candidate.score = scene.plan.bundle(field.seat).map(|_| ranked.score);
+                candidate.inertia = ranked.adjusted - ranked.score;
+                contest.judge(self, field, place, &mut candidate);
+                candidates.push((Some(ranked.adjusted), candidate));
+            }
+            // A hold keeps its candidate without asking whether it is still available.
+            let is_listed = |items: &[u32]| {
+                field.pool.ranked.iter().any(|ranked| field.pool.items(ranked) == items)
+            };
+            if let Some((_, items)) = picked.filter(|(_, items)| !is_listed(items)) {
+                let mut candidate = self.candidate(field.seat, items);
+                candidate.verdict = Verdict::Chosen;
+                candidates.push((None, candidate));
+            }
+            let room = if field.pool.ranked.len() < SHOWN { SHOWN_UNAVAILABLE } else { 0 };
+            let unavailable =
+                self.unavailable(field.seat, room, |items| is_listed(items) || is_picked(items));
+            candidates.extend(unavailable.into_iter().map(|candidate| (None, candidate)));
+            let size = scene.plan.bundle(field.seat).map_or(1.0, |bundle| scene.candidates(bundle));
+            omitted += crate::math::max(size - (candidates.len() - before) as f64, 0.0);
+        }
+        if let Rule::Best { .. } = group.rule {
+            let key = |(adjusted, own): &(Option<f64>, CandidateExplanation)| {
+                (own.fallback, -adjusted.unwrap_or(f64::NEG_INFINITY))
+            };
+            candidates
+                .sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
+        }
+        GroupExplanation {
+            name: group.name.clone(),
+            rule: match group.rule {
+                Rule::First => "first",
+                Rule::Ratio(_) => "ratio",
+                Rule::Best { .. } => "best",
+            },
+            location: self.program.ir.location(group.place),
+            hold: contest.hold,
+            candidates: candidates.into_iter().map(|(_, candidate)| candidate).collect(),
+            omitted: omitted as u64,
+        }
+    }
+
+    fn contest(&mut self, index: u32) -> Contest<'a> {
+        let selection = &mut self.selection;
+        let (scene, group) = (selection.scene, &selection.scene.plan.groups[index as usize]);
+        let pick =
+            selection.selector.pick(index).map(|(pick, items)| (pick, Items::from_slice(items)));
+        let hold = selection.held_seat(index).and(selection.holder()).map(|(seat, end)| Hold {
+            motive: scene.plan.seat(seat).name.to_string(),
+            left: (end < time::NEVER - 1).then(|| time::seconds(end - scene.word(layout::CLOCK))),
+        });
+        selection.machine.work = 0;
+        let taste = selection.taste(group);
+        let is_lottery =
+            matches!(group.rule, Rule::Best { keep, .. } if selection.kept(keep, usize::MAX) > 1);
+
+        let decided = selection.state(index).clone();
+        let fields = group.seats().map(|seat| {
+            selection.machine.work = 0;
+            let pool = &mut selection.state(index).pool;
+            pool.reset(Taste { floor: f64::NEG_INFINITY, ..taste }, true);
+            pool.cap = (!is_lottery).then_some(RANKED);
+            // A member that the decision never needed may pass the work limit. It is shown in part.
+            let is_done = selection.offer(index, seat).is_ok();
+            selection.selector.abandon_search();
+            let mut pool = std::mem::take(&mut selection.state(index).pool);
+            pool.sort();
+            pool.ranked.truncate(pool.cap.unwrap_or(usize::MAX));
+            Field { seat, is_whole: is_done && Some(pool.ranked.len()) != pool.cap, pool }
+        });
+        let fields: Vec<Field> = fields.collect();
+        *selection.state(index) = decided;
+
+        selection.machine.work = 0;
+        let (mut parts, mut lottery) = (Vec::new(), None);
+        match &group.rule {
+            Rule::Ratio(own) => parts.extend(own.iter().map(|part| selection.machine.value(*part))),
+            Rule::Best { keep, weighted } if is_lottery => {
+                let members = fields.iter().filter(|field| Some(field.seat) != group.fallback);
+                let scores =
+                    members.flat_map(|field| &field.pool.ranked).map(|ranked| ranked.adjusted);
+                let mut scores: Vec<f64> = scores.filter(|score| *score > taste.floor).collect();
+                scores.sort_by(|a, b| b.total_cmp(a));
+                let kept = selection.kept(*keep, scores.len());
+                lottery = Some((
+                    kept,
+                    if *weighted { scores.iter().take(kept).sum() } else { kept as f64 },
+                ));
+            }
+            _ => {}
+        }
+        Contest { group, taste, fields, pick, hold, parts, lottery }
+    }
+}
+
+impl Contest<'_> {
+    /// Gives an available candidate its rank, odds and verdict.
+    fn judge(
+        &self,
+        explainer: &Explainer<'_>,
+        field: &Field,
+        place: usize,
+        candidate: &mut CandidateExplanation,
+    ) {
+        let (ranked, has_score) = (field.pool.ranked[place], candidate.score.is_some());
+        let clears_floor = |field: &Field, ranked: &Ranked| {
+            explainer.selection.scene.plan.bundle(field.seat).is_none()
+                || ranked.adjusted > self.taste.floor
+        };
+        let is_in_the_running = !candidate.fallback && clears_floor(field, &ranked);
+        let is_best = matches!(self.group.rule, Rule::Best { .. }) && !candidate.fallback;
+        candidate.rank = match is_best {
+            true => self.rank(field, place).filter(|_| is_in_the_running),
+            false => (has_score && field.pool.ranked.len() > 1).then_some(place as u64 + 1),
+        };
+
+        let part = |seat: u32| self.parts.get((seat - self.group.members.start) as usize).copied();
+        if is_in_the_running && self.hold.is_none() {
+            if let (Some((kept, total)), Rule::Best { weighted, .. }) =
+                (self.lottery, &self.group.rule)
+            {
+                let weight = if *weighted { ranked.adjusted } else { 1.0 };
+                candidate.odds = candidate
+                    .rank
+                    .map(|rank| if rank <= kept as u64 { weight / total } else { 0.0 });
+            } else if let Some(own) = part(field.seat).filter(|_| place == 0) {
+                let running = self.fields.iter().filter(|field| {
+                    field.pool.ranked.first().is_some_and(|top| clears_floor(field, top))
+                });
+                let total: f64 =
+                    running.filter_map(|field| part(field.seat)).filter(|part| *part > 0.0).sum();
+                candidate.odds = Some(if own > 0.0 { own / total } else { 0.0 });
+            }
+        }
+
+        let outscored = |winner: &Ranked, items: &[u32]| Verdict::Outscored {
+            by: explainer.label(winner.seat, items),
+            gap: winner.adjusted - ranked.adjusted,
+        };
+        let top = &field.pool.ranked[0];
+        candidate.verdict = match (&self.pick, &self.hold) {
+            (Some((pick, items)), _)
+                if pick.seat == field.seat && items.as_slice() == field.pool.items(&ranked) =>
+            {
+                Verdict::Chosen
+            }
+            _ if !candidate.fallback && !is_in_the_running => {
+                Verdict::Floor { floor: self.taste.floor }
+            }
+            (Some((pick, _)), Some(hold))
+                if explainer
+                    .selection
+                    .held_seat(explainer.selection.scene.plan.seat(field.seat).group)
+                    == Some(pick.seat) =>
+            {
+                Verdict::Held { by: hold.motive.clone(), left: hold.left }
+            }
+            (Some((pick, _)), _) if candidate.fallback && pick.seat != field.seat => {
+                Verdict::NotNeeded
+            }
+            _ if !is_best && place > 0 => outscored(top, field.pool.items(top)),
+            _ if part(field.seat).is_some_and(|part| part <= 0.0) => Verdict::NoPart,
+            _ if candidate.odds.is_some_and(|odds| odds > 0.0) => Verdict::Unlucky,
+            (Some((pick, items)), _) if is_best => outscored(pick, items),
+            (Some((pick, items)), _) => Verdict::Preceded { by: explainer.label(pick.seat, items) },
+            (None, _) => Verdict::NotNeeded,
+        };
+    }
+
+    /// Among all the members' candidates, unless too many rank above it to have been kept.
+    fn rank(&self, own: &Field, place: usize) -> Option<u64> {
+        let adjusted = own.pool.ranked[place].adjusted;
+        let others = self
+            .fields
+            .iter()
+            .filter(|field| field.seat != own.seat && Some(field.seat) != self.group.fallback);
+        let above = others.map(|field| {
+            let is_above = |other: &Ranked| {
+                other.adjusted > adjusted || (other.adjusted == adjusted && field.seat < own.seat)
+            };
+            let count = field.pool.ranked.partition_point(is_above);
+            (field.is_whole || count < field.pool.ranked.len()).then_some(count as u64)
+        });
+        Some(above.sum::<Option<u64>>()? + place as u64 + 1)
+    }
+}

@@ -1,0 +1,458 @@
+//! Turns the IR's nodes into graph values, checking their types and indexes on the way.
+
+use super::Function::{self, *};
+use super::{Binder, Fold, Graph, Read, Val};
+use crate::error::{ErrorKind, Result, damaged, fail, pick};
+use crate::ir::{self, Bounds, Constant, Ir, NodeId, Op, Placed, Type};
+use crate::limits::{MAX_NESTING, MAX_NODES};
+use crate::plan::{Cell, Layout, Vocabulary, layout};
+use crate::{dice, math};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+
+/// A value of the language: one graph value, a point's three, or an item's id and fields.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Typed {
+    pub ty: Type,
+    pub parts: SmallVec<[Val; 4]>,
+}
+
+/// The locals of one function call, motive or reaction, and what has been inlined under them.
+#[derive(Default)]
+pub struct Scope {
+    locals: Vec<(u32, Typed)>,
+    done: FxHashMap<NodeId, Typed>,
+}
+
+/// The archetype whose expressions are being inlined.
+pub struct Body<'a> {
+    pub vocabulary: &'a Vocabulary,
+    pub archetype: &'a ir::Archetype,
+    pub layout: Layout,
+}
+
+pub struct Inliner<'a> {
+    pub graph: Graph,
+    /// Without one, only constants can be inlined.
+    pub body: Option<Body<'a>>,
+    pub situation: Situation,
+    ir: &'a Ir,
+    lets: FxHashSet<NodeId>,
+    calls: usize,
+    loops: u32,
+}
+
+/// The world as a step sees it. `assume` is applied here, so it costs nothing at run time.
+#[derive(Default)]
+pub struct Situation {
+    numbers: FxHashMap<u32, Val>,
+    /// A sense and column, then the id and value of each item whose field was assumed.
+    fields: FxHashMap<(u32, u32), Vec<(Val, Val)>>,
+    lets: FxHashMap<NodeId, Typed>,
+    results: FxHashMap<(u32, Vec<Typed>), Typed>,
+}
+
+impl Typed {
+    pub fn number(value: Val) -> Typed {
+        Typed { ty: Type::Number, parts: smallvec![value] }
+    }
+
+    pub fn truth(value: Val) -> Typed {
+        Typed { ty: Type::Bool, parts: smallvec![value] }
+    }
+
+    pub fn point(axes: [Val; 3]) -> Typed {
+        Typed { ty: Type::Point, parts: SmallVec::from_slice(&axes) }
+    }
+
+    /// Its first part, if it has this type.
+    pub fn expect(&self, ty: Type) -> Result<Val> {
+        if self.ty != ty {
+            damaged!("it has {:?} where {ty:?} belongs", self.ty);
+        }
+        Ok(self.parts[0])
+    }
+
+    /// The sense and id of an item.
+    fn item(&self) -> Result<(u32, Val)> {
+        let Type::Item(sense) = self.ty else { damaged!("it has {:?} for an item", self.ty) };
+        Ok((sense, self.parts[0]))
+    }
+}
+
+impl Scope {
+    pub fn new(locals: impl IntoIterator<Item = Typed>) -> Scope {
+        Scope { locals: (0..).zip(locals).collect(), done: FxHashMap::default() }
+    }
+}
+
+impl Situation {
+    pub fn assume_number(&mut self, column: u32, value: Val) {
+        self.numbers.insert(column, value);
+        self.forget();
+    }
+
+    pub fn assume_field(&mut self, sense: u32, column: u32, id: Val, value: Val) {
+        self.fields.entry((sense, column)).or_default().push((id, value));
+        self.forget();
+    }
+
+    fn forget(&mut self) {
+        self.lets.clear();
+        self.results.clear();
+    }
+}
+
+impl Ir {
+    /// The value of a node that reads no state, as the runtime would compute it. The IR need not
+    /// be complete.
+    pub fn constant(&self, node: NodeId) -> Result<Option<Constant>> {
+        let mut inliner = Inliner::new(self, None);
+        let typed = match inliner.inline(node, &mut Scope::default()) {
+            Err(error) if error.kind() == ErrorKind::UnknownName => return Ok(None),
+            other => other?,
+        };
+        let parts = typed.parts.iter().map(|part| inliner.graph.as_constant(*part));
+        let Some(parts) = parts.collect::<Option<SmallVec<[f64; 3]>>>() else { return Ok(None) };
+        Ok(match typed.ty {
+            Type::Number => Some(Constant::Number(parts[0])),
+            Type::Bool => Some(Constant::Bool(parts[0] != 0.0)),
+            Type::Point => Some(Constant::Point(parts[0], parts[1], parts[2])),
+            Type::Enum(of) => Some(Constant::Variant(of, parts[0] as u32)),
+            Type::Item(_) => None,
+        })
+    }
+}
+
+impl<'a> Inliner<'a> {
+    pub fn new(ir: &'a Ir, body: Option<Body<'a>>) -> Inliner<'a> {
+        let lets = body.iter().flat_map(|body| &body.archetype.lets).map(|named| named.value.0);
+        let (lets, situation) = (lets.collect(), Situation::default());
+        Inliner { graph: Graph::new(), body, situation, ir, lets, calls: 0, loops: 0 }
+    }
+
+    /// Inlines an expression that may read the scope's locals and no other variable.
+    pub fn root(&mut self, Placed(node, place): Placed, scope: &mut Scope) -> Result<Typed> {
+        let typed = self.inline(node, scope).map_err(|error| error.at(place))?;
+        let binders = |typed: &Typed| -> SmallVec<[Binder; 4]> {
+            typed.parts.iter().flat_map(|part| self.graph.info(*part).binders.clone()).collect()
+        };
+        // Earlier steps' variables come in through `assume`.
+        let assumed = !self.situation.numbers.is_empty() || !self.situation.fields.is_empty();
+        for binder in binders(&typed) {
+            let bound = || scope.locals.iter().any(|(_, local)| binders(local).contains(&binder));
+            if self.graph.number(binder) >= FIRST_LOOP || !(assumed || bound()) {
+                damaged!("node {} reads a variable outside its scope", node.0);
+            }
+        }
+        Ok(typed)
+    }
+
+    /// The item that a binder stands at.
+    pub fn item(&mut self, binder: Binder) -> Result<Typed> {
+        let sense = self.graph.sense(binder) as u32;
+        let width = pick(&self.body()?.vocabulary.senses, sense, "sense")?.width;
+        self.spend(width as usize / 16)?;
+        let parts = (0..width).map(|column| self.graph.read(Read::Field(binder, column)));
+        Ok(Typed { ty: Type::Item(sense), parts: parts.collect() })
+    }
+
+    /// One of the agent's values, as the current step sees it.
+    pub fn cell(&mut self, cell: &Cell) -> Typed {
+        let parts = cell.columns().map(|column| match self.situation.numbers.get(&column) {
+            Some(assumed) => *assumed,
+            None => self.graph.read(Read::Number(column)),
+        });
+        Typed { ty: cell.ty, parts: parts.collect() }
+    }
+
+    /// One of an item's fields, as the current step sees it.
+    pub fn field(&mut self, item: &Typed, field: u32) -> Result<Typed> {
+        let (sense, id) = item.item()?;
+        let cell = pick(&self.body()?.vocabulary.senses[sense as usize].fields, field, "field")?;
+        let parts = cell.columns().map(|column| {
+            let assumed = self.situation.fields.get(&(sense, column)).into_iter().flatten();
+            assumed.fold(item.parts[column as usize], |before, (whose, value)| {
+                let same = self.graph.apply(SameId, [id, *whose]);
+                self.graph.apply(Select, [same, *value, before])
+            })
+        });
+        Ok(Typed { ty: cell.ty, parts: parts.collect() })
+    }
+
+    /// Whether a motive is current.
+    pub fn doing(&mut self, motive: u32) -> Result<Val> {
+        let Some(body) = &mut self.body else { return Err(not_constant()) };
+        pick(&body.archetype.motives, motive, "motive")?;
+        let paths = self.graph.read(Read::Number(body.layout.track(motive)));
+        Ok(self.graph.apply(Less, [Graph::ZERO, paths]))
+    }
+
+    pub fn spend(&mut self, nodes: usize) -> Result<()> {
+        self.graph.effort += nodes;
+        // Built-ins and points make several values of one node.
+        if self.graph.effort > MAX_NODES || self.graph.len() > 2 * MAX_NODES {
+            let name = self
+                .body
+                .as_ref()
+                .map_or("this constant".into(), |body| format!("`{}`", body.archetype.name));
+            fail!(ErrorKind::Limit, "{name} passes the limit of {MAX_NODES} nodes after inlining");
+        }
+        Ok(())
+    }
+
+    fn body(&self) -> Result<Context<'a>> {
+        let body = self.body.as_ref().ok_or_else(not_constant)?;
+        Ok(Context { vocabulary: body.vocabulary, archetype: body.archetype })
+    }
+
+    // A chain of operators or `let`s may be very long, so only calls and loops recurse.
+    fn inline(&mut self, root: NodeId, scope: &mut Scope) -> Result<Typed> {
+        let mut pending: SmallVec<[NodeId; 16]> = smallvec![root];
+        while let Some(&node) = pending.last() {
+            if let Some(known) = self.situation.lets.get(&node) {
+                scope.done.insert(node, known.clone());
+            }
+            if scope.done.contains_key(&node) {
+                pending.pop();
+                continue;
+            }
+            let op = &pick(&self.ir.nodes, node.0, "node")?.0;
+            let operands = op.operands();
+            if operands.iter().any(|operand| *operand >= node) {
+                damaged!("node {} reads itself or a later node, which could be a cycle", node.0);
+            }
+            let typed = match *op {
+                Op::Aggregate { fold, sense, local, value, filter } => {
+                    self.aggregate(fold, sense, local, [value, filter], scope)?
+                }
+                _ if operands.iter().any(|operand| !scope.done.contains_key(operand)) => {
+                    pending.extend(operands.into_iter().rev());
+                    continue;
+                }
+                _ => {
+                    let operands = operands.iter().map(|operand| scope.done[operand].clone());
+                    let operands: Vec<Typed> = operands.collect();
+                    match op {
+                        Op::Call(function, _) => self.call(*function, operands, node)?,
+                        _ => self.operation(op, &operands, scope)?,
+                    }
+                }
+            };
+            self.spend(1)?;
+            if self.lets.contains(&node) {
+                self.situation.lets.insert(node, typed.clone());
+            }
+            scope.done.insert(node, typed);
+        }
+        Ok(scope.done[&root].clone())
+    }
+
+    fn call(&mut self, index: u32, arguments: Vec<Typed>, caller: NodeId) -> Result<Typed> {
+        let function = pick(&self.ir.functions, index, "function")?;
+        if function.body >= caller {
+            damaged!("`{}` is called before its body, which could be a cycle", function.name);
+        }
+        if !arguments.iter().map(|argument| &argument.ty).eq(&function.parameters) {
+            damaged!("`{}` is called with the wrong arguments", function.name);
+        }
+        let call = (index, arguments);
+        if let Some(result) = self.situation.results.get(&call) {
+            return Ok(result.clone());
+        }
+        if self.calls == MAX_NESTING {
+            fail!(ErrorKind::Limit, "function calls pass the nesting limit of {MAX_NESTING}");
+        }
+        self.calls += 1;
+        let result = self.inline(function.body, &mut Scope::new(call.1.iter().cloned()))?;
+        self.calls -= 1;
+        self.situation.results.insert(call, result.clone());
+        Ok(result)
+    }
+
+    fn aggregate(
+        &mut self,
+        fold: ir::Fold,
+        sense: u32,
+        local: u32,
+        [value, filter]: [Option<NodeId>; 2],
+        scope: &mut Scope,
+    ) -> Result<Typed> {
+        if self.loops as usize == MAX_NESTING {
+            fail!(ErrorKind::Limit, "loops over senses pass the nesting limit of {MAX_NESTING}");
+        }
+        let binder = self.graph.binder(sense, FIRST_LOOP + self.loops);
+        scope.locals.push((local, self.item(binder)?));
+        self.loops += 1;
+        let mut part = |node: Option<NodeId>, ty| match node {
+            Some(node) => self.inline(node, scope)?.expect(ty),
+            None => Ok(Graph::ONE),
+        };
+        let (value, filter) = (part(value, Type::Number)?, part(filter, Type::Bool)?);
+        self.loops -= 1;
+        scope.locals.pop();
+
+        let graph = &mut self.graph;
+        let over = |graph: &mut Graph, fold: Fold| {
+            let nothing = graph.constant(fold.identity());
+            let body = graph.apply(Select, [filter, value, nothing]);
+            graph.fold(fold, binder, body)
+        };
+        Ok(match fold {
+            ir::Fold::Sum => Typed::number(over(graph, Fold::Sum)),
+            ir::Fold::Min => Typed::number(over(graph, Fold::Min)),
+            ir::Fold::Max => Typed::number(over(graph, Fold::Max)),
+            ir::Fold::Count => Typed::number(graph.fold(Fold::Sum, binder, filter)),
+            ir::Fold::Any => {
+                let count = graph.fold(Fold::Sum, binder, filter);
+                Typed::truth(graph.apply(Less, [Graph::ZERO, count]))
+            }
+            ir::Fold::Mean => {
+                let count = graph.fold(Fold::Sum, binder, filter);
+                let operands = [over(graph, Fold::Sum), graph.apply(Max, [count, Graph::ONE])];
+                Typed::number(graph.apply(Divide, operands))
+            }
+        })
+    }
+
+    // Kept out of the recursion, whose frames must be small.
+    #[inline(never)]
+    fn operation(&mut self, op: &Op, operands: &[Typed], scope: &Scope) -> Result<Typed> {
+        let number = |i: usize| operands[i].expect(Type::Number);
+        let graph = &mut self.graph;
+        Ok(match op {
+            Op::Constant(constant) => {
+                let parts = crate::plan::constant_parts(self.ir, *constant)?;
+                let width = if constant.ty() == Type::Point { 3 } else { 1 };
+                let parts = parts[..width].iter().map(|part| graph.constant(*part));
+                Typed { ty: constant.ty(), parts: parts.collect() }
+            }
+            Op::Local(wanted) => match scope.locals.iter().rfind(|(local, _)| local == wanted) {
+                Some((_, typed)) => typed.clone(),
+                None if self.body.is_none() => return Err(not_constant()),
+                None => damaged!("it reads local {wanted} outside its scope"),
+            },
+            Op::Coordinate(_, axis) => {
+                operands[0].expect(Type::Point)?;
+                Typed::number(*pick(&operands[0].parts, *axis, "axis")?)
+            }
+            Op::Negate(_) if matches!(operands[0].ty, Type::Number | Type::Point) => {
+                let parts = operands[0].parts.iter().map(|part| graph.apply(Negate, [*part]));
+                Typed { ty: operands[0].ty, parts: parts.collect() }
+            }
+            Op::Not(_) => Typed::truth(graph.apply(Not, [operands[0].expect(Type::Bool)?])),
+            Op::Binary(operator, ..) => graph.binary(*operator, &operands[0], &operands[1])?,
+            Op::If(..) => {
+                let (condition, a, b) =
+                    (operands[0].expect(Type::Bool)?, &operands[1], &operands[2]);
+                b.expect(a.ty)?;
+                let parts = a.parts.iter().zip(&b.parts);
+                let parts = parts.map(|(a, b)| graph.apply(Select, [condition, *a, *b]));
+                Typed { ty: a.ty, parts: parts.collect() }
+            }
+            Op::Builtin(builtin, _) => graph.builtin(*builtin, operands)?,
+            Op::Curve(curve, _) => {
+                let points = &pick(&self.ir.curves, *curve, "curve")?.points;
+                Typed::number(match (&self.body, graph.as_constant(number(0)?)) {
+                    (_, Some(x)) => graph.constant(math::curve(points, x)),
+                    (Some(body), _) => {
+                        graph.curve(&body.vocabulary.curves[*curve as usize], number(0)?)
+                    }
+                    (None, None) => return Err(not_constant()),
+                })
+            }
+            Op::Window { bounds, .. } => {
+                let bounds = match bounds {
+                    Bounds::Centered { .. } => graph.centered(number(0)?, number(1)?),
+                    Bounds::Between { .. } => graph.between(number(0)?, number(1)?),
+                };
+                Typed::number(graph.window(bounds, [number(2)?, number(3)?, number(4)?]))
+            }
+            Op::Time => Typed::number(graph.read(Read::Time)),
+            Op::Day => Typed::number(graph.read(Read::Day)),
+            _ => self.state(op, operands)?,
+        })
+    }
+
+    fn state(&mut self, op: &Op, operands: &[Typed]) -> Result<Typed> {
+        let Context { vocabulary, archetype } = self.body()?;
+        let layout = &self.body.as_ref().ok_or_else(not_constant)?.layout;
+        let graph = &mut self.graph;
+        let own = match *op {
+            Op::Input(i) => pick(&vocabulary.inputs, i, "input")?,
+            Op::Trait(i) => &pick(&layout.traits, i, "trait")?.cell,
+            Op::Tank(i) => pick(&layout.tanks, i, "tank")?,
+            Op::Memory(i) => pick(&layout.memories, i, "memory")?,
+            Op::World(i) => {
+                let cell = pick(&vocabulary.worlds, i, "world value")?;
+                let parts = cell.columns().map(|column| graph.read(Read::World(column)));
+                return Ok(Typed { ty: cell.ty, parts: parts.collect() });
+            }
+            Op::Field(_, field) => return self.field(&operands[0], field),
+            Op::Doing(motive) => return Ok(Typed::truth(self.doing(motive)?)),
+            Op::Since(event) => {
+                pick(&vocabulary.events, event, "event")?;
+                return Ok(Typed::number(graph.read(Read::Since(layout::since(event as usize)))));
+            }
+            Op::Targeting(_) => {
+                return Ok(Typed::truth(targeting(graph, layout, operands[0].item()?)));
+            }
+            Op::Quirk(_) => {
+                let words = [
+                    graph.read(Read::Word(layout::SEED)),
+                    graph.word(dice::QUIRK),
+                    operands[0].item()?.1,
+                ];
+                return Ok(die(graph, &words));
+            }
+            Op::Die { motive, rank, .. } => {
+                let name = dice::hash(&pick(&archetype.motives, motive, "motive")?.name);
+                let mut words =
+                    vec![graph.read(Read::Dice), graph.word(dice::mix(name, rank.into()))];
+                for item in operands {
+                    words.push(item.item()?.1);
+                }
+                return Ok(die(graph, &words));
+            }
+            _ => damaged!("{op:?} has an operand of the wrong type"),
+        }
+        .clone();
+        Ok(self.cell(&own))
+    }
+}
+
+/// Aggregates number their binders from here, clear of the motives' variables.
+const FIRST_LOOP: u32 = 1 << 16;
+
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    vocabulary: &'a Vocabulary,
+    archetype: &'a ir::Archetype,
+}
+
+fn not_constant() -> crate::Error {
+    crate::Error::new(ErrorKind::UnknownName, "this isn't constant".into())
+}
+
+fn die(graph: &mut Graph, words: &[Val]) -> Typed {
+    let bits = graph.chain(Function::Mix, words);
+    Typed::number(graph.apply(Unit, [bits]))
+}
+
+fn targeting(graph: &mut Graph, layout: &Layout, (sense, id): (u32, Val)) -> Val {
+    let mut found = Graph::ZERO;
+    for entry in &layout.entries {
+        for target in 0..entry.targets {
+            let senses = [
+                graph.read(Read::Word(entry.target_sense(target))),
+                graph.word(u64::from(sense) + 1),
+            ];
+            let ids = [graph.read(Read::Word(entry.target_id(target))), id];
+            let both = [graph.apply(SameId, senses), graph.apply(SameId, ids)];
+            let same = graph.apply(And, both);
+            found = graph.apply(Or, [found, same]);
+            graph.effort += 1;
+        }
+    }
+    found
+}

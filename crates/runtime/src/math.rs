@@ -1,0 +1,137 @@
+//! The arithmetic behind the built-ins. Each gives the same bits on every platform, and passes
+//! NaN on.
+
+#[inline(always)]
+pub fn truth(holds: bool) -> f64 {
+    if holds { 1.0 } else { 0.0 }
+}
+
+#[inline(always)]
+pub fn min(a: f64, b: f64) -> f64 {
+    if (a < b) | a.is_nan() { a } else { b }
+}
+
+#[inline(always)]
+pub fn max(a: f64, b: f64) -> f64 {
+    if (a > b) | a.is_nan() { a } else { b }
+}
+
+/// Clamps between bounds that are known not to be NaN.
+#[inline(always)]
+pub fn confine(x: f64, low: f64, high: f64) -> f64 {
+    let x = if low > x { low } else { x };
+    if high < x { high } else { x }
+}
+
+/// The remainder with the sign of `m`.
+#[inline]
+pub fn modulo(x: f64, m: f64) -> f64 {
+    // Times of day are nearly always within one turn, and `fmod` is slow.
+    let rest = if x.abs() < m.abs() { x } else { libm::fmod(x, m) };
+    if rest == 0.0 {
+        0.0
+    } else if (rest < 0.0) == (m < 0.0) {
+        rest
+    } else {
+        rest + m
+    }
+}
+
+#[inline]
+pub fn power(base: f64, exponent: f64) -> f64 {
+    if exponent == 2.0 { base * base } else { libm::pow(base, exponent) }
+}
+
+#[inline(always)]
+pub fn linear(x: f64, from: f64, to: f64) -> f64 {
+    let step = if x.is_nan() { x } else { truth(x >= from) };
+    let slope = confine((x - from) / (to - from), 0.0, 1.0);
+    if from == to { step } else { slope + 0.0 }
+}
+
+#[inline(always)]
+pub fn logistic(x: f64, midpoint: f64, steepness: f64) -> f64 {
+    1.0 / (1.0 + exp(-steepness * (x - midpoint)))
+}
+
+/// Within an ulp of the true value. Unlike `libm`'s it has no branch, so it vectorises.
+#[inline(always)]
+pub fn exp(x: f64) -> f64 {
+    // Adding this leaves the nearest integer in the low bits.
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+    // ln 2, split so that a multiple of the first part is exact.
+    const LN2_HIGH: f64 = f64::from_bits(0x3FE6_2E42_FEE0_0000);
+    const LN2_LOW: f64 = f64::from_bits(0x3DEA_39EF_3579_3C76);
+    // The Taylor series from its second-order term on.
+    const C: [f64; 12] = {
+        let (mut terms, mut factorial, mut i) = ([0.0; 12], 1.0, 0);
+        while i < terms.len() {
+            factorial *= (i + 2) as f64;
+            terms[i] = 1.0 / factorial;
+            i += 1;
+        }
+        terms
+    };
+
+    let x = confine(x, -746.0, 710.0);
+    let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
+    let k = shifted - ROUNDER;
+    let r = (x - k * LN2_HIGH) - k * LN2_LOW;
+    let r2 = r * r;
+    let r4 = r2 * r2;
+    let four = |i: usize| (C[i] + C[i + 1] * r) + (C[i + 2] + C[i + 3] * r) * r2;
+    let series = 1.0 + (r + r2 * (four(0) + r4 * (four(4) + r4 * four(8))));
+
+    // 2^k in two halves, so that overflow and subnormal results come out right.
+    let biased = shifted.to_bits().wrapping_sub(ROUNDER.to_bits()).wrapping_add(2 * 1023);
+    let half = biased >> 1;
+    series * f64::from_bits(half << 52) * f64::from_bits((biased - half) << 52)
+}
+
+/// Linear between the points, and flat beyond them.
+pub fn curve(points: &[(f64, f64)], x: f64) -> f64 {
+    let after = points.partition_point(|point| point.0 <= x);
+    match (after.checked_sub(1).map(|i| points[i]), points.get(after)) {
+        _ if x.is_nan() => x,
+        (Some((x0, y0)), Some((x1, y1))) => y0 + (y1 - y0) * ((x - x0) / (x1 - x0)),
+        (Some((_, y)), None) | (None, Some(&(_, y))) => y,
+        (None, None) => f64::NAN,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exp_is_within_an_ulp_of_libm() {
+        for i in -75_000..=71_000 {
+            let x = f64::from(i) * 0.010_003;
+            let (ours, theirs) = (exp(x), libm::exp(x));
+            assert!(ours.to_bits().abs_diff(theirs.to_bits()) <= 1, "exp({x}) = {ours}");
+        }
+        assert_eq!(exp(0.0), 1.0);
+        assert_eq!(exp(f64::INFINITY), f64::INFINITY);
+        assert_eq!(exp(f64::NEG_INFINITY), 0.0);
+        assert!(exp(f64::NAN).is_nan());
+    }
+
+    #[test]
+    fn modulo_has_the_sign_of_the_divisor() {
+        let cases = [(7.0, 3.0, 1.0), (-7.0, 3.0, 2.0), (7.0, -3.0, -2.0), (-1.0, 3.0, 2.0)];
+        for (x, m, rest) in cases {
+            assert_eq!(modulo(x, m), rest);
+        }
+        assert!(modulo(1.0, 0.0).is_nan() && modulo(1.0, f64::NAN).is_nan());
+    }
+
+    #[test]
+    fn nan_is_passed_on_from_every_argument() {
+        for function in [|x, a, b| min(max(x, a), b), linear, logistic] {
+            assert!(function(f64::NAN, 1.0, 1.0).is_nan());
+            assert!(function(1.0, f64::NAN, 1.0).is_nan());
+            assert!(function(1.0, 1.0, f64::NAN).is_nan());
+        }
+        assert!(curve(&[(0.0, 1.0)], f64::NAN).is_nan());
+    }
+}

@@ -1,0 +1,387 @@
+//! Motives and sequences. Both are bundles: steps, with a variable for each target.
+
+use super::{Builder, Cell, Check, Effect, Formula, distinct};
+use crate::error::{ErrorKind, Result, damaged, fail, pick};
+use crate::eval::{Routine, Scoring};
+use crate::graph::Function::*;
+use crate::graph::{Binder, Def, Graph, Read, Scope, Situation, Typed, Val};
+use crate::handle::Action;
+use crate::ir::{self, Assumed, Does, PlaceId, Placed, Type};
+use crate::limits::MAX_NESTING;
+use std::sync::{Arc, OnceLock};
+
+/// What a motive does besides scoring.
+#[derive(Debug)]
+pub struct MotivePlan {
+    pub name: String,
+    /// A hold, with its duration if it has one.
+    pub hold: Option<Option<Formula>>,
+    pub limit: Option<Formula>,
+    pub cooldown: Option<Formula>,
+    pub retry: Option<Formula>,
+    pub on_start: Vec<Effect>,
+    pub on_finish: Vec<Effect>,
+    pub on_fail: Vec<Effect>,
+}
+
+#[derive(Debug, Default)]
+pub struct Bundle {
+    pub name: Arc<str>,
+    pub steps: Vec<StepPlan>,
+    /// The steps' motives, each once.
+    pub motives: Vec<u32>,
+    pub binders: Vec<Binder>,
+    /// Gates that must all pass, each with the variables that must be bound before it is tried.
+    pub tests: Vec<(Val, Vec<Binder>)>,
+    /// All the tests as one, for a bundle with no variable.
+    pub gate: Option<Val>,
+    pub score: Option<(Val, PlaceId)>,
+    /// The group that it does.
+    pub child: Option<u32>,
+    pub until: Option<Formula>,
+    /// Faults in `assume` lines.
+    pub checks: Vec<Check>,
+    /// Gives the arguments, the remembered values and the checks of the chosen candidate.
+    pub outcome: Routine,
+    /// Gives everything that an explanation shows.
+    pub detail: Routine,
+    scoring: OnceLock<Scoring>,
+}
+
+#[derive(Debug)]
+pub struct StepPlan {
+    pub motive: u32,
+    pub name: Arc<str>,
+    /// Its share of the bundle's binders.
+    pub targets: std::ops::Range<usize>,
+    pub guards: Vec<(Val, Vec<Typed>)>,
+    pub factors: Vec<Val>,
+    pub terms: Vec<Val>,
+    /// The factors combined, and the terms summed.
+    pub parts: [Val; 2],
+    pub score: Val,
+    pub action: Option<Action>,
+    pub arguments: Vec<(Typed, PlaceId)>,
+    pub remembers: Vec<(usize, Typed, PlaceId)>,
+}
+
+impl Bundle {
+    #[inline]
+    pub fn scoring(&self, graph: &Graph) -> &Scoring {
+        self.scoring.get_or_init(|| Scoring::new(graph, self))
+    }
+
+    pub fn score(&self) -> Val {
+        self.score.map_or(Graph::ZERO, |score| score.0)
+    }
+
+    /// Whether keeping it gives the same steps every time, and writes nothing.
+    pub fn is_constant(&self) -> bool {
+        let plain = |step: &StepPlan| step.arguments.is_empty() && step.remembers.is_empty();
+        self.steps.len() == 1
+            && self.child.is_none()
+            && self.checks.is_empty()
+            && plain(&self.steps[0])
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn motives(&mut self) -> Result<Vec<MotivePlan>> {
+        let ir::Archetype { motives, groups, .. } = self.archetype;
+        let names = motives.iter().map(|motive| &motive.name);
+        distinct("motive or group", names.chain(groups.iter().map(|group| &group.name)))?;
+        let plans = (0..).zip(motives).map(|(index, motive)| {
+            if motive.cooldown.is_some() {
+                self.layout()?.track(index);
+            }
+            Ok(MotivePlan {
+                name: motive.name.clone(),
+                hold: motive.hold.map(|hold| self.duration(hold.duration)).transpose()?,
+                limit: self.duration(motive.limit)?,
+                cooldown: self.duration(motive.cooldown)?,
+                retry: self.duration(motive.retry)?,
+                on_start: Vec::new(),
+                on_finish: Vec::new(),
+                on_fail: Vec::new(),
+            })
+        });
+        plans.collect()
+    }
+
+    pub(super) fn bundle(&mut self, steps: &[u32]) -> Result<Bundle> {
+        let mut bundle = Bundle::default();
+        let mut real = None;
+        for (position, index) in steps.iter().enumerate() {
+            let motive = pick(&self.archetype.motives, *index, "motive")?;
+            let is_last = position + 1 == steps.len();
+            let at_motive = |error: crate::Error| error.at(motive.place);
+            self.inliner.spend(1).map_err(at_motive)?;
+            let (mut scope, items) = self.bind(motive, &mut bundle).map_err(at_motive)?;
+            let step = self.step(*index, motive, &mut scope, &mut bundle).map_err(at_motive)?;
+            self.gate(&step, motive, is_last, &mut bundle);
+
+            if let Does::Group(group) = motive.does {
+                if steps.len() > 1 || !motive.targets.is_empty() {
+                    damaged!("`{}` must do an action", motive.name);
+                }
+                bundle.child = Some(group);
+            }
+            if let (Some(until), [_]) = (motive.hold.and_then(|hold| hold.until), steps) {
+                bundle.until = Some(self.formula(until, Type::Bool, &mut scope)?);
+            }
+            if !is_last && !motive.assumes.is_empty() {
+                let assumed = self.assumptions(motive, &items, &mut scope, &mut bundle.checks)?;
+                real.get_or_insert_with(|| std::mem::take(&mut self.inliner.situation));
+                assumed.into_iter().for_each(|assume| assume(&mut self.inliner.situation));
+            }
+
+            let total = bundle
+                .score
+                .map_or(step.score, |so_far| self.graph().apply(Add, [so_far.0, step.score]));
+            bundle.score = Some((total, motive.place));
+            if !bundle.motives.contains(index) {
+                bundle.motives.push(*index);
+            }
+            bundle.steps.push(step);
+        }
+        if let Some(real) = real {
+            self.inliner.situation = real;
+        }
+
+        let names: Vec<&str> = bundle.steps.iter().map(|step| &*step.name).collect();
+        bundle.name = names.join(" then ").into();
+        if bundle.binders.is_empty() {
+            let tests: Vec<Val> =
+                [Graph::ONE].into_iter().chain(bundle.tests.iter().map(|test| test.0)).collect();
+            bundle.gate = Some(self.graph().chain(Then, &tests));
+        }
+        bundle.outcome = Routine::new(
+            bundle.steps.iter().flat_map(outcome).chain(bundle.checks.iter().map(|check| check.0)),
+        );
+        bundle.detail = Routine::new(bundle.steps.iter().flat_map(detail).chain([bundle.score()]));
+        Ok(bundle)
+    }
+
+    /// Gives each `for` variable a binder that no earlier step uses.
+    fn bind(&mut self, motive: &ir::Motive, bundle: &mut Bundle) -> Result<(Scope, Vec<Typed>)> {
+        let mut items = Vec::new();
+        for target in &motive.targets {
+            if bundle.binders.len() == MAX_NESTING {
+                fail!(
+                    ErrorKind::Limit,
+                    "one candidate passes the nesting limit of {MAX_NESTING} `for` variables"
+                );
+            }
+            let graph = self.graph();
+            let alike = bundle
+                .binders
+                .iter()
+                .filter(|binder| graph.sense(**binder) == target.sense as usize);
+            let number = alike.count() as u32;
+            let binder = graph.binder(target.sense, number);
+            bundle.binders.push(binder);
+            items.push(self.inliner.item(binder)?);
+        }
+        Ok((Scope::new(items.iter().cloned()), items))
+    }
+
+    fn step(
+        &mut self,
+        index: u32,
+        motive: &ir::Motive,
+        scope: &mut Scope,
+        bundle: &mut Bundle,
+    ) -> Result<StepPlan> {
+        let mut guards = Vec::new();
+        for guard in &motive.guards {
+            let holds = self.typed(guard.value, Type::Bool, scope)?.parts[0];
+            let shown = guard
+                .shown
+                .iter()
+                .map(|(_, node)| self.inliner.root(Placed(*node, guard.value.1), scope));
+            guards.push((holds, shown.collect::<Result<_>>()?));
+        }
+        let mut numbers = |parts: &[ir::Part]| -> Result<Vec<Val>> {
+            parts
+                .iter()
+                .map(|part| Ok(self.typed(part.value, Type::Number, scope)?.parts[0]))
+                .collect()
+        };
+        let (factors, terms) = (numbers(&motive.factors)?, numbers(&motive.terms)?);
+
+        let own_tank =
+            self.layout()?.tanks.iter().find(|tank| terms.is_empty() && tank.name == motive.name);
+        let sum = match own_tank.cloned() {
+            Some(tank) => self.inliner.cell(&tank).parts[0],
+            None if terms.is_empty() => Graph::ONE,
+            None => self.graph().chain(Add, &terms),
+        };
+        let graph = self.graph();
+        let product =
+            factors.iter().fold(Graph::ONE, |all, factor| graph.apply(Multiply, [all, *factor]));
+        let product = match factors.len() {
+            2 if motive.mean => graph.apply(Sqrt, [product]),
+            count @ 3.. if motive.mean => {
+                let root = graph.constant(1.0 / count as f64);
+                graph.apply(Power, [product, root])
+            }
+            _ => product,
+        };
+        let score = graph.apply(Multiply, [product, sum]);
+
+        let (mut action, mut arguments) = (None, Vec::new());
+        if let Does::Action(done, given) = &motive.does {
+            let declared = pick(&self.ir.actions, *done, "action")?;
+            if given.len() != declared.parameters.len() {
+                damaged!("`{}` is given the wrong number of arguments", declared.name);
+            }
+            for (placed, ty) in given.iter().zip(&declared.parameters) {
+                let mut argument = self.typed(*placed, *ty, scope)?;
+                if let Type::Item(_) = ty {
+                    argument.parts.truncate(1);
+                }
+                arguments.push((argument, placed.1));
+            }
+            action = Some(self.vocabulary.actions[*done as usize]);
+        }
+        let mut remembers = Vec::new();
+        for ir::Remember { memory, value } in &motive.remembers {
+            let ty = pick(&self.layout()?.memories, *memory, "memory")?.ty;
+            remembers.push((*memory as usize, self.typed(*value, ty, scope)?, value.1));
+        }
+
+        if let Some(cooldown) = self.layout()?.cooldowns[index as usize] {
+            bundle.tests.push((self.graph().read(Read::Reached(cooldown)), Vec::new()));
+        }
+        let targets = bundle.binders.len() - motive.targets.len()..bundle.binders.len();
+        let (name, parts) = (motive.name.as_str().into(), [product, sum]);
+        Ok(StepPlan {
+            motive: index,
+            name,
+            targets,
+            guards,
+            factors,
+            terms,
+            parts,
+            score,
+            action,
+            arguments,
+            remembers,
+        })
+    }
+
+    /// Adds a step's guards, split so that each can be tried as early as possible, and then one
+    /// gate for its factors, score and arguments.
+    fn gate(&mut self, step: &StepPlan, motive: &ir::Motive, is_last: bool, bundle: &mut Bundle) {
+        let graph = self.graph();
+        let mut guarded_by = Vec::new();
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut pending: Vec<Val> = step.guards.iter().rev().map(|guard| guard.0).collect();
+        while let Some(guard) = pending.pop() {
+            match graph.info(guard).def {
+                _ if guard == Graph::ONE || !seen.insert(guard) => {}
+                Def::Apply(And, [a, b, _]) => pending.extend([b, a]),
+                _ => {
+                    guarded_by.extend(&graph.info(guard).binders);
+                    bundle.tests.push((guard, graph.info(guard).binders.to_vec()));
+                }
+            }
+        }
+        graph.effort += seen.len() / 4;
+
+        let admit = |graph: &mut Graph, gate, value, place| {
+            let fault = graph.fault(place);
+            graph.apply(Admit, [gate, value, fault])
+        };
+        let finite = |graph: &mut Graph, gate, value, place| {
+            let (finite, fault) = (graph.apply(Finite, [value]), graph.fault(place));
+            let own = graph.apply(Select, [finite, Graph::ONE, fault]);
+            graph.apply(Then, [gate, own])
+        };
+        let mut gate = Graph::ONE;
+        for (factor, part) in step.factors.iter().zip(&motive.factors) {
+            gate = admit(graph, gate, *factor, part.value.1);
+        }
+        let mut arguments = Graph::ONE;
+        for (argument, place) in &step.arguments {
+            if matches!(argument.ty, Type::Number | Type::Point) {
+                arguments = argument
+                    .parts
+                    .iter()
+                    .fold(arguments, |gate, part| finite(graph, gate, *part, *place));
+            }
+        }
+        // The whole bundle's score is checked as it is ranked.
+        if !is_last || arguments != Graph::ONE {
+            gate = finite(graph, gate, step.score, motive.place);
+            gate = graph.apply(Then, [gate, arguments]);
+        }
+        if gate != Graph::ONE {
+            guarded_by.extend(&graph.info(gate).binders);
+            guarded_by.sort_unstable();
+            guarded_by.dedup();
+            bundle.tests.push((gate, guarded_by));
+        }
+    }
+
+    /// A step's `assume` lines, all evaluated before any applies.
+    fn assumptions(
+        &mut self,
+        motive: &ir::Motive,
+        items: &[Typed],
+        scope: &mut Scope,
+        checks: &mut Vec<Check>,
+    ) -> Result<Vec<impl FnOnce(&mut Situation) + use<>>> {
+        let mut all = Vec::new();
+        for ir::Assume { subject, value } in &motive.assumes {
+            let (cell, before, item): (Cell, _, _) = match *subject {
+                Assumed::Field(target, field) => {
+                    let item = pick(items, target, "variable")?;
+                    let before = self.inliner.field(item, field)?;
+                    let sense = motive.targets[target as usize].sense;
+                    let cell = &self.vocabulary.senses[sense as usize].fields[field as usize];
+                    (cell.clone(), before, Some((sense, item.parts[0])))
+                }
+                Assumed::Input(index) | Assumed::Tank(index) => {
+                    let cell = match subject {
+                        Assumed::Input(_) => pick(&self.vocabulary.inputs, index, "input")?.clone(),
+                        _ => pick(&self.layout()?.tanks, index, "tank")?.clone(),
+                    };
+                    let before = self.inliner.cell(&cell);
+                    (cell, before, None)
+                }
+            };
+            let given = self.typed(*value, cell.ty, scope)?;
+            let sound = given
+                .parts
+                .iter()
+                .fold(Graph::ONE, |sound, part| self.check(*part, sound, value.1, checks));
+            for ((column, part), before) in cell.columns().zip(given.parts).zip(before.parts) {
+                let graph = self.graph();
+                let (low, high) = (graph.constant(cell.range.low), graph.constant(cell.range.high));
+                let clamped =
+                    if cell.range == ir::Range::ANY { part } else { graph.clamp(part, low, high) };
+                let after = graph.apply(Select, [sound, clamped, before]);
+                all.push(move |situation: &mut Situation| match item {
+                    Some((sense, id)) => situation.assume_field(sense, column, id, after),
+                    None => situation.assume_number(column, after),
+                });
+            }
+        }
+        Ok(all)
+    }
+}
+
+fn outcome(step: &StepPlan) -> impl Iterator<Item = Val> + '_ {
+    let arguments = step.arguments.iter().map(|argument| &argument.0);
+    let all = arguments.chain(step.remembers.iter().map(|remember| &remember.1));
+    all.flat_map(|typed| typed.parts.iter().copied())
+}
+
+fn detail(step: &StepPlan) -> impl Iterator<Item = Val> + '_ {
+    let guards = step.guards.iter().flat_map(|(holds, shown)| {
+        shown.iter().flat_map(|typed| typed.parts.iter().take(3)).chain([holds])
+    });
+    let scored = step.factors.iter().chain(&step.terms).chain(&step.parts).chain([&step.score]);
+    guards.chain(scored).copied().chain(outcome(step))
+}

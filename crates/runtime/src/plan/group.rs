@@ -1,0 +1,203 @@
+//! Groups, their members' seats, and entries.
+
+use super::{Builder, Bundle, Check, EntryLayout};
+use crate::decide::Sweep;
+use crate::dice;
+use crate::error::{Result, damaged};
+use crate::eval::Routine;
+use crate::graph::{Function, Graph, Val};
+use crate::handle::Entry;
+use crate::ir::{self, Choice, Floor, PlaceId};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+#[derive(Debug)]
+pub struct GroupPlan {
+    pub name: String,
+    pub place: PlaceId,
+    pub rule: Rule,
+    pub members: Range<u32>,
+    /// The seat right after the members'.
+    pub fallback: Option<u32>,
+    pub inertia: Val,
+    pub margin: Val,
+    pub floor: Val,
+    pub checks: Vec<Check>,
+    pub settings: Routine,
+}
+
+#[derive(Debug)]
+pub enum Rule {
+    First,
+    Ratio(Vec<Val>),
+    Best { keep: Keep, weighted: bool },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Keep {
+    Difficulty(Val),
+    Top(Val),
+}
+
+/// One member's place in one group.
+#[derive(Debug, Default)]
+pub struct Seat {
+    pub name: Arc<str>,
+    pub place: PlaceId,
+    pub group: u32,
+    pub bundle: Option<u32>,
+    /// The group that sits here, or that the motive does.
+    pub child: Option<u32>,
+    /// Names its die.
+    pub die: u64,
+}
+
+#[derive(Debug)]
+pub struct EntryPlan {
+    pub name: String,
+    pub handle: Entry,
+    pub root: u32,
+    pub layout: EntryLayout,
+    pub sweep: OnceLock<Option<Sweep>>,
+}
+
+impl GroupPlan {
+    pub fn seats(&self) -> impl Iterator<Item = u32> + use<> {
+        self.members.clone().chain(self.fallback)
+    }
+}
+
+impl Seat {
+    /// Whether the same member sits in both.
+    #[inline]
+    pub fn is_like(&self, other: &Seat) -> bool {
+        (self.bundle, self.child) == (other.bundle, other.child)
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn groups(
+        &mut self,
+        bundles: &mut Vec<Bundle>,
+    ) -> Result<(Vec<GroupPlan>, Vec<Seat>)> {
+        let (mut groups, mut seats) = (Vec::new(), vec![Seat::default()]);
+        let mut sequences = FxHashMap::default();
+        for (index, group) in (0..).zip(&self.archetype.groups) {
+            let first = seats.len() as u32;
+            let mut repeats: FxHashMap<&Choice, u64> = FxHashMap::default();
+            for ir::Member(choice, place) in group.members.iter().chain(&group.fallback) {
+                self.inliner.spend(1)?;
+                let bundle = match choice {
+                    Choice::Group(_) => None,
+                    Choice::Motive(motive) => Some(*motive),
+                    Choice::Sequence(steps) if steps.len() < 2 => {
+                        damaged!("a sequence is too short")
+                    }
+                    Choice::Sequence(steps) => Some(match sequences.get(steps) {
+                        Some(known) => *known,
+                        None => {
+                            bundles.push(self.bundle(steps).map_err(|error| error.at(*place))?);
+                            *sequences.entry(steps).or_insert(bundles.len() as u32 - 1)
+                        }
+                    }),
+                };
+                let (name, child) = match (choice, bundle.map(|bundle| &bundles[bundle as usize])) {
+                    (Choice::Group(child), _) => {
+                        (self.archetype.groups[*child as usize].name.as_str().into(), Some(*child))
+                    }
+                    (_, bundle) => bundle
+                        .map_or(Default::default(), |bundle| (bundle.name.clone(), bundle.child)),
+                };
+                let repeat = repeats.entry(choice).and_modify(|count| *count += 1).or_default();
+                let die = dice::mix(dice::mix(dice::hash(&group.name), dice::hash(&name)), *repeat);
+                seats.push(Seat { name, place: *place, group: index, bundle, child, die });
+            }
+            groups.push(self.group(group, first).map_err(|error| error.at(group.place))?);
+        }
+        Ok((groups, seats))
+    }
+
+    fn group(&mut self, group: &ir::Group, first: u32) -> Result<GroupPlan> {
+        let mut checks = Vec::new();
+        let inertia = self.setting(group.inertia, Graph::ZERO, &mut checks)?;
+        let margin = self.setting(group.margin, Graph::ZERO, &mut checks)?;
+        let floor = match group.floor {
+            Floor::Zero => Graph::ZERO,
+            Floor::None => self.graph().constant(f64::NEG_INFINITY),
+            Floor::At(placed) => self.setting(Some(placed), Graph::ZERO, &mut checks)?,
+        };
+        let mut outputs = vec![inertia, margin, floor];
+        let rule = match &group.rule {
+            ir::Rule::First => Rule::First,
+            ir::Rule::Ratio(parts) => {
+                if parts.len() != group.members.len() {
+                    damaged!("the ratio `{}` doesn't have one part for each member", group.name);
+                }
+                let parts =
+                    parts.iter().map(|part| self.setting(Some(*part), Graph::ZERO, &mut checks));
+                let parts = parts.collect::<Result<Vec<Val>>>()?;
+                outputs.extend(&parts);
+                Rule::Ratio(parts)
+            }
+            ir::Rule::Best { keep, weighted } => {
+                if group.members.iter().any(|member| matches!(member.0, Choice::Group(_))) {
+                    damaged!("`{}` has a group, which has no score, as a member", group.name);
+                }
+                let keep = match *keep {
+                    Some(ir::Keep::Top(top)) => {
+                        Keep::Top(self.setting(Some(top), Graph::ONE, &mut checks)?)
+                    }
+                    Some(ir::Keep::Difficulty(difficulty)) => {
+                        let difficulty = self.setting(Some(difficulty), Graph::ONE, &mut checks)?;
+                        Keep::Difficulty(self.graph().clamp(difficulty, Graph::ZERO, Graph::ONE))
+                    }
+                    None => Keep::Difficulty(if *weighted { Graph::ZERO } else { Graph::ONE }),
+                };
+                let (Keep::Top(setting) | Keep::Difficulty(setting)) = keep;
+                outputs.push(setting);
+                Rule::Best { keep, weighted: *weighted }
+            }
+        };
+        // A weight must be above 0, whatever a floor that is computed turns out to be.
+        let floor = match rule {
+            Rule::Best { weighted: true, .. } => {
+                self.graph().apply(Function::Max, [floor, Graph::ZERO])
+            }
+            _ => floor,
+        };
+        outputs.push(floor);
+        outputs.extend(checks.iter().map(|check| check.0));
+        let members = first..first + group.members.len() as u32;
+        let fallback = group.fallback.as_ref().map(|_| members.end);
+        let (name, settings) = (group.name.clone(), Routine::new(outputs));
+        Ok(GroupPlan {
+            name,
+            place: group.place,
+            rule,
+            members,
+            fallback,
+            inertia,
+            margin,
+            floor,
+            checks,
+            settings,
+        })
+    }
+
+    pub(super) fn entries(&mut self) -> Result<Vec<EntryPlan>> {
+        let ir::Archetype { entries, groups, .. } = self.archetype;
+        super::distinct("entry", entries.iter().map(|root| &groups[*root as usize].name))?;
+        let plans = entries.iter().zip(&self.layout()?.entries).map(|(root, layout)| {
+            let name = groups[*root as usize].name.clone();
+            EntryPlan {
+                handle: Entry::named(&name),
+                name,
+                root: *root,
+                layout: *layout,
+                sweep: OnceLock::new(),
+            }
+        });
+        Ok(plans.collect())
+    }
+}

@@ -1,0 +1,201 @@
+//! Which column holds what, for one archetype. Numbers are floats; words are whole.
+
+use super::vocabulary::{Cell, Vocabulary};
+use crate::error::{ErrorKind, Result, damaged, fail, pick};
+use crate::ir::{self, Choice, Constant, Does, Ir, Range};
+use crate::limits::MAX_NESTING;
+
+/// The word columns that every archetype begins with.
+pub const SEED: u32 = 0;
+pub const CLOCK: u32 = 1;
+pub const TICKETS: u32 = 2;
+pub const FIXED_WORDS: u32 = 3;
+
+/// The word that holds when an event last came.
+pub fn since(event: usize) -> u32 {
+    FIXED_WORDS + event as u32
+}
+
+#[derive(Debug, Default)]
+pub struct Layout {
+    pub numbers: u32,
+    pub words: u32,
+    pub lists: usize,
+    pub traits: Vec<TraitCell>,
+    pub tanks: Vec<Cell>,
+    pub memories: Vec<Cell>,
+    pub entries: Vec<EntryLayout>,
+    /// For each motive with a cooldown, the word that holds its end.
+    pub cooldowns: Vec<Option<u32>>,
+    /// For each motive whose being current matters, the number of paths that it is on.
+    pub tracked: Vec<Option<u32>>,
+}
+
+#[derive(Debug)]
+pub struct TraitCell {
+    pub cell: Cell,
+    pub roll: Option<Range>,
+    /// A number column: 1 once the trait has been written, and so no longer follows the file.
+    pub overwritten: u32,
+}
+
+/// An entry's current choice. Its words lie together, from `ticket` on.
+#[derive(Clone, Copy, Debug)]
+pub struct EntryLayout {
+    pub score: u32,
+    pub ticket: u32,
+    pub depth: u32,
+    pub targets: u32,
+    pub holds: bool,
+    pub limits: bool,
+}
+
+impl EntryLayout {
+    pub fn throws(self) -> u32 {
+        self.ticket + 1
+    }
+
+    /// The seat taken at this depth, or 0 past the path's end.
+    pub fn seat(self, depth: u32) -> u32 {
+        self.ticket + 2 + depth
+    }
+
+    pub fn target_id(self, target: u32) -> u32 {
+        self.seat(self.depth) + target
+    }
+
+    /// One more than the sense's index, or 0 where there is no such target.
+    pub fn target_sense(self, target: u32) -> u32 {
+        self.target_id(self.targets) + target
+    }
+
+    /// When the hold at this depth ends: 0 if it has, or if there is none.
+    pub fn hold(self, depth: u32) -> Option<u32> {
+        self.holds.then(|| self.target_sense(self.targets) + depth)
+    }
+
+    pub fn limit(self, depth: u32) -> Option<u32> {
+        let first = self.target_sense(self.targets) + u32::from(self.holds) * self.depth;
+        self.limits.then(|| first + depth)
+    }
+
+    pub fn words(self) -> std::ops::Range<u32> {
+        let deadlines = (u32::from(self.holds) + u32::from(self.limits)) * self.depth;
+        self.ticket..self.target_sense(self.targets) + deadlines
+    }
+}
+
+impl Layout {
+    pub fn new(ir: &Ir, vocabulary: &Vocabulary, archetype: &ir::Archetype) -> Result<Layout> {
+        let mut layout = Layout {
+            numbers: vocabulary.inputs.last().map_or(0, |input| input.columns().end),
+            words: since(vocabulary.events.len()),
+            lists: vocabulary.senses.len(),
+            tracked: vec![None; archetype.motives.len()],
+            ..Layout::default()
+        };
+        for ir::Trait { slot, roll } in &archetype.traits {
+            let cell = vocabulary.cell(ir, slot, &mut layout.numbers)?;
+            let is_finite = |roll: Range| roll.low.is_finite() && roll.high.is_finite();
+            if roll.is_some_and(|roll| !is_finite(roll) || cell.ty != ir::Type::Number) {
+                damaged!("`{}` has an impossible roll", slot.name);
+            }
+            let overwritten = take(&mut layout.numbers);
+            layout.traits.push(TraitCell { cell, roll: *roll, overwritten });
+        }
+        for ir::Tank { name, range, place, .. } in &archetype.tanks {
+            let default = Constant::Number(0.0);
+            let slot = ir::Slot { name: name.clone(), range: *range, default, place: *place };
+            layout.tanks.push(vocabulary.cell(ir, &slot, &mut layout.numbers)?);
+        }
+        layout.memories = vocabulary.cells(ir, &archetype.memories, &mut layout.numbers)?;
+        for motive in &archetype.motives {
+            layout.cooldowns.push(motive.cooldown.map(|_| take(&mut layout.words)));
+        }
+
+        let mut reaches = vec![None; archetype.groups.len()];
+        for group in 0..archetype.groups.len() {
+            reach(archetype, group as u32, 1, &mut reaches)?;
+        }
+        for root in &archetype.entries {
+            let Reach { depth, targets, holds, limits } = reach(archetype, *root, 1, &mut reaches)?;
+            let (score, ticket) = (take(&mut layout.numbers), layout.words);
+            let entry = EntryLayout { score, ticket, depth, targets, holds, limits };
+            layout.words = entry.words().end;
+            layout.entries.push(entry);
+        }
+        Ok(layout)
+    }
+
+    pub fn track(&mut self, motive: u32) -> u32 {
+        *self.tracked[motive as usize].get_or_insert_with(|| take(&mut self.numbers))
+    }
+}
+
+fn take(next: &mut u32) -> u32 {
+    *next += 1;
+    *next - 1
+}
+
+/// The most that any path from a group needs.
+#[derive(Clone, Copy, Default)]
+struct Reach {
+    depth: u32,
+    targets: u32,
+    holds: bool,
+    limits: bool,
+}
+
+fn reach(
+    archetype: &ir::Archetype,
+    index: u32,
+    level: usize,
+    known: &mut [Option<Reach>],
+) -> Result<Reach> {
+    let group = pick(&archetype.groups, index, "group")?;
+    let too_deep = || -> Result<Reach> {
+        let name = &group.name;
+        fail!(
+            ErrorKind::Limit,
+            "`{name}` contains itself, or passes the nesting limit of {MAX_NESTING} groups"
+        )
+    };
+    if let Some(reach) = known[index as usize] {
+        return Ok(reach);
+    }
+    if level > MAX_NESTING {
+        return too_deep().map_err(|error| error.at(group.place));
+    }
+    let mut all = Reach::default();
+    for ir::Member(choice, _) in group.members.iter().chain(&group.fallback) {
+        let (motives, mut child) = match choice {
+            Choice::Motive(motive) => (std::slice::from_ref(motive), None),
+            Choice::Sequence(steps) => (steps.as_slice(), None),
+            Choice::Group(child) => ([].as_slice(), Some(*child)),
+        };
+        let mut targets = 0;
+        for motive in motives {
+            let motive = pick(&archetype.motives, *motive, "motive")?;
+            targets += motive.targets.len();
+            all.holds |= motive.hold.is_some();
+            all.limits |= motive.limit.is_some();
+            if let Does::Group(done) = motive.does {
+                child = Some(done);
+            }
+        }
+        all.targets = all.targets.max(targets.min(MAX_NESTING) as u32);
+        if let Some(child) = child {
+            let below = reach(archetype, child, level + 1, known)?;
+            all.depth = all.depth.max(below.depth);
+            all.targets = all.targets.max(below.targets);
+            all.holds |= below.holds;
+            all.limits |= below.limits;
+        }
+    }
+    all.depth += 1;
+    if all.depth as usize > MAX_NESTING {
+        return too_deep().map_err(|error| error.at(group.place));
+    }
+    known[index as usize] = Some(all);
+    Ok(all)
+}

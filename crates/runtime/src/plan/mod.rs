@@ -1,0 +1,272 @@
+//! An archetype made ready to run. Building it is also what validates the IR.
+
+mod bundle;
+mod group;
+pub mod layout;
+mod reaction;
+mod tank;
+mod vocabulary;
+
+pub use bundle::{Bundle, MotivePlan, StepPlan};
+pub use group::{EntryPlan, GroupPlan, Keep, Rule, Seat};
+pub use layout::{EntryLayout, Layout, TraitCell};
+pub use reaction::{Effect, EventPlan};
+pub use tank::Tanks;
+pub use vocabulary::{Cell, Parts, SensePlan, Vocabulary, constant_parts, distinct};
+
+use crate::error::{Result, damaged};
+use crate::eval::Routine;
+use crate::graph::{Body, Def, Function, Graph, Inliner, Read, Scope, Typed, Val, Varies};
+use crate::handle::{Entry, Var};
+use crate::ir::{self, Ir, PlaceId, Placed, Type};
+use rustc_hash::FxHashMap;
+
+#[derive(Debug)]
+pub struct Plan {
+    pub name: String,
+    /// The plan of agents whose archetype has gone. It has no state at all.
+    pub frozen: bool,
+    pub graph: Graph,
+    pub layout: Layout,
+    pub own: FxHashMap<Var, Own>,
+    pub lets: Vec<Formula>,
+    pub tanks: Tanks,
+    pub events: FxHashMap<usize, EventPlan>,
+    pub motives: Vec<MotivePlan>,
+    /// Each motive, at its own index, and then the sequences.
+    pub bundles: Vec<Bundle>,
+    pub groups: Vec<GroupPlan>,
+    /// Every member of every group. Seat 0 is nobody's, and ends a path.
+    pub seats: Vec<Seat>,
+    pub entries: Vec<EntryPlan>,
+    pub default_entry: usize,
+    /// Whether anything depends on a motive being current.
+    pub tracks_motives: bool,
+    /// Ticks between throws of the dice, or 0 for never.
+    pub reroll: u64,
+    /// The values that are the same for every agent, in order.
+    pub shared: Vec<Val>,
+    /// The number columns that the graph reads.
+    pub loads: Vec<(Val, u32)>,
+}
+
+/// One of an archetype's own named values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Own {
+    Trait(usize),
+    Tank(usize),
+    Memory(usize),
+    Let(usize),
+}
+
+/// An expression that is evaluated by itself.
+#[derive(Debug)]
+pub struct Formula {
+    pub value: Typed,
+    pub place: PlaceId,
+    pub routine: Routine,
+}
+
+/// A value that is 1 when there is a fault at this place.
+#[derive(Clone, Copy, Debug)]
+pub struct Check(pub Val, pub PlaceId);
+
+impl Plan {
+    pub fn new(ir: &Ir, vocabulary: &Vocabulary, archetype: &ir::Archetype) -> Result<Plan> {
+        let layout = Layout::new(ir, vocabulary, archetype)?;
+        let words = layout.words as usize;
+        let inliner = Inliner::new(ir, Some(Body { vocabulary, archetype, layout }));
+        let mut builder = Builder { ir, vocabulary, archetype, inliner };
+        builder.inliner.spend(words / 4)?;
+
+        let lets = builder.lets()?;
+        let tanks = builder.tanks()?;
+        let mut motives = builder.motives()?;
+        let events = builder.reactions(&mut motives)?;
+        let mut bundles = (0..motives.len() as u32)
+            .map(|motive| builder.bundle(&[motive]))
+            .collect::<Result<Vec<Bundle>>>()?;
+        let (groups, seats) = builder.groups(&mut bundles)?;
+        let entries = builder.entries()?;
+        let own = builder.own_names()?;
+
+        let Inliner { mut graph, body: Some(Body { layout, .. }), .. } = builder.inliner else {
+            damaged!("`{}` has no body", archetype.name)
+        };
+        graph.seal();
+        let shared = graph.iter().filter(|(_, info)| info.varies == Varies::ByWorld);
+        let loads = graph.iter().filter_map(|(value, info)| match info.def {
+            Def::Read(Read::Number(column)) => Some((value, column)),
+            _ => None,
+        });
+        Ok(Plan {
+            name: archetype.name.clone(),
+            frozen: false,
+            tracks_motives: layout.tracked.iter().any(Option::is_some),
+            default_entry: entries.iter().position(|entry| entry.name == "main").unwrap_or(0),
+            reroll: archetype.reroll.map_or(0, |seconds| crate::time::ticks(seconds).max(1)),
+            shared: shared.map(|(value, _)| value).collect(),
+            loads: loads.collect(),
+            graph,
+            layout,
+            own,
+            lets,
+            tanks,
+            events,
+            motives,
+            bundles,
+            groups,
+            seats,
+            entries,
+        })
+    }
+
+    pub fn frozen() -> Result<Plan> {
+        let empty = Plan::new(&Ir::default(), &Vocabulary::default(), &ir::Archetype::default())?;
+        Ok(Plan { frozen: true, ..empty })
+    }
+
+    #[inline]
+    pub fn entry(&self, entry: Entry) -> Option<usize> {
+        if entry == Entry::DEFAULT {
+            return (!self.entries.is_empty()).then_some(self.default_entry);
+        }
+        self.entries.iter().position(|own| own.handle == entry)
+    }
+
+    #[inline]
+    pub fn seat(&self, seat: u32) -> &Seat {
+        &self.seats[seat as usize]
+    }
+
+    /// The motive or sequence in a seat, unless a group sits there.
+    #[inline]
+    pub fn bundle(&self, seat: u32) -> Option<&Bundle> {
+        self.seat(seat).bundle.map(|bundle| &self.bundles[bundle as usize])
+    }
+
+    /// The motive in a seat, unless a group or a sequence sits there.
+    #[inline]
+    pub fn motive(&self, seat: u32) -> Option<&MotivePlan> {
+        self.motives.get(self.seat(seat).bundle? as usize)
+    }
+
+    /// A group and all that it can reach, nearest first.
+    pub fn groups_below(&self, root: u32) -> Vec<u32> {
+        let (mut found, mut is_found) = (vec![root], vec![false; self.groups.len()]);
+        let mut next = 0;
+        while let Some(group) = found.get(next) {
+            let children =
+                self.groups[*group as usize].seats().filter_map(|seat| self.seat(seat).child);
+            found.extend(
+                children.filter(|child| !std::mem::replace(&mut is_found[*child as usize], true)),
+            );
+            next += 1;
+        }
+        found
+    }
+
+    /// The motives on a path, outermost first, and then in step order.
+    pub fn motives_on<'a>(&'a self, path: &'a [u32]) -> impl Iterator<Item = usize> + 'a {
+        let bundles = path.iter().filter_map(|seat| self.bundle(*seat));
+        bundles.flat_map(|bundle| &bundle.motives).map(|motive| *motive as usize)
+    }
+}
+
+struct Builder<'a> {
+    ir: &'a Ir,
+    vocabulary: &'a Vocabulary,
+    archetype: &'a ir::Archetype,
+    inliner: Inliner<'a>,
+}
+
+impl Builder<'_> {
+    fn graph(&mut self) -> &mut Graph {
+        &mut self.inliner.graph
+    }
+
+    fn layout(&mut self) -> Result<&mut Layout> {
+        let Some(body) = &mut self.inliner.body else { damaged!("an archetype has no body") };
+        Ok(&mut body.layout)
+    }
+
+    fn typed(&mut self, placed: Placed, ty: Type, scope: &mut Scope) -> Result<Typed> {
+        let typed = self.inliner.root(placed, scope)?;
+        typed.expect(ty).map_err(|error| error.at(placed.1))?;
+        Ok(typed)
+    }
+
+    /// A number that reads no variable.
+    fn number(&mut self, placed: Placed) -> Result<Val> {
+        Ok(self.typed(placed, Type::Number, &mut Scope::default())?.parts[0])
+    }
+
+    fn formula(&mut self, placed: Placed, ty: Type, scope: &mut Scope) -> Result<Formula> {
+        Ok(Formula::new(self.typed(placed, ty, scope)?, placed.1))
+    }
+
+    fn duration(&mut self, placed: Option<Placed>) -> Result<Option<Formula>> {
+        placed.map(|placed| self.formula(placed, Type::Number, &mut Scope::default())).transpose()
+    }
+
+    /// The setting's value, or `default` where it is missing or faulty.
+    fn setting(
+        &mut self,
+        placed: Option<Placed>,
+        default: Val,
+        checks: &mut Vec<Check>,
+    ) -> Result<Val> {
+        let Some(placed) = placed else { return Ok(default) };
+        let value = self.number(placed)?;
+        let sound = self.check(value, Graph::ONE, placed.1, checks);
+        Ok(self.graph().apply(Function::Select, [sound, value, default]))
+    }
+
+    /// Whether the value is wanted and finite. It is a fault if it is wanted and isn't.
+    fn check(&mut self, value: Val, wanted: Val, place: PlaceId, checks: &mut Vec<Check>) -> Val {
+        let graph = self.graph();
+        let finite = graph.apply(Function::Finite, [value]);
+        let odd = graph.apply(Function::Not, [finite]);
+        let faulty = graph.apply(Function::And, [wanted, odd]);
+        if faulty != Graph::ZERO {
+            checks.push(Check(faulty, place));
+        }
+        graph.apply(Function::And, [wanted, finite])
+    }
+
+    fn lets(&mut self) -> Result<Vec<Formula>> {
+        // In the order of their nodes, each finds the ones that it reads already inlined.
+        let mut order: Vec<Placed> = self.archetype.lets.iter().map(|named| named.value).collect();
+        order.sort_by_key(|placed| placed.0);
+        let mut scope = Scope::default();
+        for placed in order {
+            self.inliner.root(placed, &mut scope)?;
+        }
+        let lets = self.archetype.lets.iter().map(|named| {
+            Ok(Formula::new(self.inliner.root(named.value, &mut scope)?, named.value.1))
+        });
+        lets.collect()
+    }
+
+    fn own_names(&self) -> Result<FxHashMap<Var, Own>> {
+        let ir::Archetype { traits, tanks, memories, lets, .. } = self.archetype;
+        let all = (traits.iter().map(|own| &own.slot.name).zip((0..).map(Own::Trait)))
+            .chain(tanks.iter().map(|own| &own.name).zip((0..).map(Own::Tank)))
+            .chain(memories.iter().map(|own| &own.name).zip((0..).map(Own::Memory)))
+            .chain(lets.iter().map(|own| &own.name).zip((0..).map(Own::Let)));
+        let mut names = FxHashMap::default();
+        for (name, own) in all {
+            let var = Var::named(name);
+            if names.insert(var, own).is_some() || self.vocabulary.input_index.contains_key(&var) {
+                damaged!("`{}` has the value `{name}` twice", self.archetype.name);
+            }
+        }
+        Ok(names)
+    }
+}
+
+impl Formula {
+    fn new(value: Typed, place: PlaceId) -> Formula {
+        Formula { routine: Routine::new(value.parts.iter().copied()), value, place }
+    }
+}

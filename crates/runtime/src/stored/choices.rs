@@ -1,0 +1,163 @@
+//! Current choices by name, and what becomes of one that the program no longer has.
+
+use super::stash::{Stash, StoredChoice, StoredEntry, StoredSeat};
+use crate::agent::{Actor, Path};
+use crate::eval::Scene;
+use crate::handle::{Sense, Ticket};
+use crate::ir::Does;
+use crate::plan::{EntryPlan, Plan};
+use crate::program::Compiled;
+use crate::time::NEVER;
+
+pub fn stow(program: &Compiled, scene: &Scene<'_>, stash: &mut Stash) {
+    let plan = scene.plan;
+    for EntryPlan { name, layout, .. } in &plan.entries {
+        let path = scene.path(*layout);
+        let seats = (0..).zip(&path).map(|(depth, seat)| {
+            let motive = plan.motive(*seat);
+            let end =
+                |column: Option<u32>, has: bool| column.filter(|_| has).map(|end| scene.word(end));
+            StoredSeat {
+                member: plan.seat(*seat).name.to_string(),
+                fallback: plan.is_fallback(*seat),
+                hold: end(layout.hold(depth), motive.is_some_and(|motive| motive.hold.is_some())),
+                limit: end(
+                    layout.limit(depth),
+                    motive.is_some_and(|motive| motive.limit.is_some()),
+                ),
+            }
+        });
+        let choice = path.last().map(|leaf| StoredChoice {
+            ticket: Ticket(scene.word(layout.ticket)),
+            score: scene.page.number(layout.score, scene.row),
+            actions: actions(program, scene.page.herd, *leaf).cloned().collect(),
+            path: seats.collect(),
+        });
+        let targets = (0..layout.targets).filter_map(|target| {
+            let sense = scene.word(layout.target_sense(target)).checked_sub(1)?;
+            Some((
+                program.vocabulary.senses[sense as usize].name.clone(),
+                scene.word(layout.target_id(target)),
+            ))
+        });
+        let entry =
+            StoredEntry { throws: scene.word(layout.throws()), targets: targets.collect(), choice };
+        stash.entries.insert(name.clone(), entry);
+    }
+}
+
+pub fn restore(program: &Compiled, actor: &mut Actor<'_>, stash: &mut Stash) {
+    if stash.entries.is_empty() {
+        return;
+    }
+    let plan = actor.plan;
+    let (mut kept, mut lost) = (Vec::new(), Vec::new());
+    for entry in &plan.entries {
+        let Some(StoredEntry { throws, targets, choice }) = stash.entries.remove(&entry.name)
+        else {
+            continue;
+        };
+        let layout = entry.layout;
+        actor.set_word(layout.throws(), throws);
+        let senses = targets.iter().filter_map(|(sense, id)| {
+            Some((program.vocabulary.sense_index.get(&Sense::named(sense))?, id))
+        });
+        for (target, (sense, id)) in (0..layout.targets).zip(senses) {
+            actor.set_word(layout.target_sense(target), *sense as u64 + 1);
+            actor.set_word(layout.target_id(target), *id);
+        }
+
+        let Some(choice) = choice else { continue };
+        let route = choice.path.iter().map(|seat| (seat.member.as_str(), seat.fallback));
+        let is_the_same = |path: &Path| {
+            path.last().is_some_and(|leaf| {
+                let senses = plan.senses(*leaf).map(|sense| &program.vocabulary.senses[sense].name);
+                senses.eq(targets.iter().map(|target| &target.0))
+                    && actions(program, actor.page.herd, *leaf).eq(&choice.actions)
+            })
+        };
+        let Some(path) = plan.find_path(entry.root, route).filter(is_the_same) else {
+            lost.push((entry.name.clone(), choice));
+            continue;
+        };
+        actor.set_word(layout.ticket, choice.ticket.0);
+        actor.page.set_number(layout.score, actor.row, choice.score);
+        (0..)
+            .zip(&path)
+            .for_each(|(depth, seat)| actor.set_word(layout.seat(depth), (*seat).into()));
+        plan.motives_on(&path).for_each(|motive| _ = actor.join(motive));
+        kept.push((layout, path, choice));
+    }
+    for (name, entry) in &mut stash.entries {
+        lost.extend(entry.choice.take().map(|choice| (name.clone(), choice)));
+    }
+
+    // Durations may ask what is current, so they wait until every path is back.
+    actor.machine.work = 0;
+    for (layout, path, choice) in kept {
+        for ((depth, seat), stored) in (0..).zip(path).zip(choice.path) {
+            let Some(motive) = plan.motive(seat) else { continue };
+            // A hold or limit that the edit has added, or given a duration, begins now.
+            let is_timed = matches!(motive.hold, Some(Some(_)));
+            let hold = stored.hold.filter(|end| !(is_timed && *end == NEVER));
+            let hold = hold.unwrap_or_else(|| actor.hold_from_now(motive));
+            let limit = stored.limit.unwrap_or_else(|| actor.limit_from_now(motive));
+            for (column, end) in [(layout.hold(depth), hold), (layout.limit(depth), limit)] {
+                column.into_iter().for_each(|column| actor.set_word(column, end));
+            }
+        }
+    }
+    for (entry, choice) in lost {
+        actor.report_later(entry, choice.ticket);
+        for name in choice.path.iter().flat_map(|seat| seat.member.split(" then ")) {
+            plan.motives
+                .iter()
+                .position(|motive| motive.name == name)
+                .into_iter()
+                .for_each(|motive| actor.cool(motive));
+        }
+    }
+}
+
+/// The names of the actions that a seat's member does.
+pub fn actions(program: &Compiled, herd: usize, seat: u32) -> impl Iterator<Item = &String> {
+    let steps = program.plans[herd].bundle(seat).into_iter().flat_map(|bundle| &bundle.steps);
+    steps.filter_map(move |step| {
+        match program.ir.archetypes[herd].motives[step.motive as usize].does {
+            Does::Action(action, _) => Some(&program.ir.actions[action as usize].name),
+            Does::Group(_) => None,
+        }
+    })
+}
+
+impl Plan {
+    pub fn is_fallback(&self, seat: u32) -> bool {
+        self.groups[self.seat(seat).group as usize].fallback == Some(seat)
+    }
+
+    /// The senses of a seat's targets.
+    pub fn senses(&self, seat: u32) -> impl Iterator<Item = usize> {
+        self.bundle(seat)
+            .into_iter()
+            .flat_map(|bundle| &bundle.binders)
+            .map(|binder| self.graph.sense(*binder))
+    }
+
+    /// Follows members' names, each with whether it was the fallback, down to an action.
+    pub fn find_path<'a>(
+        &self,
+        root: u32,
+        route: impl Iterator<Item = (&'a str, bool)>,
+    ) -> Option<Path> {
+        let (mut path, mut group) = (Path::new(), Some(root));
+        for (member, was_fallback) in route {
+            let seats = self.groups[group? as usize]
+                .seats()
+                .filter(|seat| &*self.seat(*seat).name == member);
+            let seat = seats.min_by_key(|seat| self.is_fallback(*seat) != was_fallback)?;
+            group = self.seat(seat).child;
+            path.push(seat);
+        }
+        group.is_none().then_some(path)
+    }
+}

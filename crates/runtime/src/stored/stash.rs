@@ -1,0 +1,167 @@
+//! An agent's state under its names. These types are the save format.
+
+use crate::handle::{Ticket, Variant};
+use crate::plan::{Cell, Parts};
+use crate::value::Value;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+pub type Values = BTreeMap<String, StoredValue>;
+
+/// Times are readings of the agent's own clock, in ticks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stash {
+    pub values: Values,
+    pub senses: BTreeMap<String, StoredList>,
+    /// When each event last came.
+    pub events: BTreeMap<String, u64>,
+    /// When each motive's cooldown ends.
+    pub cooldowns: BTreeMap<String, u64>,
+    pub entries: BTreeMap<String, StoredEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredValue(pub Role, pub Datum);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Role {
+    Input,
+    World,
+    /// A trait that follows the file.
+    Trait,
+    OverwrittenTrait,
+    Tank,
+    Memory,
+    /// Written while the program had no such name. It fits whatever the name returns as.
+    Written,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Datum {
+    Number(f64),
+    Bool(bool),
+    Point(f64, f64, f64),
+    /// The enum, if it is known, and the variant.
+    Variant(Option<String>, String),
+    Item(u64),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredList {
+    /// In rising order.
+    pub ids: Vec<u64>,
+    pub fields: BTreeMap<String, Vec<Datum>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredEntry {
+    pub throws: u64,
+    /// The senses and ids of the latest choice's targets, even if it is over.
+    pub targets: Vec<(String, u64)>,
+    pub choice: Option<StoredChoice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredChoice {
+    pub ticket: Ticket,
+    pub score: f64,
+    pub actions: Vec<String>,
+    pub path: Vec<StoredSeat>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredSeat {
+    pub member: String,
+    pub fallback: bool,
+    /// When they end, if the motive has them.
+    pub hold: Option<u64>,
+    pub limit: Option<u64>,
+}
+
+/// How a stored value suits a cell.
+pub enum Fit {
+    Fits(Parts),
+    /// The enum has lost this variant, which may yet return.
+    Dormant,
+    OtherType,
+}
+
+impl Stash {
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+            && self.senses.is_empty()
+            && self.events.is_empty()
+            && self.cooldowns.is_empty()
+            && self.entries.is_empty()
+    }
+}
+
+impl Datum {
+    pub fn of(cell: &Cell, parts: Parts) -> Datum {
+        let mut datum = Datum::from_value(cell.decode(parts), |_| {
+            let choices =
+                cell.choices.as_ref().and_then(|choices| choices.variants.get(parts[0] as usize));
+            choices.cloned().unwrap_or_default()
+        });
+        if let Datum::Variant(of, _) = &mut datum {
+            *of = cell.choices.as_ref().map(|choices| choices.name.clone());
+        }
+        datum
+    }
+
+    pub fn from_value(value: Value, name: impl FnOnce(Variant) -> String) -> Datum {
+        match value {
+            Value::Number(x) => Datum::Number(x),
+            Value::Bool(holds) => Datum::Bool(holds),
+            Value::Point(p) => Datum::Point(p.x, p.y, p.z),
+            Value::Variant(variant) => Datum::Variant(None, name(variant)),
+            Value::Item(id) => Datum::Item(id),
+        }
+    }
+
+    pub fn value(&self) -> Value {
+        match *self {
+            Datum::Number(x) => x.into(),
+            Datum::Bool(holds) => holds.into(),
+            Datum::Point(x, y, z) => Value::Point([x, y, z].into()),
+            Datum::Variant(_, ref name) => Variant::named(name).into(),
+            Datum::Item(id) => Value::Item(id),
+        }
+    }
+
+    pub fn fit(&self, cell: &Cell) -> Fit {
+        match (self, &cell.choices, cell.encode(self.value())) {
+            (Datum::Variant(Some(of), _), Some(choices), _) if *of != choices.name => {
+                Fit::OtherType
+            }
+            (.., Some(parts)) => Fit::Fits(parts),
+            (Datum::Variant(..), Some(_), None) => Fit::Dormant,
+            _ => Fit::OtherType,
+        }
+    }
+}
+
+pub fn stow_value(values: &mut Values, role: Role, cell: &Cell, parts: Parts) {
+    // A default that only stands in for a dormant variant doesn't replace it.
+    if !(values.contains_key(&cell.name) && parts == cell.default) {
+        values.insert(cell.name.clone(), StoredValue(role, Datum::of(cell, parts)));
+    }
+}
+
+/// Takes out the cell's value, if there is one that still suits it.
+pub fn restore_value(values: &mut Values, role: Role, cell: &Cell) -> Option<Parts> {
+    let StoredValue(was, datum) = values.get(&cell.name)?;
+    let parts = match datum.fit(cell) {
+        _ if *was != role && *was != Role::Written => None,
+        Fit::Fits(parts) => Some(parts),
+        Fit::Dormant => return None,
+        Fit::OtherType => None,
+    };
+    values.remove(&cell.name);
+    parts
+}

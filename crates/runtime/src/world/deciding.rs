@@ -1,0 +1,258 @@
+//! Deciding for one agent or a crowd, and ending choices.
+
+use super::World;
+use super::desk::{Desk, Scratch};
+use super::journal::Logged;
+use crate::agent::{Actor, Committed, Ending, Page};
+use crate::decide::{Selection, Sweep};
+use crate::decision::{Decision, Decisions, Steps};
+use crate::error::{ErrorKind, Result, fail};
+use crate::eval::Scene;
+use crate::handle::{Agent, Entry, Kind, Ticket};
+use crate::stored::Stash;
+
+impl World {
+    /// Decides the agent's default entry.
+    #[inline]
+    pub fn decide(&mut self, agent: Agent) -> Result<Decision> {
+        self.decide_in(agent, Entry::DEFAULT)
+    }
+
+    /// Decides one of the agent's entries: [`World::evaluate`] and [`World::commit`] in one.
+    pub fn decide_in(&mut self, agent: Agent, entry: Entry) -> Result<Decision> {
+        let (mut desk, page, row) = self.open(agent)?;
+        let decision = desk.decide(page, row, entry)?;
+        desk.log(|| Logged::Decide(entry, decision.clone()));
+        Ok(decision)
+    }
+
+    /// Decides an entry for every agent that has it, exactly as each would decide alone. `out` is
+    /// cleared first.
+    pub fn decide_all(&mut self, entry: Entry, out: &mut Decisions) -> Result<()> {
+        let (mut desk, roster) = self.desk();
+        desk.decide_pages(roster.pages_mut(), entry, out)
+    }
+
+    /// The agent's entries, in the order of their declaration.
+    pub fn entries(&self, agent: Agent) -> Result<Vec<Entry>> {
+        Ok(self.scene(agent)?.plan.entries.iter().map(|entry| entry.handle).collect())
+    }
+
+    /// Reports that a choice has been carried out. A stale ticket is ignored, and gives `false`.
+    pub fn finish(&mut self, agent: Agent, ticket: Ticket) -> Result<bool> {
+        let (mut desk, page, row) = self.open(agent)?;
+        Ok(desk.end_ticket(page, row, ticket, Ending::Finished))
+    }
+
+    /// Reports that a choice couldn't be carried out, which puts its candidate into retry. A stale
+    /// ticket is ignored, and gives `false`.
+    pub fn fail(&mut self, agent: Agent, ticket: Ticket) -> Result<bool> {
+        let (mut desk, page, row) = self.open(agent)?;
+        Ok(desk.end_ticket(page, row, ticket, Ending::Failed))
+    }
+
+    /// Finishes whatever an entry has chosen. With no current choice, it only throws the dice.
+    pub fn finish_in(&mut self, agent: Agent, entry: Entry) -> Result<()> {
+        let (mut desk, page, row) = self.open(agent)?;
+        desk.end(page, row, entry, Ending::Finished)
+    }
+
+    /// Fails whatever an entry has chosen. With no current choice, it only throws the dice.
+    pub fn fail_in(&mut self, agent: Agent, entry: Entry) -> Result<()> {
+        let (mut desk, page, row) = self.open(agent)?;
+        desk.end(page, row, entry, Ending::Failed)
+    }
+}
+
+impl Desk<'_> {
+    #[inline]
+    pub fn decide(&mut self, page: &mut Page, row: usize, entry: Entry) -> Result<Decision> {
+        let agent = page.agents[row];
+        let Some(index) = self.plan(page).entry(entry) else {
+            self.names.check_dormant_entry(
+                &Scene { plan: self.plan(page), shared: self.shared, page, row },
+                entry,
+            )?;
+            return Ok(Decision {
+                agent,
+                steps: Steps::default(),
+                score: 0.0,
+                committed: self.decide_dormant(page, row, entry),
+            });
+        };
+        let committed = self.decide_row(page, row, index)?;
+        let outcome = &self.scratch.outcome;
+        Ok(Decision { agent, steps: outcome.steps.clone(), score: outcome.score, committed })
+    }
+
+    pub fn decide_pages<'p>(
+        &mut self,
+        pages: impl Iterator<Item = &'p mut Page>,
+        entry: Entry,
+        out: &mut Decisions,
+    ) -> Result<()> {
+        if entry != Entry::DEFAULT && !self.names.knows(entry) {
+            return Err(self.names.unknown(Kind::Entry, entry));
+        }
+        out.clear();
+        let (mut herd, mut shapes) = (None, 0);
+        for page in pages {
+            let plan = self.plan(page);
+            let Some(index) = plan.entry(entry) else {
+                self.decide_dormant_page(page, entry, out);
+                continue;
+            };
+            let Some(sweep) = Sweep::of(plan, &plan.entries[index], self.shared) else {
+                (0..page.len()).for_each(|row| self.decide_into(page, row, index, out));
+                continue;
+            };
+            if herd.replace(page.herd) != Some(page.herd) {
+                shapes = out.push_shapes(sweep);
+            }
+            let Scratch { machine, swept, .. } = &mut *self.scratch;
+            sweep.run(plan, self.shared, page, index, machine, swept);
+            let mut next = 0;
+            for row in self.scratch.swept.left_rows() {
+                out.push_swept(&page.agents, next..row, sweep, &self.scratch.swept, shapes);
+                self.decide_into(page, row, index, out);
+                next = row + 1;
+            }
+            out.push_swept(&page.agents, next..page.len(), sweep, &self.scratch.swept, shapes);
+        }
+        if let Some(journal) = &mut self.scratch.journal {
+            journal.extend(out.iter().map(|decision| Logged::Decide(entry, decision.into())));
+        }
+        Ok(())
+    }
+
+    pub fn end_ticket(
+        &mut self,
+        page: &mut Page,
+        row: usize,
+        ticket: Ticket,
+        ending: Ending,
+    ) -> bool {
+        let live = self
+            .plan(page)
+            .entries
+            .iter()
+            .find(|entry| ticket.0 != 0 && page.word(entry.layout.ticket, row) == ticket.0);
+        let dormant = || {
+            let mut entries = page.extras(row)?.dormant.entries.iter();
+            let found = entries.find(|(_, entry)| {
+                entry.choice.as_ref().is_some_and(|choice| choice.ticket == ticket)
+            });
+            found.map(|(name, _)| Entry::named(name))
+        };
+        let entry = live.map(|entry| entry.handle).or_else(dormant);
+        entry.is_some_and(|entry| self.end(page, row, entry, ending).is_ok())
+    }
+
+    fn end(&mut self, page: &mut Page, row: usize, entry: Entry, ending: Ending) -> Result<()> {
+        let (plan, vocabulary) = (self.plan(page), &self.program.vocabulary);
+        if let Some(index) = plan.entry(entry) {
+            self.actor(page, row).end(vocabulary, index, ending);
+        } else {
+            self.names
+                .check_dormant_entry(&Scene { plan, shared: self.shared, page, row }, entry)?;
+            if let Some((name, stash)) = dormant_entry(page, row, entry)
+                && let Some(stored) = stash.entries.get_mut(&name)
+            {
+                (stored.choice, stored.throws) = (None, stored.throws.wrapping_add(1));
+            }
+        }
+        self.log(|| Logged::End {
+            key: page.agents[row].key,
+            entry,
+            failed: ending == Ending::Failed,
+        });
+        Ok(())
+    }
+
+    /// Leaves the steps and score in the scratch's outcome.
+    #[inline]
+    fn decide_row(&mut self, page: &mut Page, row: usize, index: usize) -> Result<Committed> {
+        let (plan, shared, vocabulary) = (self.plan(page), self.shared, &self.program.vocabulary);
+        let Scratch { machine, selector, outcome, .. } = &mut *self.scratch;
+        if (Scene { plan, shared, page, row }).is_over_limit(plan.entries[index].layout) {
+            Actor { plan, shared, page, row, machine }.end_at_limit(vocabulary, index);
+        }
+        let mut selection =
+            Selection { scene: Scene { plan, shared, page, row }, machine, selector };
+        selection
+            .evaluate(vocabulary, index, outcome)
+            .map_err(|error| error.located(&self.program.ir))?;
+        machine.work = 0;
+        Ok(Actor { plan, shared, page, row, machine }.commit(vocabulary, index, outcome))
+    }
+
+    fn decide_into(&mut self, page: &mut Page, row: usize, index: usize, out: &mut Decisions) {
+        match self.decide_row(page, row, index) {
+            Ok(committed) => out.push(
+                page.agents[row],
+                &self.scratch.outcome.steps,
+                self.scratch.outcome.score,
+                &committed,
+            ),
+            Err(error) => out.push_error(page.agents[row], error),
+        }
+    }
+
+    /// An agent whose entry or archetype is gone chooses nothing.
+    pub fn decide_dormant(&mut self, page: &mut Page, row: usize, entry: Entry) -> Committed {
+        let mut committed = Committed::default();
+        self.actor(page, row).tie_loose_ends(None, &mut committed);
+        if let Some((name, stash)) = dormant_entry(page, row, entry)
+            && let Some(stored) = stash.entries.get_mut(&name)
+        {
+            committed.changed = stored.choice.is_some();
+            committed.ended.extend(stored.choice.take().map(|choice| choice.ticket));
+            stored.targets.clear();
+        }
+        committed
+    }
+
+    /// Of agents that lack the entry, only those that had it have anything to report.
+    fn decide_dormant_page(&mut self, page: &mut Page, entry: Entry, out: &mut Decisions) {
+        for row in 0..page.len() {
+            let is_asked = |name: &String| entry == Entry::DEFAULT || Entry::named(name) == entry;
+            let has_news = page
+                .extras(row)
+                .is_some_and(|extras| extras.ended.iter().any(|(name, _)| is_asked(name)));
+            if has_news || (self.plan(page).frozen && dormant_entry(page, row, entry).is_some()) {
+                let committed = self.decide_dormant(page, row, entry);
+                out.push(page.agents[row], &Steps::default(), 0.0, &committed);
+            }
+        }
+    }
+}
+
+impl super::Names {
+    /// Refuses an entry that the agent lacks, unless an edit took it away.
+    pub fn check_dormant_entry(&self, scene: &Scene<'_>, entry: Entry) -> Result<()> {
+        let archetype = scene.archetype();
+        match entry {
+            Entry::DEFAULT if scene.plan.frozen || self.has_retired(Kind::Entry) => Ok(()),
+            Entry::DEFAULT => fail!(
+                ErrorKind::UnknownName,
+                "`{archetype}` has no entry to decide; write `decide` before one of its groups"
+            ),
+            _ if !self.knows(entry) => Err(self.unknown(Kind::Entry, entry)),
+            _ if scene.plan.frozen || self.is_retired(entry) => Ok(()),
+            _ => fail!(
+                ErrorKind::UnknownName,
+                "`{archetype}` has no entry named `{}`",
+                self.name(entry)
+            ),
+        }
+    }
+}
+
+fn dormant_entry(page: &mut Page, row: usize, entry: Entry) -> Option<(String, &mut Stash)> {
+    let extras = page.existing_extras(row)?;
+    let name = match entry {
+        Entry::DEFAULT => extras.frozen.as_ref()?.default_entry.as_ref(),
+        _ => extras.dormant.entries.keys().find(|name| Entry::named(name) == entry),
+    };
+    Some((name?.clone(), &mut extras.dormant))
+}

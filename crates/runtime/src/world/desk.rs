@@ -1,0 +1,117 @@
+//! What a call needs besides the agent. A world and each of its parts have their own.
+
+use super::journal::Logged;
+use super::names::Names;
+use crate::agent::{Actor, Page};
+use crate::decide::{Outcome, Selector, Swept};
+use crate::decision::Decisions;
+use crate::error::{Error, ErrorKind};
+use crate::eval::{Machine, Shared};
+use crate::ir::Type;
+use crate::plan::{Cell, Plan};
+use crate::program::Compiled;
+use crate::value::Value;
+
+pub struct Desk<'a> {
+    pub program: &'a Compiled,
+    pub shared: &'a Shared,
+    pub names: &'a Names,
+    pub scratch: &'a mut Scratch,
+}
+
+/// Memory that calls reuse.
+#[derive(Default)]
+pub struct Scratch {
+    pub machine: Machine,
+    pub selector: Selector,
+    pub outcome: Outcome,
+    pub swept: Box<Swept>,
+    pub decisions: Decisions,
+    pub ids: Vec<u64>,
+    pub values: Vec<Value>,
+    pub ranks: Vec<u32>,
+    pub journal: Option<Vec<Logged>>,
+    /// How many of a part's calls came before its step.
+    pub logged_before_step: usize,
+}
+
+/// Only the faults are state. A clone's calls are not the original's, so it keeps no journal.
+impl Clone for Scratch {
+    fn clone(&self) -> Scratch {
+        let mut clone = Scratch::default();
+        clone.machine.faults.clone_from(&self.machine.faults);
+        clone
+    }
+}
+
+impl<'a> Desk<'a> {
+    #[inline]
+    pub fn plan(&self, page: &Page) -> &'a Plan {
+        &self.program.plans[page.herd]
+    }
+
+    #[inline]
+    pub fn actor<'b>(&'b mut self, page: &'b mut Page, row: usize) -> Actor<'b> {
+        self.scratch.machine.work = 0;
+        Actor {
+            plan: self.plan(page),
+            shared: self.shared,
+            page,
+            row,
+            machine: &mut self.scratch.machine,
+        }
+    }
+
+    #[inline]
+    pub fn log(&mut self, call: impl FnOnce() -> Logged) {
+        if let Some(journal) = &mut self.scratch.journal {
+            journal.push(call());
+        }
+    }
+}
+
+impl Names {
+    /// Why a cell doesn't take a value.
+    #[cold]
+    pub fn misfit(&self, cell: &Cell, value: Value) -> Error {
+        if !value.is_finite() {
+            return not_finite(&cell.name, value);
+        }
+        let wanted = match (&cell.choices, cell.ty) {
+            (Some(choices), _) => {
+                format!("a variant of `{}` ({})", choices.name, choices.variants.join(", "))
+            }
+            (_, Type::Bool) => "true or false".into(),
+            (_, Type::Point) => "a point".into(),
+            _ => "a number".into(),
+        };
+        let given = match value {
+            Value::Variant(variant) => format!("`{}`", self.name(variant)),
+            Value::Number(x) => format!("the number {x}"),
+            Value::Bool(holds) => holds.to_string(),
+            Value::Point(_) => "a point".into(),
+            Value::Item(_) => "an item".into(),
+        };
+        Error::new(ErrorKind::WrongType, format!("`{}` takes {wanted}, not {given}", cell.name))
+    }
+
+    /// Checks a value for a name that is dormant, and so has no type.
+    pub fn check_loose(&self, name: &str, value: Value) -> crate::Result<()> {
+        match value {
+            _ if !value.is_finite() => Err(not_finite(name, value)),
+            Value::Variant(variant) if !self.knows(variant) => {
+                Err(self.unknown(crate::handle::Kind::Variant, variant))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cold]
+pub fn not_finite(name: &str, value: Value) -> Error {
+    let given = match value {
+        Value::Point(p) => format!("point({}, {}, {})", p.x, p.y, p.z),
+        _ => value.number().unwrap_or(f64::NAN).to_string(),
+    };
+    Error::new(ErrorKind::BadValue, format!("`{name}` must be finite, but was given {given}"))
+}

@@ -1,0 +1,282 @@
+//! The game's side of the runtime.
+
+mod bulk;
+mod deciding;
+mod desk;
+pub mod journal;
+mod names;
+mod part;
+mod reload;
+mod roster;
+mod search;
+mod see;
+mod values;
+
+pub use part::Part;
+pub use search::{Proposal, Search};
+pub use values::Tank;
+
+use crate::error::{ErrorKind, Location, Result, fail};
+use crate::eval::{Scene, Shared};
+use crate::handle::{Agent, Key, Seed};
+use crate::program::Program;
+use crate::stored::{StoredAgent, Values};
+use crate::time::{self, Dial};
+use desk::{Desk, Scratch};
+use journal::Logged;
+use names::Names;
+use roster::Roster;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Agents, their state, and the program that they run.
+///
+/// The same seed and calls give the same bits on every platform. A clone carries on exactly as the
+/// original does, so it serves for rollback.
+#[derive(Clone)]
+pub struct World {
+    program: Program,
+    seed: u64,
+    shared: Shared,
+    /// World values whose names are gone.
+    dormant: Values,
+    roster: Roster,
+    /// No agent's clock is past this.
+    latest_clock: u64,
+    names: Arc<Names>,
+    /// Faults from earlier programs and saves; the scratches count the running program's.
+    faults: BTreeMap<Location, u64>,
+    scratch: Scratch,
+    /// One for each part that the world has been split into.
+    spares: Vec<Scratch>,
+    /// The step of a split whose parts' calls are not yet in the journal.
+    unlogged_split: Option<f64>,
+}
+
+/// A place where a factor, score, argument, rate, rain cell or written value came out NaN or
+/// infinite. The candidate was unavailable, or the flow or write was skipped.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// Where.
+    pub location: Location,
+    /// How often.
+    pub count: u64,
+}
+
+impl World {
+    /// A world with no agents, at `00:00` on day 0.
+    pub fn new(program: &Program, seed: Seed) -> World {
+        let mut names = Names::default();
+        names.learn(&program.0);
+        let (dial, work_limit) = (Dial::default(), crate::limits::MAX_WORK);
+        let mut world = World {
+            program: program.clone(),
+            seed: seed.0,
+            shared: Shared { dial, values: Vec::new(), version: 0, work_limit, history: 0 },
+            dormant: Values::new(),
+            roster: Roster::new(&program.0),
+            latest_clock: 0,
+            names: Arc::new(names),
+            faults: BTreeMap::new(),
+            scratch: Scratch::default(),
+            spares: Vec::new(),
+            unlogged_split: None,
+        };
+        world.restore_world_values();
+        world
+    }
+
+    /// The program that is running.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Adds an agent. No two living agents may have the same key.
+    pub fn spawn(&mut self, archetype: &str, key: Key) -> Result<Agent> {
+        let archetype = names::normalized(archetype);
+        if !self.program.0.by_name.contains_key(&*archetype) {
+            fail!(ErrorKind::UnknownName, "the program has no archetype named `{archetype}`");
+        }
+        let agent = self.admit(StoredAgent::newborn(key, &archetype, self.seed))?;
+        self.log(|| Logged::Spawn(key, archetype.into_owned()));
+        Ok(agent)
+    }
+
+    /// Removes an agent. Its handle goes stale, and its key is free again.
+    pub fn despawn(&mut self, agent: Agent) -> Result<()> {
+        self.roster.remove(&self.program.0, agent)?;
+        self.log(|| Logged::Despawn(agent.key));
+        Ok(())
+    }
+
+    /// The living agent with this key.
+    pub fn agent(&self, key: Key) -> Result<Agent> {
+        self.roster.by_key(key)
+    }
+
+    /// Every living agent, by rising [`Agent::index`].
+    pub fn agents(&self) -> impl Iterator<Item = Agent> {
+        self.roster.agents()
+    }
+
+    /// The name of the agent's archetype.
+    pub fn archetype(&self, agent: Agent) -> Result<&str> {
+        Ok(self.scene(agent)?.archetype())
+    }
+
+    /// Turns the dial, and advances every agent's clock and tanks.
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        let ticks = self.step_for_all(seconds)?;
+        let (program, machine) = (&*self.program.0, &mut self.scratch.machine);
+        for page in self.roster.pages_mut() {
+            crate::agent::advance(&program.plans[page.herd], &self.shared, page, machine, ticks);
+        }
+        self.shared.dial.turn(ticks);
+        self.shared.version += 1;
+        self.log(|| Logged::Advance(None, seconds));
+        Ok(())
+    }
+
+    /// Advances one agent's clock and tanks, and leaves the dial alone.
+    pub fn advance_agent(&mut self, agent: Agent, seconds: f64) -> Result<()> {
+        let clock = self.scene(agent)?.word(crate::plan::layout::CLOCK);
+        let ticks = time::step(seconds, clock)?;
+        self.latest_clock = self.latest_clock.max(clock + ticks);
+        let (mut desk, page, row) = self.open(agent)?;
+        desk.actor(page, row).advance(ticks);
+        self.log(|| Logged::Advance(Some(agent.key), seconds));
+        Ok(())
+    }
+
+    /// The time of day, in seconds since midnight.
+    pub fn time(&self) -> f64 {
+        self.shared.dial.time()
+    }
+
+    /// Whole days passed.
+    pub fn day(&self) -> f64 {
+        self.shared.dial.day()
+    }
+
+    /// Sets the time of day, wrapping round the dial. It keeps the day, and advances nothing.
+    pub fn set_time(&mut self, seconds: f64) -> Result<()> {
+        self.shared.dial.set_time(seconds)?;
+        self.shared.version += 1;
+        self.log(|| Logged::SetTime(seconds));
+        Ok(())
+    }
+
+    /// Sets the day, rounding down. It advances nothing.
+    pub fn set_day(&mut self, day: f64) -> Result<()> {
+        self.shared.dial.set_day(day)?;
+        self.shared.version += 1;
+        self.log(|| Logged::SetDay(day));
+        Ok(())
+    }
+
+    /// The faults since this was last called, in the order of their places.
+    pub fn take_faults(&mut self) -> Vec<Fault> {
+        let faults = self.all_faults();
+        self.forget_faults();
+        faults.into_iter().map(|(location, count)| Fault { location, count }).collect()
+    }
+
+    /// Sets how many nodes one agent's decision may evaluate before it is refused. The default is
+    /// 100,000,000.
+    pub fn set_work_limit(&mut self, nodes: u64) {
+        self.shared.work_limit = nodes;
+        self.log(|| Logged::WorkLimit(nodes));
+    }
+
+    /// Makes each agent keep its latest events, for explanations to show what filled its tanks.
+    /// The default is 0, which costs nothing.
+    pub fn keep_events(&mut self, count: usize) {
+        self.shared.history = count;
+    }
+
+    #[inline]
+    fn scene(&self, agent: Agent) -> Result<Scene<'_>> {
+        let (page, row) = self.roster.find(agent)?;
+        Ok(Scene { plan: &self.program.0.plans[page.herd], shared: &self.shared, page, row })
+    }
+
+    #[inline]
+    fn desk(&mut self) -> (Desk<'_>, &mut Roster) {
+        self.log_split();
+        let desk = Desk {
+            program: &self.program.0,
+            shared: &self.shared,
+            names: &self.names,
+            scratch: &mut self.scratch,
+        };
+        (desk, &mut self.roster)
+    }
+
+    #[inline]
+    fn open(&mut self, agent: Agent) -> Result<(Desk<'_>, &mut crate::agent::Page, usize)> {
+        let (desk, roster) = self.desk();
+        let (page, row) = roster.find_mut(agent)?;
+        Ok((desk, page, row))
+    }
+
+    fn admit(&mut self, stored: StoredAgent) -> Result<Agent> {
+        let agent = self.roster.enrol(stored.key)?;
+        self.settle(agent, stored);
+        Ok(agent)
+    }
+
+    /// Gives an enrolled agent its state and its row.
+    fn settle(&mut self, agent: Agent, stored: StoredAgent) {
+        self.latest_clock = self.latest_clock.max(stored.clock);
+        let page = stored.revive(agent, &self.program.0, &self.shared, &mut self.scratch.machine);
+        self.roster.seat(&self.program.0, page);
+    }
+
+    fn step_for_all(&mut self, seconds: f64) -> Result<u64> {
+        let ticks = time::step(seconds, self.latest_clock).or_else(|_| {
+            let clocks =
+                self.roster.pages().flat_map(|page| page.words(crate::plan::layout::CLOCK));
+            self.latest_clock = clocks.copied().max().unwrap_or(0);
+            time::step(seconds, self.latest_clock)
+        })?;
+        self.latest_clock += ticks;
+        Ok(ticks)
+    }
+
+    fn all_faults(&self) -> BTreeMap<Location, u64> {
+        let mut faults = self.faults.clone();
+        for (place, count) in
+            self.spares.iter().chain([&self.scratch]).flat_map(|scratch| &scratch.machine.faults)
+        {
+            let total = faults.entry(self.program.0.ir.location(*place)).or_default();
+            *total = total.saturating_add(*count);
+        }
+        faults
+    }
+
+    fn forget_faults(&mut self) {
+        self.faults.clear();
+        self.spares
+            .iter_mut()
+            .chain([&mut self.scratch])
+            .for_each(|scratch| scratch.machine.faults.clear());
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut world = f.debug_struct("World");
+        world
+            .field("program", &self.program)
+            .field("agents", &self.agents().count())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn archetype(&self) -> &'a str {
+        let frozen = self.page.extras(self.row).and_then(|extras| extras.frozen.as_ref());
+        frozen.map_or(&self.plan.name, |frozen| &frozen.archetype)
+    }
+}

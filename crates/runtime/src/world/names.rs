@@ -1,0 +1,207 @@
+//! From names to handles and back.
+
+use super::World;
+use crate::error::{Error, ErrorKind, Result, fail};
+use crate::handle::{Action, Entry, Event, Field, Handle, Kind, Sense, Var, Variant};
+use crate::plan::Own;
+use crate::program::Compiled;
+use crate::stored::Stash;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
+
+/// Every name that any of the world's programs has had.
+#[derive(Clone, Default)]
+pub struct Names {
+    all: FxHashMap<u64, (Kind, Box<str>)>,
+    /// Names that an edit took from the program, an archetype or a sense. The game still uses
+    /// them, and that is harmless.
+    retired: FxHashSet<u64>,
+}
+
+impl World {
+    /// The handle of an input, world value, trait, tank, memory, window or `let`.
+    pub fn var(&self, name: &str) -> Result<Var> {
+        self.names.resolve(Kind::Var, name).map(Var)
+    }
+
+    /// The handle of an event.
+    pub fn event(&self, name: &str) -> Result<Event> {
+        self.names.resolve(Kind::Event, name).map(Event)
+    }
+
+    /// The handle of an action.
+    pub fn action(&self, name: &str) -> Result<Action> {
+        self.names.resolve(Kind::Action, name).map(Action)
+    }
+
+    /// The handle of a sense.
+    pub fn sense(&self, name: &str) -> Result<Sense> {
+        self.names.resolve(Kind::Sense, name).map(Sense)
+    }
+
+    /// The handle of one of a sense's fields.
+    pub fn field(&self, sense: Sense, name: &str) -> Result<Field> {
+        let (field, vocabulary) = (Field::named(&normalized(name)), &self.program.0.vocabulary);
+        let plan = vocabulary.sense_index.get(&sense).map(|index| &vocabulary.senses[*index]);
+        if !(plan.is_some_and(|plan| plan.handles.contains(&field)) || self.names.is_retired(field))
+        {
+            fail!(
+                ErrorKind::UnknownName,
+                "the sense `{}` has no field named `{name}`",
+                self.name(sense)
+            );
+        }
+        Ok(field)
+    }
+
+    /// The handle of a variant, given as `home` or `Place.home`. Enums that have variants of the
+    /// same name share their handles.
+    pub fn variant(&self, name: &str) -> Result<Variant> {
+        let name = normalized(name);
+        let is_in = |(of, variant): &(&str, &str)| {
+            self.program
+                .0
+                .ir
+                .enums
+                .iter()
+                .any(|own| own.name == *of && own.variants.iter().any(|own| own == variant))
+        };
+        let bare = name.split_once('.').filter(is_in).map_or(&*name, |(_, variant)| variant);
+        self.names.resolve(Kind::Variant, bare).map(Variant)
+    }
+
+    /// The handle of an entry.
+    pub fn entry(&self, name: &str) -> Result<Entry> {
+        self.names.resolve(Kind::Entry, name).map(Entry)
+    }
+
+    /// The name behind a handle, or `?` for one that this world has never known.
+    pub fn name(&self, handle: impl Handle) -> &str {
+        self.names.name(handle)
+    }
+}
+
+impl Names {
+    pub fn name(&self, handle: impl Handle) -> &str {
+        self.all.get(&handle.bits()).map_or("?", |(_, name)| name)
+    }
+
+    pub fn knows(&self, handle: impl Handle) -> bool {
+        self.all.contains_key(&handle.bits())
+    }
+
+    pub fn is_retired(&self, handle: impl Handle) -> bool {
+        self.retired.contains(&handle.bits())
+    }
+
+    pub fn has_retired(&self, kind: Kind) -> bool {
+        self.retired.iter().any(|name| self.all.get(name).is_some_and(|known| known.0 == kind))
+    }
+
+    pub fn learn(&mut self, program: &Compiled) {
+        program.names().for_each(|(kind, name)| _ = self.add(kind, name));
+    }
+
+    /// Retires what the new program has lost.
+    pub fn succeed(&mut self, old: &Compiled, new: &Compiled) {
+        self.learn(new);
+        self.retire_absent(new);
+        for plan in &old.plans {
+            let Some(heir) = new.by_name.get(&plan.name).map(|herd| &new.plans[*herd]) else {
+                continue;
+            };
+            let stored =
+                plan.own.iter().filter(|(_, own)| !matches!(own, Own::Let(_))).map(|(var, _)| var);
+            let lost = stored
+                .chain(old.vocabulary.input_index.keys())
+                .filter(|var| new.stored(heir, **var).is_none());
+            self.retired.extend(lost.map(|var| var.0));
+            let entries = plan.entries.iter().map(|entry| entry.handle);
+            self.retired
+                .extend(entries.filter(|entry| heir.entry(*entry).is_none()).map(|entry| entry.0));
+        }
+        let worlds = old.vocabulary.world_index.keys();
+        self.retired.extend(
+            worlds.filter(|var| !new.vocabulary.world_index.contains_key(var)).map(|var| var.0),
+        );
+        for (sense, index) in &old.vocabulary.sense_index {
+            let heir = new
+                .vocabulary
+                .sense_index
+                .get(sense)
+                .map(|index| &new.vocabulary.senses[*index].handles);
+            let fields = old.vocabulary.senses[*index].handles.iter();
+            self.retired.extend(
+                fields
+                    .filter(|field| !heir.is_some_and(|heir| heir.contains(field)))
+                    .map(|field| field.0),
+            );
+        }
+    }
+
+    /// Retires the names of what a loaded agent has dormant.
+    pub fn retire_dormant(&mut self, stash: &Stash) {
+        let fields = stash.senses.values().flat_map(|list| list.fields.keys());
+        let names = (stash.values.keys().map(|name| (Kind::Var, name)))
+            .chain(stash.senses.keys().map(|name| (Kind::Sense, name)))
+            .chain(fields.map(|name| (Kind::Field, name)))
+            .chain(stash.events.keys().map(|name| (Kind::Event, name)))
+            .chain(stash.entries.keys().map(|name| (Kind::Entry, name)));
+        for (kind, name) in names {
+            let name = self.add(kind, name);
+            self.retired.insert(name);
+        }
+    }
+
+    pub fn stored(&self) -> Vec<(Kind, String, bool)> {
+        let names = self
+            .all
+            .iter()
+            .map(|(hash, (kind, name))| (*kind, name.to_string(), self.retired.contains(hash)));
+        let mut names: Vec<_> = names.collect();
+        names.sort_unstable();
+        names
+    }
+
+    pub fn restore(&mut self, stored: &[(Kind, String, bool)], program: &Compiled) {
+        for (kind, name, is_retired) in stored {
+            let name = self.add(*kind, name);
+            self.retired.extend(is_retired.then_some(name));
+        }
+        self.retire_absent(program);
+    }
+
+    #[cold]
+    pub fn unknown(&self, kind: Kind, handle: impl Handle) -> Error {
+        let message = match self.all.get(&handle.bits()) {
+            Some((_, name)) => format!("the program has no {} named `{name}`", kind.noun()),
+            None => format!("this {} handle comes from another program", kind.noun()),
+        };
+        Error::new(ErrorKind::UnknownName, message)
+    }
+
+    fn add(&mut self, kind: Kind, name: &str) -> u64 {
+        let hash = kind.hash(name);
+        self.all.entry(hash).or_insert_with(|| (kind, name.into()));
+        hash
+    }
+
+    fn retire_absent(&mut self, program: &Compiled) {
+        let present: FxHashSet<u64> = program.names().map(|(kind, name)| kind.hash(name)).collect();
+        self.retired.extend(self.all.keys().filter(|name| !present.contains(name)));
+    }
+
+    fn resolve(&self, kind: Kind, name: &str) -> Result<u64> {
+        let hash = kind.hash(&normalized(name));
+        if !self.all.contains_key(&hash) {
+            fail!(ErrorKind::UnknownName, "the program has no {} named `{name}`", kind.noun());
+        }
+        Ok(hash)
+    }
+}
+
+/// Names are compared in NFC.
+pub fn normalized(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { name.nfc().collect::<String>().into() }
+}

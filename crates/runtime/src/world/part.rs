@@ -1,0 +1,226 @@
+//! A crowd split into parts, for the game's own job system.
+
+use super::World;
+use super::bulk::Table;
+use super::desk::{Desk, Scratch};
+use super::names::Names;
+use super::roster::Slot;
+use crate::agent::{Ending, Page};
+use crate::decision::Decisions;
+use crate::error::{Error, ErrorKind, Result, fail};
+use crate::eval::Shared;
+use crate::handle::{Agent, Entry, Event, Field, Sense, Ticket, Var};
+use crate::program::Compiled;
+use crate::value::{Column, Value};
+
+/// Some of a world's agents, for one job to take through a frame. Its calls are the world's, and
+/// give the same bits.
+///
+/// A part owes its agents the step that the world was split with. It takes it at
+/// [`Part::advance`], or else before it decides or when it is dropped.
+pub struct Part<'a> {
+    program: &'a Compiled,
+    names: &'a Names,
+    slots: &'a [Slot],
+    /// Each page, under its herd and its number there, in that order.
+    pages: Vec<Numbered<'a>>,
+    scratch: &'a mut Scratch,
+    /// The step still owed, and the shared state before it.
+    owed: Option<(u64, Shared)>,
+    shared: &'a Shared,
+}
+
+type Numbered<'a> = ((usize, usize), &'a mut Page);
+
+impl World {
+    /// Advances the world by `seconds`, leaving the agents' share of the step to at most `parts`
+    /// parts of about equal size, which can be sent to other threads.
+    pub fn split(&mut self, parts: usize, seconds: f64) -> Result<Vec<Part<'_>>> {
+        if parts == 0 {
+            fail!(ErrorKind::BadValue, "a world can't be split into 0 parts");
+        }
+        let ticks = self.step_for_all(seconds)?;
+        self.log_split();
+        let before = self.shared.clone();
+        self.shared.dial.turn(ticks);
+        self.shared.version += 1;
+
+        let count = self.roster.pages().count();
+        let parts = parts.min(count).max(1);
+        if self.spares.len() < parts {
+            self.spares.resize_with(parts, Scratch::default);
+        }
+        let is_logged = self.scratch.journal.is_some();
+        self.unlogged_split = is_logged.then_some(seconds);
+
+        let mut pages = self.roster.herds.iter_mut().enumerate().flat_map(|(herd, pages)| {
+            pages.iter_mut().enumerate().map(move |(number, page)| ((herd, number), page))
+        });
+        let split = self.spares.iter_mut().take(parts).enumerate().map(|(part, scratch)| {
+            scratch.journal = is_logged.then(Vec::new);
+            let share = count * (part + 1) / parts - count * part / parts;
+            let mut own = Vec::with_capacity(share);
+            own.extend(pages.by_ref().take(share));
+            let (owed, shared) = (Some((ticks, before.clone())), &self.shared);
+            Part {
+                program: &self.program.0,
+                names: &self.names,
+                slots: &self.roster.slots,
+                pages: own,
+                scratch,
+                owed,
+                shared,
+            }
+        });
+        Ok(split.collect())
+    }
+
+    /// Splits the world over rayon's threads, runs `frame` on each part, and gives their results.
+    #[cfg(feature = "rayon")]
+    pub fn par_frame<T: Send>(
+        &mut self,
+        seconds: f64,
+        frame: impl Fn(&mut Part<'_>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        use rayon::iter::{IntoParallelIterator, ParallelIterator};
+        let parts = self.split(rayon::current_num_threads(), seconds)?;
+        parts.into_par_iter().map(|mut part| frame(&mut part)).collect()
+    }
+}
+
+impl Part<'_> {
+    /// The agents of this part.
+    pub fn agents(&self) -> impl Iterator<Item = Agent> + use<> {
+        let agents: Vec<Agent> =
+            self.pages.iter().flat_map(|(_, page)| &page.agents).copied().collect();
+        agents.into_iter()
+    }
+
+    /// See [`World::set`].
+    pub fn set(&mut self, agent: Agent, var: Var, value: impl Into<Value>) -> Result<()> {
+        let (mut desk, page, row) = self.open(agent)?;
+        desk.set(page, row, var, value.into())
+    }
+
+    /// See [`World::set_column`]. Every part takes the whole column, and reads its own agents' values.
+    pub fn set_column(&mut self, var: Var, values: Column<'_>) -> Result<()> {
+        self.set_table(Table { vars: &[var], values })
+    }
+
+    /// See [`World::set_rows`]. Every part takes all the rows, and reads its own agents'.
+    pub fn set_rows(&mut self, vars: &[Var], rows: &[f64]) -> Result<()> {
+        self.set_table(Table { vars, values: Column::Numbers(rows) })
+    }
+
+    /// See [`World::see`].
+    pub fn see<R: AsRef<[Value]>>(
+        &mut self,
+        agent: Agent,
+        sense: Sense,
+        fields: &[Field],
+        items: impl IntoIterator<Item = (u64, R)>,
+    ) -> Result<()> {
+        let (mut desk, page, row) = self.open(agent)?;
+        desk.see_rows(page, row, sense, fields, items)
+    }
+
+    /// See [`World::see_columns`].
+    pub fn see_columns(
+        &mut self,
+        agent: Agent,
+        sense: Sense,
+        ids: &[u64],
+        columns: &[(Field, Column<'_>)],
+    ) -> Result<()> {
+        let (mut desk, page, row) = self.open(agent)?;
+        desk.see_columns(page, row, sense, ids, columns)
+    }
+
+    /// See [`World::emit_amount`].
+    pub fn emit_amount(&mut self, agent: Agent, event: Event, amount: f64) -> Result<()> {
+        let (mut desk, page, row) = self.open(agent)?;
+        desk.emit(page, row, event, amount)
+    }
+
+    /// See [`World::finish`].
+    pub fn finish(&mut self, agent: Agent, ticket: Ticket) -> Result<bool> {
+        let (mut desk, page, row) = self.open(agent)?;
+        Ok(desk.end_ticket(page, row, ticket, Ending::Finished))
+    }
+
+    /// See [`World::fail`].
+    pub fn fail(&mut self, agent: Agent, ticket: Ticket) -> Result<bool> {
+        let (mut desk, page, row) = self.open(agent)?;
+        Ok(desk.end_ticket(page, row, ticket, Ending::Failed))
+    }
+
+    /// Takes the step that this part owes, if it still does.
+    pub fn advance(&mut self) {
+        let Some((ticks, before)) = self.owed.take() else { return };
+        for (_, page) in &mut self.pages {
+            crate::agent::advance(
+                &self.program.plans[page.herd],
+                &before,
+                page,
+                &mut self.scratch.machine,
+                ticks,
+            );
+        }
+        self.scratch.logged_before_step = self.scratch.journal.as_ref().map_or(0, Vec::len);
+    }
+
+    /// See [`World::decide_all`]. The world keeps the decisions' memory for the next split.
+    pub fn decide_all(&mut self, entry: Entry) -> Result<&Decisions> {
+        self.advance();
+        let mut out = std::mem::take(&mut self.scratch.decisions);
+        let (mut desk, pages) = self.desk();
+        let decided =
+            desk.decide_pages(pages.iter_mut().map(|(_, page)| &mut **page), entry, &mut out);
+        self.scratch.decisions = out;
+        decided.map(|()| &self.scratch.decisions)
+    }
+}
+
+impl<'a> Part<'a> {
+    fn desk(&mut self) -> (Desk<'_>, &mut [Numbered<'a>]) {
+        let shared = self.owed.as_ref().map_or(self.shared, |(_, before)| before);
+        (
+            Desk { program: self.program, shared, names: self.names, scratch: self.scratch },
+            &mut self.pages,
+        )
+    }
+
+    fn open(&mut self, agent: Agent) -> Result<(Desk<'_>, &mut Page, usize)> {
+        let slot = self.slots.get(agent.index()).copied();
+        let (desk, pages) = self.desk();
+        let found = slot.and_then(|slot| {
+            let (number, row) = slot.page_and_row();
+            let page =
+                pages.binary_search_by_key(&(slot.herd as usize, number), |page| page.0).ok()?;
+            (pages[page].1.agents.get(row) == Some(&agent)).then_some((page, row))
+        });
+        let missing = || {
+            Error::new(ErrorKind::StaleAgent, format!("agent {} isn't in this part", agent.key.0))
+        };
+        let (page, row) = found.ok_or_else(missing)?;
+        Ok((desk, pages[page].1, row))
+    }
+
+    fn set_table(&mut self, table: Table<'_>) -> Result<()> {
+        let (mut desk, pages) = self.desk();
+        desk.check_table(table, pages.iter().map(|(_, page)| &**page), false)?;
+        pages.iter_mut().try_for_each(|(_, page)| desk.write_table(table, page))
+    }
+}
+
+impl Drop for Part<'_> {
+    fn drop(&mut self) {
+        self.advance();
+    }
+}
+
+impl std::fmt::Debug for Part<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Part").field("agents", &self.agents().count()).finish_non_exhaustive()
+    }
+}

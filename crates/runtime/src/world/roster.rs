@@ -1,0 +1,176 @@
+//! Which agents exist, and on which page each one lies.
+
+use crate::agent::Page;
+use crate::error::{Error, ErrorKind, Result, fail};
+use crate::eval::LANES;
+use crate::handle::{Agent, Key};
+use crate::program::Compiled;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone)]
+pub struct Roster {
+    /// For each plan, its agents. All pages but the last are full.
+    pub herds: Vec<Vec<Page>>,
+    /// For each agent index.
+    pub slots: Vec<Slot>,
+    pub free: Vec<u32>,
+    keys: FxHashMap<Key, u32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub generation: u32,
+    pub herd: u32,
+    /// The agent's place in its herd.
+    pub position: u32,
+}
+
+const VACANT: u32 = u32::MAX;
+
+impl Slot {
+    #[inline]
+    pub fn page_and_row(self) -> (usize, usize) {
+        (self.position as usize / LANES, self.position as usize % LANES)
+    }
+}
+
+impl Roster {
+    pub fn new(program: &Compiled) -> Roster {
+        Roster {
+            herds: vec![Vec::new(); program.plans.len()],
+            slots: Vec::new(),
+            free: Vec::new(),
+            keys: FxHashMap::default(),
+        }
+    }
+
+    /// A roster with the indexes of a save, and its agents, which are yet to be seated.
+    pub fn restored(
+        program: &Compiled,
+        generations: &[u32],
+        free: &[u32],
+        keys: impl Iterator<Item = Key>,
+    ) -> (Roster, Vec<Agent>) {
+        let mut roster = Roster { free: free.to_vec(), ..Roster::new(program) };
+        roster.slots.extend(generations.iter().map(|&generation| Slot {
+            generation,
+            herd: 0,
+            position: 0,
+        }));
+        free.iter().for_each(|index| roster.slots[*index as usize].herd = VACANT);
+        let taken = (0..).zip(&roster.slots).filter(|(_, slot)| slot.herd != VACANT);
+        let agents: Vec<Agent> = taken
+            .zip(keys)
+            .map(|((index, slot), key)| Agent { key, index, generation: slot.generation })
+            .collect();
+        roster.keys.extend(agents.iter().map(|agent| (agent.key, agent.index)));
+        (roster, agents)
+    }
+
+    #[inline]
+    pub fn find(&self, agent: Agent) -> Result<(&Page, usize)> {
+        self.at(agent.index)
+            .filter(|(page, row)| page.agents[*row] == agent)
+            .ok_or_else(|| stale(agent.key))
+    }
+
+    #[inline]
+    pub fn find_mut(&mut self, agent: Agent) -> Result<(&mut Page, usize)> {
+        let found = self.slots.get(agent.index()).and_then(|slot| {
+            let (page, row) = slot.page_and_row();
+            Some((self.herds.get_mut(slot.herd as usize)?.get_mut(page)?, row))
+        });
+        found
+            .filter(|(page, row)| page.agents.get(*row) == Some(&agent))
+            .ok_or_else(|| stale(agent.key))
+    }
+
+    pub fn by_key(&self, key: Key) -> Result<Agent> {
+        let found = self.keys.get(&key).and_then(|index| self.at(*index));
+        let missing = || Error::new(ErrorKind::StaleAgent, format!("there is no agent {}", key.0));
+        found.map(|(page, row)| page.agents[row]).ok_or_else(missing)
+    }
+
+    pub fn agents(&self) -> impl Iterator<Item = Agent> {
+        (0..self.slots.len() as u32)
+            .filter_map(|index| self.at(index))
+            .map(|(page, row)| page.agents[row])
+    }
+
+    pub fn pages(&self) -> impl Iterator<Item = &Page> + Clone {
+        self.herds.iter().flatten()
+    }
+
+    pub fn pages_mut(&mut self) -> impl Iterator<Item = &mut Page> {
+        self.herds.iter_mut().flatten()
+    }
+
+    /// Gives the key an index. The agent must then be seated.
+    pub fn enrol(&mut self, key: Key) -> Result<Agent> {
+        if self.keys.contains_key(&key) {
+            fail!(ErrorKind::Duplicate, "there is already an agent with the key {}", key.0);
+        }
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot { generation: 0, herd: VACANT, position: 0 });
+            self.slots.len() as u32 - 1
+        });
+        let slot = &mut self.slots[index as usize];
+        slot.generation = slot.generation.wrapping_add(1);
+        self.keys.insert(key, index);
+        Ok(Agent { key, index, generation: slot.generation })
+    }
+
+    /// Moves the agent of a page of one to the end of its herd.
+    pub fn seat(&mut self, program: &Compiled, mut alone: Page) {
+        let (herd, layout) = (alone.herd, &program.plans[alone.herd].layout);
+        let pages = &mut self.herds[herd];
+        if pages.last().is_none_or(|page| page.len() == LANES) {
+            pages.push(Page::new(herd, layout, if pages.is_empty() { 1 } else { LANES }));
+        }
+        let last = pages.len() - 1;
+        let slot = &mut self.slots[alone.agents[0].index()];
+        (slot.herd, slot.position) = (herd as u32, (last * LANES + pages[last].len()) as u32);
+        pages[last].adopt(&mut alone, layout);
+    }
+
+    /// Takes in a whole herd that has moved to a new program.
+    pub fn seat_herd(&mut self, herd: usize, pages: Vec<Page>) {
+        for agent in pages.iter().flat_map(|page| &page.agents) {
+            self.slots[agent.index()].herd = herd as u32;
+        }
+        self.herds[herd] = pages;
+    }
+
+    /// The herd's last agent takes the place of the one removed, so pages stay full.
+    pub fn remove(&mut self, program: &Compiled, agent: Agent) -> Result<()> {
+        let herd = self.find(agent)?.0.herd;
+        let (slot, pages) = (self.slots[agent.index()], &mut self.herds[herd]);
+        if let Some(mut last) = pages.last_mut().map(|page| page.pop(&program.plans[herd].layout)) {
+            pages.pop_if(|page| page.len() == 0);
+            if last.agents[0] != agent {
+                self.slots[last.agents[0].index()].position = slot.position;
+                let (page, row) = slot.page_and_row();
+                pages[page].replace(row, &mut last);
+            }
+        }
+        self.slots[agent.index()].herd = VACANT;
+        self.free.push(agent.index);
+        self.keys.remove(&agent.key);
+        Ok(())
+    }
+
+    #[inline]
+    fn at(&self, index: u32) -> Option<(&Page, usize)> {
+        let slot = self.slots.get(index as usize)?;
+        let (page, row) = slot.page_and_row();
+        Some((self.herds.get(slot.herd as usize)?.get(page)?, row))
+    }
+}
+
+#[cold]
+pub fn stale(key: Key) -> Error {
+    Error::new(
+        ErrorKind::StaleAgent,
+        format!("this handle to agent {} is stale: it was despawned, or is another world's", key.0),
+    )
+}

@@ -1,0 +1,276 @@
+//! Deciding in two halves, a pure evaluation and a commit, and spreading the first over frames.
+
+use super::World;
+use super::journal::{Logged, Recorded};
+use crate::agent::{Actor, Page, Path};
+use crate::decide::{Halt, Outcome, Selection, Selector};
+use crate::decision::{Decision, Step};
+use crate::error::{ErrorKind, Result, fail};
+use crate::eval::{Faults, Machine, Scene, Shared};
+use crate::explanation::{self, Explanation};
+use crate::handle::{Agent, Entry};
+use crate::program::Program;
+
+/// What an agent would choose. Nothing has changed until it is committed.
+#[derive(Debug)]
+pub struct Proposal {
+    pub(super) basis: Basis,
+    pub(super) outcome: Outcome,
+    pub(super) faults: Faults,
+}
+
+/// A decision that is made a slice at a time, on a snapshot of the agent. The world goes on
+/// meanwhile. Run to the end, it gives exactly what [`World::evaluate`] would have.
+#[derive(Clone)]
+pub struct Search {
+    basis: Basis,
+    shared: Shared,
+    page: Page,
+    machine: Machine,
+    selector: Selector,
+    is_done: bool,
+    /// The most candidates that it could have to examine.
+    size: f64,
+}
+
+/// What a proposal was made from.
+#[derive(Clone, Debug)]
+pub(super) struct Basis {
+    pub program: Program,
+    pub agent: Agent,
+    pub herd: usize,
+    pub entry: Entry,
+    /// Which of the agent's entries that is, unless it is dormant.
+    pub index: Option<usize>,
+    /// The entry's ticket and path.
+    pub current: (u64, Path),
+    /// Whether a `limit` ends that choice first.
+    pub is_at_limit: bool,
+}
+
+/// Candidates between two looks at the game's clock: some microseconds' worth.
+const SLICE: u64 = 1024;
+
+impl World {
+    /// What the agent would choose now. It changes nothing, so many threads may call it at once.
+    pub fn evaluate(&self, agent: Agent, entry: Entry) -> Result<Proposal> {
+        let mut search = self.search(agent, entry)?;
+        search.run(u64::MAX)?;
+        search.propose()
+    }
+
+    /// Why the agent would choose what it would choose now. It changes nothing.
+    pub fn explain(&self, agent: Agent, entry: Entry) -> Result<Explanation> {
+        self.search(agent, entry)?.explain()
+    }
+
+    /// Starts a decision that can be spread over frames.
+    pub fn search(&self, agent: Agent, entry: Entry) -> Result<Search> {
+        let (scene, basis) = (self.scene(agent)?, self.basis(agent, entry)?);
+        let (plan, shared) = (scene.plan, &self.shared);
+        let mut page = scene.page.snapshot(scene.row, &plan.layout);
+        let (mut machine, mut selector, mut size) = (Machine::default(), Selector::default(), 0.0);
+        if let Some(index) = basis.index {
+            if basis.is_at_limit {
+                let mut actor =
+                    Actor { plan, shared, page: &mut page, row: 0, machine: &mut machine };
+                actor.end_at_limit(&self.program.0.vocabulary, index);
+                // The commit ends it for real, and counts these then.
+                machine.faults.clear();
+            }
+            let scene = Scene { plan, shared, page: &page, row: 0 };
+            Selection { scene, machine: &mut machine, selector: &mut selector }.begin(index);
+            let seats = plan
+                .groups_below(plan.entries[index].root)
+                .into_iter()
+                .flat_map(|group| plan.groups[group as usize].seats());
+            let searched = seats
+                .filter_map(|seat| plan.bundle(seat))
+                .filter(|bundle| !bundle.binders.is_empty());
+            size = searched.map(|bundle| scene.candidates(bundle)).sum();
+        }
+        Ok(Search {
+            is_done: basis.index.is_none(),
+            basis,
+            shared: shared.clone(),
+            page,
+            machine,
+            selector,
+            size,
+        })
+    }
+
+    /// Makes a proposal the agent's choice. It is refused if, since it was begun, the program has
+    /// been reloaded, the agent despawned, the entry's choice changed, or a target lost from sight.
+    pub fn commit(&mut self, proposal: Proposal) -> Result<Decision> {
+        let Proposal { basis, outcome, faults } = proposal;
+        let scene = self.scene(basis.agent)?;
+        if !basis.program.is(&self.program) {
+            fail!(
+                ErrorKind::StaleProposal,
+                "the program was reloaded after this proposal was begun"
+            );
+        }
+        let now = self.basis(basis.agent, basis.entry)?;
+        if (now.index, &now.current) != (basis.index, &basis.current)
+            || scene.page.herd != basis.herd
+        {
+            fail!(
+                ErrorKind::StaleProposal,
+                "agent {}'s choice changed after this proposal was begun",
+                basis.agent.key.0
+            );
+        }
+        let senses = outcome.path.last().into_iter().flat_map(|leaf| scene.plan.senses(*leaf));
+        for (sense, id) in senses.zip(&outcome.targets) {
+            if scene.page.list(sense, scene.row).find(*id).is_none() {
+                let sense = &self.program.0.vocabulary.senses[sense].name;
+                fail!(
+                    ErrorKind::StaleProposal,
+                    "the proposal's target {id} is no longer among `{sense}`"
+                );
+            }
+        }
+
+        let recorded = self
+            .scratch
+            .journal
+            .is_some()
+            .then(|| Recorded::of(self, scene.plan, &basis, &outcome));
+        let (mut desk, page, row) = self.open(basis.agent)?;
+        let vocabulary = &desk.program.vocabulary;
+        let committed = match basis.index {
+            None => desk.decide_dormant(page, row, basis.entry),
+            Some(index) => {
+                let mut actor = desk.actor(page, row);
+                faults.into_iter().for_each(|(place, count)| actor.machine.fault(place, count));
+                if basis.is_at_limit {
+                    actor.end_at_limit(vocabulary, index);
+                }
+                actor.commit(vocabulary, index, &outcome)
+            }
+        };
+        let decision =
+            Decision { agent: basis.agent, steps: outcome.steps, score: outcome.score, committed };
+        recorded.into_iter().for_each(|recorded| {
+            desk.log(|| Logged::Commit(basis.entry, recorded, decision.clone()))
+        });
+        Ok(decision)
+    }
+
+    pub(super) fn basis(&self, agent: Agent, entry: Entry) -> Result<Basis> {
+        let scene = self.scene(agent)?;
+        let index = scene.plan.entry(entry);
+        let layout = index.map(|index| scene.plan.entries[index].layout);
+        if index.is_none() {
+            self.names.check_dormant_entry(&scene, entry)?;
+        }
+        let current = layout
+            .map(|layout| (scene.word(layout.ticket), scene.path(layout)))
+            .unwrap_or_default();
+        let is_at_limit = layout.is_some_and(|layout| scene.is_over_limit(layout));
+        Ok(Basis {
+            program: self.program.clone(),
+            agent,
+            herd: scene.page.herd,
+            entry,
+            index,
+            current,
+            is_at_limit,
+        })
+    }
+}
+
+impl Proposal {
+    /// What the agent would do.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = Step<'_>> {
+        self.outcome.steps.iter()
+    }
+
+    /// The score of that choice; 0 if it is to do nothing.
+    pub fn score(&self) -> f64 {
+        self.outcome.score
+    }
+}
+
+impl Search {
+    /// Examines at most this many more candidates, and says whether the search is done. Those that
+    /// one guard rules out together count as at most 128.
+    pub fn run(&mut self, candidates: u64) -> Result<bool> {
+        if !self.is_done {
+            self.selector.budget = candidates;
+            let (mut selection, program) = self.selection();
+            match selection.run() {
+                Ok(()) => self.is_done = true,
+                Err(Halt::Paused) => {}
+                Err(Halt::Exhausted) => return Err(selection.over_limit().located(&program.0.ir)),
+            }
+        }
+        Ok(self.is_done)
+    }
+
+    /// Runs short slices for as long as `has_time` says, and says whether the search is done. It
+    /// always runs one, so it gets there however slow the frame.
+    pub fn run_while(&mut self, mut has_time: impl FnMut() -> bool) -> Result<bool> {
+        while !self.run(SLICE)? && has_time() {}
+        Ok(self.is_done)
+    }
+
+    /// The share of the candidates that have been examined or ruled out: 1 only once it is done.
+    pub fn progress(&self) -> f64 {
+        let share = self.selector.examined() / self.size;
+        match share {
+            _ if self.is_done => 1.0,
+            _ if share.is_nan() => 0.0,
+            _ => crate::math::min(share, 1.0 - f64::EPSILON),
+        }
+    }
+
+    /// The choice among the candidates examined so far. Once the search is done, it is final.
+    pub fn best(&self) -> Result<Proposal> {
+        self.clone().propose()
+    }
+
+    /// Explains the choice that the whole search makes, however far it has got.
+    pub fn explain(&self) -> Result<Explanation> {
+        let mut search = self.clone();
+        search.run(u64::MAX)?;
+        let outcome = search.clone().propose()?.outcome;
+        let has_entry = search.basis.index.is_some();
+        let (selection, program) = search.selection();
+        Ok(explanation::explain(&program.0, selection, has_entry.then_some(&outcome)))
+    }
+
+    fn propose(mut self) -> Result<Proposal> {
+        let mut outcome = Outcome::default();
+        if self.basis.index.is_some() {
+            self.selector.settle = true;
+            let (mut selection, program) = self.selection();
+            let concluded = selection
+                .run()
+                .and_then(|()| selection.conclude(&program.0.vocabulary, &mut outcome));
+            concluded.map_err(|_| selection.over_limit().located(&program.0.ir))?;
+        }
+        Ok(Proposal { basis: self.basis, outcome, faults: self.machine.faults })
+    }
+
+    fn selection(&mut self) -> (Selection<'_>, &Program) {
+        let program = &self.basis.program;
+        let scene = Scene {
+            plan: &program.0.plans[self.page.herd],
+            shared: &self.shared,
+            page: &self.page,
+            row: 0,
+        };
+        (Selection { scene, machine: &mut self.machine, selector: &mut self.selector }, program)
+    }
+}
+
+impl std::fmt::Debug for Search {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Search")
+            .field("agent", &self.basis.agent)
+            .field("progress", &self.progress())
+            .finish_non_exhaustive()
+    }
+}

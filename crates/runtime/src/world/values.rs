@@ -1,0 +1,240 @@
+//! Setting and reading values one at a time, and emitting events.
+
+use super::World;
+use super::desk::{Desk, not_finite};
+use super::journal::Logged;
+use super::names::Names;
+use crate::agent::Page;
+use crate::error::{Error, ErrorKind, Result, fail};
+use crate::eval::{Machine, Scene};
+use crate::handle::{Agent, Event, Kind, Var};
+use crate::plan::{Own, layout};
+use crate::program::Compiled;
+use crate::stored::{Datum, Role, StoredValue, Values};
+use crate::value::Value;
+
+/// One of an agent's tanks.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tank {
+    /// Its name.
+    pub name: String,
+    /// Its level.
+    pub level: f64,
+    /// The bottom of its range.
+    pub low: f64,
+    /// The top of its range.
+    pub high: f64,
+}
+
+impl World {
+    /// Sets an input, trait, tank or memory. A number is clamped into its range.
+    #[inline]
+    pub fn set(&mut self, agent: Agent, var: Var, value: impl Into<Value>) -> Result<()> {
+        let (mut desk, page, row) = self.open(agent)?;
+        desk.set(page, row, var, value.into())
+    }
+
+    /// Reads any value that the agent sees, windows and `let`s too.
+    pub fn get(&self, agent: Agent, var: Var) -> Result<Value> {
+        let (scene, program) = (self.scene(agent)?, &*self.program.0);
+        if let Some((cell, _)) = program.stored(scene.plan, var) {
+            return Ok(cell.decode(scene.page.read(cell, scene.row)));
+        }
+        if let Some(Own::Let(index)) = scene.plan.own.get(&var) {
+            let (formula, mut machine) = (&scene.plan.lets[*index], Machine::default());
+            machine.enter(&scene);
+            let parts = machine.evaluate(formula, &scene);
+            if machine.is_exhausted(&scene) {
+                let message = format!(
+                    "`{}` passes the work limit of {} evaluated nodes",
+                    self.name(var),
+                    self.shared.work_limit
+                );
+                return Err(Error::new(ErrorKind::Limit, message)
+                    .at(formula.place)
+                    .located(&program.ir));
+            }
+            return Ok(program.vocabulary.decode(formula.value.ty, parts));
+        }
+        let dormant = scene
+            .page
+            .extras(scene.row)
+            .and_then(|extras| extras.dormant.values.get(self.name(var)));
+        match dormant {
+            Some(stored) if !program.vocabulary.world_index.contains_key(&var) => {
+                Ok(stored.1.value())
+            }
+            _ => self.get_world(var).map_err(|_| not_its_own(program, &self.names, &scene, var)),
+        }
+    }
+
+    /// Sets a world value.
+    pub fn set_world(&mut self, var: Var, value: impl Into<Value>) -> Result<()> {
+        let (vocabulary, value) = (&self.program.0.vocabulary, value.into());
+        if let Some(cell) = vocabulary.world_index.get(&var).map(|index| &vocabulary.worlds[*index])
+        {
+            let parts = cell.encode(value).ok_or_else(|| self.names.misfit(cell, value))?;
+            cell.columns()
+                .zip(parts)
+                .for_each(|(column, part)| self.shared.values[column as usize] = part);
+            self.shared.version += 1;
+            self.dormant.remove(&cell.name);
+        } else if self.names.is_retired(var) {
+            self.names.check_loose(self.names.name(var), value)?;
+            write_dormant(&mut self.dormant, &self.names, var, value);
+        } else {
+            return Err(self.not_a_world_value(var));
+        }
+        self.log(|| Logged::Set(None, var, value));
+        Ok(())
+    }
+
+    /// Reads a world value.
+    pub fn get_world(&self, var: Var) -> Result<Value> {
+        let vocabulary = &self.program.0.vocabulary;
+        match vocabulary.world_index.get(&var).map(|index| &vocabulary.worlds[*index]) {
+            Some(cell) => {
+                Ok(cell.decode(cell.gather(|column| self.shared.values[column as usize])))
+            }
+            None => self
+                .dormant
+                .get(self.name(var))
+                .map(|stored| stored.1.value())
+                .ok_or_else(|| self.not_a_world_value(var)),
+        }
+    }
+
+    /// The agent's tanks, in the order of their declaration.
+    pub fn tanks(&self, agent: Agent) -> Result<Vec<Tank>> {
+        let scene = self.scene(agent)?;
+        let tanks = scene.plan.layout.tanks.iter().map(|tank| Tank {
+            name: tank.name.clone(),
+            level: scene.page.number(tank.column, scene.row),
+            low: tank.range.low,
+            high: tank.range.high,
+        });
+        Ok(tanks.collect())
+    }
+
+    /// Reports an event, with the usual amount of 100.
+    pub fn emit(&mut self, agent: Agent, event: Event) -> Result<()> {
+        self.emit_amount(agent, event, 100.0)
+    }
+
+    /// Reports an event with an amount of its own, such as the damage taken.
+    pub fn emit_amount(&mut self, agent: Agent, event: Event, amount: f64) -> Result<()> {
+        let (mut desk, page, row) = self.open(agent)?;
+        desk.emit(page, row, event, amount)
+    }
+
+    fn not_a_world_value(&self, var: Var) -> Error {
+        if !self.names.knows(var) {
+            return self.names.unknown(Kind::Var, var);
+        }
+        Error::new(
+            ErrorKind::UnknownName,
+            format!("`{}` isn't a world value; say which agent's is meant", self.name(var)),
+        )
+    }
+}
+
+impl Desk<'_> {
+    #[inline]
+    pub fn set(&mut self, page: &mut Page, row: usize, var: Var, value: Value) -> Result<()> {
+        match self.program.stored(self.plan(page), var) {
+            Some((cell, overwritten)) => {
+                page.write(
+                    cell,
+                    row,
+                    cell.encode(value).ok_or_else(|| self.names.misfit(cell, value))?,
+                );
+                if let Some(overwritten) = overwritten {
+                    page.set_number(overwritten, row, 1.0);
+                }
+                if let (Value::Variant(_), Some(extras)) = (value, page.existing_extras(row)) {
+                    extras.dormant.values.remove(&cell.name);
+                }
+            }
+            None => self.set_dormant(page, row, var, value)?,
+        }
+        self.log(|| Logged::Set(Some(page.agents[row].key), var, value));
+        Ok(())
+    }
+
+    /// Whether writing a value that this page's archetype lacks is harmless, and not a mistake.
+    pub fn is_dormant(&self, page: &Page, var: Var) -> bool {
+        let is_world = self.program.vocabulary.world_index.contains_key(&var);
+        self.names.is_retired(var) || (self.plan(page).frozen && self.names.knows(var) && !is_world)
+    }
+
+    pub fn emit(&mut self, page: &mut Page, row: usize, event: Event, amount: f64) -> Result<()> {
+        let vocabulary = &self.program.vocabulary;
+        if !amount.is_finite() {
+            return Err(not_finite("amount", amount.into()));
+        }
+        match vocabulary.event_index.get(&event) {
+            Some(index) if !self.plan(page).frozen => {
+                self.actor(page, row).emit(vocabulary, *index, amount)
+            }
+            None if !self.names.is_retired(event) => {
+                return Err(self.names.unknown(Kind::Event, event));
+            }
+            _ => {
+                let clock = page.word(layout::CLOCK, row);
+                page.extras_mut(row).dormant.events.insert(self.names.name(event).into(), clock);
+            }
+        }
+        self.log(|| Logged::Emit(page.agents[row].key, event, amount));
+        Ok(())
+    }
+
+    #[cold]
+    fn set_dormant(&self, page: &mut Page, row: usize, var: Var, value: Value) -> Result<()> {
+        if !self.is_dormant(page, var) {
+            let scene = Scene { plan: self.plan(page), shared: self.shared, page, row };
+            if scene.plan.own.contains_key(&var) {
+                fail!(
+                    ErrorKind::WrongType,
+                    "`{}` is computed by the file, so it can't be set",
+                    self.names.name(var)
+                );
+            }
+            return Err(not_its_own(self.program, self.names, &scene, var));
+        }
+        self.names.check_loose(self.names.name(var), value)?;
+        write_dormant(&mut page.extras_mut(row).dormant.values, self.names, var, value);
+        Ok(())
+    }
+}
+
+fn write_dormant(values: &mut Values, names: &Names, var: Var, value: Value) {
+    let datum = Datum::from_value(value, |variant| names.name(variant).into());
+    match values.get_mut(names.name(var)) {
+        Some(StoredValue(role, old))
+            if std::mem::discriminant(old) == std::mem::discriminant(&datum) =>
+        {
+            *role = if *role == Role::Trait { Role::OverwrittenTrait } else { *role };
+            *old = datum;
+        }
+        Some(_) => {}
+        None => _ = values.insert(names.name(var).into(), StoredValue(Role::Written, datum)),
+    }
+}
+
+fn not_its_own(program: &Compiled, names: &Names, scene: &Scene<'_>, var: Var) -> Error {
+    let name = names.name(var);
+    if program.vocabulary.world_index.contains_key(&var) {
+        Error::new(
+            ErrorKind::WrongType,
+            format!("`{name}` is a world value, so it is set for the world and not for one agent"),
+        )
+    } else if names.knows(var) {
+        Error::new(
+            ErrorKind::UnknownName,
+            format!("`{}` has no value named `{name}`", scene.archetype()),
+        )
+    } else {
+        names.unknown(Kind::Var, var)
+    }
+}
