@@ -1,13 +1,15 @@
 //! From a root file to a program: the compiler's front door.
 
-use crate::diagnostic::{Diagnostic, FileId};
+use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::files::Files;
-use crate::resolution::Resolution;
+use crate::lower::{Lowered, lower};
+use crate::resolution::{Checked, Resolution};
 use crate::script::Script;
 use crate::source::Sources;
 use crate::workspace::{Loaded, Workspace};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use temperament_runtime::{Error, ErrorKind, Program};
 
 /// Compiles one root file and all that it imports. For several roots, use a [`Workspace`].
 pub fn compile(root: &Path, files: &impl Files, options: Options) -> Compilation {
@@ -34,6 +36,8 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// Warnings that stand only if every program that has their file agrees; see [`crate::Tally`].
     pub provisional: Vec<Diagnostic>,
+    /// `None` if there was an error.
+    pub program: Option<Program>,
     /// Of every file of the program; `span.file` says which. Empty if there was an error.
     pub scripts: Vec<Script>,
     pub reads: Reads,
@@ -53,9 +57,53 @@ impl Compilation {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    pub(crate) fn of(loaded: Loaded, _options: Options) -> Compilation {
-        let Loaded { root, sources, reads, errors: diagnostics, .. } = loaded;
-        let (provisional, scripts, resolution) = Default::default();
-        Compilation { root, sources, diagnostics, provisional, scripts, reads, resolution }
+    /// The program as the lints see it, if it has no errors.
+    pub fn checked(&self) -> Option<Checked<'_>> {
+        let (sources, resolution) = (&self.sources, &self.resolution);
+        Some(Checked { ir: self.program.as_ref()?.ir(), sources, root: self.root, resolution })
     }
+
+    pub(crate) fn of(loaded: Loaded, options: Options) -> Compilation {
+        let Lowered { ir, resolution, scripts, errors, .. } = lower(&loaded, options);
+        let Loaded { root, sources, reads, errors: mut diagnostics, .. } = loaded;
+        diagnostics.extend(errors);
+        let mut program = None;
+        if diagnostics.is_empty() {
+            match Program::from_ir(ir) {
+                Ok(built) => program = Some(built),
+                Err(error) => {
+                    let span = error.place().and_then(|it| resolution.spans.get(it.0 as usize));
+                    diagnostics
+                        .push(refusal(&error, span.copied().unwrap_or(Span::new(root, 0..0))));
+                }
+            }
+        }
+        let scripts = if program.is_some() { scripts } else { Vec::new() };
+        let provisional = Vec::new();
+        let mut compilation = Compilation {
+            root,
+            sources,
+            diagnostics,
+            provisional,
+            program,
+            scripts,
+            reads,
+            resolution,
+        };
+        if let Some(checked) = compilation.checked().filter(|_| options.lints) {
+            let crate::rules::Report { warnings, provisional } = crate::rules::check(checked);
+            (compilation.diagnostics, compilation.provisional) = (warnings, provisional);
+        }
+        compilation.sources.sort(&mut compilation.diagnostics);
+        compilation
+    }
+}
+
+/// What the runtime refuses. The compiler has checked everything but the limits by then.
+pub(crate) fn refusal(error: &Error, span: Span) -> Diagnostic {
+    let help = match error.kind() {
+        ErrorKind::Limit => "flatten what is nested here, or split it among several archetypes",
+        _ => "the compiler should have explained this; please report it, with this file",
+    };
+    Diagnostic::error("limit-exceeded", span, error.message()).with_help(help)
 }

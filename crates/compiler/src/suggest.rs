@@ -9,7 +9,7 @@ pub(crate) struct Speller {
     allowance: Cell<usize>,
 }
 
-const ALLOWANCE: usize = 4_000_000;
+const ALLOWANCE: usize = 8_000_000;
 const LONGEST_NAME: usize = 100;
 
 impl Default for Speller {
@@ -33,7 +33,7 @@ impl Speller {
         let mut best = None;
         for candidate in known {
             let is_near = candidate.len().abs_diff(name.len()) <= tolerance * 3;
-            let cost = if is_near { name.len() * candidate.len() } else { 1 };
+            let cost = if is_near { 1 + name.len() * candidate.len() } else { 1 };
             let left = self.allowance.get().checked_sub(cost);
             self.allowance.set(left.unwrap_or(0));
             left?;

@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::files::normalize;
 use crate::sheet;
 use crate::source::{PRELUDE, Source, SourceKind, Sources};
-use crate::syntax::ast::{Declaration, Part, Text};
+use crate::syntax::ast::{Ast, Declaration, Part, Text};
 use rustc_hash::FxHashMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -206,6 +206,15 @@ impl Workspace<'_> {
 }
 
 impl Loaded {
+    pub fn asts(&self) -> Vec<&Ast> {
+        self.order.iter().map(|&id| &self.sources[id].ast).collect()
+    }
+
+    /// The same from any folder, and on any system.
+    pub fn name(&self, id: FileId) -> String {
+        self.names[&id].to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
     fn add(&mut self, source: &Arc<Source>) {
         self.sources.insert(source);
         self.errors.extend_from_slice(&source.errors);

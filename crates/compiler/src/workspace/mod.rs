@@ -7,10 +7,11 @@ pub(crate) use imports::Loaded;
 use crate::compilation::{Compilation, Options, Reads};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::files::{Files, normalize};
-use crate::graph;
 use crate::source::{Source, SourceKind, Sources};
+use crate::{graph, rules};
 use imports::{Import, Unit};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -81,7 +82,8 @@ impl<'f> Workspace<'f> {
         for root in roots {
             tally.add(&self.compile(&root, options));
         }
-        tally.findings()
+        let given = paths.iter().filter_map(|path| self.id(path)).collect();
+        tally.findings(&given)
     }
 
     /// The id of a file that has been read, by any route to it.
@@ -132,10 +134,15 @@ impl Tally {
     }
 
     /// A provisional warning stands if every program that has its file agrees.
-    pub fn findings(self) -> Findings {
+    /// In a library that is not among the `given` files, nothing is called unused.
+    pub fn findings(self, given: &BTreeSet<FileId>) -> Findings {
         let Tally { mut findings, votes, voters } = self;
         let agreed = votes.into_values().filter(|(it, count)| voters[&it.span.file] == *count);
         findings.diagnostics.extend(agreed.map(|(warning, _)| warning));
+        findings.diagnostics.retain(|it| {
+            given.contains(&it.span.file)
+                || !rules::awaits_importers(it, &findings.sources[it.span.file])
+        });
         findings.sources.sort(&mut findings.diagnostics);
         findings
     }

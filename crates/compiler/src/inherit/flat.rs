@@ -1,0 +1,328 @@
+//! One archetype with all that it inherits.
+
+use super::{Family, FlatGroup, FlatMotive, Ordered};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::kind::{Gaps, Kind, Set};
+use crate::report::Report;
+use crate::suggest::did_you_mean;
+use crate::syntax::ast::{
+    Binding, ExprId, Line, Mode, Name, Part, Tank, TankSetting, Type, Variable, Window,
+};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct Flat<'a> {
+    pub values: Ordered<&'a str, Value<'a>>,
+    /// Each a function or a curve.
+    pub functions: Ordered<&'a str, (&'a Name, &'a Line<Part>)>,
+    pub members: Ordered<&'a str, Member<'a>>,
+    /// The groups that are entries, in the order in which they became one.
+    pub entries: Ordered<&'a str, ()>,
+    pub valves: Ordered<&'a str, (&'a Binding, Span)>,
+    /// Each `rain` or `rain from`, with the archetype that declares it.
+    pub rain: Vec<(usize, &'a Line<Part>)>,
+    pub reroll: Option<(Span, Option<ExprId>)>,
+    pub reactions: Vec<&'a Line<Part>>,
+    /// Each name that declares an inherited one again, and the name that it follows.
+    pub redeclared: Vec<(Span, Span)>,
+    pub(crate) gaps: Gaps<'a>,
+}
+
+pub struct Value<'a> {
+    /// In the latest declaration, or in a tank's first.
+    pub name: &'a Name,
+    pub span: Span,
+    pub kind: ValueKind<'a>,
+}
+
+pub enum ValueKind<'a> {
+    /// With its own type or the one that it keeps.
+    Trait(&'a Variable, Option<&'a Type>),
+    Memory(&'a Variable),
+    Tank(Vec<&'a Line<TankSetting>>),
+    Window(&'a Window),
+    Let(&'a Binding),
+}
+
+pub enum Member<'a> {
+    Motive(FlatMotive<'a>),
+    Group(FlatGroup<'a>),
+}
+
+/// Applies one archetype's declarations over those that came before.
+pub(super) struct Layer<'a, 'l, 'r> {
+    pub flat: &'l mut Flat<'a>,
+    pub report: &'l mut Report<'r>,
+    /// The archetype that wrote this layer.
+    pub author: &'a Name,
+    /// The author's whole declaration.
+    pub whole: Span,
+    /// Whether all that came before is inherited by the author, and not from its heir's other parent.
+    pub is_last: bool,
+    declared: FxHashMap<(Slot, &'a str), Span>,
+}
+
+/// What an archetype may declare only once.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Slot {
+    Name(Set),
+    Valve,
+    Parts,
+    Reroll,
+}
+
+impl<'a> Family<'a> {
+    pub fn flatten(&self, index: usize, report: &mut Report) -> Flat<'a> {
+        let mut flat = Flat::default();
+        flat.gaps.is_open = self.all[index].is_orphan;
+        for &author in self.all[index].ancestors.iter().chain([&index]) {
+            let archetype = self.all[author].archetype;
+            let mut layer = Layer {
+                flat: &mut flat,
+                report,
+                author: &archetype.name,
+                whole: self.all[author].span,
+                is_last: author == index,
+                declared: FxHashMap::default(),
+            };
+            archetype.parts.iter().for_each(|line| layer.apply(author, line));
+            // Last, because the order of declarations doesn't matter.
+            for line in &archetype.parts {
+                if let Part::RatioParts(name, parts) = &line.kind {
+                    layer.ratio_parts(name, parts, line.span);
+                }
+            }
+        }
+        flat
+    }
+}
+
+impl<'a> Layer<'a, '_, '_> {
+    fn apply(&mut self, author: usize, line: &'a Line<Part>) {
+        let span = line.span;
+        match &line.kind {
+            Part::Trait(it) => {
+                let kept = match self.flat.values.get(it.name.as_str()) {
+                    Some(Value { kind: ValueKind::Trait(_, ty), .. }) => *ty,
+                    _ => None,
+                };
+                self.value(&it.name, span, ValueKind::Trait(it, it.ty.as_ref().or(kept)));
+            }
+            Part::Memory(it) => self.value(&it.name, span, ValueKind::Memory(it)),
+            Part::Window(it) => self.value(&it.name, span, ValueKind::Window(it)),
+            Part::Let(it) => self.value(&it.name, span, ValueKind::Let(it)),
+            Part::Tank(tank) => self.tank(tank, span),
+            Part::Function(it) => self.function(&it.name, line),
+            Part::Curve(it) => self.function(&it.name, line),
+            Part::Motive(motive) => self.motive(motive, span),
+            Part::Group(group) => self.group(group, span),
+            Part::Valve(valve) => {
+                let what = || format!("the valve of `{}`", valve.name);
+                if self.claim_setting(Slot::Valve, valve.name.as_str(), valve.name.span, what) {
+                    self.flat.valves.insert(valve.name.as_str(), (valve, span));
+                }
+            }
+            Part::Reroll(period) => {
+                if self.claim_setting(Slot::Reroll, "", span, || "`reroll`".into()) {
+                    self.flat.reroll = Some((span, *period));
+                }
+            }
+            Part::Rain(_) | Part::RainFrom(_) => self.flat.rain.push((author, line)),
+            Part::Reaction(_) => self.flat.reactions.push(line),
+            Part::RatioParts(..) => {}
+            Part::Broken(broken) => self.flat.gaps.add_broken(broken),
+        }
+    }
+
+    fn value(&mut self, name: &'a Name, span: Span, kind: ValueKind<'a>) {
+        if self.claim(Set::Value, name) {
+            let before = self.flat.values.insert(name.as_str(), Value { name, span, kind });
+            self.flat.redeclared.extend(before.map(|it| (name.span, it.name.span)));
+        }
+    }
+
+    fn function(&mut self, name: &'a Name, line: &'a Line<Part>) {
+        if self.claim(Set::Function, name) {
+            let before = self.flat.functions.insert(name.as_str(), (name, line));
+            self.flat.redeclared.extend(before.map(|(first, _)| (name.span, first.span)));
+        }
+    }
+
+    fn tank(&mut self, tank: &'a Tank, span: Span) {
+        let mut own: Vec<&Line<TankSetting>> = Vec::new();
+        for line in tank.settings.iter().filter(|line| line.kind != TankSetting::Broken) {
+            match own.iter().find(|first| compete(first, line)) {
+                None => own.push(line),
+                Some(first) if word(&first.kind) == word(&line.kind) => {
+                    let what = format!("`{}`", word(&line.kind));
+                    self.report.duplicate_setting(&what, line.span, first.span);
+                }
+                Some(first) => {
+                    let message = "a tank has `leak` or `halflife`, not both";
+                    let error = Diagnostic::error("conflicting-settings", line.span, message);
+                    self.report
+                        .add(error.with_label(first.span, "the other").with_help("remove one"));
+                }
+            }
+        }
+        for name in &tank.names {
+            let known = self.flat.values.get(name.as_str());
+            if !matches!(known, Some(Value { kind: ValueKind::Tank(_), .. })) {
+                self.value(name, span, ValueKind::Tank(own.clone()));
+            } else if self.claim(Set::Value, name)
+                && let Some(Value { name: first, kind: ValueKind::Tank(settings), .. }) =
+                    self.flat.values.get_mut(name.as_str())
+            {
+                settings.retain(|inherited| !own.iter().any(|line| compete(inherited, line)));
+                settings.extend(&own);
+                self.flat.redeclared.push((name.span, first.span));
+            }
+        }
+    }
+
+    /// Whether this is the layer's first declaration of a name.
+    pub(super) fn claim(&mut self, set: Set, name: &'a Name) -> bool {
+        let first = *self.declared.entry((Slot::Name(set), name.as_str())).or_insert(name.span);
+        if first != name.span {
+            self.report.duplicate_name(name, first);
+            self.flat.gaps.add(set, name);
+        }
+        first == name.span
+    }
+
+    pub(super) fn claim_setting(
+        &mut self,
+        slot: Slot,
+        name: &'a str,
+        span: Span,
+        what: impl Fn() -> String,
+    ) -> bool {
+        let first = *self.declared.entry((slot, name)).or_insert(span);
+        if first != span {
+            self.report.duplicate_setting(&what(), span, first);
+        }
+        first == span
+    }
+
+    pub(super) fn has_declared(&self, name: &Name) -> bool {
+        self.declared.contains_key(&(Slot::Name(Set::Member), name.as_str()))
+    }
+
+    /// Checks that a motive or group says truly how it relates to what is inherited.
+    pub(super) fn relate(&mut self, mode: Mode, keyword: &str, name: &'a Name) {
+        let Some(inherited) = self.flat.members.get(name.as_str()) else {
+            let is_implicit = keyword == "motive" && self.flat.lists(name);
+            if mode != Mode::Declare && !is_implicit {
+                let verb = if mode == Mode::Extend { "extend" } else { "override" };
+                self.nothing_inherited(name, &format!("to declare a new one, remove `{verb}`"));
+            }
+            return;
+        };
+        let first = inherited.name().span;
+        self.flat.redeclared.push((name.span, first));
+        if mode == Mode::Declare && self.is_last {
+            let (author, kind) = (self.author, inherited.kind().with_article());
+            let message = format!("`{author}` already inherits {kind} named `{name}`");
+            let help = format!(
+                "write `override {keyword} {name}` to replace it, or `extend {} {name}` to add to it",
+                inherited.keyword()
+            );
+            let error = Diagnostic::error("needs-override", name.span, message).with_help(help);
+            self.report.add(error.with_label(first, "inherited from here"));
+        }
+    }
+
+    pub(super) fn nothing_inherited(&mut self, name: &Name, otherwise: &str) {
+        if self.flat.gaps.hides(Set::Member, name.as_str()) || self.report.has(name.span) {
+            return;
+        }
+        let near = self.report.speller.nearest(name.as_str(), self.flat.members.keys().copied());
+        let message = format!("`{}` inherits no motive or group named `{name}`", self.author);
+        let error = Diagnostic::error("nothing-inherited", name.span, message);
+        self.report.add(error.with_help(near.map_or(otherwise.into(), did_you_mean)));
+    }
+
+    /// Reports an `extend` or a new set of parts whose keyword is not that of what is inherited.
+    pub(super) fn unlike(&mut self, keyword: &str, name: &Name) {
+        let Some(inherited) = self.flat.members.get(name.as_str()) else { return };
+        let was = inherited.keyword();
+        let message = format!("the inherited `{name}` is a `{was}`, not a `{keyword}`");
+        let help = format!("write `extend {was} {name}`, or `override {keyword} {name}`");
+        let error = Diagnostic::error("bad-extension", name.span, message).with_help(help);
+        self.report.add(error.with_label(inherited.name().span, "inherited from here"));
+    }
+}
+
+impl<'a> Flat<'a> {
+    pub fn motives(&self) -> impl Iterator<Item = &FlatMotive<'a>> {
+        self.members.values().filter_map(|member| match member {
+            Member::Motive(motive) => Some(motive),
+            Member::Group(_) => None,
+        })
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &FlatGroup<'a>> {
+        self.members.values().filter_map(|member| match member {
+            Member::Group(group) => Some(group),
+            Member::Motive(_) => None,
+        })
+    }
+
+    /// Whether a group lists this name, which then stands for a motive even if none is declared.
+    fn lists(&self, name: &Name) -> bool {
+        self.groups().flat_map(FlatGroup::names).any(|listed| listed.text == name.text)
+    }
+}
+
+impl<'a> Member<'a> {
+    pub fn name(&self) -> &'a Name {
+        match self {
+            Member::Motive(motive) => motive.name,
+            Member::Group(group) => group.name,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Member::Motive(_) => Kind::Motive,
+            Member::Group(_) => Kind::Group,
+        }
+    }
+
+    fn keyword(&self) -> &'static str {
+        match self {
+            Member::Motive(_) => "motive",
+            Member::Group(group) => group.rule.as_str(),
+        }
+    }
+}
+
+impl ValueKind<'_> {
+    pub fn kind(&self) -> Kind {
+        match self {
+            ValueKind::Trait(..) => Kind::Trait,
+            ValueKind::Memory(_) => Kind::Memory,
+            ValueKind::Tank(_) => Kind::Tank,
+            ValueKind::Window(_) => Kind::Window,
+            ValueKind::Let(_) => Kind::Let,
+        }
+    }
+}
+
+/// Whether a tank can have only one of these two.
+fn compete(a: &Line<TankSetting>, b: &Line<TankSetting>) -> bool {
+    let decays = |it| matches!(it, TankSetting::Leak(_) | TankSetting::Halflife(_));
+    word(&a.kind) == word(&b.kind) || (decays(a.kind) && decays(b.kind))
+}
+
+fn word(setting: &TankSetting) -> &'static str {
+    match setting {
+        TankSetting::Range(_) => "range",
+        TankSetting::Rest(_) => "rest",
+        TankSetting::Start(_) => "start",
+        TankSetting::Leak(_) => "leak",
+        TankSetting::Halflife(_) => "halflife",
+        TankSetting::Fill(_) => "fill",
+        TankSetting::Broken => "",
+    }
+}

@@ -1,0 +1,210 @@
+//! A group with the members, settings and parts of its extensions merged in.
+
+use super::flat::{Layer, Slot};
+use super::{Member, Ordered};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::kind::Set;
+use crate::report::Report;
+use crate::suggest::counted;
+use crate::syntax::ast::{ExprId, Group, GroupLine, GroupRule, Line, Mode, Name};
+use rustc_hash::FxHashSet;
+
+pub struct FlatGroup<'a> {
+    pub name: &'a Name,
+    /// Of the declaration that the others extend.
+    pub span: Span,
+    pub rule: GroupRule,
+    /// Each one name, or the steps of a sequence.
+    pub members: Vec<&'a [Name]>,
+    /// A ratio's parts, and the line that they are on.
+    pub parts: Option<(Span, &'a [ExprId])>,
+    pub settings: Ordered<&'static str, &'a Line<GroupLine>>,
+    /// Whether a line could not be read or was refused.
+    pub is_broken: bool,
+}
+
+impl<'a> Layer<'a, '_, '_> {
+    pub(super) fn group(&mut self, group: &'a Group, span: Span) {
+        let (name, keyword) = (&group.name, group.rule.as_str());
+        if !group.is_named && self.has_declared(name) {
+            let message = "an entry without a name is called `main`, and there is one already";
+            let error = Diagnostic::error("duplicate-name", name.span, message);
+            self.report.add(error.with_help(format!("name it: `decide {keyword} speech {{ … }}`")));
+        }
+        if !self.claim(Set::Member, name) {
+            return;
+        }
+        self.relate(group.mode, keyword, name);
+        match (group.mode, self.flat.members.get_mut(name.as_str())) {
+            (Mode::Extend, Some(Member::Group(inherited))) if inherited.rule == group.rule => {
+                inherited.add(group, self.report);
+            }
+            (Mode::Extend, Some(_)) => return self.unlike(keyword, name),
+            (Mode::Extend, None) => return self.flat.gaps.add(Set::Member, name),
+            _ => {
+                let (members, parts, settings) = Default::default();
+                let rule = group.rule;
+                let mut flat =
+                    FlatGroup { name, span, rule, members, parts, settings, is_broken: false };
+                flat.add(group, self.report);
+                self.flat.members.insert(name.as_str(), Member::Group(flat));
+            }
+        }
+        if group.is_entry {
+            self.flat.entries.insert(name.as_str(), ());
+        } else if group.mode == Mode::Declare && !self.is_last {
+            self.flat.entries.shift_remove(name.as_str());
+        }
+    }
+
+    pub(super) fn ratio_parts(&mut self, name: &'a Name, parts: &'a [ExprId], span: Span) {
+        let what = || format!("`ratio {name} =`");
+        if !self.claim_setting(Slot::Parts, name.as_str(), name.span, what) {
+            return;
+        }
+        let group = match self.flat.members.get_mut(name.as_str()) {
+            Some(Member::Group(group)) if group.rule == GroupRule::Ratio => group,
+            Some(_) => return self.unlike("ratio", name),
+            None => {
+                let help =
+                    format!("a new ratio lists its members: `ratio {name} {{ a : b = 1 : 1 }}`");
+                return self.nothing_inherited(name, &help);
+            }
+        };
+        self.flat.redeclared.push((name.span, group.name.span));
+        if self.whole.contains(group.span) {
+            self.report.duplicate_name(name, group.name.span);
+        } else if parts.len() == group.members.len() {
+            group.parts = Some((span, parts));
+        } else if !group.is_broken && group.parts.is_some() {
+            let (members, parts) =
+                (counted(group.members.len(), "member"), counted(parts.len(), "part"));
+            let message = format!("`{name}` has {members}, but this gives {parts}");
+            let names: Vec<_> =
+                group.members.iter().flat_map(|it| *it).map(Name::as_str).take(12).collect();
+            let help = format!("give one part for each of `{}`", names.join(" : "));
+            let error = Diagnostic::error("bad-extension", name.span, message).with_help(help);
+            self.report.add(error.with_label(group.name.span, "inherited from here"));
+        }
+    }
+}
+
+impl<'a> FlatGroup<'a> {
+    pub fn fallback(&self) -> Option<&'a Name> {
+        match &self.settings.get("fallback")?.kind {
+            GroupLine::Fallback(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Every name of a member, a step or the fallback.
+    pub fn names(&self) -> impl Iterator<Item = &'a Name> {
+        self.members.iter().flat_map(|steps| *steps).chain(self.fallback())
+    }
+
+    fn add(&mut self, group: &'a Group, report: &mut Report) {
+        let texts = |steps: &'a [Name]| steps.iter().map(Name::as_str).collect::<Vec<_>>();
+        // Two parents may well append the same member, which shouldn't double its odds.
+        let inherited: FxHashSet<_> = self.members.iter().map(|steps| texts(steps)).collect();
+        let mut own: Ordered<&str, &Line<GroupLine>> = Ordered::default();
+        for line in &group.lines {
+            if let Some(error) = self.refusal(group.mode, line) {
+                // A ratio written as a list of members is one mistake.
+                if !(self.is_broken
+                    && self.rule == GroupRule::Ratio
+                    && setting(&line.kind).is_none())
+                {
+                    report.add(error);
+                }
+                self.is_broken = true;
+            } else if let Some((key, word)) = setting(&line.kind) {
+                let first = *own.entry(key).or_insert(line);
+                if first.span != line.span {
+                    repeated(word, line, first, report);
+                }
+            } else {
+                match &line.kind {
+                    GroupLine::Member(steps)
+                        if inherited.is_empty() || !inherited.contains(&texts(steps)) =>
+                    {
+                        self.members.push(steps);
+                    }
+                    GroupLine::Ratio(names, parts) => match self.parts {
+                        Some((first, _)) => report.duplicate_setting("the ratio", line.span, first),
+                        None => {
+                            self.members.extend(names.chunks(1));
+                            self.parts = Some((line.span, parts));
+                        }
+                    },
+                    GroupLine::Broken => self.is_broken = true,
+                    _ => {}
+                }
+            }
+        }
+        self.settings.extend(own);
+    }
+
+    /// Why this kind of group doesn't take a line.
+    fn refusal(&self, mode: Mode, line: &Line<GroupLine>) -> Option<Diagnostic> {
+        let (name, keyword) = (self.name, self.rule.as_str());
+        let as_best = || format!("make it a `best` group: `best {name} {{ … }}`");
+        let (message, help) = match (&line.kind, self.rule) {
+            (GroupLine::Member(_) | GroupLine::Ratio(..), GroupRule::Ratio)
+                if mode == Mode::Extend =>
+            {
+                let message = "`extend` can't add members to a `ratio`";
+                let help = format!(
+                    "write `override ratio {name}`, or change its parts with `ratio {name} = …`"
+                );
+                return Some(
+                    Diagnostic::error("bad-extension", line.span, message).with_help(help),
+                );
+            }
+            (GroupLine::Member(steps), GroupRule::First | GroupRule::Ratio) if steps.len() > 1 => {
+                (format!("a `{keyword}` group can't hold a sequence"), as_best())
+            }
+            (GroupLine::Member(_), GroupRule::Ratio) => (
+                "the members of a `ratio` are written together with their parts".into(),
+                "write them on one line, as in `a : b = 2 : 1`".into(),
+            ),
+            (GroupLine::Ratio(..), GroupRule::Best | GroupRule::First) => (
+                format!("the members of a `{keyword}` group have no parts"),
+                format!("list them with commas, or write `ratio {name} {{ … }}`"),
+            ),
+            (GroupLine::Difficulty(_) | GroupLine::Top(_) | GroupLine::PickWeighted, rule)
+                if rule != GroupRule::Best =>
+            {
+                let (_, word) = setting(&line.kind)?;
+                (
+                    format!("a `{keyword}` group has no `{word}`"),
+                    format!("remove it, or {}", as_best()),
+                )
+            }
+            _ => return None,
+        };
+        Some(Diagnostic::error("wrong-group", line.span, message).with_help(help))
+    }
+}
+
+fn repeated(word: &str, line: &Line<GroupLine>, first: &Line<GroupLine>, report: &mut Report) {
+    if setting(&first.kind) == setting(&line.kind) {
+        return report.duplicate_setting(&format!("`{word}`"), line.span, first.span);
+    }
+    let message = "a group has `difficulty` or `top`, not both";
+    let error = Diagnostic::error("conflicting-settings", line.span, message);
+    report.add(error.with_label(first.span, "the other").with_help("remove one"));
+}
+
+/// What a setting replaces, and its own word.
+fn setting(line: &GroupLine) -> Option<(&'static str, &'static str)> {
+    Some(match line {
+        GroupLine::Inertia(_) => ("inertia", "inertia"),
+        GroupLine::Margin(_) => ("margin", "margin"),
+        GroupLine::Floor(_) => ("floor", "floor"),
+        GroupLine::Fallback(_) => ("fallback", "fallback"),
+        GroupLine::Difficulty(_) => ("keep", "difficulty"),
+        GroupLine::Top(_) => ("keep", "top"),
+        GroupLine::PickWeighted => ("pick", "pick weighted"),
+        GroupLine::Member(_) | GroupLine::Ratio(..) | GroupLine::Broken => return None,
+    })
+}

@@ -1,0 +1,139 @@
+//! Inheritance: who descends from whom, and each archetype with its ancestors' lines merged in.
+//!
+//! This stage moves lines about and resolves no expression.
+
+mod flat;
+mod group;
+mod motive;
+
+pub use flat::{Flat, Member, Value, ValueKind};
+pub use group::FlatGroup;
+pub use motive::{FlatMotive, MotiveItem};
+
+use crate::diagnostic::{Diagnostic, Span};
+use crate::graph;
+use crate::kind::{Gaps, Set};
+use crate::report::Report;
+use crate::suggest::{arrows, did_you_mean};
+use crate::syntax::ast::{Archetype, Ast, Declaration, Name};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use temperament_runtime::limits::MAX_NESTING;
+
+/// A map that keeps each key at the place where it first came.
+pub type Ordered<K, V> = IndexMap<K, V, FxBuildHasher>;
+
+/// Every archetype of a program.
+#[derive(Default)]
+pub struct Family<'a> {
+    /// In the order of their declaration.
+    pub all: Vec<Relative<'a>>,
+    /// Parents before their heirs.
+    pub order: Vec<usize>,
+}
+
+pub struct Relative<'a> {
+    pub archetype: &'a Archetype,
+    pub span: Span,
+    /// Each with the name that `extends` gives for it.
+    pub parents: Vec<(usize, &'a Name)>,
+    /// In the order in which they apply.
+    pub ancestors: Vec<usize>,
+    /// Whether an error cost it an ancestor.
+    pub is_orphan: bool,
+    depth: usize,
+}
+
+impl<'a> Family<'a> {
+    pub fn new(asts: &[&'a Ast], gaps: &Gaps, report: &mut Report) -> Family<'a> {
+        let mut all = Vec::new();
+        for line in asts.iter().flat_map(|ast| &ast.declarations) {
+            if let Declaration::Archetype(archetype) = &line.kind {
+                let (parents, ancestors) = Default::default();
+                let (span, is_orphan) = (line.span, archetype.broken_header);
+                all.push(Relative { archetype, span, parents, ancestors, is_orphan, depth: 0 });
+            }
+        }
+        let mut family = Family { all, order: Vec::new() };
+        family.find_parents(gaps, report);
+
+        let parents = |it: &Relative| it.parents.iter().map(|(parent, _)| *parent).collect();
+        let edges: Vec<Vec<usize>> = family.all.iter().map(parents).collect();
+        for component in graph::components(&edges) {
+            if component.is_cycle {
+                family.break_circle(&component, &edges, report);
+            }
+            for index in component.nodes {
+                family.list_ancestors(index, report);
+                family.order.push(index);
+            }
+        }
+        family
+    }
+
+    fn find_parents(&mut self, gaps: &Gaps, report: &mut Report) {
+        let named = self.all.iter().enumerate().rev();
+        let named: FxHashMap<_, _> = named.map(|(i, it)| (it.archetype.name.as_str(), i)).collect();
+        for heir in &mut self.all {
+            for name in &heir.archetype.parents {
+                if let Some(&parent) = named.get(name.as_str()) {
+                    heir.parents.push((parent, name));
+                    continue;
+                }
+                heir.is_orphan = true;
+                if gaps.hides(Set::Archetype, name.as_str()) {
+                    continue;
+                }
+                let others = named.keys().copied().filter(|it| *it != heir.archetype.name.as_str());
+                let help = match report.speller.nearest(name.as_str(), others) {
+                    Some(near) => did_you_mean(near),
+                    None => format!("declare `archetype {name} {{ … }}`, or `import` its file"),
+                };
+                let message = format!("there is no archetype named `{name}`");
+                report.add(Diagnostic::error("unknown-name", name.span, message).with_help(help));
+            }
+        }
+    }
+
+    fn break_circle(
+        &mut self,
+        cycle: &graph::Component,
+        edges: &[Vec<usize>],
+        report: &mut Report,
+    ) {
+        let first = &self.all[cycle.nodes[0]];
+        let circle = cycle.circle(edges, cycle.nodes[0]);
+        let through = first.parents.iter().find(|(parent, _)| *parent == circle[1]);
+        let span = through.map_or(first.archetype.name.span, |(_, name)| name.span);
+        let circle = arrows(circle.iter().map(|&index| self.all[index].archetype.name.as_str()));
+        let message = format!("`{}` extends itself: {circle}", first.archetype.name);
+        let error = Diagnostic::error("circular-definition", span, message);
+        report.add(error.with_help("move what they share into an archetype that both extend"));
+        for &index in &cycle.nodes {
+            self.all[index].is_orphan = true;
+            self.all[index].parents.retain(|(it, _)| cycle.nodes.binary_search(it).is_err());
+        }
+    }
+
+    fn list_ancestors(&mut self, index: usize, report: &mut Report) {
+        let heir = &self.all[index];
+        let parents = || heir.parents.iter().map(|(parent, _)| (*parent, &self.all[*parent]));
+        let depth = parents().map(|(_, parent)| parent.depth + 1).max().unwrap_or(0);
+        if depth == MAX_NESTING + 1 {
+            let name = &heir.archetype.name;
+            let message = format!("`{name}` passes the limit of {MAX_NESTING} levels of `extends`");
+            let error = Diagnostic::error("limit-exceeded", name.span, message);
+            report.add(error.with_help("merge some of its ancestors"));
+        }
+        let mut ancestors = IndexSet::with_hasher(FxBuildHasher);
+        for (index, parent) in parents().filter(|_| depth <= MAX_NESTING) {
+            if !ancestors.contains(&index) {
+                ancestors.extend(parent.ancestors.iter().copied().chain([index]));
+            }
+        }
+        let is_orphan = depth > MAX_NESTING || parents().any(|(_, parent)| parent.is_orphan);
+        let heir = &mut self.all[index];
+        heir.is_orphan |= is_orphan;
+        (heir.depth, heir.ancestors) = (depth, ancestors.into_iter().collect());
+    }
+}

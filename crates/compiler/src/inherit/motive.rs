@@ -1,0 +1,190 @@
+//! A motive with the lines of its extensions merged in.
+
+use super::flat::Layer;
+use super::{Member, Ordered};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::kind::{Gaps, Set};
+use crate::report::Report;
+use crate::syntax::ast::{Binding, Line, Mode, Motive, MotiveLine, Name, Target};
+
+pub struct FlatMotive<'a> {
+    pub name: &'a Name,
+    /// Of the declaration that the others extend.
+    pub span: Span,
+    pub targets: &'a [Target],
+    /// Each `let` that an extension replaced, with its position, since its successor may read it.
+    pub replaced: Vec<(usize, &'a Binding)>,
+    /// Whether a line could not be read.
+    pub is_broken: bool,
+    pub(crate) gaps: Gaps<'a>,
+    lines: Ordered<Key<'a>, (usize, MotiveItem<'a>)>,
+    written: usize,
+}
+
+/// A line, or one entry of `weights`.
+#[derive(Clone, Copy)]
+pub enum MotiveItem<'a> {
+    Line(&'a Line<MotiveLine>),
+    Weight(&'a Line<Binding>),
+}
+
+/// Two lines with the same key are namesakes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Unnamed(usize),
+    Setting(&'static str),
+    Named(&'static str, &'a str),
+    Field(&'a str, &'a str),
+}
+
+impl<'a> Layer<'a, '_, '_> {
+    pub(super) fn motive(&mut self, motive: &'a Motive, span: Span) {
+        let name = &motive.name;
+        if !self.claim(Set::Member, name) {
+            return;
+        }
+        self.relate(motive.mode, "motive", name);
+        match (motive.mode, self.flat.members.get_mut(name.as_str())) {
+            (Mode::Extend, Some(Member::Motive(inherited))) => {
+                inherited.check_targets(motive, self.report);
+                inherited.add(motive, self.report);
+            }
+            (Mode::Extend, Some(Member::Group(_))) => self.unlike("motive", name),
+            // Without the motive that it extends, its lines would only raise more errors.
+            (Mode::Extend, None)
+                if self.report.has(name.span)
+                    || self.flat.gaps.hides(Set::Member, name.as_str()) =>
+            {
+                self.flat.gaps.add(Set::Member, name);
+            }
+            _ => {
+                let was_entry = self.flat.entries.shift_remove(name.as_str()).is_some();
+                if was_entry && motive.mode == Mode::Override {
+                    let message = format!("`{name}` is an entry, so it must stay a group");
+                    let error = Diagnostic::error("bad-extension", name.span, message);
+                    self.report
+                        .add(error.with_help(format!("write `override first {name} {{ … }}`")));
+                }
+                let mut flat = FlatMotive::empty(name, span);
+                flat.targets = &motive.targets;
+                flat.add(motive, self.report);
+                self.flat.members.insert(name.as_str(), Member::Motive(flat));
+            }
+        }
+    }
+}
+
+impl<'a> FlatMotive<'a> {
+    pub fn empty(name: &'a Name, span: Span) -> FlatMotive<'a> {
+        let (replaced, gaps, lines) = Default::default();
+        FlatMotive { name, span, targets: &[], replaced, is_broken: false, gaps, lines, written: 0 }
+    }
+
+    /// Each line where its first namesake stood, with its position in the order of writing.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, MotiveItem<'a>)> {
+        self.lines.values().copied()
+    }
+
+    fn check_targets(&self, extension: &Motive, report: &mut Report) {
+        let words = |it: &Target| (it.variable.text.clone(), it.sense.text.clone());
+        if let [first, ..] = &extension.targets[..]
+            && !extension.targets.iter().map(words).eq(self.targets.iter().map(words))
+        {
+            let message = "`extend` can't change a motive's `for` variables";
+            let help = format!("remove this `for`, or write `override motive {}`", self.name);
+            let error = Diagnostic::error("bad-extension", first.variable.span, message);
+            report.add(error.with_help(help).with_label(self.name.span, "inherited from here"));
+        }
+    }
+
+    fn add(&mut self, motive: &'a Motive, report: &mut Report) {
+        let inherited = self.written;
+        for line in &motive.lines {
+            match &line.kind {
+                MotiveLine::Weights(weights) => {
+                    weights
+                        .iter()
+                        .for_each(|it| self.put(MotiveItem::Weight(it), inherited, report));
+                }
+                MotiveLine::Broken(broken) => {
+                    self.is_broken = true;
+                    self.gaps.add_broken(broken);
+                }
+                _ => self.put(MotiveItem::Line(line), inherited, report),
+            }
+        }
+    }
+
+    /// The first `inherited` positions belong to earlier declarations.
+    fn put(&mut self, item: MotiveItem<'a>, inherited: usize, report: &mut Report) {
+        let key = item.key().unwrap_or(Key::Unnamed(self.written));
+        match self.lines.get(&key).copied() {
+            Some((position, first)) if position >= inherited => {
+                return match (item.binding(), first.binding()) {
+                    (Some(it), Some(first)) => report.duplicate_name(&it.name, first.name.span),
+                    _ => report.duplicate_setting(&key.phrase(), item.span(), first.span()),
+                };
+            }
+            Some((position, first)) => {
+                self.replaced.extend(first.binding().map(|it| (position, it)))
+            }
+            None => {}
+        }
+        self.lines.insert(key, (self.written, item));
+        self.written += 1;
+    }
+}
+
+impl<'a> MotiveItem<'a> {
+    pub fn span(self) -> Span {
+        match self {
+            MotiveItem::Line(line) => line.span,
+            MotiveItem::Weight(line) => line.span,
+        }
+    }
+
+    /// What a `let` binds.
+    pub fn binding(self) -> Option<&'a Binding> {
+        match self {
+            MotiveItem::Line(Line { kind: MotiveLine::Let(binding), .. }) => Some(binding),
+            _ => None,
+        }
+    }
+
+    fn key(self) -> Option<Key<'a>> {
+        let line = match self {
+            MotiveItem::Weight(line) => return Some(Key::Named("term", line.kind.name.as_str())),
+            MotiveItem::Line(line) => line,
+        };
+        Some(match &line.kind {
+            MotiveLine::Let(it) => Key::Named("let", it.name.as_str()),
+            MotiveLine::Term(name, _) => Key::Named("term", name.as_ref()?.as_str()),
+            MotiveLine::Factor(name, _) => Key::Named("factor", name.as_ref()?.as_str()),
+            MotiveLine::Drain(it) => Key::Named("drain", it.name.as_str()),
+            MotiveLine::Fill(it) => Key::Named("fill", it.name.as_str()),
+            MotiveLine::Remember(it) => Key::Named("remember", it.name.as_str()),
+            MotiveLine::Assume { name, field: None, .. } => Key::Named("assume", name.as_str()),
+            MotiveLine::Assume { name, field: Some(it), .. } => {
+                Key::Field(name.as_str(), it.as_str())
+            }
+            MotiveLine::CombineMean => Key::Setting("combine"),
+            MotiveLine::Do(_) => Key::Setting("do"),
+            MotiveLine::Hold { .. } => Key::Setting("hold"),
+            MotiveLine::Limit(_) => Key::Setting("limit"),
+            MotiveLine::Cooldown(_) => Key::Setting("cooldown"),
+            MotiveLine::Retry(_) => Key::Setting("retry"),
+            MotiveLine::When(_) | MotiveLine::Weights(_) | MotiveLine::Broken(_) => return None,
+        })
+    }
+}
+
+impl Key<'_> {
+    fn phrase(self) -> String {
+        match self {
+            Key::Unnamed(_) => "this line".into(),
+            Key::Setting(word) => format!("`{word}`"),
+            Key::Named(word, name) => format!("`{word} {name}`"),
+            Key::Field(item, field) => format!("`assume {item}.{field}`"),
+        }
+    }
+}

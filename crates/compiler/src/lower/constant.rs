@@ -1,0 +1,197 @@
+//! Constants, and what is made of them: ranges, defaults and rolls.
+
+use super::sight::Sight;
+use super::{Lowering, Reads};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::ast::{self, Bounds, ExprId, Initial, TypeKind, Variable};
+use temperament_runtime::ir::{Builtin, Constant, NodeId, Op, Range, Slot, Type};
+
+impl<'a> Lowering<'a> {
+    /// The value of a node that reads nothing.
+    pub(super) fn fold(&mut self, node: NodeId, span: Span) -> Option<Constant> {
+        if let Op::Constant(constant) = self.op(node) {
+            return Some(*constant);
+        }
+        match self.ir.constant(node) {
+            Ok(Some(constant)) => Some(constant),
+            Ok(None) => {
+                let error = Diagnostic::error("not-constant", span, "this must be constant");
+                self.report.fail(error.with_help("write a number or a `const`"))
+            }
+            Err(error) => self.report.fail(crate::compilation::refusal(&error, span)),
+        }
+    }
+
+    /// The value of a number that happens to be constant.
+    pub(super) fn known_number(&mut self, node: NodeId, span: Span) -> Option<f64> {
+        if self.reads(node) == Reads::Nothing { number(self.fold(node, span)?) } else { None }
+    }
+
+    /// A constant that must be finite. `what` says what it is.
+    pub(super) fn finite(
+        &mut self,
+        sight: Sight<'a, '_>,
+        id: ExprId,
+        ty: Type,
+        what: &'static str,
+    ) -> Option<Constant> {
+        let node = self.typed(sight.fixed(Reads::Nothing, what), id, ty, what)?;
+        self.finite_value(node, sight.ast[id].span, what)
+    }
+
+    pub(super) fn finite_value(
+        &mut self,
+        node: NodeId,
+        span: Span,
+        what: &str,
+    ) -> Option<Constant> {
+        let constant = self.fold(node, span)?;
+        let is_finite = match constant {
+            Constant::Number(number) => number.is_finite(),
+            Constant::Point(x, y, z) => [x, y, z].iter().all(|axis| axis.is_finite()),
+            Constant::Bool(_) | Constant::Variant(..) => true,
+        };
+        if !is_finite {
+            let error = Diagnostic::error(
+                "bad-value",
+                span,
+                format!("{what} must be finite, but this is not"),
+            );
+            return self.report.fail(
+                error.with_help("look for a division by 0, or the root of a negative number"),
+            );
+        }
+        Some(constant)
+    }
+
+    pub(super) fn finite_number(
+        &mut self,
+        sight: Sight<'a, '_>,
+        id: ExprId,
+        what: &'static str,
+    ) -> Option<f64> {
+        number(self.finite(sight, id, Type::Number, what)?)
+    }
+
+    pub(super) fn range(
+        &mut self,
+        sight: Sight<'a, '_>,
+        bounds: Bounds,
+        what: &'static str,
+    ) -> Option<Range> {
+        let mut end = |id: Option<ExprId>, open| {
+            id.map_or(Some(open), |id| self.finite_number(sight, id, what))
+        };
+        let (low, high) = (end(bounds.low, f64::NEG_INFINITY), end(bounds.high, f64::INFINITY));
+        let (low, high) = low.zip(high)?;
+        if let Some((first, last)) = bounds.low.zip(bounds.high).filter(|_| low > high) {
+            let (first, last) = (sight.ast[first].span, sight.ast[last].span);
+            let message = format!("{what} runs from low to high, but {low} is above {high}");
+            let help = format!("write `{}..{}`", self.excerpt(last), self.excerpt(first));
+            return self
+                .report
+                .fail(Diagnostic::error("bad-value", first.to(last), message).with_help(help));
+        }
+        Some(Range { low, high })
+    }
+
+    /// The range that a type gives, if it gives one.
+    pub(super) fn range_of(&mut self, written: Option<&'a ast::Type>) -> Range {
+        let Some(ast::Type { kind: TypeKind::Range(bounds), span }) = written else {
+            return Range::ANY;
+        };
+        self.range(self.sight(*span), *bounds, "a range").unwrap_or(Range::ANY)
+    }
+
+    pub(super) fn clamped(&mut self, mut node: NodeId, range: Range, span: Span) -> NodeId {
+        for (builtin, bound) in [(Builtin::Max, range.low), (Builtin::Min, range.high)] {
+            if bound.is_finite() {
+                let bound = self.literal(Constant::Number(bound), span);
+                node = self.node(Op::Builtin(builtin, vec![node, bound]), Type::Number, span);
+            }
+        }
+        node
+    }
+
+    /// A stored value of the type `ty`, which is `written` resolved, and its roll if it has one.
+    pub(super) fn slot(
+        &mut self,
+        variable: &'a Variable,
+        written: Option<&'a ast::Type>,
+        ty: Option<Type>,
+    ) -> (Slot, Option<Range>) {
+        let (name, range) = (&variable.name, self.range_of(written));
+        let sight = self.sight(name.span);
+        let (mut default, mut roll) = (None, None);
+        match (variable.default, ty) {
+            (Some(Initial::Value(id)), Some(ty))
+                if written.is_some() || !self.lacks_type(sight, variable, id) =>
+            {
+                default = self.finite(sight, id, ty, "a default");
+            }
+            (Some(Initial::Roll(low, high)), Some(Type::Number)) => {
+                roll = self.range(sight, Bounds { low: Some(low), high: Some(high) }, "a roll");
+            }
+            (Some(Initial::Roll(low, high)), Some(ty)) => {
+                let message =
+                    format!("only a number can be rolled, but `{name}` is {}", self.describe(ty));
+                let error = Diagnostic::error(
+                    "type-mismatch",
+                    sight.ast[low].span.to(sight.ast[high].span),
+                    message,
+                );
+                self.report.add(error.with_help("roll a number, and compare it in a `let`"));
+            }
+            _ => {}
+        }
+        let default = match default.unwrap_or(initial(ty.unwrap_or(Type::Number))) {
+            Constant::Number(number) => Constant::Number(number.clamp(range.low, range.high)),
+            other => other,
+        };
+        (Slot { name: name.text.clone(), range, default, place: self.place(name.span) }, roll)
+    }
+
+    pub(super) fn has_bad_default(&self, variable: &Variable) -> bool {
+        let Some(Initial::Value(id)) = variable.default else { return false };
+        self.report.has(self.sight(variable.name.span).ast[id].span)
+    }
+
+    /// Reports `input alert = true`, whose mistake is the missing type and not the default.
+    fn lacks_type(&mut self, sight: Sight<'a, '_>, variable: &Variable, default: ExprId) -> bool {
+        if matches!(sight.ast[default].kind, ast::ExprKind::Number(_)) {
+            return false;
+        }
+        let Some(node) = self.expression(sight.fixed(Reads::Nothing, "a default"), default) else {
+            return true;
+        };
+        let (name, ty) = (&variable.name, self.ty(node));
+        if ty != Type::Number {
+            let message =
+                format!("without a type `{name}` is a number, but this is {}", self.describe(ty));
+            let error = Diagnostic::error("type-mismatch", sight.ast[default].span, message)
+                .with_help(format!("write `{name}: {}`", self.spell(ty)))
+                .with_fix(
+                    Span { start: name.span.end, ..name.span },
+                    format!(": {}", self.spell(ty)),
+                );
+            self.report.add(error);
+        }
+        ty != Type::Number
+    }
+}
+
+pub fn number(constant: Constant) -> Option<f64> {
+    match constant {
+        Constant::Number(number) => Some(number),
+        _ => None,
+    }
+}
+
+fn initial(ty: Type) -> Constant {
+    match ty {
+        Type::Number | Type::Item(_) => Constant::Number(0.0),
+        Type::Bool => Constant::Bool(false),
+        Type::Point => Constant::Point(0.0, 0.0, 0.0),
+        Type::Enum(of) => Constant::Variant(of, 0),
+    }
+}

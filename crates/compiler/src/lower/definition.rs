@@ -1,0 +1,297 @@
+//! Named expressions: constants, `let`s, windows, functions and curves. They may be written in
+//! any order, so each is lowered after those that it reads.
+
+use super::constant::number;
+use super::names::Meaning;
+use super::sight::{Local, Locals, Sight};
+use super::{Lowering, Reads};
+use crate::diagnostic::Diagnostic;
+use crate::graph::{self, Component};
+use crate::kind::{Kind, Set};
+use crate::suggest::arrows;
+use crate::syntax::ast::{Binding, Curve, ExprId, ExprKind, Function, Name, TypeKind, Window};
+use rustc_hash::{FxHashMap, FxHashSet};
+use temperament_runtime::ir::{self, Binary, Builtin, Constant, NodeId, Op, Type};
+
+#[derive(Clone, Copy)]
+pub enum Definition<'a> {
+    Const(&'a Binding),
+    Let(&'a Binding),
+    Window(&'a Window),
+    Function(&'a Function),
+    Curve(&'a Curve),
+}
+
+impl<'a> Definition<'a> {
+    pub fn name(self) -> &'a Name {
+        match self {
+            Definition::Const(it) | Definition::Let(it) => &it.name,
+            Definition::Window(it) => &it.name,
+            Definition::Function(it) => &it.name,
+            Definition::Curve(it) => &it.name,
+        }
+    }
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Definition::Const(_) => Kind::Const,
+            Definition::Let(_) => Kind::Let,
+            Definition::Window(_) => Kind::Window,
+            Definition::Function(_) => Kind::Function,
+            Definition::Curve(_) => Kind::Curve,
+        }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    /// Lowers the definitions of the top level, or of the archetype at hand.
+    pub(super) fn define(&mut self, definitions: &[Definition<'a>]) {
+        let keys = definitions.iter().map(|it| (it.kind().set(), it.name().as_str()));
+        let indexes: FxHashMap<_, _> = keys.zip(0..).collect();
+        let edges = |definition: &Definition<'a>| {
+            let mut edges = Vec::new();
+            self.names_read_by(*definition, &mut |set, name| {
+                edges.extend(indexes.get(&(set, name)))
+            });
+            edges
+        };
+        let edges: Vec<Vec<usize>> = definitions.iter().map(edges).collect();
+        for component in graph::components(&edges) {
+            if component.is_cycle {
+                self.circular(&component, &edges, |index| definitions[index].name());
+            }
+            // In a circle each reads a pending name, but may still have errors of its own.
+            for definition in component.nodes.iter().map(|&index| definitions[index]) {
+                if let Some((kind, meaning)) = self.definition(definition) {
+                    let names =
+                        if self.own.owner.is_some() { &mut self.own } else { &mut self.program };
+                    names.settle(kind, definition.name(), meaning);
+                }
+            }
+        }
+    }
+
+    pub(super) fn circular(
+        &mut self,
+        cycle: &Component,
+        edges: &[Vec<usize>],
+        name: impl Fn(usize) -> &'a Name,
+    ) {
+        let Some(first) = cycle.nodes.iter().copied().min_by_key(|&index| name(index).span) else {
+            return;
+        };
+        let circle =
+            arrows(cycle.circle(edges, first).into_iter().map(|index| name(index).as_str()));
+        let message = format!("`{}` depends on itself: {circle}", name(first));
+        let help =
+            "break the circle; a value that builds on its own past is a `tank` or a `memory`";
+        self.report.add(
+            Diagnostic::error("circular-definition", name(first).span, message).with_help(help),
+        );
+    }
+
+    fn names_read_by(&self, definition: Definition<'a>, visit: &mut dyn FnMut(Set, &'a str)) {
+        let sight = self.sight(definition.name().span);
+        match definition {
+            Definition::Const(it) | Definition::Let(it) => self.free_names(sight, it.value, visit),
+            Definition::Window(window) => {
+                let values =
+                    window.settings.iter().filter_map(|line| super::window::setting(line.kind));
+                values.for_each(|(_, id)| self.free_names(sight, id, visit));
+            }
+            Definition::Curve(curve) => {
+                let values = curve.points.iter().flat_map(|point| [point.kind.x, point.kind.y]);
+                values.for_each(|id| self.free_names(sight, id, visit));
+            }
+            Definition::Function(function) => {
+                for ty in function.parameters.iter().filter_map(|it| it.ty.as_ref()) {
+                    if let TypeKind::Range(bounds) = ty.kind {
+                        bounds
+                            .low
+                            .into_iter()
+                            .chain(bounds.high)
+                            .for_each(|id| self.free_names(sight, id, visit));
+                    }
+                }
+                let lets = function.lets.iter().map(|line| &line.kind);
+                let locals = function
+                    .parameters
+                    .iter()
+                    .map(|it| &it.name)
+                    .chain(lets.clone().map(|it| &it.name));
+                let locals: FxHashSet<&str> = locals.map(Name::as_str).collect();
+                for id in lets.map(|it| it.value).chain([function.result]) {
+                    self.free_names(sight, id, &mut |set, name| {
+                        if set != Set::Value || !locals.contains(name) {
+                            visit(set, name);
+                        }
+                    });
+                }
+            }
+        }
+    }
+
+    /// Visits each value and function that an expression names, except its aggregates' variables.
+    pub(super) fn free_names(
+        &self,
+        sight: Sight<'a, '_>,
+        root: ExprId,
+        visit: &mut dyn FnMut(Set, &'a str),
+    ) {
+        let (mut pending, mut bound) = (vec![(root, 0)], Vec::new());
+        while let Some((id, depth)) = pending.pop() {
+            bound.truncate(depth);
+            let kind = &sight.ast[id].kind;
+            match kind {
+                ExprKind::Name(name) if !bound.contains(&name.as_str()) => {
+                    visit(Set::Value, name.as_str())
+                }
+                ExprKind::Call(name, _) if self.takes_a_name(sight, name) => continue,
+                ExprKind::Call(name, _) => visit(Set::Function, name.as_str()),
+                ExprKind::Aggregate(aggregate) => bound.push(aggregate.target.variable.as_str()),
+                _ => {}
+            }
+            pending.extend(kind.operands().into_iter().map(|operand| (operand, bound.len())));
+        }
+    }
+
+    fn definition(&mut self, definition: Definition<'a>) -> Option<(Kind, Meaning)> {
+        let name = definition.name();
+        let sight = self.sight(name.span);
+        let node = match definition {
+            Definition::Const(it) => {
+                let span = sight.ast[it.value].span;
+                let node = self.expression(sight.fixed(Reads::Nothing, "a `const`"), it.value)?;
+                let constant = self.fold(node, span)?;
+                if matches!(self.op(node), Op::Constant(_)) {
+                    node
+                } else {
+                    self.literal(constant, span)
+                }
+            }
+            Definition::Let(it) => self.expression(sight, it.value)?,
+            Definition::Window(window) => self.window(window)?,
+            Definition::Function(it) => {
+                return Some((Kind::Function, Meaning::Index(self.function(it)?)));
+            }
+            Definition::Curve(curve) => return self.curve(sight, curve),
+        };
+        self.mention(name.span, name.span, Some(node));
+        Some((definition.kind(), Meaning::Node(node)))
+    }
+
+    pub(super) fn function(&mut self, function: &'a Function) -> Option<u32> {
+        let (mut locals, mut parameters) = (Locals::default(), Vec::new());
+        self.limit_variables(function.parameters.iter().map(|it| &it.name), "parameters");
+        for (index, parameter) in (0..).zip(&function.parameters) {
+            let (span, written) = (parameter.name.span, parameter.ty.as_ref());
+            let (ty, range) = (self.parameter_type(written), self.range_of(written));
+            let node = ty.map(|ty| self.node(Op::Local(index), ty, span));
+            let node = node.map(|node| self.clamped(node, range, span));
+            self.declare_local(
+                &mut locals,
+                &parameter.name,
+                Local { span, kind: Kind::Parameter, node, from: 0 },
+            );
+            parameters.push(ty);
+        }
+        for (position, line) in function.lets.iter().enumerate() {
+            let name = &line.kind.name;
+            self.declare_local(
+                &mut locals,
+                name,
+                Local { span: name.span, kind: Kind::Let, node: None, from: position + 1 },
+            );
+        }
+        let sight = self.sight(function.name.span);
+        for (position, Binding { name, value }) in
+            function.lets.iter().map(|line| &line.kind).enumerate()
+        {
+            let node = self.expression(sight.with(&locals, position), *value);
+            if let Some(local) =
+                locals.by_name.get_mut(name.as_str()).filter(|_| !self.report.has(name.span))
+            {
+                local.node = node;
+            }
+        }
+        let body = self.expression(sight.with(&locals, function.lets.len()), function.result)?;
+        let parameters = parameters.into_iter().collect::<Option<_>>()?;
+        let names = function.parameters.iter().map(|it| it.name.as_str()).collect();
+        Some(self.add_function(&function.name, parameters, names, body))
+    }
+
+    fn add_function(
+        &mut self,
+        name: &Name,
+        parameters: Vec<Type>,
+        names: Vec<&'a str>,
+        body: NodeId,
+    ) -> u32 {
+        self.vocabulary.parameters.push(names);
+        self.ir.functions.push(ir::Function { name: name.text.clone(), parameters, body });
+        self.ir.functions.len() as u32 - 1
+    }
+
+    fn curve(&mut self, sight: Sight<'a, '_>, curve: &'a Curve) -> Option<(Kind, Meaning)> {
+        let name = &curve.name;
+        if curve.points.is_empty() {
+            let error =
+                Diagnostic::error("missing-setting", name.span, format!("`{name}` has no points"));
+            return self
+                .report
+                .fail(error.with_help("list them as `x: y`, as in `{ 0: 1, 20: 0 }`"));
+        }
+        // In an archetype, a curve's heights may follow the agent's values.
+        let heights = if self.own.owner.is_some() {
+            sight
+        } else {
+            sight.fixed(Reads::Nothing, "a top-level curve")
+        };
+        let (mut points, mut last) = (Vec::new(), None);
+        for point in curve.points.iter().map(|line| line.kind) {
+            let x = self.finite_number(sight, point.x, "a curve's x");
+            if let Some((x, last)) = x.zip(last).filter(|(x, last)| x <= last) {
+                let message = format!("a curve's x must rise, but {x} follows {last}");
+                let error = Diagnostic::error("bad-value", sight.ast[point.x].span, message);
+                self.report.add(error.with_help("put the points in order, with each x once"));
+            }
+            last = x;
+            points.push((x, self.typed(heights, point.y, Type::Number, "a curve's y")));
+        }
+        let points: Vec<(f64, NodeId)> =
+            points.into_iter().map(|(x, y)| x.zip(y)).collect::<Option<_>>()?;
+        if points.iter().any(|(_, y)| self.reads(*y) != Reads::Nothing) {
+            return Some((Kind::Function, Meaning::Index(self.live_curve(name, &points))));
+        }
+        let heights = curve.points.iter().zip(points).map(|(line, (x, y))| {
+            Some((
+                x,
+                self.finite_value(y, sight.ast[line.kind.y].span, "a curve's y")
+                    .and_then(number)?,
+            ))
+        });
+        let points = heights.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+        self.ir.curves.push(ir::Curve { name: name.text.clone(), points });
+        Some((Kind::Curve, Meaning::Index(self.ir.curves.len() as u32 - 1)))
+    }
+
+    /// A curve whose heights can change, as a function that picks the segment.
+    fn live_curve(&mut self, name: &Name, points: &[(f64, NodeId)]) -> u32 {
+        let span = name.span;
+        let x = self.node(Op::Local(0), Type::Number, span);
+        let points: Vec<_> =
+            points.iter().map(|&(x, y)| (self.literal(Constant::Number(x), span), y)).collect();
+        let mut body = None;
+        for (index, &(from, low)) in points.iter().enumerate() {
+            let (to, high) = *points.get(index + 1).unwrap_or(&(from, low));
+            let t = self.node(Op::Builtin(Builtin::Linear, vec![x, from, to]), Type::Number, span);
+            let segment =
+                self.node(Op::Builtin(Builtin::Lerp, vec![low, high, t]), Type::Number, span);
+            body = Some(body.map_or(segment, |earlier| {
+                let is_earlier = self.node(Op::Binary(Binary::Less, x, from), Type::Bool, span);
+                self.node(Op::If(is_earlier, earlier, segment), Type::Number, span)
+            }));
+        }
+        self.add_function(name, vec![Type::Number], vec!["x"], body.unwrap_or(x))
+    }
+}

@@ -1,0 +1,309 @@
+//! The walk over an expression, and its operators.
+
+use super::sight::{Local, Sight};
+use super::{Lowering, Reads, names};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::kind::Kind;
+use crate::syntax::ast::{self, Aggregate, ExprId, ExprKind, Link, Name, Operator};
+use temperament_runtime::ir::{Binary, Constant, Fold, NodeId, Op, Placed, Type};
+use temperament_runtime::limits::MAX_NESTING;
+
+/// An enclosing aggregate's variable.
+pub struct Loop<'a> {
+    pub name: &'a Name,
+    pub local: Local,
+}
+
+/// The walk keeps its own stack, so that the deepest legal expression fits any thread.
+enum Task {
+    Enter(ExprId),
+    /// Its operands' results are the last of this many.
+    Leave(ExprId, usize),
+    /// An operand that has been reported already.
+    Skip,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn expression(&mut self, sight: Sight<'a, '_>, root: ExprId) -> Option<NodeId> {
+        let (mut tasks, mut results, mut loops) = (Vec::new(), Vec::new(), Vec::new());
+        let mut next = Some(Task::Enter(root));
+        while let Some(task) = next {
+            let (id, node) = match task {
+                Task::Enter(id) => (id, self.enter(sight, id, &mut tasks, &mut loops)),
+                Task::Leave(id, count) => {
+                    let first = results.len() - count;
+                    let node = self.leave(sight, id, &results[first..], &mut loops);
+                    results.truncate(first);
+                    (id, Some(node))
+                }
+                Task::Skip => (root, Some(None)),
+            };
+            next = tasks.pop();
+            if let Some(node) = node {
+                let node = node.and_then(|node| self.admit(sight, id, node, loops.is_empty()));
+                if next.is_none() {
+                    return node;
+                }
+                results.push(node);
+            }
+        }
+        None
+    }
+
+    /// An expression that must have this type. `what` says who needs it.
+    pub(super) fn typed(
+        &mut self,
+        sight: Sight<'a, '_>,
+        id: ExprId,
+        ty: Type,
+        what: &str,
+    ) -> Option<NodeId> {
+        let node = self.expression(sight, id);
+        self.expect(node, sight.ast[id].span, ty, || what.into())
+    }
+
+    pub(super) fn placed(
+        &mut self,
+        sight: Sight<'a, '_>,
+        id: ExprId,
+        ty: Type,
+        what: &str,
+    ) -> Option<Placed> {
+        let node = self.typed(sight, id, ty, what)?;
+        Some(Placed(node, self.place(sight.ast[id].span)))
+    }
+
+    /// Gives the result of an expression that has no operands to wait for.
+    fn enter(
+        &mut self,
+        sight: Sight<'a, '_>,
+        id: ExprId,
+        tasks: &mut Vec<Task>,
+        loops: &mut Vec<Loop<'a>>,
+    ) -> Option<Option<NodeId>> {
+        let ast::Expr { kind, span } = &sight.ast[id];
+        match kind {
+            ExprKind::Number(it) => {
+                return Some(Some(self.literal(Constant::Number(it.value), *span)));
+            }
+            ExprKind::Bool(it) => return Some(Some(self.literal(Constant::Bool(*it), *span))),
+            ExprKind::Error => return Some(None),
+            ExprKind::Name(name) => return Some(self.value(sight, loops, name)),
+            ExprKind::Field(of, variant) => {
+                if let Some(symbol) = self.enum_named(sight, loops, *of) {
+                    return Some(self.variant(sight.ast[*of].span, symbol, variant, *span));
+                }
+            }
+            ExprKind::Call(name, arguments) if self.takes_a_name(sight, name) => {
+                return Some(self.call_on_name(sight, name, arguments, *span));
+            }
+            ExprKind::Aggregate(aggregate) => loops.push(self.open_loop(aggregate)),
+            ExprKind::Chain(first, links) => {
+                tasks.push(Task::Leave(id, links.len() + 1));
+                for link in links.iter().rev() {
+                    let is_unit = self.divides_by_unit(sight, loops, link);
+                    tasks.push(if is_unit { Task::Skip } else { Task::Enter(link.operand) });
+                }
+                tasks.push(Task::Enter(*first));
+                return None;
+            }
+            _ => {}
+        }
+        let operands = kind.operands();
+        tasks.push(Task::Leave(id, operands.len()));
+        tasks.extend(operands.into_iter().rev().map(Task::Enter));
+        None
+    }
+
+    fn leave(
+        &mut self,
+        sight: Sight<'a, '_>,
+        id: ExprId,
+        operands: &[Option<NodeId>],
+        loops: &mut Vec<Loop<'a>>,
+    ) -> Option<NodeId> {
+        let (ast, span) = (sight.ast, sight.ast[id].span);
+        match &ast[id].kind {
+            ExprKind::Field(_, field) => self.field(operands[0]?, field, span),
+            ExprKind::Call(name, arguments) => {
+                let spans = arguments.iter().map(|&argument| ast[argument].span);
+                let arguments: Vec<_> = operands.iter().copied().zip(spans).collect();
+                self.call(sight, loops, name, &arguments, span)
+            }
+            ExprKind::Aggregate(aggregate) => {
+                let variable = loops.pop()?.local.node;
+                self.aggregate(sight, aggregate, variable, operands, span)
+            }
+            ExprKind::Negate(inner) => {
+                let is_point = self.ty(operands[0]?) == Type::Point;
+                let ty = if is_point { Type::Point } else { Type::Number };
+                let node = self.expect(operands[0], ast[*inner].span, ty, || "`-`".into())?;
+                Some(self.node(Op::Negate(node), ty, span))
+            }
+            ExprKind::Not(inner) => {
+                let node =
+                    self.expect(operands[0], ast[*inner].span, Type::Bool, || "`not`".into())?;
+                Some(self.node(Op::Not(node), Type::Bool, span))
+            }
+            ExprKind::Chain(first, links) => {
+                let mut left = (operands[0], ast[*first].span);
+                for (link, &right) in links.iter().zip(&operands[1..]) {
+                    let right = (right, ast[link.operand].span);
+                    left = (self.binary(link, left, right), left.1.to(right.1));
+                }
+                left.0
+            }
+            ExprKind::If(condition, _, otherwise) => {
+                let condition =
+                    self.expect(operands[0], ast[*condition].span, Type::Bool, || "`if`".into());
+                let (then, ty) = (operands[1]?, self.ty(operands[1]?));
+                let what = || "to match its `then`, this `else`".into();
+                let otherwise = self.expect(operands[2], ast[*otherwise].span, ty, what)?;
+                Some(self.node(Op::If(condition?, then, otherwise), ty, span))
+            }
+            _ => *operands.first()?,
+        }
+    }
+
+    /// Refuses what reads too much, at the very name that does, and notes what a guard shows.
+    fn admit(
+        &mut self,
+        sight: Sight<'a, '_>,
+        id: ExprId,
+        node: NodeId,
+        is_outside: bool,
+    ) -> Option<NodeId> {
+        let ast::Expr { kind, span } = &sight.ast[id];
+        if let Some((most, what)) = sight.fixed.filter(|(most, _)| self.reads(node) > *most) {
+            let text = self.excerpt(*span);
+            let (message, help) = match most {
+                Reads::Nothing => (
+                    format!("{what} must be constant, but `{text}` is not"),
+                    "write a number or a `const`",
+                ),
+                _ => (
+                    format!("{what} may read only constants and traits, but `{text}` can change"),
+                    "write a number, a `const` or a trait",
+                ),
+            };
+            return self
+                .report
+                .fail(Diagnostic::error("not-constant", *span, message).with_help(help));
+        }
+        let is_part = matches!(
+            kind,
+            ExprKind::Name(_) | ExprKind::Field(..) | ExprKind::Call(..) | ExprKind::Aggregate(_)
+        );
+        if sight.is_guard && is_outside && is_part {
+            // A variant and a `point(1, 2)` would only repeat their own text.
+            let is_plain = self.reads(node) == Reads::Nothing
+                && matches!(self.ty(node), Type::Enum(_) | Type::Point);
+            if !is_plain && !matches!(self.ty(node), Type::Item(_)) {
+                self.shown.push((*span, node));
+            }
+        }
+        Some(node)
+    }
+
+    fn binary(
+        &mut self,
+        link: &Link,
+        left: (Option<NodeId>, Span),
+        right: (Option<NodeId>, Span),
+    ) -> Option<NodeId> {
+        use Type::{Bool, Number, Point};
+        let types = (left.0.map(|it| self.ty(it)), right.0.map(|it| self.ty(it)));
+        let operator = operator(link.operator);
+        let (wants_left, wants_right, result) = match (operator, types) {
+            (Binary::And | Binary::Or, _) => (Bool, Bool, Bool),
+            (Binary::Equal | Binary::NotEqual, (left, _)) => (left?, left?, Bool),
+            (Binary::Less | Binary::LessOrEqual | Binary::Greater | Binary::GreaterOrEqual, _) => {
+                (Number, Number, Bool)
+            }
+            (Binary::Add | Binary::Subtract, (Some(Point), _) | (None, Some(Point))) => {
+                (Point, Point, Point)
+            }
+            (Binary::Multiply | Binary::Divide, (Some(Point), _)) => (Point, Number, Point),
+            (Binary::Multiply, (_, Some(Point))) => (Number, Point, Point),
+            _ => (Number, Number, Number),
+        };
+        let what = || match operator {
+            Binary::Equal | Binary::NotEqual => {
+                format!("to match its left side, `{}`", link.operator.as_str())
+            }
+            _ => format!("`{}`", link.operator.as_str()),
+        };
+        let a = self.expect(left.0, left.1, wants_left, what);
+        // Two sides of the same wrong type are one mistake.
+        if a.is_none() && types.0 == types.1 {
+            return None;
+        }
+        let b = self.expect(right.0, right.1, wants_right, what);
+        Some(self.node(Op::Binary(operator, a?, b?), result, left.1.to(right.1)))
+    }
+
+    fn open_loop(&mut self, aggregate: &'a Aggregate) -> Loop<'a> {
+        let name = &aggregate.target.variable;
+        // A `let` that holds an aggregate may be read inside any other, so no number is used twice.
+        let number = MAX_NESTING as u32 + self.aggregates;
+        self.aggregates += 1;
+        let sense = self.find_index(&aggregate.target.sense, &names::SENSE);
+        let node = sense.map(|sense| self.node(Op::Local(number), Type::Item(sense), name.span));
+        self.mention(name.span, name.span, node);
+        Loop { name, local: Local { span: name.span, kind: Kind::Target, node, from: 0 } }
+    }
+
+    fn aggregate(
+        &mut self,
+        sight: Sight<'a, '_>,
+        aggregate: &Aggregate,
+        variable: Option<NodeId>,
+        operands: &[Option<NodeId>],
+        span: Span,
+    ) -> Option<NodeId> {
+        let mut operands = operands.iter().copied();
+        let mut part = |id: Option<ExprId>, ty, word: &str| match id {
+            Some(id) => self
+                .expect(operands.next()?, sight.ast[id].span, ty, || format!("`{word}`"))
+                .map(Some),
+            None => Some(None),
+        };
+        let value = part(aggregate.value, Type::Number, aggregate.fold.as_str());
+        let (value, filter) = value.zip(part(aggregate.filter, Type::Bool, "where"))?;
+        let (&Op::Local(local), Type::Item(sense)) = (self.op(variable?), self.ty(variable?))
+        else {
+            return None;
+        };
+        let (fold, ty) = match aggregate.fold {
+            ast::Fold::Sum => (Fold::Sum, Type::Number),
+            ast::Fold::Mean => (Fold::Mean, Type::Number),
+            ast::Fold::Min => (Fold::Min, Type::Number),
+            ast::Fold::Max => (Fold::Max, Type::Number),
+            ast::Fold::Count => (Fold::Count, Type::Number),
+            ast::Fold::Any => (Fold::Any, Type::Bool),
+        };
+        Some(self.node(Op::Aggregate { fold, sense, local, value, filter }, ty, span))
+    }
+
+    pub(super) fn op(&self, node: NodeId) -> &Op {
+        &self.ir.nodes[node.0 as usize].0
+    }
+}
+
+fn operator(operator: Operator) -> Binary {
+    match operator {
+        Operator::Or => Binary::Or,
+        Operator::And => Binary::And,
+        Operator::Equal => Binary::Equal,
+        Operator::NotEqual => Binary::NotEqual,
+        Operator::Less => Binary::Less,
+        Operator::LessOrEqual => Binary::LessOrEqual,
+        Operator::Greater => Binary::Greater,
+        Operator::GreaterOrEqual => Binary::GreaterOrEqual,
+        Operator::Add => Binary::Add,
+        Operator::Subtract => Binary::Subtract,
+        Operator::Multiply => Binary::Multiply,
+        Operator::Divide | Operator::Per => Binary::Divide,
+        Operator::Power => Binary::Power,
+    }
+}

@@ -1,0 +1,191 @@
+//! Resolves names, checks types and writes the IR, in one walk.
+//!
+//! A step that fails reports its error and gives `None`; whatever receives a `None` says nothing
+//! more, so no error merely follows from another. After any error the IR is incomplete.
+
+mod archetype;
+mod builtin;
+mod call;
+mod constant;
+mod deed;
+mod definition;
+mod expression;
+mod group;
+mod motive;
+mod names;
+mod program;
+mod rain;
+mod reaction;
+mod script;
+mod sight;
+mod statement;
+mod types;
+mod units;
+mod value;
+mod window;
+
+pub(crate) use rain::Rain;
+
+use crate::compilation::Options;
+use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::inherit::Family;
+use crate::report::Report;
+use crate::resolution::Resolution;
+use crate::script::Script;
+use crate::source::Sources;
+use crate::workspace::Loaded;
+use names::Names;
+use program::Vocabulary;
+use rustc_hash::FxHashMap;
+use temperament_runtime::ir::{self, Ir, NodeId, Op, PlaceId, Type};
+
+pub(crate) struct Lowered {
+    pub ir: Ir,
+    pub resolution: Resolution,
+    pub scripts: Vec<Script>,
+    pub errors: Vec<Diagnostic>,
+    /// Each archetype's rain, for `show`.
+    pub rain: Vec<Rain>,
+}
+
+pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
+    let asts = loaded.asts();
+    let mut lowering = Lowering::new(loaded, options);
+    lowering.program.gaps.is_open = loaded.is_partial;
+    lowering.top_level(&asts);
+
+    let family = Family::new(&asts, &lowering.program.gaps, &mut lowering.report);
+    let wants_tests = options.tests || options.lints || options.references;
+    let spawned = if wants_tests { script::spawned(&asts) } else { Default::default() };
+    let (mut scopes, mut rain) = (FxHashMap::default(), vec![Rain::default(); family.all.len()]);
+    lowering.ir.archetypes.resize(family.all.len(), ir::Archetype::default());
+    for &index in &family.order {
+        rain[index] = lowering.archetype(&family, index);
+        let scope = std::mem::take(&mut lowering.own);
+        if spawned.contains(family.all[index].archetype.name.as_str()) {
+            scopes.insert(index as u32, scope);
+        }
+    }
+    let ancestors = family.all.iter().map(|it| it.ancestors.iter().map(|&i| i as u32).collect());
+    lowering.resolution.ancestors = ancestors.collect();
+
+    let scripts = if wants_tests { lowering.scripts(&asts, scopes) } else { Vec::new() };
+    let Lowering { ir, resolution, report, .. } = lowering;
+    Lowered { ir, resolution, scripts, errors: report.errors, rain }
+}
+
+struct Lowering<'a> {
+    loaded: &'a Loaded,
+    sources: &'a Sources,
+    options: Options,
+    report: Report<'a>,
+    resolution: Resolution,
+    ir: Ir,
+    /// By `NodeId`.
+    facts: Vec<Facts>,
+    places: FxHashMap<Span, PlaceId>,
+    files: FxHashMap<FileId, u32>,
+    /// The top-level names.
+    program: Names<'a>,
+    vocabulary: Vocabulary<'a>,
+    /// The names of the archetype at hand. At top level there are none.
+    own: Names<'a>,
+    /// The prelude's functions that have been called so far.
+    prelude: FxHashMap<&'a str, Option<u32>>,
+    sheets: FxHashMap<Span, std::rc::Rc<crate::sheet::Table>>,
+    /// How many aggregates have been given a variable.
+    aggregates: u32,
+    /// The dice of the motive at hand, each with its place in the order of writing.
+    dice: Vec<((usize, u32), NodeId)>,
+    /// What an explanation shows of the guard at hand.
+    shown: Vec<(Span, NodeId)>,
+    /// The hidden world values of the test at hand.
+    testing: Option<script::Testing>,
+}
+
+#[derive(Clone, Copy)]
+struct Facts {
+    ty: Type,
+    reads: Reads,
+}
+
+/// The most changeable thing that a node depends on, parameters aside.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reads {
+    Nothing,
+    Traits,
+    State,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(loaded: &'a Loaded, options: Options) -> Lowering<'a> {
+        Lowering {
+            loaded,
+            sources: &loaded.sources,
+            options,
+            report: Report::default(),
+            resolution: Resolution::default(),
+            ir: Ir { version: ir::VERSION, ..Ir::default() },
+            facts: Vec::new(),
+            places: FxHashMap::default(),
+            files: FxHashMap::default(),
+            program: Names::default(),
+            vocabulary: Vocabulary::default(),
+            own: Names::default(),
+            prelude: FxHashMap::default(),
+            sheets: FxHashMap::default(),
+            aggregates: 0,
+            dice: Vec::new(),
+            shown: Vec::new(),
+            testing: None,
+        }
+    }
+
+    fn node(&mut self, op: Op, ty: Type, span: Span) -> NodeId {
+        let reads = |node: &NodeId| self.facts[node.0 as usize].reads;
+        let own = match op {
+            Op::Trait(_) => Reads::Traits,
+            Op::Call(function, _) => reads(&self.ir.functions[function as usize].body),
+            Op::Constant(_)
+            | Op::Local(_)
+            | Op::Coordinate(..)
+            | Op::Negate(_)
+            | Op::Not(_)
+            | Op::Binary(..)
+            | Op::If(..)
+            | Op::Builtin(..)
+            | Op::Curve(..) => Reads::Nothing,
+            _ => Reads::State,
+        };
+        let reads = op.operands().iter().map(reads).fold(own, Reads::max);
+        let place = self.place(span);
+        self.facts.push(Facts { ty, reads });
+        self.ir.nodes.push(ir::Node(op, place));
+        NodeId(self.ir.nodes.len() as u32 - 1)
+    }
+
+    fn literal(&mut self, constant: ir::Constant, span: Span) -> NodeId {
+        self.node(Op::Constant(constant), constant.ty(), span)
+    }
+
+    fn ty(&self, node: NodeId) -> Type {
+        self.facts[node.0 as usize].ty
+    }
+
+    fn reads(&self, node: NodeId) -> Reads {
+        self.facts[node.0 as usize].reads
+    }
+
+    fn place(&mut self, span: Span) -> PlaceId {
+        *self.places.entry(span).or_insert_with(|| {
+            let file = *self.files.entry(span.file).or_insert_with(|| {
+                self.ir.files.push(self.loaded.name(span.file));
+                self.ir.files.len() as u32 - 1
+            });
+            let at = self.sources.position(span);
+            self.ir.places.push(ir::Place { file, line: at.line, column: at.column });
+            self.resolution.spans.push(span);
+            PlaceId(self.ir.places.len() as u32 - 1)
+        })
+    }
+}

@@ -1,0 +1,324 @@
+//! A motive: its `for` variables, its `let`s and its lines.
+
+use super::Lowering;
+use super::names::{ASSUMED, MEMORY, SENSE, TANK};
+use super::sight::{Local, Locals, Sight};
+use super::units::Measure;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::graph;
+use crate::inherit::{FlatMotive, MotiveItem};
+use crate::kind::{Kind, Set};
+use crate::syntax::ast::{Binding, ExprId, MotiveLine, Name};
+use rustc_hash::FxHashMap;
+use temperament_runtime::ir::{self, Assumed, Binary, Does, NodeId, Op, Placed, Type};
+
+/// An explanation shows at most this many of a guard's parts.
+const MOST_SHOWN: usize = 12;
+
+impl<'a> Lowering<'a> {
+    /// `None` if it isn't known what the motive does.
+    pub(super) fn motive(&mut self, index: u32, flat: &FlatMotive<'a>) -> Option<ir::Motive> {
+        let mut motive = blank(flat.name, self.place(flat.name.span));
+        let mut locals = Locals::with_gaps(&flat.gaps);
+        let targets = self.targets(flat, &mut locals, &mut motive);
+        let items: Vec<NodeId> = targets.iter().flatten().copied().collect();
+        self.motive_lets(flat, &mut locals, (index, &items));
+
+        let (mut does, mut has_terms) = (None, false);
+        for (position, item) in flat.lines() {
+            let plain = self.sight(item.span()).with(&locals, position);
+            let lucky = Sight { dice: Some((index, &items)), ..plain };
+            let line = match item {
+                MotiveItem::Line(line) => &line.kind,
+                MotiveItem::Weight(line) => {
+                    motive.terms.extend(self.weight(plain, &line.kind, line.span));
+                    has_terms = true;
+                    continue;
+                }
+            };
+            has_terms |= matches!(line, MotiveLine::Term(..));
+            match line {
+                MotiveLine::When(id) => motive.guards.extend(self.guard(lucky, *id)),
+                MotiveLine::Term(name, id) => {
+                    motive.terms.extend(self.part(lucky, name, *id, "a term"))
+                }
+                MotiveLine::Factor(name, id) => {
+                    motive.factors.extend(self.part(lucky, name, *id, "a factor"))
+                }
+                MotiveLine::Do(deed) => does = Some(self.deed(lucky, deed, flat)),
+                _ => _ = self.setting(plain, line, &mut motive),
+            }
+        }
+        if let Some(tank) = self.peek(flat.name.as_str(), &TANK).filter(|_| !has_terms) {
+            self.tie(flat.name.span, tank.span);
+        }
+        self.rank_dice();
+        motive.does = does.unwrap_or_else(|| self.own_deed(flat, &targets))?;
+        Some(motive)
+    }
+
+    fn targets(
+        &mut self,
+        flat: &FlatMotive<'a>,
+        locals: &mut Locals<'a>,
+        motive: &mut ir::Motive,
+    ) -> Vec<Option<NodeId>> {
+        self.limit_variables(flat.targets.iter().map(|it| &it.variable), "`for` variables");
+        let mut nodes = Vec::new();
+        for (index, target) in (0..).zip(flat.targets) {
+            let (name, sense) = (&target.variable, self.find_index(&target.sense, &SENSE));
+            let node = sense.map(|sense| self.node(Op::Local(index), Type::Item(sense), name.span));
+            self.declare_local(
+                locals,
+                name,
+                Local { span: name.span, kind: Kind::Target, node, from: 0 },
+            );
+            motive.targets.extend(sense.map(|sense| ir::Target { name: name.text.clone(), sense }));
+            nodes.push(node);
+        }
+        nodes
+    }
+
+    fn motive_lets(
+        &mut self,
+        flat: &FlatMotive<'a>,
+        locals: &mut Locals<'a>,
+        dice: (u32, &[NodeId]),
+    ) {
+        let current = flat.lines().filter_map(|(position, item)| Some((position, item.binding()?)));
+        let mut lets: Vec<_> = flat.replaced.iter().copied().chain(current).collect();
+        lets.sort_by_key(|(position, _)| *position);
+        for (position, Binding { name, .. }) in &lets {
+            match locals.by_name.get(name.as_str()) {
+                Some(first) if first.kind == Kind::Let => self.mention(name.span, first.span, None),
+                _ => {
+                    let local =
+                        Local { span: name.span, kind: Kind::Let, node: None, from: position + 1 };
+                    self.declare_local(locals, name, local);
+                }
+            }
+        }
+        if !flat.replaced.is_empty() {
+            lets = self.order_replaced(&lets);
+        }
+        for (position, Binding { name, value }) in lets {
+            let sight = Sight { dice: Some(dice), ..self.sight(name.span).with(locals, position) };
+            let node = self.expression(sight, *value);
+            self.mention(name.span, name.span, node);
+            if let Some(local) =
+                locals.by_name.get_mut(name.as_str()).filter(|_| !self.report.has(name.span))
+            {
+                local.node = node;
+            }
+        }
+    }
+
+    /// An extension's `let` replaces its namesake for every line, even an earlier one. Only in
+    /// that `let` itself does the name still mean the inherited value.
+    fn order_replaced(&mut self, lets: &[(usize, &'a Binding)]) -> Vec<(usize, &'a Binding)> {
+        let mut latest = FxHashMap::default();
+        let previous: Vec<_> =
+            (0..lets.len()).map(|i| latest.insert(lets[i].1.name.as_str(), i)).collect();
+        let mut is_live = vec![false; lets.len()];
+        latest.values().for_each(|&index| is_live[index] = true);
+        let mut edges = vec![Vec::new(); lets.len()];
+        for (index, (_, Binding { name, value })) in lets.iter().enumerate().rev() {
+            if is_live[index] {
+                self.free_names(self.sight(name.span), *value, &mut |set, read| {
+                    let target = if read == name.as_str() {
+                        previous[index]
+                    } else {
+                        latest.get(read).copied()
+                    };
+                    if let Some(target) = target.filter(|_| set == Set::Value) {
+                        is_live[target] = true;
+                        edges[index].push(target);
+                    }
+                });
+            }
+        }
+        let mut order = Vec::new();
+        for component in graph::components(&edges) {
+            if component.is_cycle {
+                self.circular(&component, &edges, |index| &lets[index].1.name);
+            }
+            order.extend(
+                component.nodes.iter().filter(|&&index| is_live[index]).map(|&index| lets[index]),
+            );
+        }
+        order
+    }
+
+    fn rank_dice(&mut self) {
+        self.dice.sort_unstable();
+        for (written, (_, node)) in (0..).zip(self.dice.drain(..)) {
+            if let Op::Die { rank, .. } = &mut self.ir.nodes[node.0 as usize].0 {
+                *rank = written;
+            }
+        }
+    }
+
+    fn guard(&mut self, sight: Sight<'a, '_>, id: ExprId) -> Option<ir::Guard> {
+        self.shown.clear();
+        let value = self.placed(Sight { is_guard: true, ..sight }, id, Type::Bool, "`when`")?;
+        self.shown.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+        let mut shown: Vec<(String, NodeId)> = Vec::new();
+        for &(span, node) in &self.shown {
+            let text = self.sources.one_line(span);
+            if shown.iter().all(|(known, _)| *known != text) {
+                shown.push((text, node));
+            }
+            if shown.len() == MOST_SHOWN {
+                break;
+            }
+        }
+        Some(ir::Guard { text: self.sources.one_line(sight.ast[id].span), value, shown })
+    }
+
+    fn part(
+        &mut self,
+        sight: Sight<'a, '_>,
+        name: &Option<Name>,
+        id: ExprId,
+        what: &str,
+    ) -> Option<ir::Part> {
+        let value = self.placed(sight, id, Type::Number, what)?;
+        let label = name
+            .as_ref()
+            .map_or_else(|| self.sources.one_line(sight.ast[id].span), |it| it.text.clone());
+        Some(ir::Part { label, value })
+    }
+
+    fn weight(&mut self, sight: Sight<'a, '_>, entry: &'a Binding, span: Span) -> Option<ir::Part> {
+        let name = &entry.name;
+        let value = self.value(sight, &[], name);
+        let value = self.expect(value, name.span, Type::Number, || "`weights`".into());
+        let weight = self.typed(sight, entry.value, Type::Number, "a weight");
+        let node = self.node(Op::Binary(Binary::Multiply, value?, weight?), Type::Number, span);
+        Some(ir::Part { label: name.text.clone(), value: Placed(node, self.place(span)) })
+    }
+
+    /// The lines that throw no dice.
+    fn setting(
+        &mut self,
+        sight: Sight<'a, '_>,
+        line: &'a MotiveLine,
+        motive: &mut ir::Motive,
+    ) -> Option<()> {
+        let mut timed = |id, measure, word| {
+            self.measured(Sight { barred_by: Some(word), ..sight }, id, measure, word)
+        };
+        match line {
+            MotiveLine::CombineMean => motive.mean = true,
+            MotiveLine::Limit(id) => motive.limit = timed(*id, Measure::Duration, "limit"),
+            MotiveLine::Cooldown(id) => motive.cooldown = timed(*id, Measure::Duration, "cooldown"),
+            MotiveLine::Retry(id) => motive.retry = timed(*id, Measure::Duration, "retry"),
+            MotiveLine::Hold { duration, until } => {
+                let duration = duration.and_then(|id| timed(id, Measure::Duration, "hold"));
+                let until = until.and_then(|id| self.placed(sight, id, Type::Bool, "`until`"));
+                motive.hold = Some(ir::Hold { duration, until });
+            }
+            MotiveLine::Fill(Binding { name, value }) => {
+                let rate = timed(*value, Measure::Rate, "fill");
+                motive.flows.push(ir::Flow { tank: self.find_index(name, &TANK)?, rate: rate? });
+            }
+            MotiveLine::Drain(Binding { name, value }) => {
+                let rate = timed(*value, Measure::Rate, "drain");
+                let (tank, Placed(rate, place)) = self.find_index(name, &TANK).zip(rate)?;
+                let rate = self.node(Op::Negate(rate), Type::Number, sight.ast[*value].span);
+                motive.flows.push(ir::Flow { tank, rate: Placed(rate, place) });
+            }
+            MotiveLine::Assume { name, field, value } => {
+                let subject = self.assumed(sight, name, field.as_ref());
+                let value = self.written(
+                    sight,
+                    *value,
+                    subject.map(|(_, ty)| ty),
+                    field.as_ref().unwrap_or(name),
+                )?;
+                motive.assumes.push(ir::Assume { subject: subject?.0, value });
+            }
+            MotiveLine::Remember(Binding { name, value }) => {
+                let memory = self.find(name, &MEMORY).and_then(|it| it.slot());
+                let value = self.written(sight, *value, memory.map(|(_, ty)| ty), name)?;
+                motive.remembers.push(ir::Remember { memory: memory?.0, value });
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// The value that is written to `name`. It is checked even if the type of `name` is unknown.
+    pub(super) fn written(
+        &mut self,
+        sight: Sight<'a, '_>,
+        id: ExprId,
+        ty: Option<Type>,
+        name: &Name,
+    ) -> Option<Placed> {
+        let (node, span) = (self.expression(sight, id), sight.ast[id].span);
+        let node = self.expect(node, span, ty?, || format!("`{name}`"))?;
+        Some(Placed(node, self.place(span)))
+    }
+
+    fn assumed(
+        &mut self,
+        sight: Sight<'a, '_>,
+        name: &'a Name,
+        field: Option<&'a Name>,
+    ) -> Option<(Assumed, Type)> {
+        let local = sight.locals?.by_name.get(name.as_str()).copied();
+        let (field, target) = match (field, local) {
+            (None, None) => {
+                let symbol = self.find(name, &ASSUMED)?;
+                let (index, ty) = symbol.slot()?;
+                return Some((
+                    if symbol.kind == Kind::Input {
+                        Assumed::Input(index)
+                    } else {
+                        Assumed::Tank(index)
+                    },
+                    ty,
+                ));
+            }
+            (Some(field), Some(local)) if local.kind == Kind::Target => (field, local),
+            _ => {
+                let message = "`assume` takes an input, a tank, or a field of a `for` variable";
+                let span = field.map_or(name.span, |field| name.span.to(field.span));
+                let help = "write `assume position = …` or `assume target.health = …`";
+                return self
+                    .report
+                    .fail(Diagnostic::error("wrong-kind", span, message).with_help(help));
+            }
+        };
+        self.refer(name.span, target.span, target.node);
+        let (&Op::Local(variable), Type::Item(sense)) =
+            (self.op(target.node?), self.ty(target.node?))
+        else {
+            return None;
+        };
+        let symbol = self.find_field(sense, field)?;
+        self.refer(field.span, symbol.span, None);
+        symbol.slot().map(|(index, ty)| (Assumed::Field(variable, index), ty))
+    }
+}
+
+fn blank(name: &Name, place: ir::PlaceId) -> ir::Motive {
+    ir::Motive {
+        name: name.text.clone(),
+        place,
+        targets: Vec::new(),
+        guards: Vec::new(),
+        factors: Vec::new(),
+        terms: Vec::new(),
+        mean: false,
+        does: Does::Group(0),
+        hold: None,
+        limit: None,
+        cooldown: None,
+        retry: None,
+        flows: Vec::new(),
+        assumes: Vec::new(),
+        remembers: Vec::new(),
+    }
+}

@@ -1,0 +1,214 @@
+//! Rain tables, written in place or read from a sheet, merged cell by cell.
+
+use super::Lowering;
+use super::names::{EVENT, Symbol, TANK, Wanted};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::inherit::{Flat, Ordered};
+use crate::kind::Kind;
+use crate::sheet;
+use crate::suggest::{did_you_mean, listed, loosely};
+use crate::syntax::ast::{Name, Part, Table, Text};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+use temperament_runtime::ir::{self, Constant, Op, Placed, Type};
+
+/// An archetype's cells by event and tank.
+pub(crate) type Rain = Ordered<(u32, u32), Cell>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cell {
+    pub span: Span,
+    pub value: Placed,
+    /// The value, if it comes from a sheet.
+    pub number: Option<f64>,
+    /// The archetype that wrote it.
+    pub author: usize,
+}
+
+/// Tanks or events by their names as a table may write them.
+pub type Loose<'a> = FxHashMap<String, Vec<(&'a str, Symbol)>>;
+
+impl<'a> Lowering<'a> {
+    pub(super) fn rain(&mut self, flat: &Flat<'a>, archetype: &mut ir::Archetype) -> Rain {
+        let mut rain = Rain::default();
+        if flat.rain.is_empty() {
+            return rain;
+        }
+        let tanks = loose(&self.own, Kind::Tank);
+        let events = self
+            .vocabulary
+            .events
+            .get_or_insert_with(|| Rc::new(loose(&self.program, Kind::Event)))
+            .clone();
+        for &(author, line) in &flat.rain {
+            let cells = match &line.kind {
+                Part::Rain(table) => self.written_rain(table, &tanks, &events),
+                Part::RainFrom(path) => self.sheet_rain(path, &tanks, &events),
+                _ => continue,
+            };
+            for (key, span, value) in cells {
+                let number = match (&line.kind, self.op(value.0)) {
+                    (Part::RainFrom(_), Op::Constant(Constant::Number(number))) => Some(*number),
+                    _ => None,
+                };
+                let first = rain.insert(key, Cell { span, value, number, author });
+                if let Some(first) = first.filter(|first| first.author == author) {
+                    let (event, tank) =
+                        (&self.ir.events[key.0 as usize], &archetype.tanks[key.1 as usize].name);
+                    self.report.duplicate_setting(
+                        &format!("the rain of `{event}` on `{tank}`"),
+                        span,
+                        first.span,
+                    );
+                }
+            }
+        }
+        let cells = rain.iter().map(|(&(event, tank), cell)| ir::RainCell {
+            event,
+            tank,
+            value: cell.value,
+        });
+        archetype.rain = cells.collect();
+        rain
+    }
+
+    fn written_rain(
+        &mut self,
+        table: &'a Table,
+        tanks: &Loose<'a>,
+        events: &Loose<'a>,
+    ) -> Vec<((u32, u32), Span, Placed)> {
+        let sight = self.sight(table.span);
+        let is_blank = |column: usize| {
+            table.rows.iter().all(|row| row.cells.get(column).is_none_or(Option::is_none))
+        };
+        let columns = table.columns.iter().enumerate();
+        let columns: Vec<_> = columns
+            .map(|(column, name)| {
+                if name.text.is_empty() && is_blank(column) {
+                    None
+                } else {
+                    self.heading(name, tanks, &TANK)
+                }
+            })
+            .collect();
+        let mut cells = Vec::new();
+        for row in &table.rows {
+            let event = row.label.as_ref().and_then(|name| self.heading(name, events, &EVENT));
+            for (tank, id) in columns.iter().zip(&row.cells) {
+                let Some(id) = *id else { continue };
+                let value = self.placed(sight, id, Type::Number, "a rain cell");
+                cells.extend(
+                    event
+                        .zip(*tank)
+                        .zip(value)
+                        .map(|(key, value)| (key, sight.ast[id].span, value)),
+                );
+            }
+        }
+        cells
+    }
+
+    fn sheet_rain(
+        &mut self,
+        path: &Text,
+        tanks: &Loose<'a>,
+        events: &Loose<'a>,
+    ) -> Vec<((u32, u32), Span, Placed)> {
+        let Some(&file) = self.loaded.sheets.get(&path.span) else { return Vec::new() };
+        // Parents come first, so the sheet is laid out by the names of the archetype that reads it.
+        let table = self.sheets.entry(path.span).or_insert_with(|| {
+            let is_tank = |text: &str| tanks.contains_key(&loosely(text));
+            let is_event = |text: &str| events.contains_key(&loosely(text));
+            let (table, errors) = sheet::read(
+                &self.sources[file],
+                sheet::Known { is_tank: &is_tank, is_event: &is_event },
+            );
+            errors.into_iter().for_each(|error| self.report.add(error));
+            Rc::new(table)
+        });
+        let table = table.clone();
+        let columns: Vec<_> =
+            table.columns.iter().map(|name| self.heading(name, tanks, &TANK)).collect();
+        let mut cells = Vec::new();
+        for row in &table.rows {
+            let event = self.heading(&row.label, events, &EVENT);
+            for &(column, span, number) in &row.cells {
+                let value = Placed(self.literal(Constant::Number(number), span), self.place(span));
+                cells.extend(event.zip(columns[column]).map(|key| (key, span, value)));
+            }
+        }
+        cells
+    }
+
+    /// The tank or event that a table names, exactly or else loosely.
+    fn heading(&mut self, name: &Name, known: &Loose<'a>, wanted: &Wanted) -> Option<u32> {
+        let alike = known.get(&loosely(name.as_str())).map_or(&[][..], Vec::as_slice);
+        let exact = alike.iter().find(|(text, _)| *text == name.text);
+        let symbol = match (exact, alike) {
+            (Some((_, symbol)), _) | (None, [(_, symbol)]) => *symbol,
+            (None, []) => {
+                self.unknown_heading(name, known, wanted);
+                return None;
+            }
+            (None, several) => {
+                let message = format!(
+                    "`{name}` could be any of {}",
+                    listed(several.iter().map(|(text, _)| *text))
+                );
+                let error = Diagnostic::error("ambiguous-name", name.span, message);
+                return self
+                    .report
+                    .fail(error.with_help(format!("write it exactly, as in `{}`", several[0].0)));
+            }
+        };
+        if symbol.kind == Kind::Tank {
+            self.mention(name.span, symbol.span, None);
+        } else {
+            self.refer(name.span, symbol.span, None);
+        }
+        symbol.index()
+    }
+
+    fn unknown_heading(&mut self, name: &Name, known: &Loose<'a>, wanted: &Wanted) {
+        let (noun, loose, set) = (wanted.noun, loosely(name.as_str()), wanted.kinds[0].set());
+        let is_lost = [&self.own.gaps, &self.program.gaps]
+            .iter()
+            .any(|gaps| gaps.is_open || gaps.lost(set).take(1000).any(|it| loosely(it) == loose));
+        if is_lost || self.report.has(name.span) {
+            return;
+        }
+        if name.text.is_empty() {
+            let error = Diagnostic::error("bad-table", name.span, "this column has no heading");
+            return self.report.add(error.with_help("write a tank's name above it"));
+        }
+        let near = self
+            .report
+            .speller
+            .nearest(name.as_str(), known.values().flatten().map(|(text, _)| *text));
+        let help = match near {
+            _ if self.sources[name.span.file].is_guessed && !name.text.is_ascii() => {
+                "this file is not UTF-8, so it was read as Windows-1252; save it as \"CSV UTF-8\""
+                    .into()
+            }
+            Some(near) => did_you_mean(near),
+            None => format!("declare it with `{}`", wanted.declare.replace("{}", &loose)),
+        };
+        let message = match self.own.owner {
+            Some((_, owner)) if wanted.kinds[0] == Kind::Tank => {
+                format!("`{owner}` has no tank named `{name}`")
+            }
+            _ => format!("there is no {noun} named `{name}`"),
+        };
+        self.report.add(Diagnostic::error("unknown-name", name.span, message).with_help(help));
+    }
+}
+
+fn loose<'a>(names: &super::Names<'a>, kind: Kind) -> Loose<'a> {
+    let mut loose = Loose::default();
+    for (&(_, name), symbol) in names.symbols.iter().filter(|(_, symbol)| symbol.kind == kind) {
+        loose.entry(loosely(name)).or_default().push((name, *symbol));
+    }
+    loose.values_mut().for_each(|alike| alike.sort_by_key(|(_, symbol)| symbol.span));
+    loose
+}

@@ -1,0 +1,288 @@
+//! Tests become scripts. This file tracks which agent each line runs on, and gives the runner a
+//! way to evaluate each expression.
+
+use super::names::{ARCHETYPE, Names};
+use super::sight::Sight;
+use super::{Lowering, Reads};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::script::{self, Command, Computed, Operand, Script, Share};
+use crate::syntax::ast::{self, Ast, Declaration, ExprId, Line, Name, Statement};
+use rustc_hash::{FxHashMap, FxHashSet};
+use temperament_runtime::ir::{self, Constant, NodeId, Op, Placed, Range, Type};
+
+/// The hidden world values that a test may read.
+pub struct Testing {
+    /// Of `elapsed`, which `score` and `switches` follow.
+    first: u32,
+    place: ir::PlaceId,
+    shares: FxHashMap<String, u32>,
+    /// Those that the test at hand reads.
+    read: Vec<Share>,
+}
+
+/// The archetypes that a statement may run on. There are several in a `repeat` that spawns, and
+/// none after a `spawn` with an error.
+pub type Cast = Vec<u32>;
+
+/// What all the tests of a program share.
+pub struct Stage<'a> {
+    scopes: FxHashMap<u32, Names<'a>>,
+    /// The archetype that stands in before the first `spawn`.
+    pub nobody: u32,
+    /// Whether the test at hand has been told that it needs a `spawn`.
+    pub lacks_spawn: bool,
+    lets: usize,
+}
+
+impl Testing {
+    pub fn value(&self, name: &str) -> Option<Op> {
+        let offset = ["elapsed", "score", "switches"].iter().position(|it| *it == name)?;
+        Some(Op::World(self.first + offset as u32))
+    }
+}
+
+/// The names of the archetypes that some test spawns.
+pub fn spawned<'a>(asts: &[&'a Ast]) -> FxHashSet<&'a str> {
+    let mut names = FxHashSet::default();
+    let mut blocks: Vec<_> = tests(asts).map(|test| &test.statements).collect();
+    while let Some(block) = blocks.pop() {
+        for line in block {
+            match &line.kind {
+                Statement::Spawn(name) => _ = names.insert(name.as_str()),
+                Statement::Repeat(_, body) => blocks.push(body),
+                _ => {}
+            }
+        }
+    }
+    names
+}
+
+fn tests<'a>(asts: &[&'a Ast]) -> impl Iterator<Item = &'a ast::Test> {
+    asts.iter().flat_map(|ast| &ast.declarations).filter_map(|line| match &line.kind {
+        Declaration::Test(test) => Some(test),
+        _ => None,
+    })
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn scripts(
+        &mut self,
+        asts: &[&'a Ast],
+        scopes: FxHashMap<u32, Names<'a>>,
+    ) -> Vec<Script> {
+        let Some(first) = tests(asts).next() else { return Vec::new() };
+        let ir = &self.ir;
+        let (nodes, functions, worlds, nobody) =
+            (ir.nodes.len(), ir.functions.len(), ir.worlds.len(), ir.archetypes.len());
+
+        let place = self.place(first.name.span);
+        for name in [script::ELAPSED, script::SCORE, script::SWITCHES] {
+            self.ir.worlds.push(hidden_world(name.into(), place));
+        }
+        self.ir.archetypes.push(ir::Archetype {
+            name: script::STAGE.into(),
+            place,
+            ..Default::default()
+        });
+        let (shares, read) = Default::default();
+        self.testing = Some(Testing { first: worlds as u32, place, shares, read });
+        let mut stage = Stage { scopes, nobody: nobody as u32, lacks_spawn: false, lets: 0 };
+        let scripts = tests(asts).map(|test| self.script(&mut stage, test)).collect();
+        if self.options.tests {
+            self.resolution.ancestors.push(Vec::new());
+            return scripts;
+        }
+
+        self.ir.nodes.truncate(nodes);
+        self.ir.functions.truncate(functions);
+        self.ir.worlds.truncate(worlds);
+        self.ir.archetypes.truncate(nobody);
+        for reference in &mut self.resolution.references {
+            reference.node = reference.node.filter(|node| (node.0 as usize) < nodes);
+        }
+        Vec::new()
+    }
+
+    pub(super) fn share(&mut self, action: &Name) -> Option<Op> {
+        let testing = self.testing.as_mut()?;
+        let world = format!("#share({action})");
+        let index = *testing.shares.entry(action.text.clone()).or_insert_with(|| {
+            self.ir.worlds.push(hidden_world(world.clone(), testing.place));
+            self.ir.worlds.len() as u32 - 1
+        });
+        testing.read.push(Share { action: action.text.clone(), world });
+        Some(Op::World(index))
+    }
+
+    fn script(&mut self, stage: &mut Stage<'a>, test: &'a ast::Test) -> Script {
+        stage.lacks_spawn = false;
+        let mut seed: Option<(u64, Span)> = None;
+        let (mut cast, mut statements) = (vec![stage.nobody], Vec::new());
+        for line in &test.statements {
+            match (&line.kind, seed) {
+                (Statement::Seed(_), Some((_, first))) => {
+                    self.report.duplicate_setting("`seed`", line.span, first)
+                }
+                (Statement::Seed(value), None) if cast == [stage.nobody] || cast.is_empty() => {
+                    seed = Some((*value, line.span));
+                }
+                _ => statements.extend(self.line(stage, &mut cast, line)),
+            }
+            if stage.lacks_spawn {
+                cast.retain(|&archetype| archetype != stage.nobody);
+            }
+        }
+        let mut shares =
+            self.testing.as_mut().map(|it| std::mem::take(&mut it.read)).unwrap_or_default();
+        shares.sort_by(|a, b| a.action.cmp(&b.action));
+        shares.dedup();
+        let (name, span) = (test.name.value.clone(), test.name.span);
+        Script { name, span, seed: seed.map_or(0, |(value, _)| value), statements, shares }
+    }
+
+    fn line(
+        &mut self,
+        stage: &mut Stage<'a>,
+        cast: &mut Cast,
+        line: &'a Line<Statement>,
+    ) -> Option<script::Statement> {
+        let command = match &line.kind {
+            Statement::Spawn(name) => {
+                *cast = self.find_index(name, &ARCHETYPE).into_iter().collect();
+                Command::Spawn { archetype: name.text.clone() }
+            }
+            Statement::Repeat(count, body) => {
+                let count = self.repetitions(stage, cast, line.span, *count);
+                // From the second round on, the body starts with the agent that it spawned last.
+                if let Some(last) =
+                    last_spawn(body).and_then(|name| self.peek(name.as_str(), &ARCHETYPE)?.index())
+                    && !cast.contains(&last)
+                    && !cast.is_empty()
+                {
+                    cast.push(last);
+                }
+                let body = body.iter().filter_map(|line| self.line(stage, cast, line)).collect();
+                Command::Repeat { count: count?, body }
+            }
+            Statement::Broken => {
+                if !starts_with_other_keyword(self.sources.text(line.span)) {
+                    cast.clear();
+                }
+                return None;
+            }
+            _ => self.statement(stage, cast, line)?,
+        };
+        Some(script::Statement { span: line.span, command })
+    }
+
+    fn repetitions(
+        &mut self,
+        stage: &mut Stage<'a>,
+        cast: &Cast,
+        line: Span,
+        id: ExprId,
+    ) -> Option<Operand> {
+        let count =
+            self.operand(stage, cast, self.sight(line), id, Some((Type::Number, "`repeat`")))?.0;
+        match count.value {
+            Computed::Number(times) if times < 0.0 || times.fract() != 0.0 => {
+                let message = format!("`repeat` needs a whole number, but this is {times}");
+                let error = Diagnostic::error("bad-value", count.span, message);
+                self.report.fail(error.with_help("write how many times, as in `repeat 100`"))
+            }
+            _ => Some(count),
+        }
+    }
+
+    /// Does something among the names of each archetype of the cast. `None` if any of them fails.
+    pub(super) fn for_cast<T>(
+        &mut self,
+        stage: &mut Stage<'a>,
+        cast: &Cast,
+        mut step: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        let mut results = Vec::new();
+        for &archetype in cast {
+            let scope = stage.scopes.entry(archetype).or_default();
+            std::mem::swap(&mut self.own, scope);
+            results.push(step(self));
+            std::mem::swap(&mut self.own, scope);
+        }
+        results.into_iter().collect::<Option<Vec<T>>>().filter(|all| !all.is_empty())
+    }
+
+    /// An expression, of the wanted type if there is one, and its type on the first of the cast.
+    pub(super) fn operand(
+        &mut self,
+        stage: &mut Stage<'a>,
+        cast: &Cast,
+        sight: Sight<'a, '_>,
+        id: ExprId,
+        wanted: Option<(Type, &str)>,
+    ) -> Option<(Operand, Type)> {
+        self.operand_from(stage, cast, sight.ast[id].span, |this| match wanted {
+            Some((ty, what)) => this.typed(sight, id, ty, what),
+            None => this.expression(sight, id),
+        })
+    }
+
+    pub(super) fn operand_from(
+        &mut self,
+        stage: &mut Stage<'a>,
+        cast: &Cast,
+        span: Span,
+        lower: impl FnMut(&mut Self) -> Option<NodeId>,
+    ) -> Option<(Operand, Type)> {
+        let nodes = self.for_cast(stage, cast, lower)?;
+        let ty = self.ty(nodes[0]);
+        if let [node] = nodes[..]
+            && self.reads(node) == Reads::Nothing
+        {
+            let constant = self.fold(node, span)?;
+            return Some((Operand { span, value: self.computed(constant) }, ty));
+        }
+        stage.lets += 1;
+        let name = format!("#{}", stage.lets);
+        for (&archetype, node) in
+            cast.iter().zip(nodes).filter(|_| self.options.tests).collect::<Vec<_>>()
+        {
+            let value = Placed(node, self.place(span));
+            self.ir.archetypes[archetype as usize].lets.push(ir::Let { name: name.clone(), value });
+        }
+        Some((Operand { span, value: Computed::Let(name) }, ty))
+    }
+
+    pub(super) fn computed(&self, constant: Constant) -> Computed {
+        match constant {
+            Constant::Number(number) => Computed::Number(number),
+            Constant::Bool(truth) => Computed::Bool(truth),
+            Constant::Point(x, y, z) => Computed::Point([x, y, z]),
+            Constant::Variant(of, index) => {
+                let of = &self.ir.enums[of as usize];
+                let variant = of.variants.get(index as usize).map_or("", String::as_str);
+                Computed::Variant(format!("{}.{variant}", of.name))
+            }
+        }
+    }
+}
+
+fn hidden_world(name: String, place: ir::PlaceId) -> ir::Slot {
+    ir::Slot { name, range: Range::ANY, default: Constant::Number(0.0), place }
+}
+
+fn last_spawn(body: &[Line<Statement>]) -> Option<&Name> {
+    body.iter().rev().find_map(|line| match &line.kind {
+        Statement::Spawn(name) => Some(name),
+        Statement::Repeat(_, body) => last_spawn(body),
+        _ => None,
+    })
+}
+
+/// Whether an unreadable statement was surely no `spawn`.
+fn starts_with_other_keyword(text: &str) -> bool {
+    let word = text.split(|c: char| !c.is_alphanumeric()).next().unwrap_or("");
+    matches!(
+        word,
+        "seed" | "set" | "see" | "emit" | "wait" | "decide" | "finish" | "fail" | "run" | "expect"
+    )
+}

@@ -1,0 +1,73 @@
+//! Windows: a trapezoid on the 24-hour dial.
+
+use super::Lowering;
+use super::units::Measure;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::inherit::Ordered;
+use crate::syntax::ast::{ExprId, Window, WindowSetting};
+use temperament_runtime::ir::{Bounds, Constant, NodeId, Op, Type};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn window(&mut self, window: &'a Window) -> Option<NodeId> {
+        let (name, sight) = (&window.name, self.sight(window.name.span));
+        let mut given: Ordered<&str, (Span, Option<NodeId>)> = Ordered::default();
+        for line in &window.settings {
+            let Some((word, id)) = setting(line.kind) else { continue };
+            let value = match word {
+                "center" | "from" | "to" => self.measured(sight, id, Measure::TimeOfDay, word),
+                "span" | "ramp" => self.measured(sight, id, Measure::Duration, word),
+                _ => self.placed(sight, id, Type::Number, &format!("`{word}`")),
+            };
+            let (first, _) = *given.entry(word).or_insert((line.span, value.map(|it| it.0)));
+            if first != line.span {
+                self.report.duplicate_setting(&format!("`{word}`"), line.span, first);
+            }
+        }
+        if window.settings.iter().any(|line| line.kind == WindowSetting::Broken) {
+            return None;
+        }
+
+        let help = "write `from 21:00, to 07:00`, or `center 02:00, span 10h`";
+        let either = |a, b| given.get(a).or(given.get(b)).map(|(span, _)| *span);
+        let words = match (either("center", "span"), either("from", "to")) {
+            (Some(a), Some(b)) => {
+                let message = "a window has `center` and `span`, or `from` and `to`, not a mixture";
+                let error = Diagnostic::error("conflicting-settings", a.max(b), message);
+                return self.report.fail(error.with_label(a.min(b), "the other").with_help(help));
+            }
+            (Some(_), None) => ["center", "span"],
+            (None, _) => ["from", "to"],
+        };
+        if let Some(word) = words.iter().find(|word| !given.contains_key(*word)) {
+            let error = Diagnostic::error(
+                "missing-setting",
+                name.span,
+                format!("`{name}` has no `{word}`"),
+            );
+            return self.report.fail(error.with_help(help));
+        }
+        let mut value = |word, default| match given.get(word) {
+            Some((_, node)) => *node,
+            None => Some(self.literal(Constant::Number(default), name.span)),
+        };
+        let bounds = match (value(words[0], 0.0)?, value(words[1], 0.0)?) {
+            (from, to) if words[0] == "from" => Bounds::Between { from, to },
+            (center, span) => Bounds::Centered { center, span },
+        };
+        let (ramp, peak, base) = (value("ramp", 0.0)?, value("peak", 1.0)?, value("base", 0.0)?);
+        Some(self.node(Op::Window { bounds, ramp, peak, base }, Type::Number, name.span))
+    }
+}
+
+pub fn setting(setting: WindowSetting) -> Option<(&'static str, ExprId)> {
+    Some(match setting {
+        WindowSetting::Center(id) => ("center", id),
+        WindowSetting::Span(id) => ("span", id),
+        WindowSetting::From(id) => ("from", id),
+        WindowSetting::To(id) => ("to", id),
+        WindowSetting::Ramp(id) => ("ramp", id),
+        WindowSetting::Peak(id) => ("peak", id),
+        WindowSetting::Base(id) => ("base", id),
+        WindowSetting::Broken => return None,
+    })
+}
