@@ -27,6 +27,7 @@ pub enum Kind {
     Target,
     Motive,
     Group,
+    Test,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,6 +77,7 @@ impl Kind {
             Kind::Target => "a `for` variable",
             Kind::Motive => "a motive",
             Kind::Group => "a group",
+            Kind::Test => "a test",
         }
     }
 

@@ -1,8 +1,8 @@
 //! Turns `.npc` text into a program and diagnostics, without touching the disk.
-#![allow(dead_code)]
 
 mod compilation;
 pub mod diagnostic;
+pub mod editor;
 mod files;
 pub mod format;
 mod graph;

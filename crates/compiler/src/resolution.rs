@@ -22,6 +22,10 @@ pub struct Resolution {
     pub spans: Vec<Span>,
     /// For each archetype of the IR, its ancestors in the order in which they apply.
     pub ancestors: Vec<Vec<u32>>,
+    /// For each archetype, its name and its whole declaration. Filled with `Options::references`.
+    pub archetypes: Vec<(String, Span)>,
+    /// Each path that names a file, and that file. Filled with `Options::references`.
+    pub imports: Vec<(Span, FileId)>,
     /// The names of the declarations that something uses, tests included. A tank counts only when
     /// it is read, and a repeated event or action marks its first declaration.
     /// Filled with `Options::lints`.

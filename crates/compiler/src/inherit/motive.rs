@@ -14,6 +14,8 @@ pub struct FlatMotive<'a> {
     pub targets: &'a [Target],
     /// Each `let` that an extension replaced, with its position, since its successor may read it.
     pub replaced: Vec<(usize, &'a Binding)>,
+    /// The names of each two terms of which one replaced the other.
+    pub namesakes: Vec<(Span, Span)>,
     /// Whether a line could not be read.
     pub is_broken: bool,
     pub(crate) gaps: Gaps<'a>,
@@ -76,8 +78,8 @@ impl<'a> Layer<'a, '_, '_> {
 
 impl<'a> FlatMotive<'a> {
     pub fn empty(name: &'a Name, span: Span) -> FlatMotive<'a> {
-        let (replaced, gaps, lines) = Default::default();
-        FlatMotive { name, span, targets: &[], replaced, is_broken: false, gaps, lines, written: 0 }
+        let (replaced, namesakes, gaps, lines) = Default::default();
+        FlatMotive { name, span, targets: &[], replaced, namesakes, is_broken: false, gaps, lines, written: 0 }
     }
 
     /// Each line where its first namesake stood, with its position in the order of writing.
@@ -126,7 +128,8 @@ impl<'a> FlatMotive<'a> {
                 };
             }
             Some((position, first)) => {
-                self.replaced.extend(first.binding().map(|it| (position, it)))
+                { self.replaced.extend(first.binding().map(|it| (position, it)));
+ self.namesakes.extend(item.term_name().zip(first.term_name())); }
             }
             None => {}
         }
@@ -148,6 +151,14 @@ impl<'a> MotiveItem<'a> {
         match self {
             MotiveItem::Line(Line { kind: MotiveLine::Let(binding), .. }) => Some(binding),
             _ => None,
+        }
+    }
+
+    fn term_name(self) -> Option<Span> {
+        match self {
+            MotiveItem::Weight(line) => Some(line.kind.name.span),
+            MotiveItem::Line(Line { kind: MotiveLine::Term(name, _), .. }) => Some(name.as_ref()?.span),
+            MotiveItem::Line(_) => None,
         }
     }
 

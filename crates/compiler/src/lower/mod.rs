@@ -24,6 +24,7 @@ mod units;
 mod value;
 mod window;
 
+pub(crate) use builtin::{BUILTINS, Builtin};
 pub(crate) use rain::Rain;
 
 use crate::compilation::Options;
@@ -68,6 +69,12 @@ pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
     }
     let ancestors = family.all.iter().map(|it| it.ancestors.iter().map(|&i| i as u32).collect());
     lowering.resolution.ancestors = ancestors.collect();
+
+    if options.references {
+        let named = family.all.iter().map(|it| (it.archetype.name.text.clone(), it.span));
+        lowering.resolution.archetypes = named.collect();
+        lowering.resolution.imports = loaded.targets.iter().map(|(span, file)| (*span, *file)).collect();
+    }
 
     let scripts = if wants_tests { lowering.scripts(&asts, scopes) } else { Vec::new() };
     let Lowering { ir, resolution, report, .. } = lowering;

@@ -52,6 +52,7 @@ impl<'a> Lowering<'a> {
         if let Some(tank) = self.peek(flat.name.as_str(), &TANK).filter(|_| !has_terms) {
             self.tie(flat.name.span, tank.span);
         }
+        flat.namesakes.iter().for_each(|&(later, earlier)| self.tie(later, earlier));
         self.rank_dice();
         motive.does = does.unwrap_or_else(|| self.own_deed(flat, &targets))?;
         Some(motive)

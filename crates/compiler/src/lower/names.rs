@@ -164,13 +164,13 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Records that a motive relies on a declaration of its own name.
-    pub(super) fn tie(&mut self, motive: Span, namesake: Span) {
+    /// Records that a motive or a term relies on something else having its name.
+    pub(super) fn tie(&mut self, name: Span, namesake: Span) {
         if self.options.lints {
             self.resolution.used.insert(namesake);
         }
         if self.options.references {
-            self.resolution.ties.push((motive, namesake));
+            self.resolution.ties.push((name, namesake));
         }
     }
 

@@ -115,7 +115,7 @@ impl<'a> Lowering<'a> {
         tanks: &Loose<'a>,
         events: &Loose<'a>,
     ) -> Vec<((u32, u32), Span, Placed)> {
-        let Some(&file) = self.loaded.sheets.get(&path.span) else { return Vec::new() };
+        let Some(&file) = self.loaded.targets.get(&path.span) else { return Vec::new() };
         // Parents come first, so the sheet is laid out by the names of the archetype that reads it.
         let table = self.sheets.entry(path.span).or_insert_with(|| {
             let is_tank = |text: &str| tanks.contains_key(&loosely(text));

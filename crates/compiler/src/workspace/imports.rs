@@ -20,8 +20,8 @@ pub(crate) struct Loaded {
     pub order: Vec<FileId>,
     /// Each file's path from the root's folder, made of the imports' own words.
     pub names: FxHashMap<FileId, PathBuf>,
-    /// The sheet that each `rain from` names, by the span of its path.
-    pub sheets: FxHashMap<Span, FileId>,
+    /// The file that each `import` or `rain from` names, by the span of its path.
+    pub targets: FxHashMap<Span, FileId>,
     pub reads: Reads,
     pub errors: Vec<Diagnostic>,
     /// Whether a `.npc` file is missing, so that any name might have been declared.
@@ -77,7 +77,7 @@ impl Workspace<'_> {
             sources: Sources::default(),
             order: Vec::new(),
             names: FxHashMap::from_iter([(PRELUDE, "<prelude>".into()), (root, name)]),
-            sheets: FxHashMap::default(),
+            targets: FxHashMap::default(),
             reads: Reads::default(),
             errors: Vec::new(),
             is_partial: false,
@@ -239,8 +239,8 @@ impl Loaded {
                 return None;
             }
         };
-        if import.role == Role::Sheet {
-            self.sheets.insert(span, target);
+        if import.role != Role::Folder && import.span.is_some() {
+            self.targets.insert(span, target);
         }
         let is_new = !self.names.contains_key(&target);
         self.names.entry(target).or_insert(name);
