@@ -58,9 +58,11 @@ impl Analysis {
         // The prelude goes last, since the program's own names win.
         top.sort_by_key(|it| it.span.file == crate::source::PRELUDE);
         let archetypes = top.iter().filter(|it| it.kind == Kind::Archetype);
-        let archetypes: FxHashMap<&str, &Declared> = archetypes.map(|it| (it.name.as_str(), it)).collect();
+        let archetypes: FxHashMap<&str, &Declared> =
+            archetypes.map(|it| (it.name.as_str(), it)).collect();
         let lineage = lineage(program, &cursor);
-        let own = lineage.iter().filter_map(|name| archetypes.get(name)).flat_map(|it| &it.children);
+        let own =
+            lineage.iter().filter_map(|name| archetypes.get(name)).flat_map(|it| &it.children);
         let in_scope = own.chain(&top).filter(|it| it.name_span != word).collect();
 
         let mut offers = Offers { cursor: &cursor, program, in_scope, found: Vec::new() };
@@ -81,7 +83,9 @@ impl Offers<'_, '_> {
             (_, [.., "doing", "("]) => self.names(&[Kind::Motive, Kind::Action]),
             (Test, [.., "share", "("]) => self.names(&[Kind::Action]),
             (_, [.., "per"]) => self.words(&["s", "min", "h", "turn"]),
-            (Test, ["decide" | "finish" | "fail", "in"] | ["expect", "choice", .., "in"]) => self.names(&[Kind::Group]),
+            (Test, ["decide" | "finish" | "fail", "in"] | ["expect", "choice", .., "in"]) => {
+                self.names(&[Kind::Group])
+            }
             (_, [.., "in"]) => self.names(&[Kind::Sense]),
             (_, [.., "for"] | ["let"]) => {}
             (_, [.., "for", _]) => self.words(&["in"]),
@@ -145,7 +149,9 @@ impl Offers<'_, '_> {
             ["override" | "extend"] => self.words(&[&["motive"], GROUPS].concat()),
             [.., "decide"] => self.words(GROUPS),
             ["override" | "extend", "motive"] => self.names(&[Kind::Motive]),
-            ["override" | "extend", .., "best" | "first" | "ratio"] | ["ratio"] => self.names(&[Kind::Group]),
+            ["override" | "extend", .., "best" | "first" | "ratio"] | ["ratio"] => {
+                self.names(&[Kind::Group])
+            }
             ["motive"] => self.names(&[Kind::Action]),
             [.., "motive", _] => self.words(&["for"]),
             _ => {}
@@ -233,8 +239,15 @@ impl Offers<'_, '_> {
     }
 
     fn locals(&mut self, is_wanted: impl Fn(Kind) -> bool) {
-        for (label, kind, ty) in self.local_names().into_iter().filter(|(_, kind, _)| is_wanted(*kind)) {
-            self.found.push(Completion { label, kind: Some(kind), detail: ty.unwrap_or_default(), doc: None });
+        for (label, kind, ty) in
+            self.local_names().into_iter().filter(|(_, kind, _)| is_wanted(*kind))
+        {
+            self.found.push(Completion {
+                label,
+                kind: Some(kind),
+                detail: ty.unwrap_or_default(),
+                doc: None,
+            });
         }
     }
 
@@ -243,23 +256,38 @@ impl Offers<'_, '_> {
         let cursor = self.cursor;
         let mut found = Vec::new();
         let line = [&cursor.item[..], &cursor.rest[..]].concat();
-        for tokens in [&line].into_iter().chain(cursor.frames.iter().rev().map(|frame| &frame.header)) {
+        for tokens in
+            [&line].into_iter().chain(cursor.frames.iter().rev().map(|frame| &frame.header))
+        {
             let variables = tokens.windows(3).filter(|it| it[1] == "in");
             found.extend(variables.map(|it| (it[0].into(), Kind::Target, Some(it[2].into()))));
             if let ["fn", _, "(", parameters @ ..] = &tokens[..] {
                 let list = parameters.split(|token| *token == ")").next().unwrap_or_default();
                 let parameters = list.split(|token| *token == ",").filter(|it| !it.is_empty());
-                found.extend(parameters.map(|it| (it[0].into(), Kind::Parameter, it.get(2).map(|ty| (*ty).into()))));
+                found.extend(
+                    parameters.map(|it| {
+                        (it[0].into(), Kind::Parameter, it.get(2).map(|ty| (*ty).into()))
+                    }),
+                );
             }
         }
         for frame in &cursor.frames {
             match (frame.block, &frame.header[..]) {
-                (Block::Reaction, ["on", _]) => found.push(("amount".into(), Kind::Parameter, None)),
+                (Block::Reaction, ["on", _]) => {
+                    found.push(("amount".into(), Kind::Parameter, None))
+                }
                 (Block::Motive, ["extend", "motive", name, ..]) => {
-                    let inherited = self.in_scope.iter().filter(|it| it.kind == Kind::Motive && it.name == *name);
+                    let inherited = self
+                        .in_scope
+                        .iter()
+                        .filter(|it| it.kind == Kind::Motive && it.name == *name);
                     found.extend(inherited.flat_map(|it| &it.children).map(|it| {
                         let sense = self.program.sources.text(it.span).split_whitespace().last();
-                        (it.name.clone(), it.kind, sense.filter(|_| it.kind == Kind::Target).map(Into::into))
+                        (
+                            it.name.clone(),
+                            it.kind,
+                            sense.filter(|_| it.kind == Kind::Target).map(Into::into),
+                        )
                     }));
                 }
                 _ => {}
@@ -274,13 +302,15 @@ impl Offers<'_, '_> {
 
     fn names(&mut self, kinds: &[Kind]) {
         let of_kind = |kind| self.in_scope.iter().filter(move |it| it.kind == kind);
-        let offers: Vec<_> = kinds.iter().copied().flat_map(of_kind).map(|it| self.offer(it)).collect();
+        let offers: Vec<_> =
+            kinds.iter().copied().flat_map(of_kind).map(|it| self.offer(it)).collect();
         self.found.extend(offers);
     }
 
     fn children(&mut self, kind: Kind, name: &str) {
         let parent = self.in_scope.iter().find(|it| it.kind == kind && it.name == name);
-        let offers: Vec<_> = parent.iter().flat_map(|it| &it.children).map(|it| self.offer(it)).collect();
+        let offers: Vec<_> =
+            parent.iter().flat_map(|it| &it.children).map(|it| self.offer(it)).collect();
         self.found.extend(offers);
     }
 
@@ -290,12 +320,22 @@ impl Offers<'_, '_> {
     }
 
     fn keywords(&mut self, keywords: &[Keyword]) {
-        let offer = |it: &Keyword| Completion { label: it.word.into(), kind: None, detail: it.example.into(), doc: Some(it.doc.into()) };
+        let offer = |it: &Keyword| Completion {
+            label: it.word.into(),
+            kind: None,
+            detail: it.example.into(),
+            doc: Some(it.doc.into()),
+        };
         self.found.extend(keywords.iter().map(offer));
     }
 
     fn words(&mut self, words: &[&str]) {
-        let offer = |word: &&str| Completion { label: (*word).into(), kind: None, detail: String::new(), doc: None };
+        let offer = |word: &&str| Completion {
+            label: (*word).into(),
+            kind: None,
+            detail: String::new(),
+            doc: None,
+        };
         self.found.extend(words.iter().map(offer));
     }
 }
@@ -312,7 +352,8 @@ fn lineage<'c>(program: &'c Compilation, cursor: &Cursor<'c>) -> Vec<&'c str> {
     let spawn = spawns.rev().find(|item| item[0] == "spawn");
     let header = cursor.frame(Block::Archetype).map(|frame| &frame.header).or(spawn);
 
-    let mut pending: Vec<&str> = header.and_then(|words| words.get(1)).into_iter().copied().collect();
+    let mut pending: Vec<&str> =
+        header.and_then(|words| words.get(1)).into_iter().copied().collect();
     let mut lineage = Vec::new();
     while let Some(name) = pending.pop() {
         if let Some(parents) = parents.remove(name) {

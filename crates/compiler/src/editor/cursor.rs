@@ -49,18 +49,33 @@ impl<'t> Cursor<'t> {
     pub fn new(text: &'t str, offset: usize) -> Option<Cursor<'t>> {
         let lexed = lex(text);
         let line_start = text.get(..offset)?.rfind(['\n', '\r']).map_or(0, |at| at + 1);
-        let is_comment = |it: &Range<usize>| it.start < offset && (it.start >= line_start || offset <= it.end);
+        let is_comment =
+            |it: &Range<usize>| it.start < offset && (it.start >= line_start || offset <= it.end);
         let touches = |it: &&Token| it.range().start <= offset && offset <= it.range().end;
-        let is_inside = |it: &Token| it.range().start < offset && matches!(it.kind, Kind::Number | Kind::Text | Kind::UnclosedText);
-        if lexed.comments.iter().any(is_comment) || lexed.tokens.iter().filter(touches).any(is_inside) {
+        let is_inside = |it: &Token| {
+            it.range().start < offset
+                && matches!(it.kind, Kind::Number | Kind::Text | Kind::UnclosedText)
+        };
+        if lexed.comments.iter().any(is_comment)
+            || lexed.tokens.iter().filter(touches).any(is_inside)
+        {
             return None;
         }
-        let is_word = |it: &&Token| matches!(it.kind, Kind::Word | Kind::Label) || it.kind.is_reserved();
-        let word = lexed.tokens.iter().filter(touches).find(is_word).map_or(offset..offset, |it| it.range());
+        let is_word =
+            |it: &&Token| matches!(it.kind, Kind::Word | Kind::Label) || it.kind.is_reserved();
+        let word = lexed
+            .tokens
+            .iter()
+            .filter(touches)
+            .find(is_word)
+            .map_or(offset..offset, |it| it.range());
 
-        let before = lexed.tokens.partition_point(|it| it.range().end <= word.start && it.range().start < word.start);
+        let before = lexed
+            .tokens
+            .partition_point(|it| it.range().end <= word.start && it.range().start < word.start);
         let after = lexed.tokens[before..].iter().filter(|it| it.range().start >= word.end);
-        let rest = after.take_while(|it| !it.kind.ends_line()).map(|it| &text[it.range()]).collect();
+        let rest =
+            after.take_while(|it| !it.kind.ends_line()).map(|it| &text[it.range()]).collect();
         let top = Frame { block: Block::Top, header: Vec::new(), items: Vec::new() };
         let mut cursor = Cursor { frames: vec![top], item: Vec::new(), rest, word };
         cursor.read(text, &lexed.tokens, before);
@@ -80,11 +95,16 @@ impl<'t> Cursor<'t> {
         let mut parentheses = 0_usize;
         for (index, token) in tokens[..count].iter().enumerate() {
             let block = self.block();
-            let takes_commas = !matches!(block, Block::Top | Block::Archetype | Block::Rain | Block::See);
+            let takes_commas =
+                !matches!(block, Block::Top | Block::Archetype | Block::Rain | Block::See);
             match token.kind {
                 Kind::OpenBrace => {
                     let header = std::mem::take(&mut self.item);
-                    self.frames.push(Frame { block: opened(block, &header), header, items: Vec::new() });
+                    self.frames.push(Frame {
+                        block: opened(block, &header),
+                        header,
+                        items: Vec::new(),
+                    });
                     parentheses = 0;
                 }
                 Kind::CloseBrace => {
@@ -94,10 +114,17 @@ impl<'t> Cursor<'t> {
                 Kind::Comma if takes_commas && parentheses == 0 => self.end_item(),
                 Kind::Newline => {
                     let next = tokens.get(index + 1);
-                    let is_keyword = |it: &Token| super::keywords::of(block).iter().any(|known| known.word == &text[it.range()]);
+                    let is_keyword = |it: &Token| {
+                        super::keywords::of(block)
+                            .iter()
+                            .any(|known| known.word == &text[it.range()])
+                    };
                     // A line left half-written must not swallow the one below.
-                    let is_open = parentheses > 0 || index.checked_sub(1).is_some_and(|it| tokens[it].kind.continues_below());
-                    let continues = next.is_some_and(|it| it.kind.continues_above() || (is_open && !is_keyword(it)));
+                    let is_open = parentheses > 0
+                        || index.checked_sub(1).is_some_and(|it| tokens[it].kind.continues_below());
+                    let continues = next.is_some_and(|it| {
+                        it.kind.continues_above() || (is_open && !is_keyword(it))
+                    });
                     if !continues {
                         self.end_item();
                         parentheses = 0;

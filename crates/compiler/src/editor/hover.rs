@@ -29,7 +29,9 @@ impl Analysis {
             None => self.built_in(at).or_else(|| Some((range.as_ref()?.span, Vec::new())))?,
         };
         // For a call, the range is that of the whole call.
-        if let Some(range) = range.filter(|range| range.span.start == span.start || range.span.end == span.end) {
+        if let Some(range) =
+            range.filter(|range| range.span.start == span.start || range.span.end == span.end)
+        {
             parts.push(match &range.ranges[..] {
                 [(only, _)] => format!("Range: `{only}`"),
                 _ => format!("Range:\n\n- {}", range.to_string().replace('\n', "\n- ")),
@@ -42,23 +44,32 @@ impl Analysis {
         let reference = self.reference(name).map(|(_, it)| it);
         let all = self.declarations(&connected(name, self.links()));
         let resolution = &program.resolution;
-        let owner = |span: Span| resolution.archetypes.iter().position(|(_, whole)| whole.contains(span));
+        let owner =
+            |span: Span| resolution.archetypes.iter().position(|(_, whole)| whole.contains(span));
         // In a test, the archetype is the one that was spawned.
-        let spawned = || resolution.references.iter().find(|it| it.span == name)?.archetype.map(|it| it as usize);
+        let spawned = || {
+            resolution.references.iter().find(|it| it.span == name)?.archetype.map(|it| it as usize)
+        };
         let here = owner(name).or_else(spawned);
 
-        let ancestors = here.iter().flat_map(|&here| resolution.ancestors[here].iter().map(|&it| it as usize));
+        let ancestors =
+            here.iter().flat_map(|&here| resolution.ancestors[here].iter().map(|&it| it as usize));
         let lineage = ancestors.chain(here);
-        let in_lineage = lineage.filter_map(|archetype| all.iter().find(|it| owner(it.name_span) == Some(archetype)));
+        let in_lineage = lineage
+            .filter_map(|archetype| all.iter().find(|it| owner(it.name_span) == Some(archetype)));
         let mut chain: Vec<&Declared> = in_lineage.collect();
         if chain.is_empty() {
             let own = all.iter().find(|it| it.name_span == name);
-            chain.extend(own.or_else(|| all.iter().find(|it| Some(it.name_span) == reference.map(|it| it.target))));
+            chain.extend(own.or_else(|| {
+                all.iter().find(|it| Some(it.name_span) == reference.map(|it| it.target))
+            }));
         }
         let Some(&latest) = chain.last() else { return Vec::new() };
 
-        let author = |it: &Declared| owner(it.name_span).map(|index| &resolution.archetypes[index].0);
-        let origin = |it: &Declared| Some(format!("`{}` (`{}`)", author(it)?, self.place(it.name_span)));
+        let author =
+            |it: &Declared| owner(it.name_span).map(|index| &resolution.archetypes[index].0);
+        let origin =
+            |it: &Declared| Some(format!("`{}` (`{}`)", author(it)?, self.place(it.name_span)));
         // A tank is the sum of its declarations.
         let shown = if latest.kind == Kind::Tank { &chain[..] } else { &chain[chain.len() - 1..] };
         let code = shown.iter().map(|it| match author(it).filter(|_| shown.len() > 1) {
@@ -70,9 +81,13 @@ impl Analysis {
         if here.is_some() && owner(latest.name_span) != here {
             parts.extend(origin(latest).map(|origin| format!("Inherited from {origin}.")));
         } else if let [.., earlier, _] = chain[..] {
-            parts.extend(origin(earlier).map(|origin| format!("Changes what it inherits from {origin}.")));
+            parts.extend(
+                origin(earlier).map(|origin| format!("Changes what it inherits from {origin}.")),
+            );
         }
-        let is_heir = |index: usize| here.is_some_and(|here| resolution.ancestors[index].contains(&(here as u32)));
+        let is_heir = |index: usize| {
+            here.is_some_and(|here| resolution.ancestors[index].contains(&(here as u32)))
+        };
         let heirs = all.iter().filter(|it| owner(it.name_span).is_some_and(is_heir));
         let heirs: BTreeSet<&str> = heirs.filter_map(author).map(String::as_str).collect();
         if !heirs.is_empty() {
@@ -84,15 +99,22 @@ impl Analysis {
     fn built_in(&self, at: Span) -> Option<(Span, Vec<String>)> {
         let source = self.sources().get(at.file)?;
         let cursor = Cursor::new(&source.text, at.start as usize)?;
-        let (span, word) = (Span::new(at.file, cursor.word.clone()), &source.text[cursor.word.clone()]);
-        let keyword = keywords::of(cursor.block()).iter().find(|it| it.word == word).filter(|_| cursor.item.is_empty());
+        let (span, word) =
+            (Span::new(at.file, cursor.word.clone()), &source.text[cursor.word.clone()]);
+        let keyword = keywords::of(cursor.block())
+            .iter()
+            .find(|it| it.word == word)
+            .filter(|_| cursor.item.is_empty());
         let parts = match (keyword, Builtin::named(word)) {
             (Some(keyword), _) => [code_block(keyword.example), keyword.doc.into()],
             (_, Some(builtin)) if source.text[cursor.word.end..].starts_with('(') => {
                 [code_block(&builtin.usage()), builtin.doc.into()]
             }
             _ => {
-                let value = keywords::VALUES.iter().chain(keywords::TEST_VALUES).find(|it| it.word == word)?;
+                let value = keywords::VALUES
+                    .iter()
+                    .chain(keywords::TEST_VALUES)
+                    .find(|it| it.word == word)?;
                 [code_block(value.example), value.doc.into()]
             }
         };
@@ -113,12 +135,16 @@ pub(super) fn signature(sources: &Sources, declared: &Declared) -> String {
         Kind::Action => return format!("action {}", sources.one_line(declared.span)),
         _ => sources.text(declared.span),
     };
-    let header = |end: usize| sources.one_line(Span { end: declared.span.start + end as u32, ..declared.span });
-    let is_brief = matches!(declared.kind, Kind::Archetype | Kind::Motive | Kind::Test) || text.len() > 4 * LONGEST;
+    let header = |end: usize| {
+        sources.one_line(Span { end: declared.span.start + end as u32, ..declared.span })
+    };
+    let is_brief = matches!(declared.kind, Kind::Archetype | Kind::Motive | Kind::Test)
+        || text.len() > 4 * LONGEST;
     match text.find('{') {
         Some(brace) if is_brief || declared.span.file == PRELUDE => header(brace),
         Some(brace) => {
-            let lines = text[brace + 1..].lines().map(|line| line.split("//").next().unwrap_or(line));
+            let lines =
+                text[brace + 1..].lines().map(|line| line.split("//").next().unwrap_or(line));
             let items = lines.map(|line| line.trim().trim_end_matches([',', '}']).trim_end());
             let items: Vec<_> = items.filter(|item| !item.is_empty()).collect();
             let whole = format!("{} {{ {} }}", header(brace), items.join(", "));

@@ -41,7 +41,8 @@ impl Analysis {
         let programs: Vec<_> = roots.iter().map(|root| workspace.compile(root, options)).collect();
         let mut tally = Tally::default();
         programs.iter().for_each(|program| tally.add(program));
-        let findings = tally.findings(&paths.iter().filter_map(|path| workspace.id(path)).collect());
+        let findings =
+            tally.findings(&paths.iter().filter_map(|path| workspace.id(path)).collect());
         let ids = findings.sources.iter().map(|it| (identity(files, &it.path), it.id)).collect();
         Analysis { paths: paths.to_vec(), findings, programs, ids }
     }
@@ -83,7 +84,9 @@ impl Analysis {
     }
 
     fn all_references(&self) -> impl Iterator<Item = (&Compilation, &Reference)> {
-        self.programs.iter().flat_map(|it| it.resolution.references.iter().map(move |found| (it, found)))
+        self.programs
+            .iter()
+            .flat_map(|it| it.resolution.references.iter().map(move |found| (it, found)))
     }
 
     /// What a name stands for in the archetype that wrote it, which is resolved before any heir.
@@ -116,7 +119,8 @@ impl Analysis {
     }
 
     fn name(&self, span: Span) -> Name {
-        let text = unicode_normalization::UnicodeNormalization::nfc(self.sources().text(span)).collect();
+        let text =
+            unicode_normalization::UnicodeNormalization::nfc(self.sources().text(span)).collect();
         Name { text, span }
     }
 }

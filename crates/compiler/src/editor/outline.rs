@@ -3,7 +3,9 @@
 use crate::diagnostic::Span;
 use crate::kind::Kind;
 use crate::source::Source;
-use crate::syntax::ast::{Declaration, ExprKind, Field, Function, Line, Motive, MotiveLine, Name, Part};
+use crate::syntax::ast::{
+    Declaration, ExprKind, Field, Function, Line, Motive, MotiveLine, Name, Part,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Declared {
@@ -27,12 +29,19 @@ pub fn outline(source: &Source) -> Vec<Declared> {
             Declaration::World(it) => all.push(one(&it.name, Kind::World)),
             Declaration::Curve(it) => all.push(one(&it.name, Kind::Curve)),
             Declaration::Function(it) => all.push(function(it, line)),
-            Declaration::Events(names) => all.extend(names.iter().map(|name| one(name, Kind::Event))),
+            Declaration::Events(names) => {
+                all.extend(names.iter().map(|name| one(name, Kind::Event)))
+            }
             Declaration::Actions(actions) => {
-                all.extend(actions.iter().map(|it| Declared { span: it.span, ..one(&it.name, Kind::Action) }));
+                all.extend(
+                    actions
+                        .iter()
+                        .map(|it| Declared { span: it.span, ..one(&it.name, Kind::Action) }),
+                );
             }
             Declaration::Enum(it) => {
-                let children = it.variants.iter().map(|line| declared(&line.kind, Kind::Variant, line));
+                let children =
+                    it.variants.iter().map(|line| declared(&line.kind, Kind::Variant, line));
                 all.push(Declared { children: children.collect(), ..one(&it.name, Kind::Enum) });
             }
             Declaration::Sense(it) => {
@@ -89,9 +98,14 @@ fn part(line: &Line<Part>) -> Vec<Declared> {
 
 fn function<T>(function: &Function, line: &Line<T>) -> Declared {
     let parameters = function.parameters.iter();
-    let parameters = parameters.map(|it| local(&it.name, Kind::Parameter, it.ty.as_ref().map_or(it.name.span, |ty| ty.span)));
+    let parameters = parameters.map(|it| {
+        local(&it.name, Kind::Parameter, it.ty.as_ref().map_or(it.name.span, |ty| ty.span))
+    });
     let lets = function.lets.iter().map(|line| declared(&line.kind.name, Kind::Let, line));
-    Declared { children: parameters.chain(lets).collect(), ..declared(&function.name, Kind::Function, line) }
+    Declared {
+        children: parameters.chain(lets).collect(),
+        ..declared(&function.name, Kind::Function, line)
+    }
 }
 
 fn motive_locals(motive: &Motive) -> Vec<Declared> {
@@ -110,5 +124,12 @@ fn local(name: &Name, kind: Kind, last: Span) -> Declared {
 
 fn declared<T>(name: &Name, kind: Kind, line: &Line<T>) -> Declared {
     let (span, doc) = (line.span.to(name.span), line.doc.clone());
-    Declared { name: name.text.clone(), kind, name_span: name.span, span, doc, children: Vec::new() }
+    Declared {
+        name: name.text.clone(),
+        kind,
+        name_span: name.span,
+        span,
+        doc,
+        children: Vec::new(),
+    }
 }

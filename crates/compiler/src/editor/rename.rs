@@ -18,8 +18,8 @@ struct Edited<'f> {
 }
 
 impl Analysis {
-    /// The name at a place, if it can be renamed, or else why not.
-    pub fn renamable(&self, file: FileId, offset: u32) -> Result<Span, String> {
+    /// The name at a place and its declared spelling, if it can be renamed, or else why not.
+    pub fn renamable(&self, file: FileId, offset: u32) -> Result<(Span, String), String> {
         let name = self.name_at(point(file, offset)).ok_or("there is no name here")?;
         let spans = self.namesakes(name);
         let declarations = self.declarations(&spans);
@@ -30,21 +30,36 @@ impl Analysis {
             return Err(format!("`{}` is built in", declared.name));
         }
         if spans.iter().any(|span| loosely(self.name(*span).as_str()) != loosely(&declared.name)) {
-            return Err(format!("write `{}` in the declaration first, where it is now left out", declared.name));
+            return Err(format!(
+                "write `{}` in the declaration first, where it is now left out",
+                declared.name
+            ));
         }
         // A line with an error may hold a use that was never resolved.
-        let mut affected = self.programs.iter().filter(|it| spans.iter().any(|span| it.sources.get(span.file).is_some()));
+        let mut affected = self
+            .programs
+            .iter()
+            .filter(|it| spans.iter().any(|span| it.sources.get(span.file).is_some()));
         match affected.find_map(|program| program.diagnostics.iter().find(|it| it.is_error())) {
             Some(error) => Err(format!("fix the error at {} first", self.place(error.span))),
-            None => Ok(name),
+            None => Ok((name, declared.name.clone())),
         }
     }
 
     /// The edits, in order, that give the name at a place a new spelling, or else why there are none.
-    pub fn rename(&self, files: &dyn Files, file: FileId, offset: u32, new: &str) -> Result<Vec<Edit>, String> {
-        let name = self.renamable(file, offset)?;
-        if !matches!(lex(new).tokens[..], [word, _] if word.kind == token::Kind::Word && word.range() == (0..new.len())) {
-            return Err(format!("`{new}` can't be a name: use letters, digits and `_`, and no reserved word"));
+    pub fn rename(
+        &self,
+        files: &dyn Files,
+        file: FileId,
+        offset: u32,
+        new: &str,
+    ) -> Result<Vec<Edit>, String> {
+        let (name, _) = self.renamable(file, offset)?;
+        if !matches!(lex(new).tokens[..], [word, _] if word.kind == token::Kind::Word && word.range() == (0..new.len()))
+        {
+            return Err(format!(
+                "`{new}` can't be a name: use letters, digits and `_`, and no reserved word"
+            ));
         }
         let edit = |span: Span| {
             let is_spaced = self.sources().text(span).contains(char::is_whitespace);
@@ -58,8 +73,11 @@ impl Analysis {
         let after = Analysis::new(&edited, &self.paths);
         let errors = |it: &Analysis| it.diagnostics().iter().filter(|it| it.is_error()).count();
         if errors(&after) > errors(self) {
-            let is_new = |it: &&crate::Diagnostic| it.is_error() && self.diagnostics().iter().all(|old| old.message != it.message);
-            let cause = after.diagnostics().iter().find(is_new).map_or("it is taken", |it| &it.message);
+            let is_new = |it: &&crate::Diagnostic| {
+                it.is_error() && self.diagnostics().iter().all(|old| old.message != it.message)
+            };
+            let cause =
+                after.diagnostics().iter().find(is_new).map_or("it is taken", |it| &it.message);
             return Err(format!("`{new}` won't do: {cause}"));
         }
         let first = edits.first().and_then(|it| after.name_at(point(it.span.file, it.span.start)));
@@ -86,7 +104,10 @@ impl Analysis {
             }
             (identity(files, &source.path), text + &source.text[copied..])
         };
-        Edited { files, texts: edits.chunk_by(|a, b| a.span.file == b.span.file).map(apply).collect() }
+        Edited {
+            files,
+            texts: edits.chunk_by(|a, b| a.span.file == b.span.file).map(apply).collect(),
+        }
     }
 }
 

@@ -79,7 +79,17 @@ impl<'a> Layer<'a, '_, '_> {
 impl<'a> FlatMotive<'a> {
     pub fn empty(name: &'a Name, span: Span) -> FlatMotive<'a> {
         let (replaced, namesakes, gaps, lines) = Default::default();
-        FlatMotive { name, span, targets: &[], replaced, namesakes, is_broken: false, gaps, lines, written: 0 }
+        FlatMotive {
+            name,
+            span,
+            targets: &[],
+            replaced,
+            namesakes,
+            is_broken: false,
+            gaps,
+            lines,
+            written: 0,
+        }
     }
 
     /// Each line where its first namesake stood, with its position in the order of writing.
@@ -128,8 +138,8 @@ impl<'a> FlatMotive<'a> {
                 };
             }
             Some((position, first)) => {
-                { self.replaced.extend(first.binding().map(|it| (position, it)));
- self.namesakes.extend(item.term_name().zip(first.term_name())); }
+                self.replaced.extend(first.binding().map(|it| (position, it)));
+                self.namesakes.extend(item.term_name().zip(first.term_name()));
             }
             None => {}
         }
@@ -157,7 +167,9 @@ impl<'a> MotiveItem<'a> {
     fn term_name(self) -> Option<Span> {
         match self {
             MotiveItem::Weight(line) => Some(line.kind.name.span),
-            MotiveItem::Line(Line { kind: MotiveLine::Term(name, _), .. }) => Some(name.as_ref()?.span),
+            MotiveItem::Line(Line { kind: MotiveLine::Term(name, _), .. }) => {
+                Some(name.as_ref()?.span)
+            }
             MotiveItem::Line(_) => None,
         }
     }

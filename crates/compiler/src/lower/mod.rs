@@ -73,7 +73,8 @@ pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
     if options.references {
         let named = family.all.iter().map(|it| (it.archetype.name.text.clone(), it.span));
         lowering.resolution.archetypes = named.collect();
-        lowering.resolution.imports = loaded.targets.iter().map(|(span, file)| (*span, *file)).collect();
+        lowering.resolution.imports =
+            loaded.targets.iter().map(|(span, file)| (*span, *file)).collect();
     }
 
     let scripts = if wants_tests { lowering.scripts(&asts, scopes) } else { Vec::new() };

@@ -25,12 +25,7 @@ struct Expected<'t> {
 /// Panics unless the findings that are at least this severe are exactly those announced.
 pub fn verify(text: &str, least: Severity) {
     let (files, mut expected) = split(text);
-    let paths: Vec<_> = files
-        .paths()
-        .into_iter()
-        .filter(|it| it.extension().is_some_and(|it| it == "npc"))
-        .collect();
-    let findings = Workspace::new(&files).check(&paths);
+    let findings = Workspace::new(&files).check(&behaviors(&files));
     let mut problems = Vec::new();
     for finding in findings.diagnostics.iter().filter(|it| it.severity <= least) {
         let source = &findings.sources[finding.span.file];
@@ -60,6 +55,10 @@ pub fn verify(text: &str, least: Severity) {
 /// The files of a case, without their annotations.
 pub fn files(text: &str) -> MemoryFiles {
     split(text).0
+}
+
+pub fn behaviors(files: &MemoryFiles) -> Vec<PathBuf> {
+    files.paths().into_iter().filter(|it| it.extension().is_some_and(|it| it == "npc")).collect()
 }
 
 fn split(text: &str) -> (MemoryFiles, Vec<Expected<'_>>) {

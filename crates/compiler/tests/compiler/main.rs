@@ -1,6 +1,9 @@
 //! The compiler's integration tests, in one binary.
 
 mod annotated;
+mod editor;
 mod errors;
 mod format;
+mod limits;
+mod programs;
 mod syntax;
