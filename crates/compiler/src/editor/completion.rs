@@ -78,6 +78,7 @@ impl Offers<'_, '_> {
         use Block::*;
         let (block, item) = (self.cursor.block(), &self.cursor.item[..]);
         match (block, item) {
+            (_, [.., number, "."]) if number.starts_with(|c: char| c.is_ascii_digit()) => {}
             (_, [.., owner, "."]) => self.members_of(owner),
             (_, [.., "since", "("]) => self.names(&[Kind::Event]),
             (_, [.., "doing", "("]) => self.names(&[Kind::Motive, Kind::Action]),

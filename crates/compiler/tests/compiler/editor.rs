@@ -181,8 +181,8 @@ fn a_rename_that_would_change_the_meaning_is_refused() {
     assert!(captured.rename("reach").unwrap_err().contains("what another name stands for"));
     let built_in = Session::new("const a = prox‸emics(1, 2)");
     assert_eq!(built_in.rename("b").unwrap_err(), "`proxemics` is built in");
-    let broken = Session::typing("valve fear = 50%", "valve fe‸ar = 50% +* fear");
-    assert_eq!(broken.rename("dread").unwrap_err(), "fix the error at wolf.npc:5 first");
+    let broken = Session::typing("valve fear = 50%", "valve fe‸ar = 50%\n let a = fear +* 2");
+    assert_eq!(broken.rename("dread").unwrap_err(), "fix the error at wolf.npc:6 first");
 }
 
 #[test]
