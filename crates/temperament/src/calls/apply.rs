@@ -1,0 +1,203 @@
+//! Carries a call out on a world. Every name is resolved before anything is written.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use temperament_runtime::ir::Constant;
+use temperament_runtime::{Agent, Decisions, Entry, Key, Save, Ticket, Value, World};
+
+use super::{
+    Answer, Call, DecisionAnswer, Ending, FaultAnswer, Id, Item, Json, Refusal, Undecided,
+};
+use crate::{Report, Source, disk};
+
+type Result<T> = std::result::Result<T, Refusal>;
+
+impl Call {
+    /// Makes the call on a world whose program comes from `source`.
+    pub fn apply_with(&self, source: &mut Source, world: &mut World) -> Result<Answer> {
+        if !matches!(self, Call::Reload {}) {
+            return self.apply(world);
+        }
+        match source.reload(world) {
+            Report::Failed(error) => {
+                Err(Refusal { error: error.to_string(), diagnostics: error.diagnostics().to_vec() })
+            }
+            loaded => Ok(Answer::Report { report: loaded.to_string() }),
+        }
+    }
+
+    /// Makes any call but `reload`. `save` and `load` use the disk.
+    pub fn apply(&self, world: &mut World) -> Result<Answer> {
+        match self {
+            Call::Spawn { agent, archetype } => _ = world.spawn(archetype, Key(agent.0))?,
+            Call::Despawn { agent } => world.despawn(find(world, *agent)?)?,
+            Call::Set { agent, name, value } => set(world, *agent, name, value.to_value(world)?)?,
+            Call::Get { agent, name } => {
+                let value = Json::from_value(get(world, *agent, name)?, world);
+                return Ok(Answer::Value { value });
+            }
+            Call::See { agent, sense, items } => see(world, find(world, *agent)?, sense, items)?,
+            Call::Emit { agent, event, amount } => {
+                let (agent, event) = (find(world, *agent)?, world.event(event)?);
+                match amount {
+                    Some(amount) => world.emit_amount(agent, event, amount.0)?,
+                    None => world.emit(agent, event)?,
+                }
+            }
+            Call::Advance { agent: None, seconds } => world.advance(seconds.0)?,
+            Call::Advance { agent: Some(agent), seconds } => {
+                world.advance_agent(find(world, *agent)?, seconds.0)?;
+            }
+            Call::Decide { agent, entry, explain } => {
+                return decide(world, find(world, *agent)?, find_entry(world, entry)?, *explain);
+            }
+            Call::DecideAll { entry } => return decide_all(world, find_entry(world, entry)?),
+            Call::Finish(ending) => end(world, ending, World::finish, World::finish_in)?,
+            Call::Fail(ending) => end(world, ending, World::fail, World::fail_in)?,
+            Call::Faults {} => return Ok(faults(world)),
+            Call::Save { path } => disk::write_atomically(path, world.save().to_ron())
+                .map_err(|error| refuse_file("write", path, error))?,
+            Call::Load { path } => load(world, path)?,
+            Call::Reload {} => return Err(Refusal::new("there are no files to reload")),
+        }
+        Ok(Answer::Done {})
+    }
+}
+
+fn find(world: &World, key: Id) -> Result<Agent> {
+    Ok(world.agent(Key(key.0))?)
+}
+
+fn find_entry(world: &World, name: &Option<String>) -> Result<Entry> {
+    Ok(name.as_ref().map_or(Ok(Entry::DEFAULT), |name| world.entry(name))?)
+}
+
+// A program's own `time` or `day` shadows the dial, as it does in the language.
+fn set(world: &mut World, agent: Option<Id>, name: &str, value: Value) -> Result<()> {
+    let number = || value.number().ok_or_else(|| Refusal::new(format!("`{name}` is a number")));
+    match (world.var(name), agent, name) {
+        (Ok(var), Some(agent), _) => world.set(find(world, agent)?, var, value)?,
+        (Ok(var), None, _) => world.set_world(var, value)?,
+        (Err(_), None, "time") => world.set_time(number()?)?,
+        (Err(_), None, "day") => world.set_day(number()?)?,
+        (Err(_), Some(_), "time" | "day") => {
+            return Err(Refusal::new(format!("all agents share `{name}`: leave out \"agent\"")));
+        }
+        (Err(error), ..) => return Err(error.into()),
+    }
+    Ok(())
+}
+
+fn get(world: &World, agent: Option<Id>, name: &str) -> Result<Value> {
+    let agent = agent.map(|agent| find(world, agent)).transpose()?;
+    Ok(match (world.var(name), agent, name) {
+        (Ok(var), Some(agent), _) => world.get(agent, var)?,
+        (Ok(var), None, _) => world.get_world(var)?,
+        (Err(_), _, "time") => world.time().into(),
+        (Err(_), _, "day") => world.day().into(),
+        (Err(error), ..) => return Err(error.into()),
+    })
+}
+
+fn see(world: &mut World, agent: Agent, name: &str, items: &[Item]) -> Result<()> {
+    let sense = world.sense(name)?;
+    let names: BTreeSet<&String> = items.iter().flat_map(|item| item.fields.keys()).collect();
+    let mut fields = Vec::new();
+    let mut rows = vec![Vec::new(); items.len()];
+    for field_name in names {
+        let field = world.field(sense, field_name)?;
+        let default = default_of(world, world.name(sense), world.name(field))?;
+        let given = |item: &Item| item.fields.get(field_name).map(|json| json.to_value(world));
+        let column: Option<Vec<_>> =
+            items.iter().map(|item| given(item).or(default.map(Ok))).collect();
+        // A field that has left the program has no default to fill gaps with, and nothing reads it.
+        let Some(column) = column else { continue };
+        for (row, value) in rows.iter_mut().zip(column) {
+            row.push(value?);
+        }
+        fields.push(field);
+    }
+    Ok(world.see(agent, sense, &fields, items.iter().map(|item| item.id.0).zip(rows))?)
+}
+
+fn default_of(world: &World, sense: &str, field: &str) -> Result<Option<Value>> {
+    let ir = world.program().ir();
+    let sense = ir.senses.iter().find(|known| known.name == sense);
+    let Some(slot) = sense.and_then(|sense| sense.fields.iter().find(|slot| slot.name == field))
+    else {
+        return Ok(None);
+    };
+    Ok(Some(match slot.default {
+        Constant::Number(number) => Value::Number(number),
+        Constant::Bool(truth) => Value::Bool(truth),
+        Constant::Point(x, y, z) => Value::Point([x, y, z].into()),
+        Constant::Variant(of, index) => {
+            Value::Variant(world.variant(&ir.enums[of as usize].variants[index as usize])?)
+        }
+    }))
+}
+
+fn decide(world: &mut World, agent: Agent, entry: Entry, explain: bool) -> Result<Answer> {
+    let explanation = explain.then(|| world.explain(agent, entry).map(Box::new)).transpose()?;
+    let made = world.decide_in(agent, entry)?;
+    let (score, changed, ticket) = (made.score(), made.changed(), made.ticket());
+    let decision = DecisionAnswer::new(world, made.steps(), score, changed, ticket, made.ended());
+    Ok(Answer::Decision { decision, explanation })
+}
+
+fn decide_all(world: &mut World, entry: Entry) -> Result<Answer> {
+    let mut crowd = Decisions::default();
+    world.decide_all(entry, &mut crowd)?;
+    let key = |agent: Agent| Id(agent.key().0);
+    let mut decisions: Vec<_> = (crowd.iter())
+        .map(|made| {
+            let (score, changed, ticket) = (made.score(), made.changed(), made.ticket());
+            let answer =
+                DecisionAnswer::new(world, made.steps(), score, changed, ticket, made.ended());
+            DecisionAnswer { agent: Some(key(made.agent())), ..answer }
+        })
+        .collect();
+    decisions.sort_by_key(|decision| decision.agent);
+    let mut errors: Vec<_> = (crowd.errors().iter())
+        .map(|(agent, error)| Undecided { agent: key(*agent), error: error.to_string() })
+        .collect();
+    errors.sort_by_key(|undecided| undecided.agent);
+    Ok(Answer::Decisions { decisions, errors })
+}
+
+fn end(
+    world: &mut World,
+    ending: &Ending,
+    by_ticket: fn(&mut World, Agent, Ticket) -> temperament_runtime::Result<bool>,
+    by_entry: fn(&mut World, Agent, Entry) -> temperament_runtime::Result<()>,
+) -> Result<()> {
+    let (agent, entry) = (find(world, ending.agent)?, find_entry(world, &ending.entry)?);
+    match ending.ticket {
+        Some(ticket) => _ = by_ticket(world, agent, Ticket(ticket.0))?,
+        None => by_entry(world, agent, entry)?,
+    }
+    Ok(())
+}
+
+fn faults(world: &mut World) -> Answer {
+    let faults = world.take_faults().into_iter().map(|fault| FaultAnswer {
+        line: fault.location.line,
+        column: fault.location.column,
+        file: fault.location.file,
+        count: fault.count,
+    });
+    Answer::Faults { faults: faults.collect() }
+}
+
+fn load(world: &mut World, path: &Path) -> Result<()> {
+    let bytes = disk::read_stored(path).map_err(|error| refuse_file("read", path, error))?;
+    let text =
+        str::from_utf8(&bytes).map_err(|_| refuse_file("load", path, "it is not UTF-8 text"))?;
+    let loaded = Save::from_ron(text).and_then(|save| world.load(&save));
+    loaded.map_err(|error| refuse_file("load", path, error))
+}
+
+fn refuse_file(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Refusal {
+    Refusal::new(format!("can't {verb} `{}`: {cause}", path.display()))
+}

@@ -1,0 +1,111 @@
+//! A game's calls as JSON lines: what `drive` reads, and what a recording holds.
+
+mod answer;
+mod apply;
+mod json;
+mod lines;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use answer::{Answer, DecisionAnswer, FaultAnswer, Refusal, StepAnswer, Undecided};
+pub use json::{Id, Item, Json, Number};
+pub use lines::{Line, Lines};
+
+/// One call. An agent is named by its key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "call", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Call {
+    Spawn {
+        agent: Id,
+        archetype: String,
+    },
+    Despawn {
+        agent: Id,
+    },
+    Set {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        agent: Option<Id>,
+        name: String,
+        value: Json,
+    },
+    Get {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        agent: Option<Id>,
+        name: String,
+    },
+    See {
+        agent: Id,
+        sense: String,
+        items: Vec<Item>,
+    },
+    Emit {
+        agent: Id,
+        event: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        amount: Option<Number>,
+    },
+    Advance {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        agent: Option<Id>,
+        seconds: Number,
+    },
+    Decide {
+        agent: Id,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        entry: Option<String>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        explain: bool,
+    },
+    DecideAll {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        entry: Option<String>,
+    },
+    Finish(Ending),
+    Fail(Ending),
+    // With braces, serde refuses unknown fields.
+    Faults {},
+    Save {
+        path: PathBuf,
+    },
+    Load {
+        path: PathBuf,
+    },
+    Reload {},
+}
+
+/// The choice that `finish` or `fail` ends: a ticket's, or else an entry's current one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ending {
+    pub agent: Id,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<Id>,
+}
+
+impl Call {
+    /// Reads one line, without its line end.
+    pub fn parse(line: &[u8]) -> Result<Call, Refusal> {
+        let text = str::from_utf8(line).map_err(|error| {
+            Refusal::new(format!("byte {} of the line is not UTF-8", error.valid_up_to() + 1))
+        })?;
+        let text = text.trim_start_matches('\u{feff}');
+        // serde would also take a list of the fields' values.
+        if !text.trim_start().starts_with('{') {
+            return Err(Refusal::new(r#"a call is a JSON object, such as {"call": "faults"}"#));
+        }
+        serde_json::from_str(text).map_err(|error| {
+            let place = format!(" at line {} column {}", error.line(), error.column());
+            let message = error.to_string();
+            let cause = message.strip_suffix(&place).unwrap_or(&message);
+            Refusal::new(match cause.strip_prefix("unknown variant") {
+                Some(rest) => format!("unknown call{rest}"),
+                None if error.is_data() => cause.to_owned(),
+                None => format!("the line is not JSON: {cause} at column {}", error.column()),
+            })
+        })
+    }
+}

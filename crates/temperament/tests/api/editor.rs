@@ -1,0 +1,60 @@
+//! The ways in which editors save a file.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Style {
+    InPlace,
+    TruncateThenWrite,
+    TemporaryThenRename,
+    /// Vim's default.
+    RenameAway,
+    DeleteThenCreate,
+}
+
+pub const STYLES: [Style; 5] = [
+    Style::InPlace,
+    Style::TruncateThenWrite,
+    Style::TemporaryThenRename,
+    Style::RenameAway,
+    Style::DeleteThenCreate,
+];
+
+impl Style {
+    /// `midway` runs when the save is half done.
+    pub fn save(self, path: &Path, text: &str, midway: impl FnOnce()) {
+        let aside = path.with_extension("npc~");
+        match self {
+            Style::InPlace => {
+                let mut file = File::options().write(true).open(path).unwrap();
+                midway();
+                // Padded, so that one write covers all of the old text.
+                let length = file.metadata().unwrap().len() as usize;
+                file.write_all(format!("{text:length$}").as_bytes()).unwrap();
+            }
+            Style::TruncateThenWrite => {
+                let mut file = File::create(path).unwrap();
+                midway();
+                file.write_all(text.as_bytes()).unwrap();
+            }
+            Style::TemporaryThenRename => {
+                fs::write(&aside, text).unwrap();
+                midway();
+                fs::rename(&aside, path).unwrap();
+            }
+            Style::RenameAway => {
+                fs::rename(path, &aside).unwrap();
+                midway();
+                fs::write(path, text).unwrap();
+                fs::remove_file(&aside).unwrap();
+            }
+            Style::DeleteThenCreate => {
+                fs::remove_file(path).unwrap();
+                midway();
+                fs::write(path, text).unwrap();
+            }
+        }
+    }
+}

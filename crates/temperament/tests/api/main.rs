@@ -1,0 +1,11 @@
+//! The crate as a game uses it, on real files with the real watcher.
+
+mod calls;
+mod disk;
+mod editor;
+mod folders;
+mod game;
+mod loading;
+#[cfg(target_os = "linux")]
+mod rapid_saves;
+mod saving;
