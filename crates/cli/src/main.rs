@@ -1,3 +1,5 @@
 //! The `temperament` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    temperament_cli::main()
+}

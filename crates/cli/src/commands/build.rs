@@ -1,0 +1,39 @@
+//! `temperament build`.
+
+use std::path::PathBuf;
+
+use temperament::snapshot::Snapshot;
+use temperament::{disk, write_atomically};
+use temperament_compiler::Options;
+
+use crate::output::{Out, PLAIN};
+use crate::{Done, Status, Trouble, findings, project, words};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The program's root file
+    file: PathBuf,
+    /// Where to write the IR
+    #[arg(short, long, value_name = "OUT.ron")]
+    output: PathBuf,
+}
+
+pub fn run(args: &Args, out: &mut Out) -> Done {
+    let compilation = project::compile_file(&args.file, &Snapshot::default(), Options::default())?;
+    let is_read = |real: PathBuf| {
+        let read = compilation.reads.files.iter().flat_map(|path| path.canonicalize());
+        disk::is_source(&real) || { read }.any(|path| path == real)
+    };
+    if disk::is_source(&args.output) || args.output.canonicalize().is_ok_and(is_read) {
+        return Err(Trouble::file("write", &args.output, "it is source; built IR ends in `.ron`"));
+    }
+    let Some(program) = &compilation.program else {
+        findings::print_errors(out, &compilation.diagnostics, &compilation.sources);
+        return Ok(Status::Faulty);
+    };
+    write_atomically(&args.output, program.to_ron())
+        .map_err(|cause| Trouble::file("write", &args.output, cause))?;
+    let archetypes = words::count(program.archetypes().count(), "archetype");
+    out.line(PLAIN, format_args!("Wrote {archetypes} to {}.", args.output.display()));
+    Ok(Status::Fine)
+}

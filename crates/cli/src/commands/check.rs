@@ -1,0 +1,95 @@
+//! `temperament check`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use temperament::snapshot::Snapshot;
+use temperament::{Severity, write_atomically};
+use temperament_compiler::diagnostic::apply_fixes;
+use temperament_compiler::{Findings, SourceKind, Workspace};
+
+use crate::findings::{self, Format};
+use crate::output::{Out, PLAIN};
+use crate::watching::Watching;
+use crate::{Done, Status, Trouble, project, words};
+
+/// A fix can uncover another, as when a line parses for the first time.
+const FIX_ROUNDS: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, or folders to search [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value = "human")]
+    format: Format,
+    /// Exit with status 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Rewrite the files with the fixes that are certain
+    #[arg(long)]
+    fix: bool,
+    #[command(flatten)]
+    watching: Watching,
+}
+
+struct Checked {
+    paths: Vec<PathBuf>,
+    findings: Findings,
+}
+
+pub fn run(args: &Args, out: &mut Out) -> Done {
+    let read = |files: &Snapshot| check(args, files);
+    args.watching.each_time(out, read, |mut checked, out| {
+        let mut fixes = 0;
+        for _ in 0..if args.fix { FIX_ROUNDS } else { 0 } {
+            match fix(&checked)? {
+                0 => break,
+                made => fixes += made,
+            }
+            checked = read(&Snapshot::default())?;
+        }
+
+        let found = findings::located(&checked.findings.diagnostics, &checked.findings.sources);
+        findings::print(out, args.format, &found);
+        if args.format == Format::Human {
+            let files = words::count(checked.paths.len(), "file");
+            out.text(PLAIN, format_args!("Checked {files}: "));
+            if fixes > 0 {
+                out.text(PLAIN, format_args!("made {}, leaving ", words::count(fixes, "fix")));
+            }
+            findings::print_count(out, &found).line(PLAIN, ".");
+        }
+        let fails = |severity| severity == Severity::Error || args.deny_warnings;
+        Ok(Status::faulty_if(found.iter().any(|finding| fails(finding.severity))))
+    })
+}
+
+fn check(args: &Args, files: &Snapshot) -> Result<Checked, Trouble> {
+    let paths = project::find(&args.paths, files)?;
+    Ok(Checked { findings: Workspace::new(files).check(&paths), paths })
+}
+
+/// Fixes only the files that were asked for, not others that they import.
+fn fix(checked: &Checked) -> Result<usize, Trouble> {
+    let Findings { sources, diagnostics, .. } = &checked.findings;
+    let given: BTreeSet<_> = checked.paths.iter().flat_map(|path| path.canonicalize()).collect();
+    let mut fixes = 0;
+    for findings in diagnostics.chunk_by(|a, b| a.span.file == b.span.file) {
+        let source = &sources[findings[0].span.file];
+        let (text, count) = apply_fixes(source.id, &source.text, findings);
+        let is_given = source.path.canonicalize().is_ok_and(|path| given.contains(&path));
+        if text == source.text || !is_given || source.kind != SourceKind::Behavior {
+            continue;
+        }
+        // Under `--watch`, the designer may have saved again since this text was read.
+        let unchanged = |bytes| bytes == source.encoding.encode(&source.text);
+        if temperament::disk::read_source(&source.path).is_ok_and(unchanged) {
+            write_atomically(&source.path, source.encoding.encode(&text))
+                .map_err(|cause| Trouble::file("write", &source.path, cause))?;
+            fixes += count;
+        }
+    }
+    Ok(fixes)
+}

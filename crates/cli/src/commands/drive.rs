@@ -1,0 +1,58 @@
+//! `temperament drive`.
+
+use std::io;
+use std::path::PathBuf;
+
+use temperament::calls::{Answer, Lines};
+use temperament::{Seed, Source, World, disk};
+use temperament_runtime::limits::MAX_WORK;
+
+use crate::output::{Out, notice};
+use crate::script::EVENTS_KEPT;
+use crate::watching::Watching;
+use crate::{Done, Status, Trouble};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The program's root file, or built IR
+    file: PathBuf,
+    /// Makes all of the world's dice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    watching: Watching,
+    /// The most nodes that one agent's decision may evaluate
+    #[arg(long, value_name = "NODES", default_value_t = MAX_WORK)]
+    max_work: u64,
+}
+
+pub fn run(args: &Args, out: &mut Out) -> Done {
+    disk::open(&args.file).map_err(|cause| Trouble::file("read", &args.file, cause))?;
+    let loaded = Source::load(&args.file).and_then(|source| match args.watching.watcher() {
+        Some(watcher) => source.watched_by(watcher),
+        None => Ok(source),
+    });
+    let mut source = match loaded {
+        Ok(source) => source,
+        Err(errors) => {
+            // Standard output holds nothing but answers.
+            notice(errors);
+            return Ok(Status::Faulty);
+        }
+    };
+    let mut world = World::new(source.program(), Seed(args.seed));
+    world.set_work_limit(args.max_work);
+    world.keep_events(EVENTS_KEPT);
+
+    for line in Lines::new(io::stdin().lock()) {
+        let line = line.map_err(|cause| Trouble::new(format!("can't read the calls: {cause}")))?;
+        while let Some(report) = source.apply(&mut world) {
+            notice(report);
+        }
+        let answer = line.call.and_then(|call| call.apply_with(&mut source, &mut world));
+        if !out.raw(Answer::line(&answer)).end_line().flush() {
+            break;
+        }
+    }
+    Ok(Status::Fine)
+}

@@ -1,0 +1,81 @@
+//! From the paths on a command line to the files and programs that they mean.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use temperament::disk;
+use temperament::snapshot::Snapshot;
+use temperament_compiler::{Compilation, Files, Options, compile, normalize};
+
+use crate::Trouble;
+
+/// Each file given, and every `.npc` file under each folder given, once each.
+pub fn find(paths: &[PathBuf], files: &Snapshot) -> Result<Vec<PathBuf>, Trouble> {
+    let here = [PathBuf::from(".")];
+    let paths = if paths.is_empty() { &here } else { paths };
+    let mut found = Vec::new();
+    for path in paths {
+        if path.is_dir() {
+            found.extend(search(path, files)?);
+        } else {
+            found.push(source(path, files)?);
+        }
+    }
+    if found.is_empty() {
+        let places: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
+        let places = places.join(", ");
+        return Err(Trouble::new(format!(
+            "no .npc file was found in {places}; `temperament init` writes one to start from"
+        )));
+    }
+    let mut known = BTreeSet::new();
+    found.retain(|path| known.insert(files.identity(path).unwrap_or_else(|_| path.clone())));
+    Ok(found)
+}
+
+/// Compiles the one file that a command was given.
+pub fn compile_file(
+    path: &Path,
+    files: &Snapshot,
+    options: Options,
+) -> Result<Compilation, Trouble> {
+    Ok(compile(&source(path, files)?, files, options))
+}
+
+/// The path as the compiler will spell it, once it is known to be readable.
+pub fn source(path: &Path, files: &Snapshot) -> Result<PathBuf, Trouble> {
+    if disk::is_built(path) {
+        return Err(Trouble::file("use", path, "it is built IR, and this command needs source"));
+    }
+    // Only the disk knows where `..` leads from a linked folder.
+    let plain = normalize(path);
+    let real =
+        path.canonicalize().ok().filter(|real| plain.canonicalize().ok().as_ref() != Some(real));
+    let path = real.unwrap_or(plain);
+    match files.read(&path) {
+        // A file that is too large is a fault of the file, which the compiler reports.
+        Err(cause) if cause.kind() != std::io::ErrorKind::FileTooLarge => {
+            Err(Trouble::file("read", &path, cause))
+        }
+        _ => Ok(path),
+    }
+}
+
+fn search(folder: &Path, files: &Snapshot) -> Result<Vec<PathBuf>, Trouble> {
+    // Only `.gitignore` files count, so that CI finds what each designer finds.
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.require_git(false).ignore(false).git_global(false).git_exclude(false);
+    let mut found = Vec::new();
+    for entry in walk.build() {
+        let entry = entry.map_err(|cause| Trouble::file("search", folder, cause))?;
+        if entry.depth() == 0 || entry.file_type().is_some_and(|kind| kind.is_dir()) {
+            files.note_searched(&normalize(entry.path()));
+            // Read so that `--watch` sees it change.
+            let _ = files.read(&normalize(&entry.path().join(".gitignore")));
+        } else if disk::is_source(entry.path()) && !entry.path().is_dir() {
+            found.push(entry.into_path());
+        }
+    }
+    found.sort();
+    found.iter().map(|path| source(path, files)).collect()
+}

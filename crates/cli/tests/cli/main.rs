@@ -1,0 +1,13 @@
+//! The real binary, on real files.
+
+mod build;
+mod check;
+mod drive;
+mod fmt;
+mod folder;
+mod manners;
+mod reference;
+mod run;
+mod scripts;
+mod test;
+mod watch;
