@@ -2,6 +2,7 @@
 
 mod annotated;
 mod encoding;
+mod follow_on;
 mod limits;
 mod tree;
 
