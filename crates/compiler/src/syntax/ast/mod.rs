@@ -84,7 +84,7 @@ pub enum Declaration {
     Broken(Broken),
 }
 
-/// A line that could not be read. Uses of the names that it declares are not errors.
+/// A line that could not be read. Uses of the names that it may declare are not errors.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Broken {
     pub declares: Declares,

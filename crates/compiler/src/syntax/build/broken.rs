@@ -9,8 +9,10 @@ use crate::syntax::token::{Kind, solid_before, starts_line};
 
 impl Builder<'_> {
     pub(super) fn declared_by(&self, line: Span, place: Place) -> Broken {
-        let first = self.token_at(line.range().start);
-        let end = self.tokens.partition_point(|token| token.start < line.end).max(first);
+        let start = self.token_at(line.range().start);
+        let end = self.tokens.partition_point(|token| token.start < line.end).max(start);
+        // Stray symbols before a declaration don't stop it being one.
+        let first = (start..end).find(|&index| self.is_word(index)).unwrap_or(start);
         let word = self.token_text(first);
         let is_known = is_keyword(place, word);
         let keyword = if is_known { Some(word) } else { place.nearest_keyword(word) };
@@ -38,28 +40,24 @@ impl Builder<'_> {
             _ => return Broken { declares: Declares::Unknown, names: Vec::new() },
         };
 
-        let mut from = first + usize::from(keyword.is_some());
-        while declares == Declares::Motive
-            && self.token_kind(from + 1) == Kind::Word
-            && matches!(self.token_text(from), "motive" | "best" | "ratio" | "first" | "decide")
-        {
-            from += 1;
-        }
-        // Lists go on past a mistake. Elsewhere, the names are those before any punctuation.
-        let is_list = matches!(keyword.unwrap_or(word), "event" | "action" | "enum");
-        let mut names = Vec::new();
-        for index in from..end {
-            let text = self.token_text(index);
-            if text == "extends"
-                || !(is_list || matches!(self.token_kind(index), Kind::Word | Kind::Comma))
-            {
-                break;
-            }
-            if text.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-                names.push(Name { text: normalized(text), span: self.token_span(index) });
-            }
-        }
-        Broken { declares, names }
+        // Lists go on past any mistake. Other lines name what they declare before any punctuation.
+        let is_list = matches!(keyword.unwrap_or(word), "event" | "action" | "enum")
+            || self.token_kind(start) == Kind::OpenBrace;
+        let is_head = |&index: &usize| {
+            is_list || !matches!(self.token_text(index), ":" | "=" | "{" | "(" | "for" | "extends")
+        };
+        let words = (first + usize::from(keyword.is_some())..end).take_while(is_head);
+        let names = words.filter(|&index| self.is_word(index)).map(|index| Name {
+            text: normalized(self.token_text(index)),
+            span: self.token_span(index),
+        });
+        Broken { declares, names: names.collect() }
+    }
+
+    /// Whether a token is a word, even one that is hidden from the parser.
+    fn is_word(&self, index: usize) -> bool {
+        matches!(self.token_kind(index), Kind::Word | Kind::Hidden)
+            && self.token_text(index).starts_with(|c: char| c.is_alphabetic() || c == '_')
     }
 
     /// Whether a line is likely to be the rest of a broken one above it.

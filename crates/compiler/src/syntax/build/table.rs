@@ -30,12 +30,13 @@ impl<'a> Builder<'a> {
         };
         let lines = self.lines(block, Place::Table, read, |_| Err(Failed));
         let broken = lines.iter().any(|line| line.kind.is_err());
-        let columns = match header {
-            Some((_, mut headings)) => headings.split_off(labelled),
-            None if broken => return Err(Failed),
-            None => Vec::new(),
-        };
-        let rows = lines.into_iter().filter_map(|line| line.kind.ok()?).collect();
+        let rows: Vec<_> = lines.into_iter().filter_map(|line| line.kind.ok()?).collect();
+        // If no row fits the header, it may be the header that is wrong.
+        if broken && rows.is_empty() {
+            return Err(Failed);
+        }
+        let columns =
+            header.map(|(_, mut headings)| headings.split_off(labelled)).unwrap_or_default();
         Ok(Table { columns, rows, span, broken })
     }
 

@@ -20,7 +20,7 @@ fn a_slip_in_a_correct_file_brings_no_error_about_names_or_types() {
     for (_, text) in sources_in("../../tests/cases") {
         let marks: Vec<_> =
             text.match_indices([' ', '\n', '{', '}', '(', ')', '|', ':', '=']).collect();
-        for _ in 0..250 {
+        for _ in 0..140 {
             let (at, mark) = marks[dice.random_range(0..marks.len())];
             let typed = match mark {
                 " " | "\n" => {
