@@ -6,6 +6,8 @@
 mod commands;
 mod findings;
 mod output;
+#[allow(dead_code, unused_imports)] // Until `replay` and `sweep` call the rest.
+mod page;
 mod progress;
 mod project;
 #[doc(hidden)]

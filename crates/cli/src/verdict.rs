@@ -1,6 +1,6 @@
 //! Why a test failed, and the faults that it met.
 
-use temperament::Diagnostic;
+use temperament::{Diagnostic, Fault};
 use temperament_compiler::{self as compiler, Sources, Span};
 
 use crate::output::{BAD, BOLD, DIM, Out, PLAIN, WARN};
@@ -43,9 +43,10 @@ pub fn print_failure(out: &mut Out, indent: usize, outcome: &Outcome, sources: &
 
 /// A fault fails no test, but is rarely what was meant.
 pub fn print_faults(out: &mut Out, indent: usize, outcome: &Outcome) {
-    for fault in &outcome.faults {
-        let times = words::count(fault.count as usize, "time");
-        let text = format!("fault: the value at {} was NaN or infinite {times}", fault.location);
-        out.block(indent, WARN, text);
-    }
+    outcome.faults.iter().for_each(|it| _ = out.block(indent, WARN, fault(it)));
+}
+
+pub fn fault(fault: &Fault) -> String {
+    let times = words::count(fault.count as usize, "time");
+    format!("fault: the value at {} was NaN or infinite {times}", fault.location)
 }

@@ -9,6 +9,7 @@ use temperament_compiler::{Compilation, MemoryFiles, Options, compile};
 use super::init::{STARTER, STARTER_NAME};
 use super::test::name_contains;
 use crate::output::{BAD, BOLD, DIM, GOOD, Out};
+use crate::page::Reports;
 use crate::progress::Progress;
 use crate::script::{self, Limits};
 use crate::timeline::Timeline;
@@ -29,6 +30,8 @@ pub struct Args {
     /// Show why each new choice won, and why the others lost
     #[arg(long)]
     explain: bool,
+    #[command(flatten)]
+    reports: Reports,
     #[command(flatten)]
     watching: Watching,
     #[command(flatten)]
@@ -88,6 +91,7 @@ fn play(args: &Args, compilation: &Compilation, out: &mut Out) -> Done {
         Some(_) => out.end_line().line(BAD, "The test failed."),
         None => out.line(GOOD, "The test passed."),
     };
+    args.reports.write_test((program, sources), (script, args.limits), &outcome, out)?;
 
     let is_other = |other: &&Script| {
         let is_near = other.span.file == script.span.file;

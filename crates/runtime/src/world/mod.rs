@@ -1,6 +1,7 @@
 //! The game's side of the runtime.
 
 mod bulk;
+mod current;
 mod deciding;
 mod desk;
 pub mod journal;

@@ -1,0 +1,91 @@
+//! One HTML file with its style, script and data inside.
+
+use serde_json::{Value as Json, json};
+
+use super::Heading;
+
+const STYLE: [&str; 3] =
+    [include_str!("web/page.css"), include_str!("web/charts.css"), include_str!("web/why.css")];
+/// Modules, each after those that it imports.
+const SHARED: [&str; 7] = [
+    include_str!("web/dom.js"),
+    include_str!("web/words.js"),
+    include_str!("web/paint.js"),
+    include_str!("web/scale.js"),
+    include_str!("web/plot.js"),
+    include_str!("web/frame.js"),
+    include_str!("web/why.js"),
+];
+const RUN: [&str; 7] = [
+    include_str!("web/moments.js"),
+    include_str!("web/rows.js"),
+    include_str!("web/timeline.js"),
+    include_str!("web/dial.js"),
+    include_str!("web/summary.js"),
+    include_str!("web/inspector.js"),
+    include_str!("web/run.js"),
+];
+const SWEEP: [&str; 2] = [include_str!("web/map.js"), include_str!("web/sweep.js")];
+
+/// The browser itself sees to it that the page asks the network for nothing.
+const POLICY: &str =
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
+
+pub fn run(heading: &Heading, data: &Json) -> String {
+    document(heading, data, &RUN)
+}
+
+pub fn sweep(heading: &Heading, data: &Json) -> String {
+    document(heading, data, &SWEEP)
+}
+
+fn document(heading: &Heading, data: &Json, modules: &[&str]) -> String {
+    let title = heading.title.replace('&', "&amp;").replace('<', "&lt;");
+    let heading = embedded(&json!({
+        "title": heading.title,
+        "source": heading.source,
+        "passed": heading.verdict.as_ref().map(Result::is_ok),
+        "failure": heading.verdict.as_ref().and_then(|verdict| verdict.as_ref().err()),
+        "remarks": heading.remarks,
+    }));
+    let (style, data) = (STYLE.concat(), embedded(data));
+    let script: String = SHARED.iter().chain(modules).map(|module| joinable(module)).collect();
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title} · Temperament</title>
+<style>
+{style}</style>
+</head>
+<body>
+<noscript>This report draws its charts with JavaScript, which is switched off.</noscript>
+<script type="application/json" id="heading">{heading}</script>
+<script type="application/json" id="data">{data}</script>
+<script type="module">
+{script}</script>
+</body>
+</html>
+"#
+    )
+}
+
+/// Without a `<`, nothing in the data can end its element or open a comment.
+fn embedded(data: &Json) -> String {
+    data.to_string().replace('<', "\\u003c")
+}
+
+/// A module without its imports. Joined, the modules share one scope, so their names must differ.
+fn joinable(module: &str) -> String {
+    let mut is_import = false;
+    let is_kept = |line: &&str| {
+        let is_dropped = is_import || line.starts_with("import ");
+        is_import = is_dropped && !line.ends_with(';');
+        !is_dropped
+    };
+    module.lines().filter(is_kept).flat_map(|line| [line, "\n"]).collect()
+}

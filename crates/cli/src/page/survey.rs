@@ -1,0 +1,152 @@
+//! The first pass over one agent's life: how long it is, and what deserves a closer look.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use temperament::{Action, Entry, Key};
+
+use super::note::{Note, Now};
+use super::profile::{Profile, read};
+
+/// A step longer than this share of the life is drawn through points inside it.
+pub const LONG_STEP: f64 = 1.0 / 300.0;
+/// The most steps in which the moment that a tank reached its cap is searched for.
+const MOST_ARRIVALS: usize = 10_000;
+
+pub struct Survey {
+    pub key: Key,
+    pub archetype: String,
+    pub from: f64,
+    pub to: f64,
+    pub notes: usize,
+    pub decisions: usize,
+    /// How many lines the page will draw.
+    pub series: usize,
+    /// How many marks each lane has.
+    pub marks: BTreeMap<(String, bool), usize>,
+    entries: BTreeMap<Entry, EntrySurvey>,
+    /// The notes of steps that may turn out long, with their seconds.
+    steps: Vec<(usize, f64)>,
+    /// The notes of steps in which a tank reached its cap.
+    arrivals: Vec<usize>,
+    capped: Vec<bool>,
+}
+
+/// Decisions are named by their place among all of the run's.
+#[derive(Default)]
+struct EntrySurvey {
+    all: Vec<usize>,
+    /// By first action, so that one rare choice isn't lost among many common ones.
+    changes: BTreeMap<Option<Action>, Vec<usize>>,
+    /// Just before a change, just after an event, or at a peak of the winner's score.
+    telling: Vec<usize>,
+    /// Each action's highest score.
+    highest: BTreeMap<Option<Action>, (f64, usize)>,
+    score: f64,
+    is_rising: bool,
+    follows_event: bool,
+    changed_at: f64,
+    /// How many choices were replaced without any time passing.
+    instant: usize,
+}
+
+impl Survey {
+    pub fn new(now: Now<'_>, profile: &Profile) -> Survey {
+        let groups = profile.entries.iter().flat_map(|entry| &entry.groups);
+        let scores: usize = groups.map(|group| group.members.len()).sum();
+        Survey {
+            key: now.agent.key(),
+            archetype: profile.archetype.clone(),
+            from: now.elapsed,
+            to: now.elapsed,
+            notes: 0,
+            decisions: 0,
+            series: profile.tanks.len() + profile.windows.len() + scores,
+            marks: BTreeMap::new(),
+            entries: BTreeMap::new(),
+            steps: Vec::new(),
+            arrivals: Vec::new(),
+            capped: Vec::new(),
+        }
+    }
+
+    pub fn note(&mut self, now: Now<'_>, profile: &Profile, note: Note<'_>, decision: usize) {
+        let seconds = now.elapsed - std::mem::replace(&mut self.to, now.elapsed);
+        if seconds > (self.to - self.from) * LONG_STEP {
+            self.steps.push((self.notes, seconds));
+        }
+        let mut has_arrived = false;
+        self.capped.resize(profile.tanks.len(), false);
+        for (tank, capped) in profile.tanks.iter().zip(&mut self.capped) {
+            let was_capped = std::mem::replace(capped, read(now, tank.var) >= tank.high);
+            has_arrived |= *capped && !was_capped;
+        }
+        if has_arrived && seconds > 0.0 && self.arrivals.len() < MOST_ARRIVALS {
+            self.arrivals.push(self.notes);
+        }
+        if let Some((lane, is_event)) = note.lane() {
+            *self.marks.entry((lane.to_owned(), is_event)).or_default() += 1;
+            self.entries.values_mut().for_each(|entry| entry.follows_event |= is_event);
+        }
+        if let Note::Decided { entry, steps, score, changed, .. } = note {
+            let entry = profile.entry(entry).map_or(entry, |it| it.handle);
+            let action = steps.first().map(|step| step.action);
+            let entry = self.entries.entry(entry).or_default();
+            entry.decided(decision, (action, score, changed), now.elapsed);
+            self.decisions += 1;
+        }
+        self.notes += 1;
+    }
+
+    /// Lists of decisions worth explaining, each with how sparingly to take from it.
+    pub fn notable(&self) -> Vec<(Vec<usize>, usize)> {
+        let mut lists = Vec::new();
+        for entry in self.entries.values() {
+            lists.push((entry.all.last().copied().into_iter().collect(), 1));
+            lists.extend(entry.highest.values().map(|(_, decision)| (vec![*decision], 1)));
+            lists.extend(entry.changes.values().map(|changes| (changes.clone(), 1)));
+            lists.extend([(entry.telling.clone(), 2), (entry.all.clone(), 2)]);
+        }
+        lists
+    }
+
+    pub fn changes(&self) -> usize {
+        self.entries.values().flat_map(|entry| entry.changes.values()).map(Vec::len).sum()
+    }
+
+    /// Time is no use as an axis when most choices take none.
+    pub fn is_timeless(&self) -> bool {
+        let unseen = |entry: &EntrySurvey| entry.instant + usize::from(entry.changed_at == self.to);
+        self.to == self.from
+            || self.entries.values().map(unseen).sum::<usize>() * 2 > self.changes().max(2)
+    }
+
+    /// The notes of the steps that the second pass looks inside.
+    pub fn closer_looks(&self) -> BTreeSet<usize> {
+        let long =
+            self.steps.iter().filter(|(_, seconds)| *seconds > (self.to - self.from) * LONG_STEP);
+        long.map(|(note, _)| *note).chain(self.arrivals.iter().copied()).collect()
+    }
+}
+
+impl EntrySurvey {
+    fn decided(&mut self, decision: usize, choice: (Option<Action>, f64, bool), elapsed: f64) {
+        let ((action, score, changed), previous) = (choice, self.all.last().copied());
+        if changed || previous.is_none() {
+            self.changes.entry(action).or_default().push(decision);
+            self.instant += usize::from(previous.is_some() && self.changed_at == elapsed);
+            self.changed_at = elapsed;
+        }
+        if changed || (self.is_rising && score <= self.score) {
+            self.telling.extend(previous);
+        }
+        if std::mem::take(&mut self.follows_event) {
+            self.telling.push(decision);
+        }
+        let highest = self.highest.entry(action).or_insert((score, decision));
+        if score > highest.0 {
+            *highest = (score, decision);
+        }
+        (self.is_rising, self.score) = (score > self.score, score);
+        self.all.push(decision);
+    }
+}

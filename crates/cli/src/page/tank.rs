@@ -1,0 +1,81 @@
+//! One tank through a run: its line, its extremes and its time at the cap.
+
+use serde_json::{Value as Json, json};
+use temperament::World;
+
+use super::note::Now;
+use super::pack::{number, position};
+use super::profile::{self, read};
+use super::series::{Series, Slices};
+
+/// Halvings of a step in the search for the moment that a tank reached its cap.
+const HALVINGS: usize = 32;
+
+pub struct Gauge {
+    pub name: String,
+    pub line: Series,
+    range: (f64, f64),
+    extremes: (f64, f64),
+    is_capped: bool,
+    at_cap: f64,
+}
+
+impl Gauge {
+    pub fn new(name: &str, slices: Slices) -> Gauge {
+        let (line, extremes) = (Series::new(slices), (f64::INFINITY, f64::NEG_INFINITY));
+        Gauge { name: name.into(), line, range: extremes, extremes, is_capped: false, at_cap: 0.0 }
+    }
+
+    /// `seconds` have passed since the last reading. `before` is the world as it was then, if the
+    /// survey saw that this step needs it.
+    pub fn read(
+        &mut self,
+        now: Now<'_>,
+        tank: &profile::Tank,
+        at: f64,
+        (seconds, before): (f64, Option<&World>),
+    ) {
+        let level = read(now, tank.var);
+        self.line.push(at, level);
+        self.range = (self.range.0.min(tank.low), self.range.1.max(tank.high));
+        self.extremes = (self.extremes.0.min(level), self.extremes.1.max(level));
+        let was_capped = std::mem::replace(&mut self.is_capped, level >= tank.high);
+        self.at_cap += match (was_capped, self.is_capped, before) {
+            (true, true, _) => seconds,
+            (false, true, Some(world)) => {
+                seconds - time_to_cap(Now { world, ..now }, tank, seconds)
+            }
+            _ => 0.0,
+        };
+    }
+
+    /// An edit has taken the tank away.
+    pub fn lapse(&mut self, at: f64) {
+        self.line.push(at, f64::NAN);
+        self.is_capped = false;
+    }
+
+    pub fn finish(self) -> Json {
+        json!({
+            "name": self.name,
+            "low": number(self.range.0),
+            "high": number(self.range.1),
+            "least": number(self.extremes.0),
+            "most": number(self.extremes.1),
+            "atCap": position((self.at_cap * 1e3).round() / 1e3),
+            "line": self.line.finish(),
+        })
+    }
+}
+
+/// Rates are fixed for a step, so a shorter step from the same state follows the same curve.
+fn time_to_cap(before: Now<'_>, tank: &profile::Tank, seconds: f64) -> f64 {
+    let (mut early, mut late) = (0.0, seconds);
+    for _ in 0..HALVINGS {
+        let (mut world, middle) = (before.world.clone(), (early + late) / 2.0);
+        let is_capped = world.advance_agent(before.agent, middle).is_ok()
+            && read(Now { world: &world, ..before }, tank.var) >= tank.high;
+        *(if is_capped { &mut late } else { &mut early }) = middle;
+    }
+    late
+}

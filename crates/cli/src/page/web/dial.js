@@ -1,0 +1,82 @@
+// The windows on a 24-hour axis, above what the agent did at each hour.
+
+import { html, onWidth, svg } from "./dom.js";
+import { card, hideTooltip, showTooltip } from "./frame.js";
+import { paint, painted } from "./paint.js";
+import { box, drawAxis, extentOf, Row, rowHeading, valueAt } from "./plot.js";
+import { lineTrack } from "./rows.js";
+import { dialTicks, Scale } from "./scale.js";
+import { DAY, figure, percent, timeOfDay, withinDay } from "./words.js";
+
+const HALF_HOUR = 1800;
+/** The least turn of the dial that shows a daily rhythm. */
+const LEAST_RHYTHM = 6 * 3600;
+
+/** @param {Agent} agent */
+export function dialCard(agent) {
+  const windows = agent.dial.map(({ name, line }) => {
+    return { line, ...lineTrack(name, line, extentOf([line]), 36, "var(--plain)") };
+  });
+  const kinds = agent.entries[0]?.kinds.filter(({ seconds }) => seconds > 0) ?? [];
+  const totals = Array.from({ length: DAY / HALF_HOUR }, (_, index) =>
+    kinds.reduce((sum, { hours }) => sum + (hours[index] ?? 0), 0),
+  );
+  const hasRhythm = totals.reduce((sum, seconds) => sum + seconds, 0) >= LEAST_RHYTHM;
+  const habits = hasRhythm ? kinds.map((kind) => habitTrack(kind, totals)) : [];
+  if (windows.length + habits.length === 0) return undefined;
+
+  const axis = svg("svg", { class: "chart", height: 20, "aria-hidden": "true" });
+  const cursor = html("div", { class: "cursor", hidden: "" });
+  const plots = html(
+    "div",
+    "plots",
+    html("div", "row", html("div"), axis),
+    windows.length > 0 && rowHeading("Windows", "with the traits that the agent ended with"),
+    ...windows.map(({ row }) => row.element),
+    hasRhythm && rowHeading("Choices", "each one's share of every half hour"),
+    ...habits.map(({ row }) => row.element),
+    html("div", "overlay", cursor),
+  );
+  let scale = new Scale(0, DAY, 800);
+  onWidth(axis, (width) => {
+    scale = new Scale(0, DAY, width);
+    const ticks = dialTicks(scale);
+    drawAxis(scale, ticks, axis);
+    for (const { row } of [...windows, ...habits]) row.draw(scale, ticks);
+  });
+  for (const { row, describe } of [...windows, ...habits]) {
+    row.chart.addEventListener("pointerleave", hideTooltip);
+    row.chart.addEventListener("pointermove", (event) => {
+      const at = scale.at(event.clientX - axis.getBoundingClientRect().left);
+      const minute = Math.min(Math.round(at / 60) * 60, DAY - 60);
+      showTooltip(event, html("b", {}, timeOfDay(minute)), describe(minute, 0));
+    });
+  }
+  return {
+    element: card("Round the clock", "dial", plots),
+    /** @param {Moment} moment */
+    mark([when]) {
+      const time = withinDay(when[2]);
+      cursor.hidden = false;
+      cursor.style.left = `calc(${scale.margin}px + (100% - ${2 * scale.margin}px) * ${time / DAY})`;
+      for (const { row, line } of windows) row.value.textContent = figure(valueAt(line, time));
+    },
+  };
+}
+
+/** @param {Kind} kind @param {number[]} totals @returns {import("./rows.js").Track} */
+function habitTrack(kind, totals) {
+  const shares = kind.hours.map((seconds, index) => seconds / (totals[index] || 1));
+  const row = new Row(kind.name, painted(kind.name), 26, (scale, height) => {
+    const bars = shares.map((share, index) => {
+      const tall = share > 0 ? Math.max(share * (height - 4), 1) : 0;
+      return box(scale.x(index * HALF_HOUR), height - tall, HALF_HOUR / scale.grain - 1, tall);
+    });
+    return [svg("path", { d: bars.join(""), fill: paint(kind.name).fill })];
+  });
+  row.element.classList.add("series");
+  return {
+    row,
+    describe: (at) => `${kind.name}: ${percent(shares[Math.floor(at / HALF_HOUR)] ?? 0)}`,
+  };
+}

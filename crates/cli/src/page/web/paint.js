@@ -1,0 +1,64 @@
+// A colour and a texture for each choice. Colour is never the only cue: every use has a label too.
+
+import { html, svg } from "./dom.js";
+
+/** The number of `--hue-N` colours, which are Okabe and Ito's palette for the colour-blind. */
+const HUES = 7;
+const TEXTURES = [
+  "",
+  "M-2 10l12-12M-2 2l4-4M6 10l4-4",
+  "M2 2h.1M6 6h.1",
+  "M-2-2l12 12M6-2l4 4M-2 6l4 4",
+  "M0 4h8",
+  "M4 0v8",
+  "M0 4h8M4 0v8",
+];
+
+/** @type {Map<string, { fill: string, hue: string, ink: string }>} */
+const paints = new Map([["nothing", { fill: "var(--idle)", hue: "var(--idle)", ink: "on-idle" }]]);
+const patterns = svg("defs");
+
+/**
+ * Gives each name its paint. Where areas touch, as on a map, textures begin at once; elsewhere
+ * only when the hues run out.
+ * @param {string[]} names @param {"touching" | "apart"} areas
+ */
+export function mixPaints(names, areas) {
+  for (const name of names) {
+    if (paints.has(name)) continue;
+    const index = paints.size - 1;
+    const [hue, round] = [`var(--hue-${index % HUES})`, Math.floor(index / HUES)];
+    const texture = TEXTURES[(round + (areas === "touching" ? index : 0)) % TEXTURES.length];
+    const id = `paint-${index}`;
+    if (texture) {
+      const tile = svg("rect", { width: 8, height: 8, fill: hue });
+      const marks = svg("path", { d: texture, class: texture.includes(".") ? "dots" : "hatch" });
+      const size = { id, width: 8, height: 8, patternUnits: "userSpaceOnUse" };
+      patterns.append(svg("pattern", size, tile, marks));
+    }
+    const ink = index % HUES === 0 ? "on-dark" : "on-light";
+    paints.set(name, { fill: texture ? `url(#${id})` : hue, hue, ink });
+  }
+  document.body.append(svg("svg", { class: "patterns", "aria-hidden": "true" }, patterns));
+}
+
+/** A name that was never chosen has no colour of its own. @param {string} name */
+export function paint(name) {
+  return paints.get(name) ?? { fill: "var(--plain)", hue: "var(--plain)", ink: "on-idle" };
+}
+
+/** @param {string} name */
+export function swatch(name) {
+  const square = svg("rect", { width: 12, height: 12, rx: 3, fill: paint(name).fill });
+  return svg("svg", { class: "swatch", width: 12, height: 12, "aria-hidden": "true" }, square);
+}
+
+/** @param {string} name @param {string} text */
+export function painted(name, text = name) {
+  return html("span", "painted", swatch(name), html("span", {}, text));
+}
+
+/** `move(2) then attack(9)` is painted as `move then attack`. @param {string} choice */
+export function actionsOf(choice) {
+  return choice.replace(/\(.*?\)(?= then |$)/g, "");
+}

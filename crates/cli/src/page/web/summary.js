@@ -1,0 +1,121 @@
+// The totals of one agent's run. They count every decision and step, whatever was thinned.
+
+import { html } from "./dom.js";
+import { card, place } from "./frame.js";
+import { paint, painted } from "./paint.js";
+import { meter } from "./why.js";
+import { duration, figure, percent, whole } from "./words.js";
+
+/** @import { Child } from "./dom.js" */
+
+/** The figures that most often show what is wrong. @param {Agent} agent */
+export function headlines(agent) {
+  const [entry] = agent.entries;
+  const capped = agent.tanks.filter(({ atCap }) => atCap > 0);
+  /** @param {string} value @param {string} label @param {string[]} names */
+  const stat = (value, label, names = []) => {
+    const listed = names.length > 0 && html("small", { title: names.join(", ") }, names.join(", "));
+    return html("div", "stat", html("b", {}, value), html("span", {}, label, listed));
+  };
+  /** @param {number} count @param {string} one @param {string} many */
+  const noun = (count, one, many) => (count === 1 ? one : many);
+  const never = agent.neverChosen.map(([name]) => name);
+  return html(
+    "div",
+    "stats",
+    stat(duration(agent.seconds, 2), "of game time"),
+    entry && stat(whole(entry.decisions), noun(entry.decisions, "decision", "decisions")),
+    entry && agent.seconds > 0 && stat(switchRate(agent, entry), "switches a minute"),
+    stat(whole(never.length), `${noun(never.length, "motive", "motives")} never chosen`, never),
+    agent.tanks.length > 0 &&
+      agent.seconds > 0 &&
+      stat(
+        whole(capped.length),
+        noun(capped.length, "tank stood at its cap", "tanks stood at their cap"),
+        capped.map(({ name }) => name),
+      ),
+  );
+}
+
+/** @param {Agent} agent */
+export function summaryCard(agent) {
+  const never = agent.neverChosen.map(([name, location]) =>
+    html("li", {}, html("code", {}, name), " ", place(location)),
+  );
+  const tanks = agent.tanks.map((tank) => [
+    tank.name,
+    figure(tank.least),
+    figure(tank.most),
+    figure(tank.high),
+    duration(tank.atCap, 2),
+    shareCell(tank.atCap, agent.seconds, "var(--water)"),
+  ]);
+  return card(
+    "Summary",
+    "summary",
+    ...agent.entries.flatMap((entry) => entryTable(agent, entry)),
+    html("h3", {}, "Motives never chosen"),
+    never.length > 0
+      ? html("ul", "never", ...never)
+      : html("p", "aside", "Every motive was chosen."),
+    tanks.length > 0 && html("h3", {}, "Tanks"),
+    tanks.length > 0 &&
+      table("tanks", ["Tank", "Lowest", "Highest", "Cap", "At the cap", "Share of time"], tanks),
+  );
+}
+
+/** @param {Agent} agent @param {Entry} entry */
+function switchRate(agent, entry) {
+  return figure(entry.switches / (agent.seconds / 60));
+}
+
+/** @param {Agent} agent @param {Entry} entry */
+function entryTable(agent, entry) {
+  const kinds = entry.kinds.toSorted((a, b) => b.seconds - a.seconds || b.decisions - a.decisions);
+  const rows = kinds.map((kind) => [
+    painted(kind.name),
+    whole(kind.starts),
+    duration(kind.longest, 2),
+    duration(kind.seconds, 2),
+    percent(kind.decisions / entry.decisions),
+    shareCell(kind.seconds, agent.seconds, paint(kind.name).hue),
+  ]);
+  /** @param {string} name @param {number} seconds @param {string} decisions */
+  const total = (name, seconds, decisions) => {
+    const share = shareCell(seconds, agent.seconds, "var(--plain)");
+    return [html("span", "aside", name), "", "", duration(seconds, 2), decisions, share];
+  };
+  const sequences = kinds.map(({ name }) => name.split(" then ")).filter((it) => it.length > 1);
+  for (const action of new Set(sequences.flat())) {
+    const own = kinds.filter(({ name }) => name.split(" then ").includes(action));
+    const decisions = own.reduce((sum, kind) => sum + kind.decisions, 0);
+    const seconds = own.reduce((sum, kind) => sum + kind.seconds, 0);
+    rows.push(total(`any with ${action}`, seconds, percent(decisions / entry.decisions)));
+  }
+  const between = kinds.reduce((left, kind) => left - kind.seconds, agent.seconds);
+  if (between > 1e-3) rows.push(total("no current choice", between, ""));
+
+  const rate = agent.seconds > 0 ? `, ${switchRate(agent, entry)} a minute` : "";
+  const note = `decisions: ${whole(entry.decisions)}; switches: ${whole(entry.switches)}${rate}`;
+  const title = agent.entries.length > 1 ? `Actions in ${entry.name}` : "Actions";
+  const columns = ["Action", "Begun", "Longest", "In all", "Share of decisions", "Share of time"];
+  return [
+    html("h3", {}, title, html("small", {}, note)),
+    entry.decisions > 0 && table("actions", columns, rows),
+  ];
+}
+
+/** @param {number} part @param {number} all @param {string} hue */
+function shareCell(part, all, hue) {
+  return all > 0 ? html("span", "share", meter(part / all, hue), percent(part / all)) : "–";
+}
+
+/** @param {string} name @param {string[]} columns @param {Child[][]} rows */
+function table(name, columns, rows) {
+  const head = html("tr", {}, ...columns.map((column) => html("th", { scope: "col" }, column)));
+  const body = rows.map(([first, ...rest]) =>
+    html("tr", {}, html("th", { scope: "row" }, first), ...rest.map((it) => html("td", {}, it))),
+  );
+  const parts = [html("thead", {}, head), html("tbody", {}, ...body)];
+  return html("div", "scroller", html("table", `totals ${name}`, ...parts));
+}

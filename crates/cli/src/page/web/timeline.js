@@ -1,0 +1,233 @@
+// One agent's run along one axis, which can be clicked, zoomed and panned.
+
+import { button, html, onWidth, svg } from "./dom.js";
+import { hideTooltip, showTooltip } from "./frame.js";
+import { clockLead, momentAt, positionWords, spanAt } from "./moments.js";
+import { drawAxis, extentOf, rowHeading } from "./plot.js";
+import { kindTrack, laneTrack, lineTrack, scoreTracks, stripTrack, tankTrack } from "./rows.js";
+import { clamp, clockTicks, decisionTicks, elapsedTicks, Scale } from "./scale.js";
+import { figure, whole } from "./words.js";
+
+/** @import { Selected } from "./moments.js" */
+/** @import { Track } from "./rows.js" */
+
+/** Pixels within which a pointer means a thing, and beyond which a press is a drag. */
+const REACH = 3;
+const DRAG = 6;
+const MOST_ZOOM = 20000;
+
+export class Timeline {
+  /** @param {Agent} agent @param {(selected: Selected) => void} select */
+  constructor(agent, select) {
+    this.agent = agent;
+    this.select = select;
+    /** @type {Selected | undefined} */
+    this.selected = undefined;
+    /** @type {Track[]} */
+    this.tracks = [];
+    this.scale = new Scale(agent.from, agent.to, 800);
+    this.axis = svg("svg", { class: "chart", height: 20, "aria-hidden": "true" });
+    this.cursor = html("div", "cursor");
+    this.hairline = html("div", { class: "hairline", hidden: "" });
+    this.brush = html("div", { class: "brush", hidden: "" });
+    this.whole = button("All", "Show the whole run (0)", () => this.zoom(Infinity));
+    const zoom = html(
+      "div",
+      "zoom",
+      button("−", "Zoom out (−)", () => this.zoom(2)),
+      button("+", "Zoom in (+)", () => this.zoom(0.5)),
+      this.whole,
+    );
+    const [first] = agent.entries;
+    const head = html(
+      "div",
+      "head",
+      html("div", "row", zoom, this.axis),
+      first && this.add(stripTrack(first, agent.entries.length > 1 ? first.name : "choice")),
+    );
+    const overlay = html("div", "overlay", this.brush, this.hairline, this.cursor);
+    const role = { role: "slider", tabindex: 0, "aria-label": "The decision to explain" };
+    this.slider = html("div", { class: "tracks", ...role }, ...this.body());
+    this.element = html("div", "plots", head, this.slider, overlay);
+    onWidth(this.axis, (width) => this.show(this.scale.from, this.scale.to, width));
+    this.listen();
+  }
+
+  /** @param {Selected} selected */
+  mark(selected) {
+    this.selected = selected;
+    for (const { row, read } of this.tracks)
+      if (read) row.value.textContent = figure(read(selected));
+    const [at, , , , decision] = selected.moment[0];
+    this.slider.ariaValueMin = "1";
+    this.slider.ariaValueMax = String(selected.entry.decisions);
+    this.slider.ariaValueNow = String(decision);
+    const { from, to } = this.scale;
+    if (at < from || at > to) this.show(at - (to - from) / 2, at + (to - from) / 2);
+    else this.placeCursor();
+  }
+
+  /** @param {number} factor @param {number} [around] The position that stays where it is. */
+  zoom(factor, around) {
+    const { from, to } = this.scale;
+    const at = around ?? clamp(this.selected?.moment[0][0] ?? from, from, to);
+    const all = this.agent.to - this.agent.from;
+    const span = clamp((to - from) * factor, this.leastSpan(), all);
+    const start = at - (around === undefined ? 0.5 : (at - from) / (to - from)) * span;
+    this.show(start, start + span);
+  }
+
+  leastSpan() {
+    const all = this.agent.to - this.agent.from;
+    return Math.min(Math.max(all / MOST_ZOOM, this.agent.timeless ? 4 : 0.01), all);
+  }
+
+  /** @param {number} from @param {number} to @param {number} width */
+  show(from, to, width = this.scale.width) {
+    const { agent } = this;
+    const span = clamp(to - from, this.leastSpan(), agent.to - agent.from);
+    const start = clamp(from, agent.from, agent.to - span);
+    const scale = new Scale(start, start + span, width);
+    const lead = clockLead(agent);
+    const inTime = lead === null ? elapsedTicks(scale) : clockTicks(scale, lead);
+    const ticks = agent.timeless ? decisionTicks(scale) : inTime;
+    this.scale = scale;
+    this.whole.disabled = span >= agent.to - agent.from;
+    drawAxis(scale, ticks, this.axis);
+    for (const { row } of this.tracks) row.draw(scale, ticks);
+    this.placeCursor();
+  }
+
+  placeCursor() {
+    const x = this.selected ? this.scale.x(this.selected.moment[0][0]) : -1;
+    this.cursor.hidden = x < 0 || x > this.scale.width;
+    this.cursor.style.left = `${x}px`;
+  }
+
+  /** @param {Track} track */
+  add(track) {
+    this.tracks.push(track);
+    return track.row.element;
+  }
+
+  body() {
+    const { agent } = this;
+    /** @param {string} title @param {string} note @param {Track[]} tracks */
+    const section = (title, note, tracks) =>
+      tracks.length > 0 ? [rowHeading(title, note), ...tracks.map((it) => this.add(it))] : [];
+    const groups = agent.entries.flatMap((entry) =>
+      entry.groups.map((group) => ({ entry, group })),
+    );
+    const scored = groups.filter(({ entry, group }) => entry.decisions > 0 && varies(group));
+    const lines = scored.reduce((sum, it) => sum + it.group.members.length, agent.tanks.length);
+    const height = clamp(Math.floor(440 / lines), 26, 64);
+
+    const choices = agent.entries.flatMap((entry, index) => {
+      const kinds = entry.kinds.map((kind) => kindTrack(agent, entry, kind));
+      const strip = index > 0 && kinds.length > 0 ? [stripTrack(entry, entry.name)] : [];
+      const title = agent.entries.length > 1 ? `Choices in ${entry.name}` : "Choices";
+      const isMerged = entry.spans.some((span) => span[7] > 1);
+      return section(title, isMerged ? "brief ones are drawn as shares" : "", [...strip, ...kinds]);
+    });
+    const lanes = agent.lanes.toSorted((a, b) => Number(b.isEvent) - Number(a.isEvent));
+    const scores = scored.flatMap(({ entry, group }) => {
+      const [low, high] = extentOf(group.members.map(({ line }) => line)).map(figure);
+      const notes = [
+        group.rule === "best" ? `all from ${low} to ${high}` : "each on its own scale",
+        "blank where not available",
+        entry.read < entry.decisions &&
+          `read at ${whole(entry.read)} of ${whole(entry.decisions)} decisions`,
+      ];
+      const title = `Scores in ${group.rule} ${group.name}`;
+      return section(title, notes.filter(Boolean).join("; "), scoreTracks(entry, group, height));
+    });
+    const windows = (agent.timeless || agent.seconds < 3600 ? [] : agent.windows).map(
+      ({ name, line }) => lineTrack(name, line, extentOf([line]), 22, "var(--plain)"),
+    );
+    const tanks = agent.tanks.map((tank) => tankTrack(tank, height));
+    return [
+      ...choices,
+      ...section("Events", "", lanes.map(laneTrack)),
+      ...section("Tanks", "each over its whole range", tanks),
+      ...scores,
+      ...section("Windows", "", windows),
+    ];
+  }
+
+  listen() {
+    const { element } = this;
+    /** @type {number | undefined} */
+    let pressed;
+    /** @param {MouseEvent} event */
+    const xOf = (event) => event.clientX - this.axis.getBoundingClientRect().left;
+    /** @param {number} x */
+    const isInside = (x) => x >= 0 && x <= this.scale.width;
+    /** @param {MouseEvent} event */
+    const trackOf = (event) => {
+      const under = document.elementFromPoint(event.clientX, event.clientY);
+      return this.tracks.find(({ row }) => row.element.contains(under));
+    };
+    const release = () => {
+      pressed = undefined;
+      this.brush.hidden = this.hairline.hidden = true;
+      hideTooltip();
+    };
+
+    element.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0 || !isInside(xOf(event))) return;
+      pressed = xOf(event);
+      element.setPointerCapture(event.pointerId);
+    });
+    element.addEventListener("pointermove", (event) => {
+      if (pressed === undefined && !isInside(xOf(event))) return release();
+      const x = clamp(xOf(event), 0, this.scale.width);
+      const [at, { grain }] = [this.scale.at(x), this.scale];
+      this.hairline.hidden = false;
+      this.hairline.style.left = `${x}px`;
+      this.brush.hidden = pressed === undefined || Math.abs(x - pressed) < DRAG;
+      this.brush.style.left = `${Math.min(x, pressed ?? x)}px`;
+      this.brush.style.width = `${Math.abs(x - (pressed ?? x))}px`;
+      const detail = trackOf(event)?.describe(at, grain * REACH);
+      showTooltip(event, html("b", {}, positionWords(this.agent, at, grain)), detail);
+    });
+    element.addEventListener("pointerup", (event) => {
+      const [start, x] = [pressed, xOf(event)];
+      release();
+      if (start === undefined) return;
+      if (Math.abs(x - start) < DRAG) this.click(trackOf(event), this.scale.at(x));
+      else this.show(this.scale.at(Math.min(x, start)), this.scale.at(Math.max(x, start)));
+    });
+    element.addEventListener("pointerleave", release);
+    element.addEventListener("pointercancel", release);
+    /** @param {WheelEvent} event */
+    const roll = (event) => {
+      const { from, to, grain } = this.scale;
+      const sideways = event.shiftKey ? event.deltaX + event.deltaY : event.deltaX;
+      if (event.ctrlKey) {
+        this.zoom(2 ** clamp(event.deltaY / 100, -1, 1), this.scale.at(xOf(event)));
+      } else if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
+        this.show(from + sideways * grain, to + sideways * grain);
+      } else return;
+      event.preventDefault();
+    };
+    element.addEventListener("wheel", roll, { passive: false });
+  }
+
+  /** @param {Track | undefined} track @param {number} at */
+  click(track, at) {
+    const entry = track?.entry ?? this.selected?.entry;
+    if (!entry) return;
+    const reach = this.scale.grain * REACH;
+    const span = track?.span?.(at, reach) ?? spanAt(entry.spans, at, 0);
+    const clicked = span ? clamp(at, span[0], span[1]) : at;
+    const moment = track?.moment?.(entry, at, reach) ?? momentAt(entry, clicked, span);
+    if (moment) this.select({ entry, moment, clicked });
+  }
+}
+
+/** A `first` or `ratio` of motives that all score 1 has no scores to show. @param {Group} group */
+function varies({ rule, members }) {
+  /** @param {Amount} value @param {number} index */
+  const isScore = (value, index) => index % 2 === 1 && value !== null && value !== 1;
+  return rule === "best" || members.some(({ line }) => line.some(isScore));
+}
