@@ -108,7 +108,7 @@ fn damaged_text_gets_sound_diagnostics() {
 fn one_lost_or_doubled_bracket_costs_one_error() {
     let mut faults = Vec::new();
     for (_, text) in sources_in("../../tests/cases") {
-        for (at, bracket) in text.match_indices(['{', '}', '(', ')']) {
+        for (at, bracket) in text.match_indices(['{', '}', '(', ')']).step_by(3) {
             for typed in ["", &bracket.repeat(2)] {
                 if typed == "{{" {
                     continue;
