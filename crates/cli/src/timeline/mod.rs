@@ -31,7 +31,7 @@ pub struct Timeline<'a> {
     /// Each entry's current choice, in words.
     choices: BTreeMap<Entry, String>,
     /// What the default entry is doing, and the seconds that each action has had.
-    doing: Option<String>,
+    doing: Option<(Entry, String)>,
     spent: BTreeMap<String, f64>,
 }
 
@@ -85,6 +85,15 @@ impl<'a> Timeline<'a> {
             tanks: moment.world.tanks(moment.agent).unwrap_or_default(),
             explanation: None,
         };
+        // A choice's row has the levels too.
+        let is_repeated = |above: &mut Row| {
+            kind == Kind::Choice && above.text.is_empty() && above.elapsed == row.elapsed
+        };
+        if self.last.is_empty() {
+            self.first.pop_if(is_repeated);
+        } else {
+            self.last.pop_back_if(is_repeated);
+        }
         if self.first.len() < ROWS_KEPT {
             let index = self.first.len();
             self.first.push(row);
@@ -107,7 +116,7 @@ impl<'a> Timeline<'a> {
     }
 
     fn advanced(&mut self, moment: Moment<'_>, seconds: f64) {
-        if let Some(action) = &self.doing {
+        if let Some((_, action)) = &self.doing {
             *self.spent.entry(action.clone()).or_default() += seconds;
         }
         self.quiet.0 += 1;
@@ -143,7 +152,7 @@ impl<'a> Timeline<'a> {
         let choice = words::choice(moment.world, decision.steps());
         if default {
             let action = decision.action().map_or("nothing", |action| moment.world.name(action));
-            self.doing = Some(action.to_owned());
+            self.doing = Some((entry, action.to_owned()));
         }
         let row = match decision.changed() || is_first {
             true => self.add(moment, Kind::Choice, &choice),
@@ -161,6 +170,9 @@ impl<'a> Timeline<'a> {
 
     fn ended(&mut self, moment: Moment<'_>, entry: Entry, how: &str) {
         let choice = self.choices.remove(&entry).unwrap_or_else(|| "nothing".into());
+        if let Some((_, action)) = self.doing.as_mut().filter(|(default, _)| *default == entry) {
+            *action = "nothing".into();
+        }
         self.add(moment, Kind::Remark, format!("{choice} {how}"));
     }
 

@@ -128,7 +128,7 @@ fn what_would_pass_the_step_limit_is_refused_before_it_starts() {
     ] {
         play(&format!("spawn Smith, {body}"), "").exits(1).says(&[limit, "(after 0s)"]);
     }
-    fails("spawn Smith, run 1s every 0s", "`every` must be longer");
+    fails("spawn Smith, run 1s every elapsed", "`every` must be longer");
     fails("spawn Smith, wait 1s / 0", "infinite");
 }
 

@@ -31,8 +31,9 @@ impl Style {
                 let mut file = File::options().write(true).open(path).unwrap();
                 midway();
                 // Padded, so that one write covers all of the old text.
-                let length = file.metadata().unwrap().len() as usize;
-                file.write_all(format!("{text:length$}").as_bytes()).unwrap();
+                let mut bytes = text.as_bytes().to_vec();
+                bytes.resize(text.len().max(file.metadata().unwrap().len() as usize), b' ');
+                file.write_all(&bytes).unwrap();
             }
             Style::TruncateThenWrite => {
                 let mut file = File::create(path).unwrap();
