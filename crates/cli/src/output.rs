@@ -77,10 +77,12 @@ impl Out {
         self.failure.is_none()
     }
 
-    /// Starts a new page of results: a blank screen on a terminal, a blank line elsewhere.
+    /// Starts a new page of results on a terminal. A program that reads them gets no marks.
     pub fn turn_page(&mut self) {
         let capable = std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-        self.raw(if capable && io::stdout().is_terminal() { "\x1b[2J\x1b[H" } else { "\n" });
+        if capable && io::stdout().is_terminal() {
+            self.raw("\x1b[2J\x1b[H");
+        }
     }
 
     pub fn finish(mut self) -> Result<(), Trouble> {

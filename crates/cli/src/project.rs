@@ -64,7 +64,10 @@ pub fn source(path: &Path, files: &Snapshot) -> Result<PathBuf, Trouble> {
 fn search(folder: &Path, files: &Snapshot) -> Result<Vec<PathBuf>, Trouble> {
     // Only `.gitignore` files count, so that CI finds what each designer finds.
     let mut walk = ignore::WalkBuilder::new(folder);
-    walk.require_git(false).ignore(false).git_global(false).git_exclude(false);
+    walk.ignore(false).git_global(false).git_exclude(false);
+    // Inside a repository, this keeps a `.gitignore` above its top from counting.
+    let real = folder.canonicalize().unwrap_or_default();
+    walk.require_git(real.ancestors().any(|folder| folder.join(".git").exists()));
     let mut found = Vec::new();
     for entry in walk.build() {
         let entry = entry.map_err(|cause| Trouble::file("search", folder, cause))?;

@@ -91,6 +91,18 @@ fn a_search_passes_over_what_is_ignored_or_hidden() {
 }
 
 #[test]
+fn an_ignore_file_above_the_repository_does_not_count() {
+    let folder = Folder::with(&[
+        (".gitignore", "*"),
+        ("game/.git/HEAD", ""),
+        ("game/.gitignore", "old.npc"),
+        ("game/ai/wolf.npc", WOLF),
+        ("game/ai/old.npc", "broken"),
+    ]);
+    folder.run("check game/ai").exits(0).says(&["Checked 1 file"]);
+}
+
+#[test]
 fn certain_fixes_are_made_and_guesses_are_not() {
     let habits = WOLF.replace("fear > 50", "fear > 50 && fear < 90").replace('\n', "\r\n");
     let folder = Folder::with(&[("wolf.npc", &format!("\u{feff}{habits}"))]);

@@ -21,6 +21,17 @@ fn the_starter_is_clean_passes_and_is_never_overwritten() {
 }
 
 #[test]
+fn the_tutorial_shows_the_starter_and_its_timeline() {
+    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/tutorial.md");
+    let page = std::fs::read_to_string(page).unwrap();
+    let folder = Folder::with(&[]);
+    folder.run("init").exits(0);
+    for shown in [folder.read("starter.npc"), folder.run("run starter.npc").exits(0).out] {
+        assert!(page.contains(&shown), "docs/tutorial.md should have:\n{shown}");
+    }
+}
+
+#[test]
 fn the_timeline_shows_events_levels_and_choices_in_order() {
     // 70 leaks to 50 in 10 s.
     let folder = with_test("spawn Wolf, emit bitten, run 40s, expect fear == 0");

@@ -103,9 +103,26 @@ impl Call {
             let cause = message.strip_suffix(&place).unwrap_or(&message);
             Refusal::new(match cause.strip_prefix("unknown variant") {
                 Some(rest) => format!("unknown call{rest}"),
-                None if error.is_data() => cause.to_owned(),
+                None if error.is_data() => with_field(text).unwrap_or_else(|| cause.to_owned()),
                 None => format!("the line is not JSON: {cause} at column {}", error.column()),
             })
         })
     }
+}
+
+/// The error for a value of the wrong type, with its field, which serde doesn't name inside a
+/// tagged enum. It is the field without which the error is a different one.
+fn with_field(text: &str) -> Option<String> {
+    const MOST_FIELDS: usize = 8;
+    let mut fields: serde_json::Map<_, _> = serde_json::from_str(text).ok()?;
+    let error_of =
+        |fields: &serde_json::Map<_, _>| Some(Call::deserialize(fields).err()?.to_string());
+    let error = error_of(&fields).filter(|error| error.starts_with("invalid"))?;
+    let names: Vec<String> =
+        fields.keys().filter(|name| *name != "call").take(MOST_FIELDS).cloned().collect();
+    let name = names.into_iter().find(|name| {
+        fields.remove(name);
+        error_of(&fields).as_ref() != Some(&error)
+    })?;
+    Some(format!("in `{name}`: {error}"))
 }

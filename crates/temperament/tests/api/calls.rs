@@ -178,6 +178,7 @@ fn a_bad_call_names_its_cause_and_changes_nothing() {
         (r#"{"call": "despawn", "agent": 1, "agent": 2}"#.into(), "duplicate"),
         (r#"{"call": "despawn", "agent": -1}"#.into(), "whole number"),
         (r#"{"call": "despawn", "agent": 1.5}"#.into(), "whole number"),
+        (r#"{"call": "spawn", "agent": 2, "archetype": 5}"#.into(), "in `archetype`: invalid type"),
         (r#"{"call": "despawn", "agent": 9}"#.into(), "9"),
         (r#"{"call": "faults", "agent": 1}"#.into(), "unknown field `agent`"),
         (r#"{"call": "finish", "agent": 1, "tiket": 5}"#.into(), "unknown field `tiket`"),
