@@ -41,6 +41,8 @@ pub mod calls;
 #[doc(hidden)]
 pub mod disk;
 #[doc(hidden)]
+pub mod recording;
+#[doc(hidden)]
 pub mod snapshot;
 #[doc(hidden)]
 pub mod text;
@@ -51,6 +53,8 @@ pub use diagnostic::{Diagnostic, Note, Severity};
 #[doc(inline)]
 pub use disk::write_atomically;
 pub use memory::{Built, MemoryFiles, compile_text};
+#[doc(inline)]
+pub use recording::Recorder;
 pub use report::{LoadError, Report};
 pub use source::Source;
 pub use temperament_runtime::*;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use temperament::calls::{Answer, Lines};
-use temperament::{Seed, Source, World, disk};
+use temperament::{Recorder, Seed, Source, World, disk};
 use temperament_runtime::limits::MAX_WORK;
 
 use crate::output::{Out, notice};
@@ -24,6 +24,9 @@ pub struct Args {
     /// The most nodes that one agent's decision may evaluate
     #[arg(long, value_name = "NODES", default_value_t = MAX_WORK)]
     max_work: u64,
+    /// Record the calls to this file, for `replay` and `diff`
+    #[arg(long, value_name = "OUT")]
+    record: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
@@ -43,6 +46,10 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     let mut world = World::new(source.program(), Seed(args.seed));
     world.set_work_limit(args.max_work);
     world.keep_events(EVENTS_KEPT);
+    let start = |path| {
+        Recorder::to_file(&mut world, path).map_err(|cause| Trouble::file("write", path, cause))
+    };
+    let mut recorder = args.record.as_deref().map(start).transpose()?;
 
     for line in Lines::new(io::stdin().lock()) {
         let line = line.map_err(|cause| Trouble::new(format!("can't read the calls: {cause}")))?;
@@ -50,6 +57,11 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
             notice(report);
         }
         let answer = line.call.and_then(|call| call.apply_with(&mut source, &mut world));
+        // The game matters more than its recording, so it goes on.
+        if let Some(Err(cause)) = recorder.as_mut().map(|recorder| recorder.record(&mut world)) {
+            notice(format_args!("warning: the recording ends here: {cause}"));
+            recorder = None;
+        }
         if !out.raw(Answer::line(&answer)).end_line().flush() {
             break;
         }

@@ -9,6 +9,7 @@ use temperament_runtime::{Agent, Decisions, Entry, Key, Save, Ticket, Value, Wor
 use super::{
     Answer, Call, DecisionAnswer, Ending, FaultAnswer, Id, Item, Json, Refusal, Undecided,
 };
+use crate::recording::{answer, restore};
 use crate::{Report, Source, disk};
 
 type Result<T> = std::result::Result<T, Refusal>;
@@ -49,7 +50,7 @@ impl Call {
             Call::Advance { agent: Some(agent), seconds } => {
                 world.advance_agent(find(world, *agent)?, seconds.0)?;
             }
-            Call::Decide { agent, entry, explain } => {
+            Call::Decide { agent, entry, explain, .. } => {
                 return decide(world, find(world, *agent)?, find_entry(world, entry)?, *explain);
             }
             Call::DecideAll { entry } => return decide_all(world, find_entry(world, entry)?),
@@ -60,6 +61,18 @@ impl Call {
                 .map_err(|error| refuse_file("write", path, error))?,
             Call::Load { path } => load(world, path)?,
             Call::Reload {} => return Err(Refusal::new("there are no files to reload")),
+            Call::Recording(header) => header.check()?,
+            Call::Program { ir } => return restore::program(world, ir),
+            Call::Restore { save } => restore::state(world, save)?,
+            Call::RestoreAgent { save } => restore::agent(world, save)?,
+            Call::WorkLimit { nodes } => world.set_work_limit(nodes.0),
+            Call::Dial { time, day } => restore::dial(world, *time, *day)?,
+            Call::Commit { agent, entry, proposal, .. } => {
+                let (agent, entry) = (find(world, *agent)?, find_entry(world, entry)?);
+                let made = restore::commit(world, agent, entry, proposal)?;
+                return Ok(Answer::Decision { decision: answer(world, &made), explanation: None });
+            }
+            Call::End {} => {}
         }
         Ok(Answer::Done {})
     }

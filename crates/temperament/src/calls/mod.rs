@@ -9,6 +9,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::recording::Header;
+
 pub use answer::{Answer, DecisionAnswer, FaultAnswer, Refusal, StepAnswer, Undecided};
 pub use json::{Id, Item, Json, Number};
 pub use lines::{Line, Lines};
@@ -57,6 +59,9 @@ pub enum Call {
         entry: Option<String>,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         explain: bool,
+        /// In a recording, what the game got.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        result: Option<Box<DecisionAnswer>>,
     },
     DecideAll {
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -73,6 +78,35 @@ pub enum Call {
         path: PathBuf,
     },
     Reload {},
+    // The rest are what a recorder adds.
+    Recording(Header),
+    Program {
+        ir: String,
+    },
+    Restore {
+        save: String,
+    },
+    RestoreAgent {
+        save: String,
+    },
+    WorkLimit {
+        nodes: Id,
+    },
+    /// For a program whose own `time` or `day` takes that name from `set`.
+    Dial {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        time: Option<Number>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        day: Option<Number>,
+    },
+    Commit {
+        agent: Id,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        entry: Option<String>,
+        proposal: String,
+        result: Box<DecisionAnswer>,
+    },
+    End {},
 }
 
 /// The choice that `finish` or `fail` ends: a ticket's, or else an entry's current one.

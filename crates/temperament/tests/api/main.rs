@@ -8,4 +8,5 @@ mod game;
 mod loading;
 #[cfg(target_os = "linux")]
 mod rapid_saves;
+mod recording;
 mod saving;

@@ -1,0 +1,92 @@
+//! Reads a recording one call at a time, so that its length doesn't matter.
+
+use std::fs::File;
+use std::io::{BufReader, Seek};
+use std::path::Path;
+
+use temperament_runtime::limits;
+
+use crate::calls::{Call, Line, Lines};
+use crate::disk;
+
+/// The calls between a recording's first and last lines, each with the number of its line. An
+/// error says why the recording is unusable.
+pub struct Reader {
+    lines: Lines<BufReader<File>>,
+    /// Shares its position with the one being read.
+    file: File,
+    ticks: u64,
+    last_line: u64,
+    is_complete: bool,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Reader, String> {
+        let open = || disk::open(path).and_then(|file| Ok((file.try_clone()?, file)));
+        let (file, read) = open().map_err(|cause| cause.to_string())?;
+        let mut lines = Lines::new(BufReader::new(read));
+        let first = lines.next().ok_or("it is empty")?.map_err(|cause| cause.to_string())?;
+        let Ok(Call::Recording(header)) = first.call else {
+            return Err(
+                r#"it isn't a recording, which begins with {"call":"recording","version":1}"#
+                    .into(),
+            );
+        };
+        header.check().map_err(|refusal| refusal.error)?;
+        let ticks = header.elapsed.map_or(0, |seconds| limits::ticks(seconds.0));
+        Ok(Reader { lines, file, ticks, last_line: first.number, is_complete: false })
+    }
+
+    /// Seconds that the world has advanced, from the recorder's start to the latest call.
+    pub fn elapsed(&self) -> f64 {
+        limits::seconds(self.ticks)
+    }
+
+    /// How much has been read, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        let size = self.file.metadata().map_or(0, |metadata| metadata.len());
+        (&self.file).stream_position().unwrap_or(0) as f64 / size.max(1) as f64
+    }
+
+    /// Once all is read: the last whole line, if the recording was cut off after it.
+    pub fn cut_after(&self) -> Option<u64> {
+        (!self.is_complete).then_some(self.last_line)
+    }
+
+    fn read(&mut self) -> Result<Option<(u64, Call)>, String> {
+        for line in self.lines.by_ref() {
+            let Line { number, call, terminated } = line.map_err(|cause| cause.to_string())?;
+            let damaged = |cause: &str| Err(format!("it is damaged at line {number}: {cause}"));
+            let call = match call {
+                _ if self.is_complete => return damaged("it goes on after its `end`"),
+                Ok(call) => call,
+                Err(_) if !terminated => return Ok(None),
+                Err(refusal) => return damaged(&refusal.error),
+            };
+            self.last_line = number;
+            match call {
+                Call::End {} => self.is_complete = true,
+                Call::Recording(_) => return damaged("a second recording begins"),
+                // A recording may come from anybody, so replaying it touches no other file.
+                Call::Load { .. } | Call::Reload {} => {
+                    return damaged("a recording can't read other files");
+                }
+                Call::Save { .. } | Call::Get { .. } | Call::Faults {} => {}
+                Call::Advance { agent: None, seconds } => {
+                    self.ticks = self.ticks.saturating_add(limits::ticks(seconds.0));
+                    return Ok(Some((number, call)));
+                }
+                _ => return Ok(Some((number, call))),
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Result<(u64, Call), String>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read().transpose()
+    }
+}

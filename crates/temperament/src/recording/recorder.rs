@@ -1,0 +1,186 @@
+//! The game's side of a recording.
+
+use std::fmt;
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+
+use temperament_runtime::journal::Logged;
+use temperament_runtime::{World, limits};
+
+use super::stretches::Stretches;
+use super::transcript::{END, Transcript};
+use crate::disk::write_atomically;
+
+/// Records a world's calls, for `temperament replay` and `temperament diff`.
+///
+/// The game goes on calling the world as before, and calls [`Recorder::record`] once a frame. A
+/// world has one recorder at a time, and notes its calls until [`Recorder::stop`].
+///
+/// ```
+/// use temperament::{Key, Recorder, Seed, World, compile_text};
+///
+/// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("bug.jsonl");
+/// let program = compile_text("cat.npc", "action nap\narchetype Cat { decide best { nap } }")?;
+/// let mut world = World::new(&program, Seed(7));
+/// let mut recorder = Recorder::buffered(&mut world, 16 << 20);
+/// let cat = world.spawn("Cat", Key(1))?;
+/// for _ in 0..60 {
+///     world.advance(1.0 / 60.0)?;
+///     world.decide(cat)?;
+///     recorder.record(&mut world)?;
+/// }
+/// recorder.save(&mut world, path)?;
+/// # Ok(())
+/// # }
+/// ```
+pub struct Recorder {
+    sink: Sink,
+    /// The lines that the sink has yet to take.
+    transcript: Transcript,
+    /// How far the world has advanced since recording began.
+    ticks: u64,
+}
+
+enum Sink {
+    File(File),
+    Buffer(Stretches),
+    /// Calls were lost, for this reason, so later ones would not replay.
+    Broken(String),
+}
+
+impl Recorder {
+    /// Records everything from now on to a file, which is replaced. If the game crashes, the file
+    /// replays up to the last [`Recorder::record`].
+    pub fn to_file(world: &mut World, path: impl AsRef<Path>) -> io::Result<Recorder> {
+        let mut transcript = Transcript::new(world);
+        transcript.header(0)?;
+        transcript.checkpoint(world)?;
+        write_atomically(&path, std::mem::take(&mut transcript.bytes))?;
+        let file = OpenOptions::new().read(true).append(true).open(path)?;
+        open_journal(world);
+        Ok(Recorder { sink: Sink::File(file), transcript, ticks: 0 })
+    }
+
+    /// Keeps the last stretch of the game in about this many bytes of memory, until
+    /// [`Recorder::save`] asks for it.
+    ///
+    /// A budget too small for four copies of the world's program and state is raised to that.
+    pub fn buffered(world: &mut World, bytes: usize) -> Recorder {
+        let sink = Sink::Buffer(Stretches::new(bytes));
+        let mut recorder = Recorder { sink, transcript: Transcript::new(world), ticks: 0 };
+        open_journal(world);
+        if let Err(error) = recorder.checkpoint_if_due(world) {
+            recorder.sink = Sink::Broken(error.to_string());
+        }
+        recorder
+    }
+
+    /// Takes in the calls since this was last called. If the world has been replaced meanwhile, as
+    /// in a rollback, the recording jumps to its present state.
+    ///
+    /// An error, such as a full disk, ends the recording and leaves the game alone.
+    pub fn record(&mut self, world: &mut World) -> io::Result<()> {
+        self.take_in(world).inspect_err(|error| {
+            if !matches!(self.sink, Sink::Broken(_)) {
+                self.sink = Sink::Broken(error.to_string());
+            }
+            self.transcript.bytes = Vec::new();
+            world.keep_journal(false);
+        })
+    }
+
+    /// Writes all that is recorded so far to a file, atomically, and goes on recording.
+    pub fn save(&mut self, world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
+        self.record(world)?;
+        let mut bytes = Vec::new();
+        match &mut self.sink {
+            Sink::File(file) => _ = file.rewind().and_then(|()| file.read_to_end(&mut bytes))?,
+            Sink::Buffer(stretches) => bytes = stretches.joined(),
+            Sink::Broken(cause) => return Err(ended(cause)),
+        }
+        bytes.extend_from_slice(END);
+        write_atomically(path, bytes)
+    }
+
+    /// Takes in the last calls, completes the file if there is one, and frees the world from
+    /// noting its calls.
+    pub fn stop(mut self, world: &mut World) -> io::Result<()> {
+        self.record(world)?;
+        world.keep_journal(false);
+        self.complete()
+    }
+
+    fn take_in(&mut self, world: &mut World) -> io::Result<()> {
+        if let Sink::Broken(cause) = &self.sink {
+            return Err(ended(cause));
+        }
+        match world.take_journal() {
+            Some(journal) => journal.into_iter().try_for_each(|logged| {
+                if let Logged::Advance(None, seconds) = logged {
+                    self.ticks = self.ticks.saturating_add(limits::ticks(seconds));
+                }
+                self.transcript.logged(world, logged)
+            })?,
+            None => {
+                open_journal(world);
+                self.transcript.jump(world)?;
+            }
+        }
+        match &mut self.sink {
+            Sink::File(file) => file.write_all(&self.transcript.bytes)?,
+            Sink::Buffer(stretches) => stretches.extend(&self.transcript.bytes),
+            Sink::Broken(_) => {}
+        }
+        self.transcript.bytes.clear();
+        self.checkpoint_if_due(world)
+    }
+
+    fn checkpoint_if_due(&mut self, world: &World) -> io::Result<()> {
+        if let Sink::Buffer(stretches) = &mut self.sink
+            && stretches.wants_checkpoint()
+        {
+            let mut opening = Transcript::new(world);
+            opening.header(self.ticks)?;
+            opening.checkpoint(world)?;
+            stretches.begin(&opening.bytes);
+        }
+        Ok(())
+    }
+
+    fn complete(&mut self) -> io::Result<()> {
+        match std::mem::replace(&mut self.sink, Sink::Broken(String::new())) {
+            Sink::File(mut file) => file.write_all(END).and_then(|()| file.sync_all()),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Completes the file, unless the game is crashing: a replay then says that it was cut off.
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            let _ = self.complete();
+        }
+    }
+}
+
+impl fmt::Debug for Recorder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recorder")
+            .field("seconds", &limits::seconds(self.ticks))
+            .finish_non_exhaustive()
+    }
+}
+
+/// Calls noted for an earlier recorder are already part of the state.
+fn open_journal(world: &mut World) {
+    world.keep_journal(true);
+    world.take_journal();
+}
+
+fn ended(cause: &str) -> io::Error {
+    io::Error::other(format!("the recording has ended: {cause}"))
+}

@@ -1,0 +1,68 @@
+//! The end of a game, within a budget of memory.
+
+use std::collections::VecDeque;
+
+/// Dropping the oldest stretch loses about this share of the budget.
+const STRETCHES: usize = 4;
+
+/// Each stretch begins with a checkpoint, so a recording can begin with any of them.
+pub struct Stretches {
+    budget: usize,
+    all: VecDeque<Stretch>,
+}
+
+struct Stretch {
+    /// A header and a checkpoint.
+    opening: Vec<u8>,
+    calls: Vec<u8>,
+}
+
+impl Stretches {
+    pub fn new(budget: usize) -> Stretches {
+        Stretches { budget, all: VecDeque::new() }
+    }
+
+    /// A checkpoint is worth its time only once the calls since the last outweigh it.
+    pub fn wants_checkpoint(&self) -> bool {
+        self.all.back().is_none_or(|last| {
+            last.len() >= self.budget / STRETCHES && last.calls.len() >= last.opening.len()
+        })
+    }
+
+    pub fn begin(&mut self, opening: &[u8]) {
+        self.all.iter_mut().for_each(|stretch| stretch.calls.shrink_to_fit());
+        self.all.push_back(Stretch { opening: opening.to_vec(), calls: Vec::new() });
+        self.trim();
+    }
+
+    pub fn extend(&mut self, calls: &[u8]) {
+        if let Some(last) = self.all.back_mut() {
+            // Doubling would hold memory that the budget doesn't count.
+            if last.calls.capacity() - last.calls.len() < calls.len() {
+                last.calls.reserve_exact(calls.len() + last.calls.len() / 8);
+            }
+            last.calls.extend_from_slice(calls);
+        }
+        self.trim();
+    }
+
+    /// The recording, without its last line.
+    pub fn joined(&self) -> Vec<u8> {
+        let opening = self.all.front().map(|first| first.opening.as_slice());
+        let calls = self.all.iter().map(|stretch| stretch.calls.as_slice());
+        opening.into_iter().chain(calls).collect::<Vec<_>>().concat()
+    }
+
+    /// Two stretches always stay, since the last may have only just begun.
+    fn trim(&mut self) {
+        while self.all.len() > 2 && self.all.iter().map(Stretch::len).sum::<usize>() > self.budget {
+            self.all.pop_front();
+        }
+    }
+}
+
+impl Stretch {
+    fn len(&self) -> usize {
+        self.opening.len() + self.calls.len()
+    }
+}

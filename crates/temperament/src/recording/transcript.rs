@@ -1,0 +1,161 @@
+//! From a world's journal to a recording's lines.
+
+use std::io;
+
+use serde::Serialize;
+use temperament_runtime::journal::Logged;
+use temperament_runtime::limits::{self, MAX_SOURCE_BYTES};
+use temperament_runtime::{Agent, Decision, Entry, Key, Program, Seed, World};
+
+use super::{Header, VERSION};
+use crate::calls::{Call, DecisionAnswer, Ending, Id, Item, Json, Number};
+
+/// The last line of a recording that wasn't cut off.
+pub const END: &[u8] = b"{\"call\":\"end\"}\n";
+
+/// Lines of calls.
+pub struct Transcript {
+    pub bytes: Vec<u8>,
+    /// What the world ran at the last line. The world itself may have moved on.
+    running: Program,
+}
+
+impl Transcript {
+    pub fn new(world: &World) -> Transcript {
+        Transcript { bytes: Vec::new(), running: world.program().clone() }
+    }
+
+    /// The first line of a recording that begins after this many ticks.
+    pub fn header(&mut self, ticks: u64) -> io::Result<()> {
+        let elapsed = (ticks > 0).then(|| Number(limits::seconds(ticks)));
+        self.call(&Call::Recording(Header { version: VERSION, elapsed }))
+    }
+
+    /// All that a replay needs to start from here.
+    pub fn checkpoint(&mut self, world: &World) -> io::Result<()> {
+        self.program(world.program().clone())?;
+        self.state(world)?;
+        self.work_limit(world.work_limit())
+    }
+
+    /// Carries on with a world that has taken the recorded one's place, as in a rollback.
+    pub fn jump(&mut self, world: &World) -> io::Result<()> {
+        if !std::ptr::eq(self.running.ir(), world.program().ir()) {
+            self.program(world.program().clone())?;
+        }
+        self.state(world)?;
+        self.work_limit(world.work_limit())
+    }
+
+    fn program(&mut self, program: Program) -> io::Result<()> {
+        self.running = program;
+        self.call(&Call::Program { ir: compact(self.running.ir())? })
+    }
+
+    /// Each agent has a line of its own, so that no crowd passes the limit on a line's size.
+    fn state(&mut self, world: &World) -> io::Result<()> {
+        let mut emptied = world.clone();
+        world.agents().try_for_each(|agent| emptied.despawn(agent)).map_err(io::Error::other)?;
+        self.call(&Call::Restore { save: compact(&emptied.save())? })?;
+        world.agents().try_for_each(|agent| {
+            let save = world.save_agent(agent).map_err(io::Error::other)?;
+            self.call(&Call::RestoreAgent { save: compact(&save)? })
+        })
+    }
+
+    fn work_limit(&mut self, nodes: u64) -> io::Result<()> {
+        self.call(&Call::WorkLimit { nodes: Id(nodes) })
+    }
+
+    /// `world` is the journal's, and only gives names: it never forgets one.
+    pub fn logged(&mut self, world: &World, logged: Logged) -> io::Result<()> {
+        let id = |key: Key| Id(key.0);
+        let key = |agent: Agent| id(agent.key());
+        let named = |entry| (entry != Entry::DEFAULT).then(|| world.name(entry).to_owned());
+        // `set` would write to the program's own value of that name.
+        let dial = |name: &str, number, shadowed| match world.var(name) {
+            Ok(_) => shadowed,
+            Err(_) => Call::Set { agent: None, name: name.into(), value: Json::Number(number) },
+        };
+        let call = match logged {
+            Logged::Spawn(agent, archetype) => Call::Spawn { agent: id(agent), archetype },
+            Logged::Despawn(agent) => Call::Despawn { agent: id(agent) },
+            Logged::Set(agent, var, value) => Call::Set {
+                agent: agent.map(id),
+                name: world.name(var).into(),
+                value: Json::from_value(value, world),
+            },
+            Logged::SetTime(time) => {
+                dial("time", Number(time), Call::Dial { time: Some(Number(time)), day: None })
+            }
+            Logged::SetDay(day) => {
+                dial("day", Number(day), Call::Dial { time: None, day: Some(Number(day)) })
+            }
+            Logged::See { key, sense, fields, ids, values } => {
+                let item = |(row, id): (usize, &u64)| {
+                    let values = values.iter().skip(row * fields.len());
+                    let fields = fields.iter().zip(values).map(|(field, value)| {
+                        (world.name(*field).to_owned(), Json::from_value(*value, world))
+                    });
+                    Item { id: Id(*id), fields: fields.collect() }
+                };
+                let items = ids.iter().enumerate().map(item).collect();
+                Call::See { agent: id(key), sense: world.name(sense).into(), items }
+            }
+            Logged::Emit(agent, event, amount) => Call::Emit {
+                agent: id(agent),
+                event: world.name(event).into(),
+                amount: (amount != 100.0).then_some(Number(amount)),
+            },
+            Logged::Advance(agent, seconds) => {
+                Call::Advance { agent: agent.map(id), seconds: Number(seconds) }
+            }
+            Logged::Decide(entry, decision) => Call::Decide {
+                agent: key(decision.agent()),
+                entry: named(entry),
+                explain: false,
+                result: Some(Box::new(answer(world, &decision))),
+            },
+            Logged::Commit(entry, proposal, decision) => Call::Commit {
+                agent: key(decision.agent()),
+                entry: named(entry),
+                proposal: compact(&proposal)?,
+                result: Box::new(answer(world, &decision)),
+            },
+            Logged::End { key, entry, failed } => {
+                let ending = Ending { agent: id(key), entry: named(entry), ticket: None };
+                if failed { Call::Fail(ending) } else { Call::Finish(ending) }
+            }
+            Logged::Reload(program) => return self.program(program),
+            Logged::Load(save) => {
+                let mut loaded = World::new(&self.running, Seed(0));
+                loaded.load(&save).map_err(io::Error::other)?;
+                return self.state(&loaded);
+            }
+            Logged::LoadAgent(save) => Call::RestoreAgent { save: compact(&save)? },
+            Logged::WorkLimit(nodes) => return self.work_limit(nodes),
+        };
+        self.call(&call)
+    }
+
+    fn call(&mut self, call: &Call) -> io::Result<()> {
+        let start = self.bytes.len();
+        serde_json::to_writer(&mut self.bytes, call)?;
+        if self.bytes.len() - start > MAX_SOURCE_BYTES {
+            let limit = MAX_SOURCE_BYTES >> 20;
+            let cause = format!("a call is over the size limit of {limit} MiB for a line");
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+        }
+        self.bytes.push(b'\n');
+        Ok(())
+    }
+}
+
+pub fn answer(world: &World, made: &Decision) -> DecisionAnswer {
+    let (score, changed, ticket) = (made.score(), made.changed(), made.ticket());
+    DecisionAnswer::new(world, made.steps(), score, changed, ticket, made.ended())
+}
+
+fn compact(value: &impl Serialize) -> io::Result<String> {
+    ron::to_string(value).map_err(io::Error::other)
+}
