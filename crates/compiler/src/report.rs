@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::suggest::Speller;
-use crate::syntax::ast::Name;
+use crate::syntax::{MAX_ERRORS, ast::Name};
 use rustc_hash::FxHashSet;
 
 #[derive(Default)]
@@ -17,8 +17,13 @@ pub struct Report<'a> {
 impl Report<'_> {
     /// One place gets one error: the first, which comes from the archetype that wrote the line.
     pub fn add(&mut self, mut error: Diagnostic) {
-        if !self.seen.insert(error.span) {
+        if self.errors.len() > MAX_ERRORS || !self.seen.insert(error.span) {
             return;
+        }
+        if self.errors.len() == MAX_ERRORS {
+            let message = format!("this program has more than {MAX_ERRORS} errors");
+            error = Diagnostic::error("too-many-errors", error.span, message)
+                .with_help("fix those first");
         }
         if let Some((name, _)) = self.heir.filter(|(_, whole)| !whole.contains(error.span)) {
             error = error.with_label(name.span, format!("when it is part of `{name}`"));
@@ -32,8 +37,9 @@ impl Report<'_> {
         None
     }
 
+    /// Whether there is nothing more to say about a place.
     pub fn has(&self, span: Span) -> bool {
-        self.seen.contains(&span)
+        self.errors.len() > MAX_ERRORS || self.seen.contains(&span)
     }
 
     pub fn duplicate_name(&mut self, name: &Name, first: Span) {

@@ -103,6 +103,8 @@ impl<'a> Lowering<'a> {
             self.declare_own(member.kind(), member.name(), Meaning::Index(*count));
             *count += 1;
         }
+        self.own.has_lost_members = self.own.gaps.lost(Set::Member).next().is_some()
+            || flat.groups().any(|group| group.is_broken);
         let mut implicit = Vec::new();
         for name in flat.groups().flat_map(FlatGroup::names) {
             let is_taken = self.own.get(Set::Member, name.as_str()).is_some();

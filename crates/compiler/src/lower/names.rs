@@ -14,6 +14,8 @@ use temperament_runtime::ir::{NodeId, Type};
 pub struct Names<'a> {
     pub symbols: FxHashMap<(Set, &'a str), Symbol>,
     pub gaps: Gaps<'a>,
+    /// Whether a group, or a line of one, could not be read.
+    pub has_lost_members: bool,
     /// The archetype's index and name.
     pub owner: Option<(u32, &'a Name)>,
 }
@@ -176,6 +178,12 @@ impl<'a> Lowering<'a> {
 
     /// Whether an earlier error explains why a name is not what is wanted.
     pub(super) fn is_excused(&self, name: &'a str, wanted: &Wanted) -> bool {
+        // An action stands for a motive wherever a group lists it, and either line may be lost.
+        let may_be_listed =
+            || self.own.has_lost_members && self.lookup(Set::Action, name).is_some();
+        if wanted.noun == MOTIVE.noun && (self.is_excused(name, &ACTION) || may_be_listed()) {
+            return true;
+        }
         wanted.kinds.iter().map(|kind| kind.set()).any(|set| {
             let is_disputed =
                 self.lookup(set, name).is_some_and(|it| it.meaning == Meaning::Disputed);

@@ -8,8 +8,9 @@ pub(crate) use encoding::decode;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::source::Source;
-use crate::syntax::ast::Name;
+use crate::syntax::{MAX_ERRORS, ast::Name};
 use grid::Field;
+use rustc_hash::FxHashSet;
 
 #[derive(Default)]
 pub(crate) struct Table {
@@ -115,16 +116,29 @@ impl Layout {
                 vec![bad(header[0].name.span, "this table has no header", help)],
             );
         }
+        let is_label = |it: &Field| it.column == self.labels && !number::is_like(it.text());
+        if let Some(first) = body.first().filter(|_| !body.iter().flatten().any(is_label)) {
+            let help = "start each row with its event, as in `bitten,70%`";
+            return (
+                Table::default(),
+                vec![bad(first[0].name.span, "this table names no events", help)],
+            );
+        }
+        let remarks = remarks(header, body, known);
         // Left of the events there may be row numbers or remarks.
         let is_read = |it: &&Field| {
             it.column > self.labels || (it.column < self.labels && (known.is_tank)(it.text()))
         };
-        let headings: Vec<&Field> = header.iter().filter(is_read).collect();
+        let headings: Vec<&Field> =
+            header.iter().filter(is_read).filter(|it| !remarks.contains(&it.column)).collect();
         let is_tank: Vec<bool> = headings.iter().map(|it| (known.is_tank)(it.text())).collect();
         let reader = number::Reader::new(self.delimiter, body.iter().flatten().map(Field::text));
 
         let (mut rows, mut errors) = (Vec::new(), Vec::new());
         for row in body.iter().filter(|row| !is_aside(row, header, known)) {
+            if errors.len() > MAX_ERRORS {
+                break;
+            }
             let Some(label) = row.iter().find(|it| it.column == self.labels) else {
                 errors.push(bad(
                     row[0].name.span,
@@ -142,7 +156,7 @@ impl Layout {
                         Ok(number) => cells.push((column, field.name.span, number)),
                         Err(error) => errors.push(*error),
                     },
-                    Err(_) if field.column < self.labels => {}
+                    Err(_) if field.column < self.labels || remarks.contains(&field.column) => {}
                     Err(_) => {
                         let help = match self.delimiter {
                             b',' => {
@@ -159,6 +173,17 @@ impl Layout {
         }
         (Table { columns: headings.into_iter().map(|it| it.name.clone()).collect(), rows }, errors)
     }
+}
+
+/// The columns that hold only words and are not under a tank, whose loss can lose no number.
+fn remarks(header: &[Field], body: &[Vec<Field>], known: Known) -> FxHashSet<usize> {
+    let (numbers, words): (Vec<_>, Vec<_>) =
+        body.iter().flatten().partition(|it| number::is_like(it.text()));
+    let mut columns: FxHashSet<_> = words.iter().map(|it| it.column).collect();
+    for field in header.iter().filter(|it| (known.is_tank)(it.text())).chain(numbers) {
+        columns.remove(&field.column);
+    }
+    columns
 }
 
 /// A note, a subtitle or the header again: a row whose loss can lose no number.

@@ -1,7 +1,7 @@
 //! Outsized programs get a result or a refusal, on a stack of 1 MiB.
 
 use crate::annotated::behaviors;
-use temperament_compiler::{MemoryFiles, Workspace};
+use temperament_compiler::{MemoryFiles, Workspace, syntax::MAX_ERRORS};
 
 /// The codes of the errors that `check` finds.
 fn errors_in(files: MemoryFiles) -> Vec<&'static str> {
@@ -111,6 +111,14 @@ fn thousands_of_unknown_names_are_each_reported() {
     let unknown = lines(2000, |n, _| format!("let a{n} = valeu_{n}"));
     let found = errors(format!("{known}archetype A {{\n{unknown}}}\narchetype B extends A {{}}"));
     assert_eq!(found, ["unknown-name"; 2000]);
+}
+
+#[test]
+fn a_sheet_full_of_errors_is_cut_short() {
+    let source = "event e\narchetype A {\n tank t\n rain from \"a.csv\"\n}".to_owned();
+    let sheet = format!("event,t\n{}", "e,x\n".repeat(MAX_ERRORS + 50));
+    let found = errors_in([("main.npc", source), ("a.csv", sheet)].into_iter().collect());
+    assert_eq!((found.len(), found.last()), (MAX_ERRORS + 1, Some(&"too-many-errors")));
 }
 
 #[test]

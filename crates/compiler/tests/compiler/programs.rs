@@ -277,7 +277,7 @@ fn a_sheet_means_the_same_however_it_is_saved() {
         "\"Moods, v2\",,,\n,,,\n,\"event, or cause\",peur,,de\u{301}gou\u{302}t\n,rocket-hit,\"0,7\",,\"-12,5%\"\n,,,\nA note\n".as_bytes(),
         "peur\n\nevent, peur , dégoût\rrocket_hit, \"70%\", (12.5%)\r".as_bytes(),
         "\"two\nlines\";peur;dégoût\nrocket_hit;%70;-1,25E-01\nunused;;\n".as_bytes(),
-        ",event,peur,dégoût\n0,rocket_hit,0.7,-0.125\n".as_bytes(),
+        ",event,peur,dégoût,Remarks\n0,rocket_hit,0.7,-0.125,too low?\n".as_bytes(),
         "peur,event,dégoût\n0.7,rocket_hit,-0.125\n".as_bytes(),
         b"event;peur;d\xE9go\xFBt\nrocket_hit;70\xA0%;\x960,125\n",
         &utf16,

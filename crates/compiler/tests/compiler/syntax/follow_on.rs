@@ -18,8 +18,6 @@ fn a_slip_in_a_correct_file_brings_no_error_about_names_or_types() {
     let mut dice = Xoshiro256PlusPlus::seed_from_u64(3);
     let mut faults = Vec::new();
     for (_, text) in sources_in("../../tests/cases") {
-        // An action that stands for a motive is still reported when its group is broken.
-        let text = text.replace("doing(patrol)", "doing(search)");
         let marks: Vec<_> =
             text.match_indices([' ', '\n', '{', '}', '(', ')', '|', ':', '=']).collect();
         for _ in 0..40 {
