@@ -5,6 +5,7 @@
 
 mod commands;
 mod findings;
+mod lsp;
 mod output;
 #[allow(dead_code, unused_imports)] // Until `replay` and `sweep` call the rest.
 mod page;

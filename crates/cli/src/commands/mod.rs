@@ -48,6 +48,8 @@ enum Command {
     Rule(rule::Args),
     /// Print an archetype with all that it inherits, and where each line comes from
     Show(show::Args),
+    /// Serve an editor, over the Language Server Protocol
+    Lsp(crate::lsp::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -64,6 +66,7 @@ impl Cli {
             Command::Fmt(args) => fmt::run(&args, out),
             Command::Rule(args) => rule::run(&args, out),
             Command::Show(args) => show::run(&args, out),
+            Command::Lsp(args) => crate::lsp::run(&args),
             Command::Completions { shell } => completions(shell, out),
         }
     }

@@ -5,6 +5,7 @@ mod check;
 mod drive;
 mod fmt;
 mod folder;
+mod lsp;
 mod manners;
 mod reference;
 mod run;
