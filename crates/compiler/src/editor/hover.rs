@@ -6,8 +6,10 @@ use crate::compilation::Compilation;
 use crate::diagnostic::{FileId, Span};
 use crate::lower::Builtin;
 use crate::ranges;
+use crate::resolution::Resolution;
 use crate::source::{PRELUDE, Sources};
 use std::collections::BTreeSet;
+use temperament_runtime::ir::Range;
 
 /// A declaration longer than this is shown without its block.
 const LONGEST: usize = 160;
@@ -29,14 +31,14 @@ impl Analysis {
             None => self.built_in(at).or_else(|| Some((range.as_ref()?.span, Vec::new())))?,
         };
         // For a call, the range is that of the whole call.
-        if let Some(range) =
-            range.filter(|range| range.span.start == span.start || range.span.end == span.end)
-        {
-            parts.push(match &range.ranges[..] {
-                [(only, _)] => format!("Range: `{only}`"),
-                _ => format!("Range:\n\n- {}", range.to_string().replace('\n', "\n- ")),
-            });
-        }
+        let range = range.filter(|it| it.span.start == span.start || it.span.end == span.end);
+        parts.extend(match range {
+            Some(range) if range.ranges.len() > 1 => {
+                Some(format!("Range:\n\n- {}", range.to_string().replace('\n', "\n- ")))
+            }
+            Some(range) => Some(format!("Range: `{range}`")),
+            None => self.declared_range(program, span).map(|range| format!("Range: `{range}`")),
+        });
         (!parts.is_empty()).then(|| Hover { span, markdown: parts.join("\n\n") })
     }
 
@@ -44,13 +46,7 @@ impl Analysis {
         let reference = self.reference(name).map(|(_, it)| it);
         let all = self.declarations(&connected(name, self.links()));
         let resolution = &program.resolution;
-        let owner =
-            |span: Span| resolution.archetypes.iter().position(|(_, whole)| whole.contains(span));
-        // In a test, the archetype is the one that was spawned.
-        let spawned = || {
-            resolution.references.iter().find(|it| it.span == name)?.archetype.map(|it| it as usize)
-        };
-        let here = owner(name).or_else(spawned);
+        let (owner, here) = (|span| owner(resolution, span), archetype_at(resolution, name));
 
         let ancestors =
             here.iter().flat_map(|&here| resolution.ancestors[here].iter().map(|&it| it as usize));
@@ -96,6 +92,20 @@ impl Analysis {
         parts
     }
 
+    /// The range of a tank, trait or memory where it is declared, written or tested, and so is no
+    /// expression of the program.
+    fn declared_range(&self, program: &Compilation, name: Span) -> Option<String> {
+        let checked = program.checked()?;
+        let archetype = checked.ir.archetypes.get(archetype_at(checked.resolution, name)?)?;
+        let names = connected(name, self.links());
+        let slots = archetype.traits.iter().map(|it| &it.slot).chain(&archetype.memories);
+        let tanks = archetype.tanks.iter().map(|tank| (tank.place, tank.range));
+        let mut all = slots.map(|slot| (slot.place, slot.range)).chain(tanks);
+        let (_, range) = all.find(|(place, _)| names.contains(&checked.span(*place)))?;
+        let end = |bound: f64| if bound.is_finite() { bound.to_string() } else { String::new() };
+        (range != Range::ANY).then(|| format!("{}..{}", end(range.low), end(range.high)))
+    }
+
     fn built_in(&self, at: Span) -> Option<(Span, Vec<String>)> {
         let source = self.sources().get(at.file)?;
         let cursor = Cursor::new(&source.text, at.start as usize)?;
@@ -126,6 +136,17 @@ impl Analysis {
         let name = self.sources()[span.file].path.file_name().unwrap_or_default().display();
         format!("{name}:{}", self.sources().position(span).line)
     }
+}
+
+fn owner(resolution: &Resolution, span: Span) -> Option<usize> {
+    resolution.archetypes.iter().position(|(_, whole)| whole.contains(span))
+}
+
+/// The archetype that a name is written in, or that its test has spawned.
+fn archetype_at(resolution: &Resolution, name: Span) -> Option<usize> {
+    let spawned =
+        || Some(resolution.references.iter().find(|it| it.span == name)?.archetype? as usize);
+    owner(resolution, name).or_else(spawned)
 }
 
 /// A declaration on one line.

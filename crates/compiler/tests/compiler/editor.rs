@@ -203,6 +203,8 @@ fn hover_gives_the_doc_the_range_and_the_origin() {
         merged.contains("tank fear { leak 2 per s }  // Beast\ntank fear { start 5 }  // Wolf"),
         "{merged}"
     );
+    assert!(replaced.ends_with("Range: `0..100`"), "{replaced}");
+    assert!(Session::at("expect fe‸ar").hover().ends_with("Range: `0..100`"));
     assert!(Session::at("let ne‸ar").hover().contains("Range: `0..1`"));
 }
 
