@@ -60,7 +60,8 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
         let context = match (is_alone, &motive.targets[..]) {
             (true, _) => String::new(),
             (false, [target, ..]) if position == 0 => {
-                format!("while there is a `{}`, ", target.name)
+                let sense = &subject.checked.ir.senses[target.sense as usize].name;
+                format!("`{}` is one of `{sense}`, so ", target.name)
             }
             (false, _) => format!("once `{}` holds, ", earlier.join(" and ")),
         };
