@@ -6,4 +6,5 @@ mod errors;
 mod format;
 mod limits;
 mod programs;
+mod rules;
 mod syntax;

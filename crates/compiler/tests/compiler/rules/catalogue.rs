@@ -1,0 +1,99 @@
+use super::{check, said};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use temperament_compiler::rules::{self, Example};
+use temperament_compiler::{MemoryFiles, Severity, Workspace};
+
+fn codes(example: &Example) -> BTreeSet<(&'static str, Severity)> {
+    let files: MemoryFiles = match example {
+        Example::Text(text) => [("main.npc", *text)].into_iter().collect(),
+        Example::Files(files) => files.iter().copied().collect(),
+        Example::Made(_, make) => make().map(|bytes| ("main.npc", bytes)).into_iter().collect(),
+        _ => panic!("a new kind of example"),
+    };
+    let findings = Workspace::new(&files).check(&["main.npc".into()]);
+    findings.diagnostics.iter().map(|it| (it.code, it.severity)).collect()
+}
+
+fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            found.extend(files_in(&path, extension));
+        } else if path.extension().is_some_and(|it| it == extension) {
+            found.push(path);
+        }
+    }
+    found.sort();
+    found
+}
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+#[test]
+fn each_bad_example_gets_its_code_and_each_good_one_none() {
+    let mut wrong = Vec::new();
+    for entry in rules::catalogue() {
+        let (mut bad, good) = (codes(&entry.bad), codes(&entry.good));
+        // That one comes only after others.
+        bad.retain(|it| entry.code != "too-many-errors" || it.0 == entry.code);
+        if bad != BTreeSet::from([(entry.code, entry.severity)]) || !good.is_empty() {
+            wrong.push(format!("{}: bad gets {bad:?}, good gets {good:?}", entry.code));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// Any text in the source that is spelled like a code counts as one, however it is passed on.
+#[test]
+fn every_code_in_the_compiler_is_explained() {
+    const NOT_CODES: [&str; 0] = [];
+    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|c| c.is_ascii_lowercase());
+    let mut written = BTreeSet::new();
+    for path in files_in(&root().join("crates/compiler/src"), "rs") {
+        let text = fs::read_to_string(&path).unwrap();
+        let pieces: Vec<_> = text.split("#[cfg(test)]").next().unwrap().split('"').collect();
+        for pair in pieces.windows(2) {
+            let is_passed = ["Diagnostic::error(", "Diagnostic::warning("]
+                .iter()
+                .any(|it| pair[0].trim_end().ends_with(it));
+            if is_passed || (pair[1].contains('-') && pair[1].split('-').all(is_word)) {
+                written.insert(pair[1].to_owned());
+            }
+        }
+    }
+    written.retain(|code| rules::find(code).is_none() && !NOT_CODES.contains(&code.as_str()));
+    assert!(written.is_empty(), "add {written:?} to src/rules/errors");
+}
+
+#[test]
+fn codes_are_distinct_and_near_misses_are_found() {
+    let codes: BTreeSet<_> = rules::catalogue().map(|entry| entry.code).collect();
+    assert_eq!(codes.len(), rules::catalogue().count());
+    assert_eq!(rules::nearest("impossible_guard"), Some("impossible-guard"));
+    assert_eq!(rules::nearest("unused-tank"), Some("unused"));
+    assert_eq!(rules::nearest("banana"), None);
+}
+
+#[test]
+fn the_manual_is_current() {
+    let path = root().join("docs/rules.md");
+    if std::env::var_os("UPDATE").is_some() {
+        fs::write(&path, rules::manual()).unwrap();
+    }
+    let on_disk = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    assert!(on_disk == rules::manual(), "docs/rules.md is stale: run this test with UPDATE=1");
+}
+
+#[test]
+fn the_cases_get_no_warning() {
+    let paths = files_in(&root().join("tests/cases"), "npc");
+    assert!(paths.len() >= 8);
+    for path in paths {
+        let findings = check(&[("case.npc", &fs::read_to_string(&path).unwrap())], &["case.npc"]);
+        assert_eq!(said(&findings), [""; 0], "in {}", path.display());
+    }
+}
