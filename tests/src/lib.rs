@@ -1,6 +1,7 @@
 //! What the end-to-end tests share, and the manual's Rust samples as doctests.
 
 pub mod pages;
+pub mod random;
 
 use std::collections::BTreeMap;
 use std::fs;

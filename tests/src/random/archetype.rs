@@ -1,0 +1,222 @@
+//! Random declarations.
+
+use super::Dice;
+use super::expression::{Sight, figure};
+
+const MOTIVES: usize = 8;
+/// Those before this one may be steps of a sequence.
+const FIRST_LASTING: usize = 3;
+const LETS: usize = 16;
+
+pub fn program(dice: &mut Dice) -> String {
+    let mut lines = vec!["enum Mood { calm, wary, wild }".to_owned()];
+    lines.extend((0..3).map(|i| format!("input n{i}: {}", range(dice))));
+    lines.push(format!(
+        "input alert: bool\ninput mood: Mood\ninput spot: point\nworld w0: {}",
+        range(dice)
+    ));
+    lines.push(format!(
+        "sense foes {{ near: {}, size: {}, armed: bool, at: point }}",
+        range(dice),
+        range(dice)
+    ));
+    lines.push("event hit, healed\naction idle, aim(foes), shout(number)".to_owned());
+    lines.extend((0..MOTIVES).map(|i| format!("action m{i}")));
+    lines.push(format!(
+        "curve bend {{ -1: {}, 0.5: {}, 10: {} }}",
+        figure(dice),
+        figure(dice),
+        figure(dice)
+    ));
+
+    let mut sight = Sight {
+        numbers: names(&["n0", "n1", "n2", "w0"]),
+        truths: names(&["alert"]),
+        ..Sight::default()
+    };
+    for i in 0..3 {
+        let inside = Sight { numbers: names(&["a", "b", "a", "n0"]), ..sight.clone() };
+        lines.push(format!("fn f{i}(a, b) = {}", inside.number(dice, 2)));
+        sight.functions.push(format!("f{i}"));
+    }
+    let base = base(dice, &mut sight).join("\n  ");
+    let heir = heir(dice, &sight).join("\n  ");
+    format!(
+        "{}\n\narchetype Base {{\n  {base}\n}}\n\narchetype Heir extends Base {{\n  {heir}\n}}\n",
+        lines.join("\n")
+    )
+}
+
+fn base(dice: &mut Dice, sight: &mut Sight) -> Vec<String> {
+    let mut lines = vec![
+        format!("trait t0: {} = {}", range(dice), figure(dice)),
+        format!("trait t1: {} = 0..10", range(dice)),
+        format!("memory mark: {}", range(dice)),
+    ];
+    sight.numbers.extend(names(&["t0", "t1", "mark", "k0", "m0", "since(hit)"]));
+    for name in ["k0", "m0"] {
+        let decay = dice.pick(&["leak 1 per s", "leak 10 per s", "halflife 5s"]);
+        let (range, fill) = (dice.pick(&["0..100", "-10..10", "0..1"]), sight.number(dice, 1));
+        lines.push(format!("tank {name} {{ range {range}, {decay}, fill ({fill}) per s }}"));
+    }
+    let [a, b, c] = [(); 3].map(|()| sight.number(dice, 1));
+    lines.push(format!(
+        "rain {{\n    | event | k0 | m0 |\n    | hit | {a} | {b} |\n    | healed | {c} | |\n  }}"
+    ));
+    for name in ["dawn", "dusk"] {
+        lines.push(window(dice, sight, name));
+    }
+    sight.numbers.extend(names(&["dawn", "dusk"]));
+    for i in 0..LETS {
+        let few = sight.narrowed(dice);
+        if dice.one_in(4) {
+            lines.push(format!("let l{i} = {}", few.truth(dice, 2)));
+            sight.truths.push(format!("l{i}"));
+        } else {
+            let depth = 1 + dice.below(3);
+            lines.push(format!("let l{i} = {}", few.number(dice, depth)));
+            sight.numbers.extend(dice.one_in(3).then(|| format!("l{i}")));
+        }
+    }
+    let few = sight.narrowed(dice);
+    for i in 0..MOTIVES {
+        let seen = if dice.one_in(2) { few.clone() } else { sight.narrowed(dice) };
+        lines.push(motive(dice, &seen, i));
+    }
+    lines.push(format!("on hit {{ set mark = {}, emit healed amount }}", sight.number(dice, 1)));
+
+    // The last motive may do `inner`, so it is no member of it.
+    lines.push(group(dice, &few, "inner", MOTIVES - 1, None));
+    for name in ["main", "speech", "errand"] {
+        lines.push(format!("decide {}", group(dice, &few, name, MOTIVES, Some("inner"))));
+    }
+    lines
+}
+
+fn heir(dice: &mut Dice, sight: &Sight) -> Vec<String> {
+    let few = sight.narrowed(dice);
+    vec![
+        format!("trait t0: {} = {}", range(dice), figure(dice)),
+        format!("tank k0 {{ range {} }}", dice.pick(&["0..10", "0..1", "-100..100"])),
+        format!("valve k0 = {}", few.number(dice, 1)),
+        format!("extend motive m{} {{ when {} }}", dice.pick(&[0, 1, 4, 7]), few.truth(dice, 1)),
+        format!("override {}", motive(dice, &few, FIRST_LASTING)),
+    ]
+}
+
+fn window(dice: &mut Dice, sight: &Sight, name: &str) -> String {
+    let hour = |dice: &mut Dice| match dice.below(8) {
+        0 => format!("06:00 + 1h * {}", sight.number(dice, 0)),
+        _ => format!("{:02}:00", 3 * dice.below(8)),
+    };
+    let bounds = match dice.below(2) {
+        0 => format!("from {}, to {}", hour(dice), hour(dice)),
+        _ => {
+            format!("center {}, span {}", hour(dice), dice.pick(&["0h", "6h", "12h", "24h", "30h"]))
+        }
+    };
+    let (ramp, base) = (dice.pick(&["0s", "1h", "5h"]), dice.pick(&["0", "0", "0.2", "n1"]));
+    format!(
+        "window {name} {{ {bounds}, ramp {ramp}, peak {}, base {base} }}",
+        dice.pick(&["1", "1.5", "t0"])
+    )
+}
+
+fn motive(dice: &mut Dice, sight: &Sight, index: usize) -> String {
+    let mut sight = Sight { has_dice: true, ..sight.clone() };
+    let (mut header, mut lines) = (format!("motive m{index}"), Vec::new());
+    if dice.one_in(4) {
+        let (inside, name) = sight.with_foe();
+        sight = inside;
+        header += &format!(" for {name} in foes");
+        lines.push(format!("do aim({name})"));
+    } else if index == MOTIVES - 1 {
+        lines.push("do inner".to_owned());
+    } else if dice.one_in(8) {
+        lines.push(format!("do shout({})", sight.number(dice, 1)));
+    }
+    for _ in 0..dice.pick(&[0, 0, 1, 1, 2]) {
+        let depth = dice.below(2);
+        lines.push(format!("when {}", sight.truth(dice, depth)));
+    }
+    for _ in 0..dice.pick(&[0, 0, 0, 1, 2, 3]) {
+        let factor = if dice.one_in(3) {
+            dice.pick(&["dawn", "dusk", "2", "0.1"]).to_owned()
+        } else {
+            sight.number(dice, 1)
+        };
+        lines.push(format!("factor {factor}"));
+    }
+    for _ in 0..dice.pick(&[0, 1, 1, 2, 3]) {
+        let depth = dice.below(3);
+        lines.push(format!("term {}", sight.number(dice, depth)));
+    }
+    let extras: &[&str] = if index < FIRST_LASTING {
+        &["assume n0 = n0 - 10", "assume k0 = 1000", "combine mean"]
+    } else {
+        &[
+            "hold 2s",
+            "cooldown 3s",
+            "limit 4s",
+            "drain k0 by 2 per s",
+            "remember mark = n1",
+            "combine mean",
+        ]
+    };
+    lines.extend(extras.iter().filter(|_| dice.one_in(6)).map(|line| (*line).to_owned()));
+    format!("{header} {{\n    {}\n  }}", lines.join("\n    "))
+}
+
+fn group(
+    dice: &mut Dice,
+    sight: &Sight,
+    name: &str,
+    motives: usize,
+    inner: Option<&str>,
+) -> String {
+    let rule = dice.pick(&["best", "best", "first", "first", "ratio"]);
+    let mut left: Vec<_> = (0..motives).map(|i| format!("m{i}")).collect();
+    left.extend(inner.filter(|_| rule != "best").map(str::to_owned));
+    let mut lines: Vec<_> =
+        (0..2 + dice.below(3)).map(|_| left.swap_remove(dice.below(left.len()))).collect();
+    if rule == "ratio" {
+        let parts: Vec<_> =
+            lines.iter().map(|_| dice.pick(&["0", "0", "1", "2", "t0", "n1"])).collect();
+        lines = vec![format!("{} = {}", lines.join(" : "), parts.join(" : "))];
+    }
+    if rule == "best" {
+        lines.extend(dice.one_in(3).then(|| {
+            format!("m{} then m{}", dice.below(FIRST_LASTING), dice.below(FIRST_LASTING))
+        }));
+        lines.extend(
+            dice.one_in(4).then(|| dice.pick(&["top 1", "top 2", "difficulty 0.5"]).to_owned()),
+        );
+    }
+    lines.extend(dice.one_in(4).then(|| format!("inertia {}", dice.pick(&["20%", "200%", "n1"]))));
+    lines.extend(dice.one_in(4).then(|| format!("margin {}", dice.pick(&["0.5", "20", "n2"]))));
+    lines.extend(dice.one_in(3).then(|| match dice.below(2) {
+        0 => "floor none".to_owned(),
+        _ => format!("floor {}", sight.number(dice, 0)),
+    }));
+    lines.extend(dice.one_in(3).then(|| format!("fallback {}", dice.pick(&["idle", "m0", "m1"]))));
+    format!("{rule} {name} {{ {} }}", lines.join(", "))
+}
+
+fn range(dice: &mut Dice) -> &'static str {
+    dice.pick(&[
+        "0..1",
+        "0..100",
+        "0..100",
+        "-1..1",
+        "1..10",
+        "-10..-0.5",
+        "0..",
+        "..0",
+        "1..",
+        "number",
+    ])
+}
+
+fn names(all: &[&str]) -> Vec<String> {
+    all.iter().map(|name| (*name).to_owned()).collect()
+}

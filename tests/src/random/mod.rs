@@ -1,0 +1,51 @@
+//! Seeded random programs, and a game that does random things to them.
+
+mod archetype;
+mod expression;
+mod game;
+
+pub use game::stir;
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+/// The archetypes of every program. `Heir` extends `Base`.
+pub const ARCHETYPES: [&str; 2] = ["Base", "Heir"];
+
+/// Programs and games draw on the same few figures, so that bounds are met exactly.
+const FIGURES: [f64; 14] =
+    [0.0, 0.0, 1.0, 1.0, 2.0, 3.0, 0.5, 0.1, 10.0, 50.0, 100.0, -1.0, -0.5, -10.0];
+
+/// Dice that give the same throws on every platform.
+pub struct Dice(Xoshiro256PlusPlus);
+
+impl Dice {
+    pub fn new(seed: u64) -> Dice {
+        Dice(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.0.random::<u64>() % count as u64) as usize
+    }
+
+    /// In 0..1.
+    pub fn fraction(&mut self) -> f64 {
+        (self.0.random::<u64>() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn pick<T: Clone>(&mut self, all: &[T]) -> T {
+        all[self.below(all.len())].clone()
+    }
+}
+
+/// The text of a program that compiles, and uses most of the language.
+///
+/// Its motives are `m0` to `m7`, and its default entry is `main`. It makes no sense, and so has
+/// many warnings and faults.
+pub fn program(seed: u64) -> String {
+    archetype::program(&mut Dice::new(seed))
+}
