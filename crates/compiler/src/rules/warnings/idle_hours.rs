@@ -1,11 +1,11 @@
 use crate::diagnostic::Severity;
 use crate::ranges::dial::{Arc, DAY, EDGE};
-use crate::ranges::words::{figure, list, time_of_day};
+use crate::ranges::words::{duration, figure, list, time_of_day};
 use crate::ranges::{Available, Facts, Id, Judge, Kind, Numbers};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::family::{About, Suspicion};
 use crate::rules::subject::Subject;
-use temperament_runtime::ir::{Choice, Constant, Does};
+use temperament_runtime::ir::{Binary, Choice, Constant, Does};
 
 pub const RULE: Entry = Entry {
     code: "idle-hours",
@@ -116,7 +116,14 @@ fn at_defaults<'r>(subject: &Subject<'r, '_>, windows: &[Id]) -> (Facts<'r>, Vec
         let value = it.roll.map_or(default, |roll| roll.low.midpoint(roll.high));
         let value = value.max(it.slot.range.low).min(it.slot.range.high);
         if facts.assume(id, Numbers::only(value)) {
-            pinned.push(format!("`{}` at {}", it.slot.name, figure(value)));
+            // A trait that is added to a time is itself one.
+            let is_added = |&bound: &Id| {
+                let is_sum =
+                    matches!(graph[bound].kind, Kind::Binary(Binary::Add | Binary::Subtract));
+                bound == id || (is_sum && graph[bound].operands.contains(&id))
+            };
+            let shown = if bounds.iter().any(is_added) { duration(value) } else { figure(value) };
+            pinned.push(format!("`{}` at {shown}", it.slot.name));
         }
     }
     (facts, pinned)

@@ -1,3 +1,5 @@
+#![expect(clippy::disallowed_methods, reason = "these tests read the repository")]
+
 use super::{check, said};
 use std::collections::BTreeSet;
 use std::fs;
@@ -50,7 +52,6 @@ fn each_bad_example_gets_its_code_and_each_good_one_none() {
 /// Any text in the source that is spelled like a code counts as one, however it is passed on.
 #[test]
 fn every_code_in_the_compiler_is_explained() {
-    const NOT_CODES: [&str; 0] = [];
     let is_word = |word: &str| !word.is_empty() && word.bytes().all(|c| c.is_ascii_lowercase());
     let mut written = BTreeSet::new();
     for path in files_in(&root().join("crates/compiler/src"), "rs") {
@@ -65,7 +66,7 @@ fn every_code_in_the_compiler_is_explained() {
             }
         }
     }
-    written.retain(|code| rules::find(code).is_none() && !NOT_CODES.contains(&code.as_str()));
+    written.retain(|code| rules::find(code).is_none());
     assert!(written.is_empty(), "add {written:?} to src/rules/errors");
 }
 

@@ -123,7 +123,7 @@ fn hours_with_nothing_to_do() {
         "from 06:00 + shift, to 12:00 + shift, ramp 1h",
         "from 14:00, to 06:00",
         "",
-        &["idle-hours: no member of `main` is available from 06:00 to 08:00 with `shift` at 7200"],
+        &["idle-hours: no member of `main` is available from 06:00 to 08:00 with `shift` at 2h"],
     );
     day("from 06:00, to 13:00, ramp 1h", "from 13:00, to 06:00, ramp 1h", "", &[]);
     day("from 06:00, to 12:00, base 0.1", late, "", &[]);
