@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    temperament_examples::launch::<temperament_examples::village::Village>()
+}

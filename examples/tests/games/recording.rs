@@ -1,0 +1,43 @@
+use temperament::recording::verify;
+use temperament_examples::{Session, arena::Arena};
+
+use crate::{Folder, log, play};
+
+#[test]
+fn a_replay_of_an_arena_game_with_a_reload_in_it_matches_every_decision() {
+    let folder = Folder::new();
+    let (mut session, mut unedited) = (folder.session::<Arena>(4), folder.session::<Arena>(4));
+    let mut decisions = 0;
+    let mut stretch = |session: &mut Session<Arena>| {
+        let frames = (0..150).map(|_| {
+            // Every living creature decides once a frame.
+            decisions += session.world.agents().count() as u64;
+            play(session, 1)
+        });
+        frames.collect::<String>()
+    };
+    assert_eq!(stretch(&mut session), play(&mut unedited, 150));
+    folder.edit("arena.npc", "  ratio ajr = 2 : 3 : 1", "  ratio ajr = 1 : 0 : 0");
+    assert!(session.source.reload(&mut session.world).is_loaded());
+    let edited = stretch(&mut session);
+    assert_ne!(edited, play(&mut unedited, 150));
+    assert!(edited.contains("kills"), "{edited}");
+
+    let file = folder.file("arena.jsonl");
+    session.save_recording(&file).unwrap();
+    assert_eq!(verify(&file), Ok(decisions));
+}
+
+#[test]
+fn with_no_terminal_a_game_records_on_request() {
+    let folder = Folder::new();
+    let file = folder.file("game.jsonl");
+    let record = ["--record", file.to_str().unwrap()];
+
+    log(env!("CARGO_BIN_EXE_village"), &record);
+    // Four people, every two minutes for three days.
+    assert_eq!(verify(&file), Ok(4 * 30 * 24 * 3));
+
+    let battle = log(env!("CARGO_BIN_EXE_tactics"), &record);
+    assert_eq!(verify(&file), Ok(battle.matches("scoring").count() as u64));
+}
