@@ -272,6 +272,15 @@ impl Decisions {
 
 impl Steps {
     #[inline]
+    pub fn plain(action: Option<Action>) -> Steps {
+        let actions = [(action.unwrap_or(Action(0)), 0); 2];
+        Steps {
+            actions: SmallVec::from_buf_and_len(actions, action.is_some().into()),
+            args: SmallVec::new(),
+        }
+    }
+
+    #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Step<'_>> {
         steps(&self.actions, &self.args)
     }

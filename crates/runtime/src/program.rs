@@ -29,7 +29,7 @@ impl Program {
 
     /// The IR, as `temperament build` writes it.
     pub fn to_ron(&self) -> String {
-        stored::to_ron(&self.0.ir, 4)
+        stored::to_ron(&self.0.ir, 2)
     }
 
     /// The names of its archetypes.

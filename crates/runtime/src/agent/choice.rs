@@ -26,15 +26,17 @@ pub enum Ending {
 }
 
 impl Scene<'_> {
+    /// The seats on the entry's current path.
     #[inline]
+    pub fn seats(&self, entry: EntryLayout) -> impl Iterator<Item = u32> {
+        let seats = (0..entry.depth).map(move |depth| self.word(entry.seat(depth)) as u32);
+        seats.take_while(|seat| *seat != 0)
+    }
+
+    #[inline(always)]
     pub fn path(&self, entry: EntryLayout) -> Path {
         let mut path = Path::new();
-        for depth in 0..entry.depth {
-            match self.word(entry.seat(depth)) {
-                0 => break,
-                seat => path.push(seat as u32),
-            }
-        }
+        self.seats(entry).for_each(|seat| path.push(seat));
         path
     }
 
@@ -49,7 +51,7 @@ impl Scene<'_> {
     #[inline]
     pub fn is_over_limit(&self, entry: EntryLayout) -> bool {
         entry.limits
-            && (0..).zip(self.path(entry)).any(|(depth, seat)| {
+            && (0..).zip(self.seats(entry)).any(|(depth, seat)| {
                 self.plan.motive(seat).is_some_and(|motive| motive.limit.is_some())
                     && entry
                         .limit(depth)
@@ -95,7 +97,7 @@ impl Actor<'_> {
         }
 
         let mut started = SmallVec::<[usize; 4]>::new();
-        if changed || old != outcome.path {
+        if changed || old.iter().ne(&outcome.path) {
             started = self.replace_path(entry, &old, &outcome.path);
             if entry.holds || entry.limits {
                 self.begin_durations(entry, &old, &outcome.path, changed);

@@ -63,14 +63,16 @@ pub struct Splash {
 
 impl Page {
     pub fn new(herd: usize, layout: &Layout, capacity: usize) -> Page {
+        // Columns a power of two apart would all fall in the same few sets of the cache.
+        let stride = if capacity == LANES { capacity + 8 } else { capacity };
         Page {
             herd,
             agents: Vec::with_capacity(capacity),
             is_run: true,
             has_loose_ends: false,
-            stride: capacity,
-            numbers: vec![0.0; layout.numbers as usize * capacity],
-            words: vec![0; layout.words as usize * capacity],
+            stride,
+            numbers: vec![0.0; layout.numbers as usize * stride],
+            words: vec![0; layout.words as usize * stride],
             senses: layout.lists,
             lists: vec![List::default(); layout.lists * capacity],
             extras: vec![None; capacity],
@@ -84,7 +86,7 @@ impl Page {
             extras: std::mem::take(&mut self.extras),
             is_run: self.is_run,
             has_loose_ends: self.has_loose_ends,
-            ..Page::new(herd, layout, self.stride)
+            ..Page::new(herd, layout, self.stride.min(LANES))
         }
     }
 
@@ -140,6 +142,14 @@ impl Page {
         &mut self.words[span]
     }
 
+    /// Starts these number columns on their way into the cache, all at once. Otherwise each
+    /// operation would wait for its own.
+    #[inline]
+    pub fn prefetch(&self, columns: impl Iterator<Item = u32>) {
+        let lines = columns.flat_map(|column| self.numbers(column).iter().step_by(8));
+        std::hint::black_box(lines.fold(0, |all, number| all ^ number.to_bits()));
+    }
+
     /// A number column for writing, beside the agents.
     #[inline]
     pub fn numbers_and_agents(&mut self, column: u32) -> (&mut [f64], &[Agent]) {
@@ -161,8 +171,10 @@ impl Page {
 
     #[inline]
     pub fn write(&mut self, cell: &Cell, row: usize, parts: Parts) {
-        for (column, part) in cell.columns().zip(parts) {
-            self.set_number(column, row, part);
+        self.set_number(cell.column, row, parts[0]);
+        if cell.columns().len() > 1 {
+            self.set_number(cell.column + 1, row, parts[1]);
+            self.set_number(cell.column + 2, row, parts[2]);
         }
     }
 
@@ -179,6 +191,12 @@ impl Page {
     #[inline]
     pub fn extras(&self, row: usize) -> Option<&Extras> {
         self.extras[row].as_deref()
+    }
+
+    /// Whether the agent has a retry or an unreported ticket.
+    #[inline]
+    pub fn is_loose(&self, row: usize) -> bool {
+        self.has_loose_ends && self.extras(row).is_some_and(Extras::has_loose_ends)
     }
 
     #[inline]

@@ -20,6 +20,7 @@ pub fn advance(plan: &Plan, shared: &Shared, page: &mut Page, machine: &mut Mach
     };
     machine.step = time::seconds(ticks);
     let (scene, lanes) = (Scene { plan, shared, page, row: 0 }, page.lanes());
+    page.prefetch(wide.columns.iter().copied());
     machine.prepare(&scene);
     machine.run(&wide.tape, &scene, &lanes);
 
@@ -62,6 +63,9 @@ impl Actor<'_> {
 
     pub fn start_tank(&mut self, tank: usize) {
         let start = &self.plan.tanks.starts[tank];
+        if let (Some(level), []) = (self.plan.graph.as_constant(start.level), &start.checks[..]) {
+            return self.set_level(tank, level);
+        }
         let (scene, machine) = self.view();
         machine.work = 0;
         machine.enter(&scene);

@@ -3,7 +3,7 @@
 //! A group chooses once in a selection, by whichever route it is reached. Its state says how far it
 //! has got, so a paused selection resumes by walking down the same route.
 
-use super::{Flow, Pool, Ranked, Selection, Selector, Taste};
+use super::{Flow, Items, Pool, Ranked, Selection, Selector, Taste};
 use crate::dice;
 use crate::graph::fault_place;
 use crate::plan::{Bundle, GroupPlan, Keep, Rule};
@@ -91,18 +91,19 @@ impl Selection<'_> {
         (count.round() as usize).clamp(1, available.max(1))
     }
 
-    /// Where the targets of the group's current candidate are, if it is this seat's member.
+    /// Whether this seat's member is its group's current one.
     #[inline]
-    pub fn incumbent(&self, seat: u32) -> Option<&[u32]> {
-        let (plan, selector) = (self.scene.plan, &*self.selector);
-        let seat = plan.seat(seat);
-        let is_it =
-            |own: &u32| plan.seat(*own).group == seat.group && plan.seat(*own).is_like(seat);
-        match (selector.current.iter().any(is_it), seat.child) {
-            (false, _) => None,
-            (true, Some(_)) => Some(&[]),
-            (true, None) => selector.current_items.as_deref(),
-        }
+    pub fn is_incumbent(&self, seat: u32) -> bool {
+        let (plan, seat) = (self.scene.plan, self.scene.plan.seat(seat));
+        let mut current = self.selector.current.iter().map(|own| plan.seat(*own));
+        current.any(|own| own.group == seat.group && own.is_like(seat))
+    }
+
+    /// Where the targets of the group's current candidate are, if it is this seat's member and they
+    /// are all still there.
+    pub fn incumbent(&self, seat: u32) -> Option<Items> {
+        let bundle = self.scene.plan.bundle(seat).filter(|_| self.is_incumbent(seat))?;
+        self.scene.find(bundle, self.scene.targets(self.entry().layout, &self.selector.current))
     }
 
     #[inline]
@@ -129,7 +130,7 @@ impl Selection<'_> {
         else {
             return self.within_limit();
         };
-        let is_current = self.incumbent(seat).is_some();
+        let is_current = self.state(group).pool.taste.has_favourite() && self.is_incumbent(seat);
         let state = self.state(group);
         let adjusted = if is_current { state.pool.taste.favour(score) } else { score };
         if adjusted > state.pool.threshold() {
@@ -152,7 +153,7 @@ impl Selection<'_> {
         let head = &bundle.scoring(&self.scene.plan.graph).head;
         for test in &head.tests {
             self.machine.run_scalar(&test.tape, &self.scene);
-            let gate = self.machine.operand(test.gate, &Default::default()).at(0);
+            let gate = self.machine.scalar(test.gate);
             if gate <= 0.0 {
                 if gate < 0.0 && self.within_limit().is_ok() {
                     self.machine.fault(fault_place(gate), 1);

@@ -76,7 +76,7 @@ impl Selection<'_> {
         if let Some(child) = plan.seat(seat).child {
             self.choose(child)?;
         }
-        let items = super::Items::from_slice(self.incumbent(seat).unwrap_or_default());
+        let items = self.incumbent(seat).unwrap_or_default();
         let score = self.scene.page.number(self.entry().layout.score, self.scene.row);
         self.state(index).pool.put(score, score, seat, &items);
         Ok(())
@@ -90,7 +90,7 @@ impl Selection<'_> {
         if scene.word(layout::CLOCK) >= scene.word(end) {
             return;
         }
-        let holds = self.incumbent(seat).map(super::Items::from_slice).is_some_and(|items| {
+        let holds = self.incumbent(seat).is_some_and(|items| {
             self.bind(bundle, &items);
             if bundle
                 .until

@@ -3,6 +3,7 @@
 
 mod group;
 mod hold;
+mod lead;
 mod pool;
 mod rank;
 mod search;
@@ -54,9 +55,7 @@ pub struct Selector {
     /// Rises with each selection, which voids the groups' states.
     visit: u64,
     groups: Vec<GroupState>,
-    current: Path,
-    /// Where the current choice's targets are, if they are all still there.
-    current_items: Option<Items>,
+    current: Vec<u32>,
     holds: Holds,
     dice: Option<u64>,
     cursor: Cursor,
@@ -86,11 +85,8 @@ impl<'a> Selection<'a> {
         }
         selector.entry = entry;
         selector.visit += 1;
-        selector.current = scene.path(layout);
-        selector.current_items = None;
-        if let Some(leaf) = selector.current.last().and_then(|seat| scene.plan.bundle(*seat)) {
-            selector.current_items = scene.find(leaf, scene.targets(layout, &selector.current));
-        }
+        selector.current.clear();
+        scene.seats(layout).for_each(|seat| selector.current.push(seat));
         selector.holds = Holds::default();
         selector.cursor.stop();
         (selector.dice, selector.budget, selector.settle, selector.searched) =

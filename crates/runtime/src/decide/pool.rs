@@ -31,6 +31,11 @@ pub struct Pool {
 }
 
 impl Taste {
+    #[inline]
+    pub fn has_favourite(self) -> bool {
+        self.inertia != 0.0 || self.margin != 0.0
+    }
+
     /// The score of the group's current candidate.
     #[inline(always)]
     pub fn favour(self, score: f64) -> f64 {

@@ -32,7 +32,6 @@ impl<'a> Ranking<'a> {
         current: Option<Items>,
         pool: &'a mut Pool,
     ) -> Ranking<'a> {
-        let current = current.filter(|_| pool.taste.inertia != 0.0 || pool.taste.margin != 0.0);
         Ranking { has_retries: scene.has_retries(bundle), scene, bundle, seat, lane, current, pool }
     }
 
@@ -105,9 +104,9 @@ fn top(len: usize, alive: Operand<'_>, scores: Operand<'_>, threshold: f64) -> O
     each_form!(len, [alive, scores] {
         let (mut any_reach, mut any_faulty) = (0, 0);
         for lane in 0..len {
-            let alive = if alive(lane) > 0.0 { u64::MAX } else { 0 };
-            any_reach |= if scores(lane) >= threshold { alive } else { 0 };
-            any_faulty |= if scores(lane).is_finite() { 0 } else { alive };
+            let (is_alive, score) = (alive(lane) > 0.0, scores(lane));
+            any_reach += u64::from(is_alive & (score >= threshold));
+            any_faulty += u64::from(is_alive & !score.is_finite());
         }
         if any_faulty != 0 || any_reach == 0 {
             return (any_faulty == 0).then_some(Top::Nothing);

@@ -1,6 +1,6 @@
 //! Walks the candidates of a member that has targets. It can stop after any one of them.
 
-use super::{Flow, Halt, Items, Selection, Selector};
+use super::{Flow, Halt, Selection, Selector};
 use crate::agent::List;
 use crate::eval::{LANES, Lanes, Machine, Nest, Scene, Source, Stage};
 use crate::graph::{Operand, each_form, fault_place};
@@ -137,7 +137,8 @@ impl Selection<'_> {
     #[inline]
     fn walk(&mut self, group: u32, seat: u32, bundle: &Bundle) -> Flow<()> {
         let (scene, graph) = (self.scene, &self.scene.plan.graph);
-        let current = self.incumbent(seat).map(Items::from_slice);
+        let has_favourite = self.state(group).pool.taste.has_favourite();
+        let current = if has_favourite { self.incumbent(seat) } else { None };
         let Selector { cursor, groups, budget, .. } = &mut *self.selector;
         let Cursor { variables, lane, shortened, start, loops, ranked, .. } = cursor;
         let Nest { order, stages, score } = bundle.scoring(graph).nest(graph, bundle, *lane);
@@ -260,7 +261,7 @@ fn narrow(out: &mut [f64], alive: Operand<'_>, gate: Operand<'_>) -> (bool, bool
             let gate = alive(lane) * gate(lane);
             out[lane] = if gate > 0.0 { gate } else { 0.0 };
             any_alive |= out[lane].to_bits();
-            any_faulty |= if gate < 0.0 { u64::MAX } else { 0 };
+            any_faulty += u64::from(gate < 0.0);
         }
     });
     (any_alive != 0, any_faulty != 0)

@@ -4,17 +4,19 @@
 //! retries, targets, faults or reactions, it leaves to be decided one by one.
 
 use super::Taste;
-use crate::agent::Page;
-use crate::eval::{LANES, Machine, Scene, Shared, Source, Wide};
+use super::lead::{Lead, Way, has_fault, next_ticket};
+use crate::agent::{Committed, Page};
+use crate::decision::{Decision, Steps};
+use crate::eval::{LANES, Machine, Routine, Scene, Shared, Source, Wide};
 use crate::graph::{Graph, Operand, each_form};
-use crate::handle::Action;
+use crate::handle::{Action, Ticket};
 use crate::plan::{EntryLayout, EntryPlan, Keep, Plan, Rule, layout};
 use multiversion::multiversion;
 
 #[derive(Debug)]
 pub struct Sweep {
     /// Gives the inertia, margin and floor, each contender's gate and score, and the checks.
-    wide: Wide,
+    routine: Routine,
     contenders: Vec<(u32, Way)>,
     /// Whether every member and the fallback are contenders.
     is_complete: bool,
@@ -38,13 +40,6 @@ pub struct SeatFacts {
     has_limit: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Way {
-    ByScore,
-    IfFirst,
-    Fallback,
-}
-
 /// A page's results. Rows that are `left` have not been decided.
 #[derive(Clone)]
 #[repr(align(64))]
@@ -56,6 +51,8 @@ pub struct Swept {
     pub before: [u64; LANES],
     /// The adjusted score to beat.
     bars: [f64; LANES],
+    inertia: [f64; LANES],
+    margin: [f64; LANES],
     pub left: u128,
 }
 
@@ -67,12 +64,15 @@ impl Default for Swept {
             tickets: [0; LANES],
             before: [0; LANES],
             bars: [0.0; LANES],
+            inertia: [0.0; LANES],
+            margin: [0.0; LANES],
             left: 0,
         }
     }
 }
 
 impl Sweep {
+    #[inline]
     pub fn of<'a>(plan: &Plan, entry: &'a EntryPlan, shared: &Shared) -> Option<&'a Sweep> {
         let sweep = entry.sweep.get_or_init(|| Sweep::new(plan, entry)).as_ref();
         sweep.filter(|sweep| sweep.most_work <= shared.work_limit)
@@ -112,8 +112,9 @@ impl Sweep {
 
         let seats: Vec<SeatFacts> =
             group.seats().map(|seat| facts(plan, entry.layout, seat)).collect();
-        Some(Sweep {
-            wide: Wide::new(graph, &outputs).filter(|_| !contenders.is_empty())?,
+        let is_cheap = outputs.iter().all(|value| !graph.info(*value).folds);
+        (is_cheap && !contenders.is_empty()).then(|| Sweep {
+            routine: Routine::new(outputs),
             is_complete: contenders.len() == seats.len(),
             is_quiet: seats.iter().all(|seat| seat.is_quiet),
             most_work: graph.len() as u64 * (seats.len() as u64 + 2),
@@ -135,11 +136,16 @@ impl Sweep {
         let entry = plan.entries[index].layout;
         swept.left = 0;
         machine.entry = index;
-        self.select(&Scene { plan, shared, page, row: 0 }, entry, machine, swept);
-        if !self.is_quiet || page.has_loose_ends {
-            self.leave_the_busy(page, entry, swept);
+        let (scene, len) = (Scene { plan, shared, page, row: 0 }, page.len());
+        match self.routine.wide(&plan.graph) {
+            Some(wide) => self.select(wide, &scene, entry, machine, swept),
+            None => swept.left = u128::MAX >> (LANES - len),
         }
-        let len = page.len();
+        if !self.is_quiet || page.has_loose_ends {
+            let busy = (0..len).filter(|row| self.is_busy(page, *row, entry, swept.seats[*row]));
+            swept.left = busy.fold(swept.left, |left, row| left | 1 << row);
+            page.has_loose_ends &= (0..len).any(|row| page.is_loose(row));
+        }
         for row in rows(swept.left) {
             swept.seats[row] = page.word(entry.seat(0), row);
             swept.scores[row] = page.number(entry.score, row);
@@ -152,76 +158,137 @@ impl Sweep {
         }
     }
 
+    /// The same for one agent. It changes nothing if it gives `None`.
+    #[inline]
+    pub fn run_one(
+        &self,
+        plan: &Plan,
+        shared: &Shared,
+        page: &mut Page,
+        row: usize,
+        index: usize,
+        machine: &mut Machine,
+    ) -> Option<Decision> {
+        let entry = plan.entries[index].layout;
+        let (scene, current) = (Scene { plan, shared, page, row }, page.word(entry.seat(0), row));
+        // Most agents that can't stay as they are won't be taken, so they aren't scored twice.
+        if !self.is_quiet && self.is_busy(page, row, entry, current) {
+            return None;
+        }
+        machine.entry = index;
+        machine.enter(&scene);
+        machine.compute(&self.routine, &scene);
+        let (settings, rest) = self.routine.outputs().split_first_chunk::<3>()?;
+        let (scored, checks) = rest.split_at(2 * self.contenders.len());
+        let [inertia, margin, floor] = settings.map(|setting| machine.value(setting));
+        let (taste, mut lead) =
+            (Taste { inertia, margin, floor }, Lead { seat: 0, bar: floor, own: 0 });
+        let mut is_faulty = checks.iter().any(|check| machine.value(*check) != 0.0);
+        for ((seat, way), [gate, score]) in self.contenders.iter().zip(scored.as_chunks().0) {
+            let (gate, score) = (machine.value(*gate), machine.value(*score));
+            lead = lead.opened(*way).challenged((*seat).into(), *way, current, taste, gate, score);
+            is_faulty |= has_fault(gate, score);
+        }
+        if is_faulty
+            || ((!self.is_quiet || page.has_loose_ends)
+                && self.is_busy(page, row, entry, lead.seat))
+        {
+            return None;
+        }
+
+        let (before, score) = (page.word(entry.ticket, row), lead.score(current));
+        let (ticket, issued) =
+            next_ticket(current, lead.seat, before, page.word(layout::TICKETS, row));
+        page.set_word(entry.seat(0), row, lead.seat);
+        page.set_word(entry.ticket, row, ticket);
+        page.set_word(layout::TICKETS, row, issued);
+        page.set_number(entry.score, row, score);
+        let changed = ticket != before;
+        let ended = smallvec::SmallVec::from_buf_and_len(
+            [Ticket(before); 2],
+            (changed & (before != 0)).into(),
+        );
+        let steps = Steps::plain(self.facts(lead.seat).and_then(|facts| facts.action));
+        Some(Decision {
+            agent: page.agents[row],
+            steps,
+            score,
+            committed: Committed { changed, ticket, ended },
+        })
+    }
+
     fn select(
         &self,
+        wide: &Wide,
         scene: &Scene<'_>,
         entry: EntryLayout,
         machine: &mut Machine,
         swept: &mut Swept,
     ) {
         let lanes = scene.page.lanes();
+        scene.page.prefetch(wide.columns.iter().copied());
         machine.prepare(scene);
-        machine.run(&self.wide.tape, scene, &lanes);
+        machine.run(&wide.tape, scene, &lanes);
         let operand = |source: &Source| machine.operand(*source, &lanes);
-        let (settings, rest) = self.wide.outputs.split_at(3);
+        let (settings, rest) = wide.outputs.split_at(3);
         let (scored, checks) = rest.split_at(2 * self.contenders.len());
         let (len, current) = (lanes.len, scene.page.words(entry.seat(0)));
 
-        match operand(&settings[2]) {
-            Operand::One(floor) => swept.bars.fill(floor),
-            Operand::Many(floors) => swept.bars[..len].copy_from_slice(floors),
+        for (column, source) in
+            [&mut swept.inertia, &mut swept.margin, &mut swept.bars].into_iter().zip(settings)
+        {
+            match operand(source) {
+                Operand::One(setting) => column.fill(setting),
+                Operand::Many(settings) => column[..len].copy_from_slice(settings),
+            }
         }
         swept.seats.fill(0);
         swept.scores.fill(0.0);
         for ((seat, way), sources) in self.contenders.iter().zip(scored.chunks(2)) {
             if *way == Way::Fallback {
-                for (bar, seat) in swept.bars.iter_mut().zip(swept.seats) {
-                    *bar = if seat == 0 { f64::NEG_INFINITY } else { f64::INFINITY };
-                }
+                (0..len).for_each(|row| swept.bars[row] = swept.lead(row).opened(*way).bar);
             }
             let (gate, score) = (operand(&sources[0]), operand(&sources[1]));
-            let favour = [operand(&settings[0]), operand(&settings[1])];
-            if contend((*seat).into(), *way == Way::IfFirst, current, [gate, score], favour, swept)
-            {
-                let is_faulty = |row: &usize| {
-                    gate.at(*row) < 0.0 || (gate.at(*row) > 0.0 && !score.at(*row).is_finite())
-                };
-                (0..len).filter(is_faulty).for_each(|row| swept.left |= 1 << row);
+            if contend((*seat).into(), *way, current, gate, score, swept) {
+                let faulty = (0..len).filter(|row| has_fault(gate.at(*row), score.at(*row)));
+                faulty.for_each(|row| swept.left |= 1 << row);
             }
         }
+        settle_scores(current, swept);
         for faulty in checks.iter().map(operand) {
             (0..len).filter(|row| faulty.at(*row) != 0.0).for_each(|row| swept.left |= 1 << row);
         }
     }
 
-    fn leave_the_busy(&self, page: &mut Page, entry: EntryLayout, swept: &mut Swept) {
-        let facts =
-            |seat: u64| self.seats.get((seat as usize).wrapping_sub(self.first_seat as usize));
-        let is_quiet = |seat| facts(seat).map_or(entry.targets == 0, |facts| facts.is_quiet);
-        let mut has_loose_ends = false;
-        for row in 0..page.len() {
-            let (old, new) = (page.word(entry.seat(0), row), swept.seats[row]);
-            let has_come = |end: Option<u32>| {
-                end.is_some_and(|end| page.word(layout::CLOCK, row) >= page.word(end, row))
-            };
-            let stays = old == new
-                && facts(old).is_some_and(|facts| {
-                    let is_held = facts.has_hold && !has_come(entry.hold(0));
-                    facts.is_constant && !is_held && !(facts.has_limit && has_come(entry.limit(0)))
-                });
-            let is_settled = new != 0 || self.is_complete;
-            let is_loose = page.has_loose_ends
-                && page.extras(row).is_some_and(|extras| extras.has_loose_ends());
-            has_loose_ends |= is_loose;
-            if is_loose || !(stays || (is_settled && is_quiet(old) && is_quiet(new))) {
-                swept.left |= 1 << row;
-            }
-        }
-        page.has_loose_ends = has_loose_ends;
+    #[inline]
+    fn facts(&self, seat: u64) -> Option<&SeatFacts> {
+        self.seats.get((seat as usize).wrapping_sub(self.first_seat as usize))
+    }
+
+    /// Whether giving the agent this seat involves more than a ticket.
+    #[inline]
+    fn is_busy(&self, page: &Page, row: usize, entry: EntryLayout, new: u64) -> bool {
+        let is_quiet = |seat| self.facts(seat).map_or(entry.targets == 0, |facts| facts.is_quiet);
+        let has_come = |end: Option<u32>| {
+            end.is_some_and(|end| page.word(layout::CLOCK, row) >= page.word(end, row))
+        };
+        let old = page.word(entry.seat(0), row);
+        let stays = old == new
+            && self.facts(old).is_some_and(|facts| {
+                let is_held = facts.has_hold && !has_come(entry.hold(0));
+                facts.is_constant && !is_held && !(facts.has_limit && has_come(entry.limit(0)))
+            });
+        let is_settled = new != 0 || self.is_complete;
+        page.is_loose(row) || !(stays || (is_settled && is_quiet(old) && is_quiet(new)))
     }
 }
 
 impl Swept {
+    #[inline(always)]
+    fn lead(&self, row: usize) -> Lead {
+        Lead { seat: self.seats[row], bar: self.bars[row], own: self.scores[row].to_bits() }
+    }
+
     pub fn left_rows(&self) -> impl Iterator<Item = usize> + use<> {
         rows(self.left)
     }
@@ -262,37 +329,29 @@ fn facts(plan: &Plan, entry: EntryLayout, seat: u32) -> SeatFacts {
 #[allow(clippy::needless_range_loop)]
 fn contend(
     seat: u64,
-    is_final: bool,
+    way: Way,
     current: &[u64],
-    scored: [Operand<'_>; 2],
-    favour: [Operand<'_>; 2],
+    gate: Operand<'_>,
+    score: Operand<'_>,
     swept: &mut Swept,
 ) -> bool {
-    let ([gate, score], [inertia, margin]) = (scored, favour);
-    let len = current.len().min(LANES);
-    let least = if is_final { f64::INFINITY } else { f64::NEG_INFINITY };
-    let mut any_faulty = 0;
-    each_form!(len, [gate, score, inertia, margin] {
+    let (len, mut faults) = (current.len().min(LANES), 0);
+    each_form!(len, [gate, score] {
         for row in 0..len {
-            let (gate, score) = (gate(row), score(row));
-            let favoured = Taste { inertia: inertia(row), margin: margin(row), floor: 0.0 }.favour(score);
-            let adjusted = if current[row] == seat { favoured } else { score };
-            let wins = (gate > 0.0) & (adjusted > swept.bars[row]);
-            let bar = if adjusted > least { adjusted } else { least };
-            swept.bars[row] = blend(wins, bar, swept.bars[row]);
-            swept.scores[row] = blend(wins, score, swept.scores[row]);
-            swept.seats[row] = blend(wins, f64::from_bits(seat), f64::from_bits(swept.seats[row])).to_bits();
-            any_faulty |= if (gate < 0.0) | ((gate > 0.0) & !score.is_finite()) { u64::MAX } else { 0 };
+            let taste = Taste { inertia: swept.inertia[row], margin: swept.margin[row], floor: 0.0 };
+            let lead = swept.lead(row).challenged(seat, way, current[row], taste, gate(row), score(row));
+            (swept.seats[row], swept.bars[row], swept.scores[row]) = (lead.seat, lead.bar, f64::from_bits(lead.own));
+            faults += u64::from(has_fault(gate(row), score(row)));
         }
     });
-    any_faulty != 0
+    faults != 0
 }
 
-/// A select that the compiler won't turn into a slow masked store.
-#[inline(always)]
-fn blend(condition: bool, a: f64, b: f64) -> f64 {
-    let mask = if condition { u64::MAX } else { 0 };
-    f64::from_bits(b.to_bits() ^ ((a.to_bits() ^ b.to_bits()) & mask))
+#[multiversion(targets("x86_64+avx2"))]
+fn settle_scores(current: &[u64], swept: &mut Swept) {
+    for (row, current) in current.iter().take(LANES).enumerate() {
+        swept.scores[row] = swept.lead(row).score(*current);
+    }
 }
 
 #[multiversion(targets("x86_64+avx2"))]
@@ -300,12 +359,9 @@ fn issue_tickets(seats: &mut [u64], tickets: &mut [u64], issued: &mut [u64], swe
     let len = seats.len().min(LANES);
     let (tickets, issued) = (&mut tickets[..len], &mut issued[..len]);
     for row in 0..len {
-        let (seat, before) = (swept.seats[row], tickets[row]);
-        let kept = if seat == seats[row] { u64::MAX } else { 0 };
-        let fresh = if seat == 0 { 0 } else { !kept };
-        issued[row] += fresh & 1;
-        tickets[row] = (before & kept) | (issued[row] & fresh);
-        seats[row] = seat;
-        (swept.before[row], swept.tickets[row]) = (before, tickets[row]);
+        swept.before[row] = tickets[row];
+        (tickets[row], issued[row]) =
+            next_ticket(seats[row], swept.seats[row], tickets[row], issued[row]);
+        (seats[row], swept.tickets[row]) = (swept.seats[row], tickets[row]);
     }
 }

@@ -1,7 +1,7 @@
 //! Runs tapes.
 
 use super::LANES;
-use super::tape::{Loop, Routine, Source, Step, Tape, scalar_step};
+use super::tape::{Loop, Operation, Routine, Source, Step, Tape};
 use crate::agent::{List, Page};
 use crate::graph::{Binder, Operand, Read, Typed, Val, apply_along};
 use crate::ir::PlaceId;
@@ -122,10 +122,13 @@ impl Machine {
             self.switch_frame(scene);
         }
         if self.frame.valid_for != now {
-            for value in &scene.plan.shared {
-                let step = scalar_step(*value, scene.plan.graph.info(*value).def);
-                self.perform(&step, scene, &Lanes::default());
-            }
+            // This is nobody's work, so that no agent's count depends on who went first.
+            let work = self.work;
+            self.run_scalar(
+                scene.plan.shared.get_or_init(|| Tape::shared(&scene.plan.graph)),
+                scene,
+            );
+            self.work = work;
             self.frame.valid_for = now;
         }
     }
@@ -160,6 +163,12 @@ impl Machine {
             }
             Source::Column(column) => Operand::Many(lanes.column(column)),
         }
+    }
+
+    /// An output of a tape that runs along nothing.
+    #[inline]
+    pub fn scalar(&self, source: Source) -> f64 {
+        if let Source::Scalar(value) = source { self.value(value) } else { f64::NAN }
     }
 
     /// Lends a register for writing, with operands that lie elsewhere.
@@ -229,7 +238,7 @@ impl Machine {
         if self.registers.len() < tape.registers {
             self.registers.resize(tape.registers, Register([0.0; LANES]));
         }
-        self.work += (tape.steps.len() * lanes.len) as u64;
+        self.work += (tape.nodes * lanes.len) as u64;
         for step in &tape.steps {
             self.perform(step, scene, lanes);
         }
@@ -238,9 +247,7 @@ impl Machine {
     #[inline(always)]
     fn perform(&mut self, step: &Step, scene: &Scene<'_>, lanes: &Lanes<'_>) {
         let (out, result) = match step {
-            Step::Apply(function, out, [a, b, c]) => {
-                (out, function.apply([self.value(*a), self.value(*b), self.value(*c)]))
-            }
+            Step::Apply(operations) => return operate(&mut self.frame.values, operations),
             Step::Read(out, read) => (out, self.read(*read, scene)),
             Step::Curve(out, points, x) => {
                 (out, curve(&scene.plan.graph.curves[*points as usize], self.value(*x)))
@@ -371,10 +378,21 @@ impl Machine {
         std::mem::swap(&mut self.frame, &mut self.idle[herd]);
         if self.frame.herd.is_none() {
             let values = graph.iter().map(|(value, _)| graph.as_constant(value).unwrap_or(0.0));
+            let values = values.chain(std::iter::repeat(0.0)).take(graph.len().next_power_of_two());
             self.frame = Frame { values: values.collect(), herd: Some(herd), valid_for: None };
             self.bound.resize(self.bound.len().max(graph.binders()), 0);
             self.memos.resize(self.memos.len().max(graph.memos()), Memo::default());
         }
+    }
+}
+
+/// There are a power of two of `values`, so a mask can stand in for each bounds check.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn operate(values: &mut [f64], operations: &[Operation]) {
+    let Some(mask) = values.len().checked_sub(1) else { return };
+    for Operation { function, out, operands: [a, b, c] } in operations {
+        let at = |value: &Val| value.0 as usize & mask;
+        values[at(out)] = function.apply([values[at(a)], values[at(b)], values[at(c)]]);
     }
 }
 

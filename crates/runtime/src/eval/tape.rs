@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 #[derive(Debug, Default)]
 pub struct Tape {
     pub steps: Vec<Step>,
+    /// How many values it computes.
+    pub nodes: usize,
     /// How many registers must exist.
     pub registers: usize,
 }
@@ -22,7 +24,8 @@ pub enum Source {
 
 #[derive(Debug)]
 pub enum Step {
-    Apply(Function, Val, [Val; 3]),
+    /// Operations on single values, gathered so that a tight loop can run them.
+    Apply(Vec<Operation>),
     Read(Val, Read),
     Curve(Val, u32, Val),
     /// One result, from a body that runs along the sense's items.
@@ -32,6 +35,13 @@ pub enum Step {
     WideCurve(u32, u32, Source),
     /// A result for each lane, from a body that runs once for each item.
     WideFold(u32, Box<Loop>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operation {
+    pub function: Function,
+    pub out: Val,
+    pub operands: [Val; 3],
 }
 
 #[derive(Debug)]
@@ -57,11 +67,38 @@ pub struct Routine {
 pub struct Wide {
     pub tape: Tape,
     pub outputs: Vec<Source>,
+    /// The number columns that it reads, in rising order.
+    pub columns: Vec<u32>,
+}
+
+impl Tape {
+    /// Computes the values that are the same for every agent.
+    pub fn shared(graph: &Graph) -> Tape {
+        let values = graph.iter().filter(|(_, info)| info.varies == Varies::ByWorld);
+        Tape::of(values.map(|(value, info)| scalar_step(value, info.def)))
+    }
+
+    fn of(steps: impl Iterator<Item = Step>) -> Tape {
+        let mut tape = Tape::default();
+        for step in steps {
+            tape.nodes += 1;
+            match (tape.steps.last_mut(), step) {
+                (Some(Step::Apply(run)), Step::Apply(more)) => run.extend(more),
+                (_, step) => tape.steps.push(step),
+            }
+        }
+        tape
+    }
 }
 
 impl Routine {
     pub fn new(outputs: impl IntoIterator<Item = Val>) -> Routine {
         Routine { outputs: outputs.into_iter().collect(), ..Routine::default() }
+    }
+
+    #[inline]
+    pub fn outputs(&self) -> &[Val] {
+        &self.outputs
     }
 
     #[inline]
@@ -77,15 +114,24 @@ impl Routine {
 
 impl Wide {
     /// What loops over a sense is computed agent by agent, and has no such tape.
-    pub fn new(graph: &Graph, outputs: &[Val]) -> Option<Wide> {
+    fn new(graph: &Graph, outputs: &[Val]) -> Option<Wide> {
         if outputs.iter().any(|output| graph.info(*output).folds) {
             return None;
         }
         let mut scheduler = Scheduler::new(graph, Lane::Agents, outputs);
         let tape = scheduler.tape(outputs);
+        let reads =
+            graph.needed(outputs, |_| false).into_iter().map(|value| scheduler.source(value));
+        let columns =
+            reads.filter_map(
+                |source| if let Source::Column(column) = source { Some(column) } else { None },
+            );
+        let mut columns: Vec<u32> = columns.collect();
+        columns.sort_unstable();
         Some(Wide {
             tape,
             outputs: outputs.iter().map(|output| scheduler.source(*output)).collect(),
+            columns,
         })
     }
 }
@@ -181,7 +227,8 @@ impl<'a> Scheduler<'a> {
             }
             step
         });
-        Tape { steps: steps.collect(), registers: self.registers as usize }
+        let tape = Tape::of(steps);
+        Tape { registers: self.registers as usize, ..tape }
     }
 
     fn step(&mut self, value: Val) -> Step {
@@ -253,13 +300,11 @@ impl<'a> Scheduler<'a> {
 }
 
 /// The step for a value that takes no loop.
-pub fn scalar_step(value: Val, def: Def) -> Step {
+fn scalar_step(out: Val, def: Def) -> Step {
     match def {
-        Def::Apply(function, operands) => Step::Apply(function, value, operands),
-        Def::Read(read) => Step::Read(value, read),
-        Def::Curve(curve, x) => Step::Curve(value, curve, x),
-        Def::Constant(_) | Def::Fold(..) => {
-            Step::Apply(Function::Then, value, [Graph::ONE, value, Graph::ZERO])
-        }
+        Def::Apply(function, operands) => Step::Apply(vec![Operation { function, out, operands }]),
+        Def::Read(read) => Step::Read(out, read),
+        Def::Curve(curve, x) => Step::Curve(out, curve, x),
+        Def::Constant(_) | Def::Fold(..) => Step::Apply(Vec::new()),
     }
 }

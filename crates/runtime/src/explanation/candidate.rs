@@ -168,7 +168,8 @@ impl<'a> Explainer<'a> {
         if let Some(((_, shown), guard)) =
             step.guards.iter().zip(&motive.guards).find(|(guard, _)| self.value(guard.0) == 0.0)
         {
-            let values = shown.iter().zip(&guard.shown).map(|(typed, (text, _))| {
+            let shown = shown.iter().zip(&guard.shown).filter(|(_, (text, _))| *text != guard.text);
+            let values = shown.map(|(typed, (text, _))| {
                 (
                     text.clone(),
                     self.show(

@@ -15,11 +15,12 @@ pub use tank::Tanks;
 pub use vocabulary::{Cell, Parts, SensePlan, Vocabulary, constant_parts, distinct};
 
 use crate::error::{Result, damaged};
-use crate::eval::Routine;
-use crate::graph::{Body, Def, Function, Graph, Inliner, Read, Scope, Typed, Val, Varies};
+use crate::eval::{Routine, Tape};
+use crate::graph::{Body, Def, Function, Graph, Inliner, Read, Scope, Typed, Val};
 use crate::handle::{Entry, Var};
 use crate::ir::{self, Ir, PlaceId, Placed, Type};
 use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
 
 #[derive(Debug)]
 pub struct Plan {
@@ -44,8 +45,8 @@ pub struct Plan {
     pub tracks_motives: bool,
     /// Ticks between throws of the dice, or 0 for never.
     pub reroll: u64,
-    /// The values that are the same for every agent, in order.
-    pub shared: Vec<Val>,
+    /// Computes the values that are the same for every agent.
+    pub shared: OnceLock<Tape>,
     /// The number columns that the graph reads.
     pub loads: Vec<(Val, u32)>,
 }
@@ -94,7 +95,6 @@ impl Plan {
             damaged!("`{}` has no body", archetype.name)
         };
         graph.seal();
-        let shared = graph.iter().filter(|(_, info)| info.varies == Varies::ByWorld);
         let loads = graph.iter().filter_map(|(value, info)| match info.def {
             Def::Read(Read::Number(column)) => Some((value, column)),
             _ => None,
@@ -105,7 +105,7 @@ impl Plan {
             tracks_motives: layout.tracked.iter().any(Option::is_some),
             default_entry: entries.iter().position(|entry| entry.name == "main").unwrap_or(0),
             reroll: archetype.reroll.map_or(0, |seconds| crate::time::ticks(seconds).max(1)),
-            shared: shared.map(|(value, _)| value).collect(),
+            shared: OnceLock::new(),
             loads: loads.collect(),
             graph,
             layout,

@@ -146,7 +146,7 @@ impl Cell {
     }
 
     /// Clamps a value that the game gave, unless it isn't finite or has another type.
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self, value: Value) -> Option<Parts> {
         match (self.ty, value) {
             (Type::Number, Value::Number(x)) if x.is_finite() => Some([self.clamp(x), 0.0, 0.0]),

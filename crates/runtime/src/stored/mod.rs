@@ -17,7 +17,11 @@ use crate::error::{Error, ErrorKind, Result};
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 
 pub fn to_ron(value: &impl Serialize, depth: usize) -> String {
-    let layout = ron::ser::PrettyConfig::new().depth_limit(depth).new_line("\n").indentor(" ");
+    let layout = ron::ser::PrettyConfig::new()
+        .compact_structs(true)
+        .depth_limit(depth)
+        .new_line("\n")
+        .indentor(" ");
     // Nothing that we store nests deeply or has a key that RON can't write.
     ron::ser::to_string_pretty(value, layout).unwrap_or_default() + "\n"
 }

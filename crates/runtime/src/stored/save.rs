@@ -71,7 +71,7 @@ impl Save {
 
     /// The save as RON text.
     pub fn to_ron(&self) -> String {
-        super::to_ron(self, 5)
+        super::to_ron(self, 2)
     }
 
     pub(crate) fn new(world: Option<StoredWorld>, agents: Vec<StoredAgent>) -> Save {

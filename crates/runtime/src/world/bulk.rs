@@ -20,31 +20,33 @@ pub struct Feed<'a> {
 
 /// Values for some of every agent's names.
 #[derive(Clone, Copy)]
-pub struct Table<'a> {
-    pub vars: &'a [Var],
-    pub values: Column<'a>,
+pub enum Table<'a> {
+    Columns(&'a [(Var, Column<'a>)]),
+    Rows(&'a [Var], &'a [f64]),
 }
 
 impl World {
     /// Sets one input, trait, tank or memory of every agent that has it. The column has a value at
     /// each [`Agent::index`]; what lies at other indexes is ignored.
-    ///
-    /// This is the fastest way in.
     pub fn set_column(&mut self, var: Var, values: Column<'_>) -> Result<()> {
-        self.set_table(Table { vars: &[var], values })
+        self.set_columns(&[(var, values)])
+    }
+
+    /// Several of [`World::set_column`] in one pass over the agents. This is the fastest way in.
+    pub fn set_columns(&mut self, columns: &[(Var, Column<'_>)]) -> Result<()> {
+        self.set_table(Table::Columns(columns))
     }
 
     /// Sets several numbers of every agent. `rows` has a row at each [`Agent::index`], with a number
     /// for each of `vars`.
     pub fn set_rows(&mut self, vars: &[Var], rows: &[f64]) -> Result<()> {
-        self.set_table(Table { vars, values: Column::Numbers(rows) })
+        self.set_table(Table::Rows(vars, rows))
     }
 
     fn set_table(&mut self, table: Table<'_>) -> Result<()> {
         let (mut desk, roster) = self.desk();
-        // One pass over the whole array spares a gather for each page.
-        let is_sound = matches!(table.values, Column::Numbers(all) if all.len() >= roster.slots.len() * table.vars.len() && are_finite(all));
-        desk.check_table(table, roster.pages(), is_sound)?;
+        // One pass over the whole arrays spares a gather for each page.
+        desk.check_table(table, roster.pages(), table.is_sound(0..roster.slots.len()))?;
         roster.pages_mut().try_for_each(|page| desk.write_table(table, page))
     }
 }
@@ -59,11 +61,37 @@ impl Feed<'_> {
 impl<'a> Table<'a> {
     #[inline]
     fn feeds(self) -> impl Iterator<Item = (Var, Feed<'a>)> {
-        let (values, stride) = (self.values, self.vars.len());
-        self.vars
-            .iter()
-            .enumerate()
-            .map(move |(offset, var)| (*var, Feed { values, stride, offset }))
+        let width = match self {
+            Table::Columns(columns) => columns.len(),
+            Table::Rows(vars, _) => vars.len(),
+        };
+        (0..width).map(move |offset| match self {
+            Table::Columns(columns) => {
+                (columns[offset].0, Feed { values: columns[offset].1, stride: 1, offset: 0 })
+            }
+            Table::Rows(vars, rows) => {
+                (vars[offset], Feed { values: Column::Numbers(rows), stride: width, offset })
+            }
+        })
+    }
+
+    /// Whether it has a finite number for everything at these indexes.
+    fn is_sound(self, indexes: std::ops::Range<usize>) -> bool {
+        match self {
+            Table::Columns(columns) => columns.iter().all(|(_, column)| {
+                matches!(column, Column::Numbers(all) if all.get(indexes.clone()).is_some_and(are_finite))
+            }),
+            Table::Rows(vars, rows) => rows.get(indexes.start * vars.len()..indexes.end * vars.len()).is_some_and(are_finite),
+        }
+    }
+
+    fn is_sound_for(self, page: &Page) -> bool {
+        let from = |agent: &Agent, count| self.is_sound(agent.index()..agent.index() + count);
+        if page.is_run {
+            from(&page.agents[0], page.len())
+        } else {
+            page.agents.iter().all(|agent| from(agent, 1))
+        }
     }
 }
 
@@ -75,20 +103,20 @@ impl Desk<'_> {
         pages: impl Iterator<Item = &'p Page>,
         is_sound: bool,
     ) -> Result<()> {
-        for var in table.vars {
+        for (var, _) in table.feeds() {
             let is_stored =
-                || self.program.plans.iter().any(|plan| self.program.stored(plan, *var).is_some());
-            if !self.names.knows(*var) {
-                return Err(self.names.unknown(Kind::Var, *var));
+                || self.program.plans.iter().any(|plan| self.program.stored(plan, var).is_some());
+            if !self.names.knows(var) {
+                return Err(self.names.unknown(Kind::Var, var));
             }
-            if !(self.program.vocabulary.input_index.contains_key(var)
-                || self.names.is_retired(*var)
+            if !(self.program.vocabulary.input_index.contains_key(&var)
+                || self.names.is_retired(var)
                 || is_stored())
             {
                 fail!(
                     ErrorKind::WrongType,
                     "`{}` isn't an input, trait, tank or memory",
-                    self.names.name(*var)
+                    self.names.name(var)
                 );
             }
         }
@@ -96,10 +124,10 @@ impl Desk<'_> {
         for page in pages {
             if herd.replace(page.herd) != Some(page.herd) {
                 let mut cells =
-                    table.vars.iter().filter_map(|var| self.program.stored(self.plan(page), *var));
+                    table.feeds().filter_map(|(var, _)| self.program.stored(self.plan(page), var));
                 takes_numbers = cells.all(|(cell, _)| cell.ty == Type::Number);
             }
-            if !(takes_numbers && (is_sound || is_sound_for(table, page))) {
+            if !(takes_numbers && (is_sound || table.is_sound_for(page))) {
                 page.agents.iter().try_for_each(|agent| self.check_row(table, page, *agent))?;
             }
         }
@@ -136,14 +164,14 @@ impl Desk<'_> {
 
     fn check_row(&self, table: Table<'_>, page: &Page, agent: Agent) -> Result<()> {
         let (index, key) = (agent.index(), agent.key.0);
-        if table.values.len() < (index + 1) * table.vars.len() {
-            let given = table.values.len();
-            fail!(
-                ErrorKind::BadValue,
-                "{given} values are too few: agent {key} has the index {index}"
-            );
-        }
         for (var, feed) in table.feeds() {
+            if feed.values.len() < (index + 1) * feed.stride {
+                let given = feed.values.len();
+                fail!(
+                    ErrorKind::BadValue,
+                    "{given} values are too few: agent {key} has the index {index}"
+                );
+            }
             let value = feed.at(index);
             let checked = match self.program.stored(self.plan(page), var) {
                 Some((cell, _)) => {
@@ -162,29 +190,20 @@ impl Desk<'_> {
     }
 }
 
-fn is_sound_for(table: Table<'_>, page: &Page) -> bool {
-    let (Column::Numbers(all), width) = (table.values, table.vars.len()) else { return false };
-    let rows = |agent: &Agent, count: usize| {
-        all.get(agent.index() * width..(agent.index() + count) * width)
-    };
-    match page.is_run {
-        true => rows(&page.agents[0], page.len()).is_some_and(are_finite),
-        false => page
-            .agents
-            .iter()
-            .all(|agent| rows(agent, 1).is_some_and(|row| row.iter().all(|x| x.is_finite()))),
-    }
+#[multiversion(targets("x86_64+avx2"))]
+fn are_finite(numbers: &[f64]) -> bool {
+    all_finite(numbers)
 }
 
-#[multiversion(targets("x86_64+avx2"))]
-pub fn are_finite(numbers: &[f64]) -> bool {
+#[inline(always)]
+pub fn all_finite(numbers: &[f64]) -> bool {
     // The carry out of an exponent that is all ones lands in the sign bit.
     const EXPONENT: u64 = 0x7FF << 52;
     numbers.iter().fold(0, |any, x| any | ((x.to_bits() & EXPONENT) + (1 << 52))) >> 63 == 0
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-pub fn copy(column: &mut [f64], values: &[f64], range: Range) {
+fn copy(column: &mut [f64], values: &[f64], range: Range) {
     column
         .iter_mut()
         .zip(values)

@@ -80,6 +80,13 @@ impl Desk<'_> {
                 committed: self.decide_dormant(page, row, entry),
             });
         };
+        let (plan, machine) = (self.plan(page), &mut self.scratch.machine);
+        let sweep = Sweep::of(plan, &plan.entries[index], self.shared);
+        if let Some(decision) =
+            sweep.and_then(|sweep| sweep.run_one(plan, self.shared, page, row, index, machine))
+        {
+            return Ok(decision);
+        }
         let committed = self.decide_row(page, row, index)?;
         let outcome = &self.scratch.outcome;
         Ok(Decision { agent, steps: outcome.steps.clone(), score: outcome.score, committed })

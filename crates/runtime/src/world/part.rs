@@ -104,12 +104,17 @@ impl Part<'_> {
 
     /// See [`World::set_column`]. Every part takes the whole column, and reads its own agents' values.
     pub fn set_column(&mut self, var: Var, values: Column<'_>) -> Result<()> {
-        self.set_table(Table { vars: &[var], values })
+        self.set_columns(&[(var, values)])
+    }
+
+    /// See [`World::set_columns`].
+    pub fn set_columns(&mut self, columns: &[(Var, Column<'_>)]) -> Result<()> {
+        self.set_table(Table::Columns(columns))
     }
 
     /// See [`World::set_rows`]. Every part takes all the rows, and reads its own agents'.
     pub fn set_rows(&mut self, vars: &[Var], rows: &[f64]) -> Result<()> {
-        self.set_table(Table { vars, values: Column::Numbers(rows) })
+        self.set_table(Table::Rows(vars, rows))
     }
 
     /// See [`World::see`].

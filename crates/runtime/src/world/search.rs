@@ -236,6 +236,7 @@ impl Search {
         let mut search = self.clone();
         search.run(u64::MAX)?;
         let outcome = search.clone().propose()?.outcome;
+        search.selector.budget = u64::MAX;
         let has_entry = search.basis.index.is_some();
         let (selection, program) = search.selection();
         Ok(explanation::explain(&program.0, selection, has_entry.then_some(&outcome)))

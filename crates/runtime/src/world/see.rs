@@ -1,7 +1,7 @@
 //! Replacing a sense's items.
 
 use super::World;
-use super::bulk::{Feed, are_finite};
+use super::bulk::{Feed, all_finite};
 use super::desk::Desk;
 use super::journal::Logged;
 use crate::agent::Page;
@@ -146,7 +146,7 @@ impl Desk<'_> {
             });
             has_dormant |= cell.is_none();
             match (cell.map(|cell| cell.ty), feed.values) {
-                (Some(Type::Number), Column::Numbers(all)) if are_finite(all) => {}
+                (Some(Type::Number), Column::Numbers(all)) if all_finite(all) => {}
                 (Some(Type::Bool), Column::Bools(_)) => {}
                 _ => self.check_field(sense, field, cell, ids, feed)?,
             }
@@ -318,14 +318,21 @@ fn rank(ids: &[u64], ranks: &mut Vec<u32>) -> Option<u64> {
 /// whether the ids all differ.
 #[multiversion(targets("x86_64+avx2"))]
 fn count_below(ids: &[u64], ranks: &mut [u32]) -> bool {
-    let mut total = 0;
-    for (ranks, four) in ranks.chunks_mut(4).zip(ids.chunks(4)) {
-        let own: [u64; 4] = std::array::from_fn(|i| four.get(i).copied().unwrap_or(0));
-        let below = ids.iter().fold([0u64; 4], |below, id| {
-            std::array::from_fn(|i| below[i] + u64::from(*id < own[i]))
-        });
-        ranks.iter_mut().zip(below).for_each(|(rank, below)| *rank = below as u32);
+    let ((eights, rest), mut total) = (ids.as_chunks::<8>(), 0);
+    let (ranks_of_eights, ranks_of_rest) = ranks.as_chunks_mut::<8>();
+    for (own, ranks) in eights.iter().zip(ranks_of_eights) {
+        let mut below = [0u64; 8];
+        for id in ids {
+            // Makes the compiler vectorise across the eight, and not along this short loop.
+            std::hint::black_box(());
+            below.iter_mut().zip(own).for_each(|(below, own)| *below += u64::from(id < own));
+        }
+        *ranks = below.map(|below| below as u32);
         total += below.iter().sum::<u64>() as usize;
+    }
+    for (own, rank) in rest.iter().zip(ranks_of_rest) {
+        *rank = ids.iter().filter(|id| *id < own).count() as u32;
+        total += *rank as usize;
     }
     total == ids.len() * (ids.len() - 1) / 2
 }

@@ -140,7 +140,7 @@ impl World {
 }
 
 impl Desk<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, page: &mut Page, row: usize, var: Var, value: Value) -> Result<()> {
         match self.program.stored(self.plan(page), var) {
             Some((cell, overwritten)) => {
