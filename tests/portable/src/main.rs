@@ -1,0 +1,21 @@
+//! With no arguments, succeeds if the whole run gives the golden hash. With a save and a frame, takes
+//! the run up there and prints the hash of the rest.
+
+use portable::{FRAMES, GOLDEN, Run};
+use std::error::Error;
+use std::process::ExitCode;
+use temperament_runtime::Save;
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let run = Run::stored()?;
+    if let [save, frame] = std::env::args().skip(1).collect::<Vec<_>>().as_slice() {
+        let frame = frame.parse()?;
+        let mut world = run.empty_before(frame);
+        world.load(&Save::from_ron(&std::fs::read_to_string(save)?)?)?;
+        println!("{}", run.play(&mut world, frame..FRAMES)?);
+        return Ok(ExitCode::SUCCESS);
+    }
+    let hash = run.play(&mut run.start()?, 0..FRAMES)?;
+    println!("{hash:#018x}");
+    Ok(if hash == GOLDEN { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,66 @@
+//! The recorded run gives the same bits from source, from stored IR, and across a save.
+
+use portable::{EDITED, FRAMES, GOLDEN, Run};
+use rand::{RngExt, SeedableRng};
+use std::process::Command;
+use temperament::{Save, compile_text};
+
+/// The frame before which the stored saves were made.
+const SAVED_AT: u64 = EDITED.start + 9;
+
+#[test]
+fn source_and_stored_ir_give_the_golden_hash() {
+    let compile = |text| compile_text("everything.npc", text).unwrap();
+    let fresh = Run(
+        compile(include_str!("../fixtures/everything.npc")),
+        compile(include_str!("../fixtures/edited.npc")),
+    );
+    for run in [Run::stored().unwrap(), fresh] {
+        assert_eq!(run.play(&mut run.start().unwrap(), 0..FRAMES), Ok(GOLDEN));
+    }
+}
+
+#[test]
+fn saved_at_any_frame_it_continues_in_a_new_process() {
+    let (run, folder) = (Run::stored().unwrap(), tempfile::tempdir().unwrap());
+    let mut random = rand_xoshiro::SplitMix64::seed_from_u64(1);
+    let (mut world, mut frame) = (run.start().unwrap(), 0);
+    while frame + 30 < FRAMES {
+        let next = frame + random.random_range(1..30);
+        run.play(&mut world, frame..next).unwrap();
+        frame = next;
+        let path = folder.path().join("save.ron");
+        std::fs::write(&path, world.save().to_ron()).unwrap();
+        let output = Command::new(env!("CARGO_BIN_EXE_portable"))
+            .arg(path)
+            .arg(frame.to_string())
+            .output()
+            .unwrap();
+        let rest = run.play(&mut world.clone(), frame..FRAMES).unwrap();
+        assert_eq!(
+            String::from_utf8_lossy(&output.stdout).trim(),
+            rest.to_string(),
+            "frame {frame}: {output:?}"
+        );
+    }
+    let mut unbroken = run.start().unwrap();
+    run.play(&mut unbroken, 0..frame).unwrap();
+    assert_eq!(run.play(&mut world.clone(), frame..FRAMES), run.play(&mut unbroken, frame..FRAMES));
+}
+
+#[test]
+fn saves_of_format_version_1_open_whole() {
+    let run = Run::stored().unwrap();
+    let mut unbroken = run.start().unwrap();
+    run.play(&mut unbroken, 0..SAVED_AT).unwrap();
+    let rest = run.play(&mut unbroken, SAVED_AT..FRAMES);
+
+    let as_text = Save::from_ron(include_str!("../fixtures/save.v1.ron")).unwrap();
+    for save in
+        [as_text, postcard::from_bytes(include_bytes!("../fixtures/save.v1.postcard")).unwrap()]
+    {
+        let mut world = run.empty_before(SAVED_AT);
+        world.load(&save).unwrap();
+        assert_eq!(run.play(&mut world, SAVED_AT..FRAMES), rest);
+    }
+}
