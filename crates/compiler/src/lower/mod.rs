@@ -109,6 +109,8 @@ struct Lowering<'a> {
     shown: Vec<(Span, NodeId)>,
     /// The hidden world values of the test at hand.
     testing: Option<script::Testing>,
+    /// Whether the test at hand has been told that it needs a `spawn`.
+    lacks_spawn: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -146,6 +148,7 @@ impl<'a> Lowering<'a> {
             dice: Vec::new(),
             shown: Vec::new(),
             testing: None,
+            lacks_spawn: false,
         }
     }
 

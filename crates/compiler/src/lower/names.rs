@@ -232,10 +232,13 @@ impl<'a> Lowering<'a> {
                     Some((_, owner)) if kinds.iter().any(is_own) => {
                         (format!("`{owner}` has no {noun} named `{name}`"), declare())
                     }
-                    None if self.testing.is_some() && kinds.iter().any(is_own) => (
-                        format!("there is no {noun} named `{name}` before the first `spawn`"),
-                        "if it belongs to an archetype, `spawn` one first".into(),
-                    ),
+                    None if self.testing.is_some() && kinds.iter().any(is_own) => {
+                        self.lacks_spawn |= near.is_none();
+                        (
+                            format!("there is no {noun} named `{name}` before the first `spawn`"),
+                            "if it belongs to an archetype, `spawn` one first".into(),
+                        )
+                    }
                     _ => (format!("there is no {noun} named `{name}`"), declare()),
                 };
                 Diagnostic::error("unknown-name", name.span, message)

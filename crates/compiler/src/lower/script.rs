@@ -29,8 +29,6 @@ pub struct Stage<'a> {
     scopes: FxHashMap<u32, Names<'a>>,
     /// The archetype that stands in before the first `spawn`.
     pub nobody: u32,
-    /// Whether the test at hand has been told that it needs a `spawn`.
-    pub lacks_spawn: bool,
     lets: usize,
 }
 
@@ -86,7 +84,7 @@ impl<'a> Lowering<'a> {
         });
         let (shares, read) = Default::default();
         self.testing = Some(Testing { first: worlds as u32, place, shares, read });
-        let mut stage = Stage { scopes, nobody: nobody as u32, lacks_spawn: false, lets: 0 };
+        let mut stage = Stage { scopes, nobody: nobody as u32, lets: 0 };
         let scripts = tests(asts).map(|test| self.script(&mut stage, test)).collect();
         if self.options.tests {
             self.resolution.ancestors.push(Vec::new());
@@ -115,7 +113,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn script(&mut self, stage: &mut Stage<'a>, test: &'a ast::Test) -> Script {
-        stage.lacks_spawn = false;
+        self.lacks_spawn = false;
         let mut seed: Option<(u64, Span)> = None;
         let (mut cast, mut statements) = (vec![stage.nobody], Vec::new());
         for line in &test.statements {
@@ -128,7 +126,7 @@ impl<'a> Lowering<'a> {
                 }
                 _ => statements.extend(self.line(stage, &mut cast, line)),
             }
-            if stage.lacks_spawn {
+            if self.lacks_spawn {
                 cast.retain(|&archetype| archetype != stage.nobody);
             }
         }

@@ -117,7 +117,7 @@ impl<'a> At<'a, '_> {
             return Some(());
         }
         // One missing `spawn` is one mistake, however many lines follow it.
-        if !std::mem::replace(&mut self.stage.lacks_spawn, true) {
+        if !std::mem::replace(&mut self.lowering.lacks_spawn, true) {
             let error =
                 Diagnostic::error("misplaced-statement", self.span, "there is no agent yet");
             let first = self.lowering.ir.archetypes.first().filter(|_| self.stage.nobody > 0);

@@ -5,6 +5,7 @@ mod editor;
 mod errors;
 mod format;
 mod limits;
+mod mutants;
 mod programs;
 mod rules;
 mod syntax;
