@@ -98,16 +98,10 @@ impl Reports {
         outcome: &Outcome,
         out: &mut Out,
     ) -> Result<(), Trouble> {
-        let failure = outcome.failure.as_ref().map(|failure| {
-            let (place, written) =
-                (verdict::place(sources, failure.span), sources.one_line(failure.span));
-            let when = words::duration(outcome.elapsed);
-            format!("`{written}` ({place}, after {when}): {}", failure.message)
-        });
         let heading = Heading {
             title: script.name.clone(),
             source: verdict::place(sources, script.span),
-            verdict: Some(failure.map_or(Ok(()), Err)),
+            verdict: Some(failure(outcome, sources).map_or(Ok(()), Err)),
             remarks: outcome.faults.iter().map(verdict::fault).collect(),
         };
         self.write(&heading, out, |trace| {
@@ -117,6 +111,19 @@ impl Reports {
             Ok(())
         })
     }
+}
+
+fn failure(outcome: &Outcome, sources: &Sources) -> Option<String> {
+    let failure = outcome.failure.as_ref()?;
+    let (when, written) = (words::duration(outcome.elapsed), sources.one_line(failure.span));
+    let mut text = format!("After {when}, `{written}`: {}", failure.message);
+    for &(span, value) in &failure.values {
+        let (written, value) = (sources.one_line(span), words::value(&outcome.world, value));
+        if written != value {
+            text += &format!("; `{written}` is {value}");
+        }
+    }
+    Some(format!("{text} ({})", verdict::place(sources, failure.span)))
 }
 
 /// `run --html wolf.npc` is an easy slip, and must not cost anybody their file.

@@ -6,8 +6,8 @@ use serde_json::{Value as Json, json};
 use temperament::Explanation;
 use temperament::explanation::{CandidateExplanation, Contribution, Verdict};
 
-/// Roughly the bytes of a page that explanations may take.
-const ROOM: usize = 3_000_000;
+/// Roughly the most bytes of a page that explanations may take.
+const ROOM: usize = 4_500_000;
 
 /// Writes each text once, and its index wherever it is used.
 #[derive(Default)]

@@ -8,8 +8,8 @@ use super::pack::{number, position};
 use super::profile::{self, read};
 use super::series::{Series, Slices};
 
-/// Halvings of a step in the search for the moment that a tank reached its cap.
-const HALVINGS: usize = 32;
+/// Seconds to within which the moment that a tank reached its cap is found.
+const PRECISION: f64 = 1e-5;
 
 pub struct Gauge {
     pub name: String,
@@ -71,7 +71,7 @@ impl Gauge {
 /// Rates are fixed for a step, so a shorter step from the same state follows the same curve.
 fn time_to_cap(before: Now<'_>, tank: &profile::Tank, seconds: f64) -> f64 {
     let (mut early, mut late) = (0.0, seconds);
-    for _ in 0..HALVINGS {
+    for _ in 0..(seconds / PRECISION).log2().ceil() as usize {
         let (mut world, middle) = (before.world.clone(), (early + late) / 2.0);
         let is_capped = world.advance_agent(before.agent, middle).is_ok()
             && read(Now { world: &world, ..before }, tank.var) >= tank.high;

@@ -3,7 +3,7 @@
 import { html, onWidth, svg } from "./dom.js";
 import { card, hideTooltip, showTooltip } from "./frame.js";
 import { paint, painted } from "./paint.js";
-import { box, drawAxis, extentOf, Row, rowHeading, valueAt } from "./plot.js";
+import { box, drawAxis, extentOf, Row, section, valueAt } from "./plot.js";
 import { lineTrack } from "./rows.js";
 import { dialTicks, Scale } from "./scale.js";
 import { DAY, figure, percent, timeOfDay, withinDay } from "./words.js";
@@ -26,16 +26,21 @@ export function dialCard(agent) {
   if (windows.length + habits.length === 0) return undefined;
 
   const axis = svg("svg", { class: "chart", height: 20, "aria-hidden": "true" });
-  const cursor = html("div", { class: "cursor", hidden: "" });
   const plots = html(
     "div",
     "plots",
     html("div", "row", html("div"), axis),
-    windows.length > 0 && rowHeading("Windows", "with the traits that the agent ended with"),
-    ...windows.map(({ row }) => row.element),
-    hasRhythm && rowHeading("Choices", "each one's share of every half hour"),
-    ...habits.map(({ row }) => row.element),
-    html("div", "overlay", cursor),
+    section(
+      "Windows",
+      "with the traits that the agent ended with",
+      windows.map(({ row }) => row),
+    ),
+    section(
+      "Choices",
+      "each one's share of every half hour",
+      habits.map(({ row }) => row),
+    ),
+    html("div", "overlay", html("div", "cursor")),
   );
   let scale = new Scale(0, DAY, 800);
   onWidth(axis, (width) => {
@@ -57,8 +62,9 @@ export function dialCard(agent) {
     /** @param {Moment} moment */
     mark([when]) {
       const time = withinDay(when[2]);
-      cursor.hidden = false;
-      cursor.style.left = `calc(${scale.margin}px + (100% - ${2 * scale.margin}px) * ${time / DAY})`;
+      const left = `calc(${scale.margin}px + (100% - ${2 * scale.margin}px) * ${time / DAY})`;
+      plots.style.setProperty("--cursor", left);
+      plots.style.setProperty("--cursor-shown", "block");
       for (const { row, line } of windows) row.value.textContent = figure(valueAt(line, time));
     },
   };

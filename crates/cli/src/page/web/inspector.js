@@ -2,9 +2,18 @@
 
 import { button, html, refill, tabs } from "./dom.js";
 import { said } from "./frame.js";
-import { isInForce, marksBefore, momentAt, neighbour, positionWords, spanAt } from "./moments.js";
+import {
+  clockLead,
+  isElsewhere,
+  isInForce,
+  marksBefore,
+  momentAt,
+  neighbour,
+  positionWords,
+  spanAt,
+} from "./moments.js";
 import { choiceLine, contests, levels } from "./why.js";
-import { dayAndTime, duration, whole } from "./words.js";
+import { counted, dayAndTime, duration, whole } from "./words.js";
 
 /** @import { Selected } from "./moments.js" */
 
@@ -72,8 +81,9 @@ export class Inspector {
     }
     const when = [
       `Decision ${whole(decision)} of ${whole(entry.decisions)}`,
-      `after ${duration(elapsed)}`,
-      (this.agent.dial.length > 0 || dial >= 7200) && dayAndTime(dial),
+      this.agent.seconds > 0 && clockLead(this.agent) === null && `after ${duration(elapsed)}`,
+      (this.agent.dial.length > 0 || clockLead(this.agent) !== null || dial > elapsed + 1) &&
+        dayAndTime(dial),
     ];
     const whenLine = html("p", "when", when.filter(Boolean).join(" · "));
     refill(this.lead, whenLine, choiceLine(why), this.caveat(selected));
@@ -94,7 +104,7 @@ export class Inspector {
     const gap = moment[0][0] - clicked;
     const distance = this.agent.timeless ? "" : `${duration(Math.abs(gap), 2)} `;
     const span = spanAt(entry.spans, clicked, 0);
-    const isOther = span?.[7] === 1 && said(span[5]) !== said(moment[1][0]);
+    const isOther = span && isElsewhere(span, moment);
     return html(
       "p",
       "notice caveat",
@@ -108,9 +118,10 @@ export class Inspector {
   /** @param {Moment} moment */
   history(moment) {
     const marks = marksBefore(this.agent, moment, MARKS_SHOWN);
-    const lines = marks.map(([, elapsed, , text]) => {
-      const ago = moment[0][1] - elapsed;
-      const when = html("small", {}, ago > 0 ? `${duration(ago, 2)} ago` : "just now");
+    const lines = marks.map(([at, , , text]) => {
+      const ago = moment[0][0] - at;
+      const gap = this.agent.timeless ? counted(ago, "decision") : duration(ago, 2);
+      const when = html("small", {}, ago > 0 ? `${gap} ago` : "just now");
       return html("li", {}, html("code", {}, said(text)), when);
     });
     const isThinned = this.agent.lanes.some((lane) => lane.marks.some((mark) => mark[4] > 1));

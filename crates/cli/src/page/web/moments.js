@@ -63,6 +63,11 @@ export function isInForce({ entry, moment, clicked }) {
   return decision === entry.decisions || next?.[4] === decision + 1;
 }
 
+/** Whether the decision is of another choice. @param {Span | undefined} span @param {Moment} moment */
+export function isElsewhere(span, [[at, , , , decision]]) {
+  return span?.[7] === 1 && (decision < span[6] || at > span[1]);
+}
+
 /** The latest few, in order. @param {Agent} agent @param {Moment} moment @param {number} most */
 export function marksBefore(agent, [when], most) {
   const marks = agent.lanes.flatMap(({ marks }) => {

@@ -58,7 +58,7 @@ export function painted(name, text = name) {
   return html("span", "painted", swatch(name), html("span", {}, text));
 }
 
-/** `move(2) then attack(9)` is painted as `move then attack`. @param {string} choice */
-export function actionsOf(choice) {
-  return choice.replace(/\(.*?\)(?= then |$)/g, "");
+/** Without a paint of its own, `move(2) then attack(9)` has that of its actions. @param {string} choice */
+export function paintName(choice) {
+  return paints.has(choice) ? choice : choice.replace(/\(.*?\)(?= then |$)/g, "");
 }

@@ -63,15 +63,29 @@ export function valueAt(line, at) {
   return value + ((next - value) * (at - (from ?? 0))) / ((to ?? 0) - (from ?? 0));
 }
 
+/** A value's y in a row. @param {number} value @param {Extent} extent @param {number} height */
+export function level(value, [low, high], height) {
+  return (height - 2 - ((value - low) / (high - low || 1)) * (height - 6)).toFixed(1);
+}
+
+/** The highest of the lines at each pixel. @param {Line[]} lines @param {Scale} scale @returns {Line} */
+export function topOf(lines, scale) {
+  const places = Array.from({ length: scale.width }, (_, x) => scale.at(x));
+  return places.flatMap((at) => {
+    const values = lines.flatMap((line) => valueAt(line, at) ?? []);
+    return [at, values.length > 0 ? Math.max(...values) : null];
+  });
+}
+
 /**
  * The outlines of a line and of the area between it and zero. A value lasts until the gap or the
  * end that follows it.
  * @param {Line} line @param {Scale} scale @param {Extent} extent @param {number} height
  */
-export function outlines(line, scale, [low, high], height) {
+export function outlines(line, scale, extent, height) {
   /** @param {number} value */
-  const y = (value) => (height - 2 - ((value - low) / (high - low || 1)) * (height - 6)).toFixed(1);
-  const base = y(clamp(0, low, high));
+  const y = (value) => level(value, extent, height);
+  const base = y(clamp(0, ...extent));
   const count = line.length / 2;
   const first = Math.max(partition(count, (point) => (line[2 * point] ?? 0) < scale.from) - 1, 0);
   let [stroke, area] = ["", ""];
@@ -116,7 +130,9 @@ export function fits(text, width) {
   return (text.length + wide) * 6.8 + 8 <= width;
 }
 
-/** A heading among rows. @param {string} title @param {string} note */
-export function rowHeading(title, note = "") {
-  return html("h3", "rows", html("span", {}, title, html("small", {}, note)));
+/** Rows that can be folded away. @param {string} title @param {string} note @param {Row[]} rows */
+export function section(title, note, rows) {
+  const heading = html("summary", {}, html("h3", {}, title, html("small", {}, note)));
+  const elements = rows.map(({ element }) => element);
+  return rows.length > 0 && html("details", { class: "rows", open: "" }, heading, ...elements);
 }

@@ -2,9 +2,9 @@
 
 import { svg } from "./dom.js";
 import { said } from "./frame.js";
-import { momentAfter, spanAt } from "./moments.js";
+import { spanAt } from "./moments.js";
 import { paint, painted } from "./paint.js";
-import { areaChart, box, extentOf, fits, outlines, Row, valueAt } from "./plot.js";
+import { areaChart, box, extentOf, fits, level, outlines, Row, topOf, valueAt } from "./plot.js";
 import { nearest } from "./scale.js";
 import { counted, duration, figure, percent, whole } from "./words.js";
 
@@ -18,7 +18,7 @@ import { counted, duration, figure, percent, whole } from "./words.js";
  * @property {(at: number, reach: number) => string} describe For the tooltip.
  * @property {Entry} [entry] The entry that a click explains.
  * @property {(at: number, reach: number) => Span | undefined} [span] The choice that a click means.
- * @property {(entry: Entry, at: number, reach: number) => Moment | undefined} [moment]
+ * @property {(at: number, reach: number) => Mark | undefined} [mark] The mark that a click means.
  * @property {(selected: Selected) => Amount | undefined} [read] Its value at a decision.
  */
 
@@ -30,7 +30,7 @@ export function stripTrack(entry, name) {
   const row = new Row(name, name, 30, (scale, height) => {
     const stacked = new Float64Array(Math.ceil(scale.width / COLUMN));
     const layouts = entry.kinds.map((kind, index) => ({ kind, ...layOut(entry, index, scale) }));
-    const wide = layouts.flatMap(({ kind, blocks, shares }) => {
+    const wide = layouts.map(({ kind, blocks, shares }) => {
       const { fill, ink } = paint(kind.name);
       const columns = Array.from(shares, (share, column) => {
         const below = stacked[column] ?? 0;
@@ -43,13 +43,13 @@ export function stripTrack(entry, name) {
         const text = [said(span[5]), kind.name].find((text) => fits(text, width));
         return text && svg("text", { x: x + 5, y: height / 2 + 4, class: `on ${ink}` }, text);
       });
-      return [svg("path", { d: d.join(""), fill }), ...labels];
+      return { shape: svg("path", { d: d.join(""), fill }), labels };
     });
     const brief = layouts.map(({ kind, slivers }) => {
       const d = slivers.map((x) => box(x, 2, COLUMN, height - 4)).join("");
       return svg("path", { d, fill: paint(kind.name).hue });
     });
-    return [...wide, ...brief];
+    return [...wide.map((it) => it.shape), ...brief, ...wide.flatMap((it) => it.labels)];
   });
   row.element.classList.add("strip");
   return choiceTrack(row, entry, entry.spans);
@@ -105,18 +105,24 @@ export function laneTrack({ name, isEvent, marks }) {
       const lines = shown.map((mark) => said(mark[3]));
       return [...lines, ...(more > 0 ? [`and ${whole(more)} more`] : [])].join("\n");
     },
-    moment(entry, at, reach) {
-      const mark = nearest(near(at, reach), (mark) => Math.abs(mark[0] - at));
-      return mark && momentAfter(entry, mark);
-    },
+    mark: (at, reach) => nearest(near(at, reach), (mark) => Math.abs(mark[0] - at)),
   };
 }
 
 /** @param {Tank} tank @param {number} height @returns {Track} */
 export function tankTrack(tank, height) {
+  const [low, high] = [tank.low ?? -Infinity, tank.high ?? Infinity];
+  // One that stirs only a little would look flat.
+  const isMagnified = tank.most > tank.least && tank.most - tank.least < (high - low) / 6;
   /** @type {Extent} */
-  const extent = [tank.low ?? Math.min(tank.least, 0), tank.high ?? Math.max(tank.most, 1)];
+  const extent = isMagnified || high - low === Infinity ? [tank.least, tank.most] : [low, high];
   const track = lineTrack(tank.name, tank.line, extent, height, "var(--water)");
+  const own = track.row.shapes;
+  const range = `only ${extent.map(figure).join(" to ")}`;
+  track.row.shapes = (scale) => [
+    ...own(scale, height),
+    isMagnified && svg("text", { x: 8, y: 13, class: "tick start range" }, range),
+  ];
   const read = (/** @type {Selected} */ { moment }) =>
     moment[1][4].find(([name]) => said(name) === tank.name)?.[1];
   return { ...track, read };
@@ -126,9 +132,29 @@ export function tankTrack(tank, height) {
 export function scoreTracks(entry, group, height) {
   const lines = group.members.map(({ line }) => line);
   const shared = group.rule === "best" ? extentOf(lines) : null;
+  /** @type {WeakMap<Scale, string>} */
+  const tops = new WeakMap();
+  /** The group's top score, to measure each member against. @param {Scale} scale */
+  const leader = (scale) => {
+    const d =
+      tops.get(scale) ?? outlines(topOf(lines, scale), scale, shared ?? [0, 1], height).area;
+    tops.set(scale, d);
+    return svg("path", { d, class: "leader" });
+  };
   return group.members.map(({ name, does, line }) => {
     const extent = shared ?? extentOf([line]);
     const track = lineTrack(name, line, extent, height, paint(does).hue, "not available");
+    const own = track.row.shapes;
+    track.row.shapes = (scale) => {
+      // Between decisions a score is only a guess, so a few are each marked.
+      const known = entry.moments.filter(([[at]]) => at >= scale.from && at <= scale.to);
+      const dots = (known.length < scale.width / 14 ? known : []).map((moment) => {
+        const score = read({ entry, moment }) ?? null;
+        return score === null ? "" : `M${scale.x(moment[0][0])} ${level(score, extent, height)}h0`;
+      });
+      const marks = svg("path", { d: dots.join(""), class: "known", stroke: paint(does).hue });
+      return [shared && leader(scale), ...own(scale, height), marks];
+    };
     /** @param {Selected} selected */
     const read = (selected) => {
       if (selected.entry !== entry) return track.read?.(selected);
@@ -185,24 +211,31 @@ function choiceTrack(row, entry, spans) {
  * @param {Entry} entry @param {number} kind @param {Scale} scale
  */
 function layOut(entry, kind, scale) {
-  const shown = entry.spans.filter(
-    (span) => span[4] === kind && span[1] >= scale.from && span[0] <= scale.to,
-  );
-  const isWide = (/** @type {Span} */ span) => span[7] === 1 && span[2] >= scale.grain * COLUMN;
-  const blocks = shown.filter(isWide).map((span) => {
-    const [x, end] = [scale.x(Math.max(span[0], scale.from)), scale.x(Math.min(span[1], scale.to))];
-    return { x, width: end - x - (end - x > 4 ? 1 : 0), span };
-  });
-  const brief = shown.filter((span) => !isWide(span));
+  const inView = entry.spans.filter((span) => span[1] >= scale.from && span[0] <= scale.to);
+  /** @param {Span} span @param {number} pixels */
+  const isWide = (span, pixels) => span[7] === 1 && span[2] >= scale.grain * pixels;
+  const narrow = inView.filter((span) => !isWide(span, COLUMN));
+  const isDense = narrow.length > scale.width / 6 || narrow.some((span) => span[7] > 1);
+  const own = inView.filter((span) => span[4] === kind);
+  const blocks = own
+    .filter((span) => isWide(span, isDense ? 6 * COLUMN : COLUMN))
+    .map((span) => {
+      const [x, end] = [
+        scale.x(Math.max(span[0], scale.from)),
+        scale.x(Math.min(span[1], scale.to)),
+      ];
+      return { x, width: end - x - (end - x > 4 && !isDense ? 1 : 0), span };
+    });
   const shares = new Float64Array(Math.ceil(scale.width / COLUMN));
-  if (brief.length < scale.width / 8 && brief.every((span) => span[7] === 1)) {
-    return { blocks, slivers: brief.map(([from]) => scale.x(from)), shares };
+  if (!isDense) {
+    const slivers = own.filter((span) => !isWide(span, COLUMN)).map(([from]) => scale.x(from));
+    return { blocks, slivers, shares };
   }
-  for (const [from, to, covered] of brief) {
-    const [start, end] = [scale.x(from) / COLUMN, scale.x(to) / COLUMN];
+  for (const [from, to, covered] of own) {
+    const start = scale.x(Math.max(from, scale.from)) / COLUMN;
+    const end = scale.x(Math.min(to, scale.to)) / COLUMN;
     const density = to > from ? covered / (to - from) : 0;
-    const last = Math.min(Math.floor(end), shares.length - 1);
-    for (let column = Math.max(Math.floor(start), 0); column <= last; column++) {
+    for (let column = Math.floor(start); column <= end; column++) {
       const overlap = Math.min(end, column + 1) - Math.max(start, column);
       shares[column] = (shares[column] ?? 0) + Math.max(overlap * density, 1e-6);
     }

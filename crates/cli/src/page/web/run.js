@@ -70,7 +70,9 @@ function showAgent(index, entryIndex = 0, decision) {
 /** A failed test opens where it stopped. @param {Entry} entry @param {number | undefined} decision */
 function opening({ moments }, decision) {
   if (decision) return nearest(moments, ([when]) => Math.abs(when[4] - decision));
-  return heading.failure ? moments.at(-1) : (moments.findLast(([when]) => when[5]) ?? moments[0]);
+  const end = moments.at(-1)?.[0][0] ?? 0;
+  const change = moments.findLast(([when]) => when[5] && when[0] < end);
+  return heading.failure || !change || change === moments[0] ? moments.at(-1) : change;
 }
 
 const kindNames = agents.flatMap(({ entries }) => entries.flatMap(({ kinds }) => kinds));

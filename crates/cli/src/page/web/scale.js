@@ -10,7 +10,7 @@ const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800].concat(
 
 export class Scale {
   /** @param {number} from @param {number} to @param {number} width @param {number} margin */
-  constructor(from, to, width, margin = 5) {
+  constructor(from, to, width, margin = 6) {
     this.from = from;
     this.to = to > from ? to : from + 1;
     this.width = width;

@@ -25,7 +25,9 @@ export function headlines(agent) {
     "stats",
     stat(duration(agent.seconds, 2), "of game time"),
     entry && stat(whole(entry.decisions), noun(entry.decisions, "decision", "decisions")),
-    entry && agent.seconds > 0 && stat(switchRate(agent, entry), "switches a minute"),
+    entry &&
+      agent.seconds > 0 &&
+      stat(switchRate(agent, entry), `switches a minute${hourly(agent, entry)}`),
     stat(whole(never.length), `${noun(never.length, "motive", "motives")} never chosen`, never),
     agent.tanks.length > 0 &&
       agent.seconds > 0 &&
@@ -69,39 +71,49 @@ function switchRate(agent, entry) {
   return figure(entry.switches / (agent.seconds / 60));
 }
 
+/** A slow rhythm is easier to picture by the hour. @param {Agent} agent @param {Entry} entry */
+function hourly({ seconds }, { switches }) {
+  const rate = switches / (seconds / 3600);
+  return rate > 0 && rate < 30 && seconds >= 3600 ? ` (${figure(rate)} an hour)` : "";
+}
+
 /** @param {Agent} agent @param {Entry} entry */
 function entryTable(agent, entry) {
-  const kinds = entry.kinds.toSorted((a, b) => b.seconds - a.seconds || b.decisions - a.decisions);
-  const rows = kinds.map((kind) => [
-    painted(kind.name),
-    whole(kind.starts),
-    duration(kind.longest, 2),
-    duration(kind.seconds, 2),
-    percent(kind.decisions / entry.decisions),
-    shareCell(kind.seconds, agent.seconds, paint(kind.name).hue),
-  ]);
-  /** @param {string} name @param {number} seconds @param {string} decisions */
-  const total = (name, seconds, decisions) => {
-    const share = shareCell(seconds, agent.seconds, "var(--plain)");
-    return [html("span", "aside", name), "", "", duration(seconds, 2), decisions, share];
+  const isTimed = agent.seconds > 0;
+  /**
+   * @param {Child} label @param {string} hue @param {number} decisions @param {number} seconds
+   * @param {Kind} [kind]
+   */
+  const row = (label, hue, decisions, seconds, kind) => {
+    const begun = [label, kind && whole(kind.starts)];
+    if (!isTimed) return [...begun, whole(decisions), shareCell(decisions, entry.decisions, hue)];
+    const times = [kind && duration(kind.longest, 2), duration(seconds, 2)];
+    const share = decisions > 0 && percent(decisions / entry.decisions);
+    return [...begun, ...times, share, shareCell(seconds, agent.seconds, hue)];
   };
+  const kinds = entry.kinds.toSorted((a, b) => b.seconds - a.seconds || b.decisions - a.decisions);
+  const rows = kinds.map((it) =>
+    row(painted(it.name), paint(it.name).hue, it.decisions, it.seconds, it),
+  );
   const sequences = kinds.map(({ name }) => name.split(" then ")).filter((it) => it.length > 1);
   for (const action of new Set(sequences.flat())) {
     const own = kinds.filter(({ name }) => name.split(" then ").includes(action));
     const decisions = own.reduce((sum, kind) => sum + kind.decisions, 0);
     const seconds = own.reduce((sum, kind) => sum + kind.seconds, 0);
-    rows.push(total(`any with ${action}`, seconds, percent(decisions / entry.decisions)));
+    rows.push(row(html("span", "aside", `any with ${action}`), "", decisions, seconds));
   }
   const between = kinds.reduce((left, kind) => left - kind.seconds, agent.seconds);
-  if (between > 1e-3) rows.push(total("no current choice", between, ""));
+  if (between > 1e-3) rows.push(row(html("span", "aside", "no current choice"), "", 0, between));
 
-  const rate = agent.seconds > 0 ? `, ${switchRate(agent, entry)} a minute` : "";
+  const rate = isTimed ? `, ${switchRate(agent, entry)} a minute` : "";
   const note = `decisions: ${whole(entry.decisions)}; switches: ${whole(entry.switches)}${rate}`;
   const title = agent.entries.length > 1 ? `Actions in ${entry.name}` : "Actions";
-  const columns = ["Action", "Begun", "Longest", "In all", "Share of decisions", "Share of time"];
+  const columns = isTimed
+    ? ["Longest", "In all", "Share of decisions", "Share of time"]
+    : ["Decisions", "Share of decisions"];
   return [
     html("h3", {}, title, html("small", {}, note)),
-    entry.decisions > 0 && table("actions", columns, rows),
+    entry.decisions > 0 && table("actions", ["Action", "Begun", ...columns], rows),
   ];
 }
 

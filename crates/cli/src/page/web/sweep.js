@@ -4,7 +4,7 @@ import { button, html, onWidth, refill } from "./dom.js";
 import { card, data, recall, remember, said, showPage } from "./frame.js";
 import { SweepMap } from "./map.js";
 import { mixPaints, paint, painted } from "./paint.js";
-import { areaChart, extentOf, outlines, Row, rowHeading } from "./plot.js";
+import { areaChart, extentOf, outlines, Row, section } from "./plot.js";
 import { clamp, nearest, partition } from "./scale.js";
 import { choiceLine, contests, levels } from "./why.js";
 import { figure, percent, whole } from "./words.js";
@@ -46,7 +46,8 @@ function selectCell(cell) {
 /** @param {number} row */
 function showThresholds(row) {
   const { across, up } = sweep;
-  const own = sweep.thresholds.filter((threshold) => threshold.row === row);
+  const own =
+    across.kind === "named" ? namedFlips(row) : sweep.thresholds.filter((it) => it.row === row);
   const items = own.slice(0, MOST_THRESHOLDS).map(({ at, label, before, after }) => {
     const column = partition(map.columns - 1, (index) => (across.values[index] ?? 0) < at);
     const where = `${across.name} ${label}`;
@@ -75,6 +76,15 @@ function showThresholds(row) {
   );
 }
 
+/** Between names there is no threshold, but the choice flips all the same. @param {number} row */
+function namedFlips(row) {
+  return sweep.across.values.flatMap((at, column) => {
+    const [cell, label = ""] = [row * map.columns + column, sweep.across.labels[column]];
+    const [before, after] = [map.winner(cell - 1), map.winner(cell)];
+    return column > 0 && before !== after ? [{ at, label, before, after }] : [];
+  });
+}
+
 /** Along one axis, the best score of each member of each `best`. */
 function scoreLines() {
   /** @type {Map<string, Map<number, number>>} */
@@ -97,7 +107,10 @@ function scoreLines() {
   const extent = extentOf(lines.map(({ line }) => line));
   return lines.map(({ name, scores, line }) => {
     const row = new Row(name, name, clamp(360 / lines.length, 28, 64), (scale, height) =>
-      areaChart(outlines(line, scale, extent, height), paint(name).hue),
+      areaChart(
+        outlines(line, scale, extent, height),
+        paint(sweep.names.find((it) => it.startsWith(`${name}(`)) ?? name).hue,
+      ),
     );
     row.element.classList.add("series");
     return { row, scores, extent };
@@ -142,9 +155,11 @@ const picture = html(
     "div",
     "plots",
     map.element,
-    scoreRows.length > 0 &&
-      rowHeading("Scores", `all from ${low} to ${high}; blank where not available`),
-    ...scoreRows.map(({ row }) => row.element),
+    section(
+      "Scores",
+      `${low} to ${high}; blank where out of the running`,
+      scoreRows.map(({ row }) => row),
+    ),
   ),
 );
 const whyCard = html("aside", "card why", html("div", "bar", html("h2", {}, "Why")), lead, reasons);

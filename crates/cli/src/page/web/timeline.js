@@ -1,9 +1,9 @@
 // One agent's run along one axis, which can be clicked, zoomed and panned.
 
 import { button, html, onWidth, svg } from "./dom.js";
-import { hideTooltip, showTooltip } from "./frame.js";
-import { clockLead, momentAt, positionWords, spanAt } from "./moments.js";
-import { drawAxis, extentOf, rowHeading } from "./plot.js";
+import { hideTooltip, said, showTooltip } from "./frame.js";
+import { clockLead, isElsewhere, momentAfter, momentAt, positionWords, spanAt } from "./moments.js";
+import { drawAxis, extentOf, section } from "./plot.js";
 import { kindTrack, laneTrack, lineTrack, scoreTracks, stripTrack, tankTrack } from "./rows.js";
 import { clamp, clockTicks, decisionTicks, elapsedTicks, Scale } from "./scale.js";
 import { figure, whole } from "./words.js";
@@ -27,7 +27,6 @@ export class Timeline {
     this.tracks = [];
     this.scale = new Scale(agent.from, agent.to, 800);
     this.axis = svg("svg", { class: "chart", height: 20, "aria-hidden": "true" });
-    this.cursor = html("div", "cursor");
     this.hairline = html("div", { class: "hairline", hidden: "" });
     this.brush = html("div", { class: "brush", hidden: "" });
     this.whole = button("All", "Show the whole run (0)", () => this.zoom(Infinity));
@@ -39,16 +38,24 @@ export class Timeline {
       this.whole,
     );
     const [first] = agent.entries;
+    const strip =
+      first && this.add(stripTrack(first, agent.entries.length > 1 ? first.name : "choice"));
+    const role = { role: "slider", tabindex: 0, "aria-label": "The decision to explain" };
+    this.slider = html("div", role, strip?.element);
+    /** @param {string} name @param {HTMLElement[]} lines */
+    const overlay = (name, ...lines) => html("div", `overlay ${name}`, ...lines);
     const head = html(
       "div",
       "head",
       html("div", "row", zoom, this.axis),
-      first && this.add(stripTrack(first, agent.entries.length > 1 ? first.name : "choice")),
+      this.slider,
+      overlay("", html("div", "cursor")),
     );
-    const overlay = html("div", "overlay", this.brush, this.hairline, this.cursor);
-    const role = { role: "slider", tabindex: 0, "aria-label": "The decision to explain" };
-    this.slider = html("div", { class: "tracks", ...role }, ...this.body());
-    this.element = html("div", "plots", head, this.slider, overlay);
+    const overlays = [
+      overlay("", html("div", "cursor")),
+      overlay("pointing", this.brush, this.hairline),
+    ];
+    this.element = html("div", "plots", head, ...this.body(), ...overlays);
     onWidth(this.axis, (width) => this.show(this.scale.from, this.scale.to, width));
     this.listen();
   }
@@ -62,6 +69,7 @@ export class Timeline {
     this.slider.ariaValueMin = "1";
     this.slider.ariaValueMax = String(selected.entry.decisions);
     this.slider.ariaValueNow = String(decision);
+    this.slider.ariaValueText = `${said(selected.moment[1][0])}, ${positionWords(this.agent, at)}`;
     const { from, to } = this.scale;
     if (at < from || at > to) this.show(at - (to - from) / 2, at + (to - from) / 2);
     else this.placeCursor();
@@ -100,21 +108,28 @@ export class Timeline {
 
   placeCursor() {
     const x = this.selected ? this.scale.x(this.selected.moment[0][0]) : -1;
-    this.cursor.hidden = x < 0 || x > this.scale.width;
-    this.cursor.style.left = `${x}px`;
+    this.element.style.setProperty("--cursor", `${x}px`);
+    this.element.style.setProperty(
+      "--cursor-shown",
+      x < 0 || x > this.scale.width ? "none" : "block",
+    );
   }
 
   /** @param {Track} track */
   add(track) {
     this.tracks.push(track);
-    return track.row.element;
+    return track.row;
   }
 
   body() {
     const { agent } = this;
     /** @param {string} title @param {string} note @param {Track[]} tracks */
-    const section = (title, note, tracks) =>
-      tracks.length > 0 ? [rowHeading(title, note), ...tracks.map((it) => this.add(it))] : [];
+    const part = (title, note, tracks) =>
+      section(
+        title,
+        note,
+        tracks.map((it) => this.add(it)),
+      );
     const groups = agent.entries.flatMap((entry) =>
       entry.groups.map((group) => ({ entry, group })),
     );
@@ -122,24 +137,30 @@ export class Timeline {
     const lines = scored.reduce((sum, it) => sum + it.group.members.length, agent.tanks.length);
     const height = clamp(Math.floor(440 / lines), 26, 64);
 
-    const choices = agent.entries.flatMap((entry, index) => {
+    const choices = agent.entries.map((entry, index) => {
       const kinds = entry.kinds.map((kind) => kindTrack(agent, entry, kind));
       const strip = index > 0 && kinds.length > 0 ? [stripTrack(entry, entry.name)] : [];
       const title = agent.entries.length > 1 ? `Choices in ${entry.name}` : "Choices";
       const isMerged = entry.spans.some((span) => span[7] > 1);
-      return section(title, isMerged ? "brief ones are drawn as shares" : "", [...strip, ...kinds]);
+      return part(title, isMerged ? "brief ones are drawn as shares" : "", [...strip, ...kinds]);
     });
     const lanes = agent.lanes.toSorted((a, b) => Number(b.isEvent) - Number(a.isEvent));
-    const scores = scored.flatMap(({ entry, group }) => {
+    const scores = scored.map(({ entry, group }) => {
       const [low, high] = extentOf(group.members.map(({ line }) => line)).map(figure);
       const notes = [
-        group.rule === "best" ? `all from ${low} to ${high}` : "each on its own scale",
-        "blank where not available",
+        group.rule === "best"
+          ? `${low} to ${high}; the top score in grey`
+          : "each on its own scale",
+        "blank where out of the running",
         entry.read < entry.decisions &&
           `read at ${whole(entry.read)} of ${whole(entry.decisions)} decisions`,
       ];
       const title = `Scores in ${group.rule} ${group.name}`;
-      return section(title, notes.filter(Boolean).join("; "), scoreTracks(entry, group, height));
+      return part(
+        title,
+        notes.filter(Boolean).join("; "),
+        scoreTracks(entry, group, Math.min(height, 48)),
+      );
     });
     const windows = (agent.timeless || agent.seconds < 3600 ? [] : agent.windows).map(
       ({ name, line }) => lineTrack(name, line, extentOf([line]), 22, "var(--plain)"),
@@ -147,10 +168,10 @@ export class Timeline {
     const tanks = agent.tanks.map((tank) => tankTrack(tank, height));
     return [
       ...choices,
-      ...section("Events", "", lanes.map(laneTrack)),
-      ...section("Tanks", "each over its whole range", tanks),
+      part("Events", "", lanes.map(laneTrack)),
+      part("Tanks", "each over its whole range, unless it says otherwise", tanks),
       ...scores,
-      ...section("Windows", "", windows),
+      part("Windows", "", windows),
     ];
   }
 
@@ -174,7 +195,8 @@ export class Timeline {
     };
 
     element.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0 || !isInside(xOf(event))) return;
+      const isOnHeading = event.target instanceof Element && event.target.closest("summary");
+      if (event.button !== 0 || isOnHeading || !isInside(xOf(event))) return;
       pressed = xOf(event);
       element.setPointerCapture(event.pointerId);
     });
@@ -194,6 +216,7 @@ export class Timeline {
       const [start, x] = [pressed, xOf(event)];
       release();
       if (start === undefined) return;
+      this.slider.focus({ preventScroll: true });
       if (Math.abs(x - start) < DRAG) this.click(trackOf(event), this.scale.at(x));
       else this.show(this.scale.at(Math.min(x, start)), this.scale.at(Math.max(x, start)));
     });
@@ -218,10 +241,15 @@ export class Timeline {
     const entry = track?.entry ?? this.selected?.entry;
     if (!entry) return;
     const reach = this.scale.grain * REACH;
-    const span = track?.span?.(at, reach) ?? spanAt(entry.spans, at, 0);
-    const clicked = span ? clamp(at, span[0], span[1]) : at;
-    const moment = track?.moment?.(entry, at, reach) ?? momentAt(entry, clicked, span);
-    if (moment) this.select({ entry, moment, clicked });
+    const mark = track?.mark?.(at, reach);
+    const span = mark ? undefined : (track?.span?.(at, reach) ?? spanAt(entry.spans, at, 0));
+    const clicked = mark?.[0] ?? (span ? clamp(at, span[0], span[1]) : at);
+    const moment = mark ? momentAfter(entry, mark) : momentAt(entry, clicked, span);
+    if (!moment) return;
+    // Within a pixel, and of the same choice, it is the place that was pointed at.
+    const isThere =
+      Math.abs(moment[0][0] - clicked) <= this.scale.grain && !isElsewhere(span, moment);
+    this.select({ entry, moment, clicked: isThere ? undefined : clicked });
   }
 }
 

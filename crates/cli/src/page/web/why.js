@@ -2,7 +2,7 @@
 
 import { html } from "./dom.js";
 import { place, prose, said } from "./frame.js";
-import { actionsOf, swatch } from "./paint.js";
+import { paintName, swatch } from "./paint.js";
 import { clamp } from "./scale.js";
 import { duration, figure, percent, whole } from "./words.js";
 
@@ -14,7 +14,7 @@ export function choiceLine([choice, score, path]) {
   return html(
     "div",
     "choice",
-    html("strong", {}, swatch(actionsOf(said(choice))), said(choice)),
+    html("strong", {}, swatch(paintName(said(choice))), said(choice)),
     path.length > 0 && html("span", "score", `score ${figure(score)}`),
     path.length > 1 && html("div", "path", path.map(said).join(" › ")),
   );
@@ -23,7 +23,7 @@ export function choiceLine([choice, score, path]) {
 /** @param {Why} why */
 export function contests([, , , groups]) {
   return groups.map(([name, rule, location, hold, omitted, candidates]) => {
-    const reach = Math.max(...candidates.map((it) => Math.abs(it[5] ?? 0) + (it[6] ?? 0)));
+    const reach = Math.max(...candidates.map((it) => (it[5] ?? 0) + (it[6] ?? 0)));
     // Only in a `best` do members' scores compete.
     const scale = said(rule) === "best" ? reach : 0;
     return html(
@@ -80,9 +80,9 @@ function candidateRow(group, candidate, scale) {
     {},
     html("b", {}, said(label)),
     scale > 0 && score !== null
-      ? meter(Math.max(score, 0) / scale, "", (inertia ?? 0) / scale)
+      ? meter(Math.max(score, 0) / scale, "", ((inertia ?? 0) + Math.min(score, 0)) / scale)
       : html("span"),
-    html("span", "value", figure(score)),
+    html("span", "value", steps.length > 0 && figure(score)),
     html(
       "span",
       "verdict",
@@ -100,34 +100,37 @@ function candidateRow(group, candidate, scale) {
 
 /** @param {Step} step */
 function hasSums([, , , factors, terms]) {
-  return factors.length > 0 || terms.some(([label]) => said(label) !== "1");
+  return factors.length > 0 || terms.some(([label]) => !isConstant(label));
 }
 
 /** The terms add up, and the factors multiply their sum. @param {Step} step */
 function stepTable([motive, score, mean, factors, terms]) {
+  /** @param {string} sign @param {Amount} value @param {...import("./dom.js").Child} rest */
+  const line = (sign, value, ...rest) => {
+    const cells = [rest[0], rest[1]].map((content) => html("td", {}, content));
+    const number = [html("td", "sign", sign), html("td", "value", figure(value))];
+    return html("tr", sign === "=" ? "total" : "", ...number, ...cells);
+  };
   /** @param {string} sign @param {Part} part */
-  const line = (sign, [label, value, location]) =>
-    html(
-      "tr",
-      {},
-      html("td", "sign", sign),
-      html("td", "value", figure(value)),
-      html("td", {}, html("code", {}, said(label))),
-      html("td", {}, place(said(location))),
-    );
+  const partLine = (sign, [label, value, location]) => {
+    const name = isConstant(label)
+      ? html("span", "aside", "constant")
+      : html("code", {}, said(label));
+    return line(sign, value, name, place(said(location)));
+  };
+  const sum = terms.reduce((sum, [, value]) => sum + (value ?? Number.NaN), 0);
   const how = mean && factors.length > 1 ? ", by the factors' geometric mean" : "";
-  const total = html(
-    "tr",
-    "total",
-    html("td", "sign", "="),
-    html("td", "value", figure(score)),
-    html("td", { colspan: 2 }, said(motive) + how),
-  );
   return html(
     "table",
     "sums",
-    ...terms.map((term, index) => line(index > 0 ? "+" : "", term)),
-    ...factors.map((factor) => line("×", factor)),
-    terms.length + factors.length > 1 && total,
+    ...terms.map((term, index) => partLine(index > 0 ? "+" : "", term)),
+    terms.length > 1 && factors.length > 0 && line("=", sum, html("span", "aside", "the terms")),
+    ...factors.map((factor) => partLine("×", factor)),
+    terms.length + factors.length > 1 && line("=", score, said(motive) + how),
   );
+}
+
+/** @param {Said} label */
+function isConstant(label) {
+  return /^-?[\d.]+$/.test(said(label));
 }

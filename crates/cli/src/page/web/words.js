@@ -4,7 +4,7 @@ export const DAY = 86400;
 
 /** At least three significant digits. @param {Amount | undefined} value */
 export function figure(value) {
-  if (value === null || value === undefined) return "–";
+  if (value === null || value === undefined || Number.isNaN(value)) return "–";
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e9)) return value.toExponential(2);
   return String(Number(size < 1 ? value.toPrecision(3) : value.toFixed(2)) + 0);
@@ -29,7 +29,7 @@ export function counted(count, noun) {
 
 /** `2.5s`, `1min 30s`, `6d 2h`. @param {number} seconds @param {number} units The most to name. */
 export function duration(seconds, units = 4) {
-  const ms = Math.round(seconds * 1000);
+  const ms = units < 4 && seconds >= 60 ? Math.round(seconds) * 1000 : Math.round(seconds * 1000);
   const days = ms >= 2 * DAY * 1000 ? Math.floor(ms / 864e5) : 0;
   const counts = [days, Math.floor(ms / 36e5) - days * 24, Math.floor(ms / 6e4) % 60];
   counts.push((ms % 6e4) / 1000);
