@@ -8,6 +8,7 @@ mod folder;
 mod lsp;
 mod manners;
 mod reference;
+mod reports;
 mod run;
 mod scripts;
 mod test;
