@@ -5,7 +5,9 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
@@ -16,15 +18,29 @@ use crate::{disk, lock};
 
 pub(super) struct Folders {
     system: RecommendedWatcher,
+    // Dropped after `system`, which tells its thread to stop.
+    _ending: Ending,
     watched: BTreeSet<PathBuf>,
     file_names: Arc<Mutex<BTreeSet<OsString>>>,
+}
+
+/// Waits for notify's thread to let go of its handler, since it can't be joined. An engine may
+/// unload this library as soon as its last `Source` is gone.
+struct Ending(Receiver<()>);
+
+impl Drop for Ending {
+    fn drop(&mut self) {
+        let _ = self.0.recv_timeout(Duration::from_secs(1));
+    }
 }
 
 impl Folders {
     pub fn new(alarm: Arc<Alarm>) -> notify::Result<Folders> {
         let file_names = Arc::new(Mutex::new(BTreeSet::new()));
         let names = file_names.clone();
+        let (alive, ended) = mpsc::channel();
         let handler = move |event: notify::Result<Event>| {
+            let _held = &alive;
             if !event.is_ok_and(|event| is_noise(&event, &lock(&names))) {
                 alarm.ring();
             }
@@ -32,7 +48,7 @@ impl Folders {
         // By default, reading a file is an event too.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let system = RecommendedWatcher::new(handler, config)?;
-        Ok(Folders { system, watched: BTreeSet::new(), file_names })
+        Ok(Folders { system, _ending: Ending(ended), watched: BTreeSet::new(), file_names })
     }
 
     /// Starts every watch afresh, since one on a folder that was replaced hears nothing.
