@@ -3,16 +3,21 @@
 //! Its commands, flags and output formats are a promise. This library is not: it exists for the
 //! binary and the project's own tests. A game depends on the `temperament` crate.
 
+mod behaviour;
 mod commands;
+mod diff;
+mod document;
 mod findings;
 mod lsp;
 mod output;
-#[allow(dead_code, unused_imports)] // Until `replay` and `sweep` call the rest.
 mod page;
 mod progress;
 mod project;
+mod replay;
 #[doc(hidden)]
 pub mod script;
+mod situation;
+mod sweep;
 mod timeline;
 mod verdict;
 mod watching;

@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "NODES", default_value_t = MAX_WORK)]
     max_work: u64,
     /// Record the calls to this file, for `replay` and `diff`
-    #[arg(long, value_name = "OUT")]
+    #[arg(long, value_name = "OUT", value_parser = recording_path)]
     record: Option<PathBuf>,
 }
 
@@ -67,4 +67,13 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         }
     }
     Ok(Status::Fine)
+}
+
+/// `drive --record wolf.npc` is an easy slip, and must not cost anybody their file.
+fn recording_path(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    match disk::is_source(&path) || disk::is_built(&path) {
+        true => Err("this flag names the recording to write, such as game.jsonl".into()),
+        false => Ok(path),
+    }
 }

@@ -2,12 +2,15 @@
 
 mod build;
 mod check;
+mod diff;
 mod drive;
 mod fmt;
 mod init;
+mod replay;
 mod rule;
 mod run;
 mod show;
+mod sweep;
 mod test;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -38,6 +41,12 @@ enum Command {
     Test(test::Args),
     /// Play one test and show its timeline: events, tank levels and choices
     Run(run::Args),
+    /// Make a recorded game's decisions again, and explain any of them
+    Replay(replay::Args),
+    /// Say what an edit does to behaviour
+    Diff(diff::Args),
+    /// Vary one or two values, and map which choice wins where
+    Sweep(sweep::Args),
     /// Write a program as built IR, which a game can load without the compiler
     Build(build::Args),
     /// Be the runtime for another process: JSON calls in, JSON answers out
@@ -61,6 +70,9 @@ impl Cli {
             Command::Check(args) => check::run(&args, out),
             Command::Test(args) => test::run(&args, out),
             Command::Run(args) => run::run(&args, out),
+            Command::Replay(args) => replay::run(&args, out),
+            Command::Diff(args) => diff::run(&args, out),
+            Command::Sweep(args) => sweep::run(&args, out),
             Command::Build(args) => build::run(&args, out),
             Command::Drive(args) => drive::run(&args, out),
             Command::Fmt(args) => fmt::run(&args, out),

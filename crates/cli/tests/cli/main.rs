@@ -2,14 +2,18 @@
 
 mod build;
 mod check;
+mod diff;
 mod drive;
 mod fmt;
 mod folder;
 mod lsp;
 mod manners;
+mod manual;
 mod reference;
+mod replay;
 mod reports;
 mod run;
 mod scripts;
+mod sweep;
 mod test;
 mod watch;

@@ -1,0 +1,208 @@
+//! `temperament replay`, on recordings of real games.
+
+use std::fs::File;
+
+use temperament::{Key, Point, Recorder, Seed, Value, World, compile_text};
+
+use crate::folder::{Folder, Ran, WOLF};
+
+/// Has all that a test can't set: dice, inertia, holds, cooldowns, retries and `since`.
+const GUARD: &str = "
+enum Place { gate, yard }
+enum Post { gate, tower }
+input place: Place
+world alarm: bool
+sense thieves { position: point, armed: bool }
+event shout
+action chase(thieves, point), search, rest, pace, report(Place)
+
+archetype Guard {
+  trait nerve: 0..100 = 30..70
+  memory spot: point
+  tank anger { halflife 3s }
+  window night { from 20:00, to 06:00 }
+  rain {
+    | event | anger |
+    | shout |   45% |
+  }
+  motive chase for t in thieves {
+    when not t.armed or anger > nerve
+    term 30 / (1 + distance(t.position, spot))
+    do chase(t, t.position)
+    remember spot = t.position
+    retry 2s
+  }
+  motive search { when since(shout) < 2s, term anger, hold 1s, cooldown 3s }
+  motive rest { factor night, when not alarm }
+  motive report { do report(place) }
+  motive idle { term 4, do chores }
+  ratio chores { rest : pace : report = 2 : 1 : 1 }
+  decide best { chase, search, idle, inertia 50% }
+}
+";
+
+/// Half-second frames of two guards.
+fn guards(frames: u64) -> Result<Folder, Box<dyn std::error::Error>> {
+    let folder = Folder::with(&[("guard.npc", GUARD)]);
+    let mut world = World::new(&compile_text("guard.npc", GUARD)?, Seed(11));
+    let mut recorder = Recorder::to_file(&mut world, folder.path("game.jsonl"))?;
+    let agents = [world.spawn("Guard", Key(40))?, world.spawn("Guard", Key(41))?];
+    let thieves = world.sense("thieves")?;
+    let fields = [world.field(thieves, "position")?, world.field(thieves, "armed")?];
+    world.set_time(20.0 * 3600.0 - 7.3)?;
+    for frame in 0..frames {
+        world.set_world(world.var("alarm")?, frame % 7 == 0)?;
+        for agent in agents {
+            let thief = |id: u64| {
+                let position = Point::new((frame * id % 11) as f64 / 3.0, 1.0);
+                (u64::MAX - id, [Value::Point(position), Value::Bool(id == 2)])
+            };
+            world.see(agent, thieves, &fields, (1..=frame / 3 % 4).map(thief))?;
+            if frame % 8 == 1 {
+                world.emit(agent, world.event("shout")?)?;
+            }
+            let ticket = world.decide(agent)?.ticket();
+            if let (Some(ticket), 5) = (ticket, frame % 6) {
+                world.fail(agent, ticket)?;
+            }
+        }
+        world.advance(0.5)?;
+        recorder.record(&mut world)?;
+    }
+    Ok(folder)
+}
+
+/// A wolf is bitten at 1s and decides each second until 19s. With `edit`, that is reloaded at 5s.
+pub fn wolf_game(edit: Option<&str>) -> Folder {
+    let folder = Folder::with(&[("wolf.npc", WOLF)]);
+    let mut world = World::new(&compile_text("wolf.npc", WOLF).unwrap(), Seed(0));
+    let recorder = Recorder::to_file(&mut world, folder.path("game.jsonl")).unwrap();
+    let wolf = world.spawn("Wolf", Key(3)).unwrap();
+    for second in 0..20 {
+        match (second, edit) {
+            (1, _) => world.emit(wolf, world.event("bitten").unwrap()).unwrap(),
+            (5, Some(edit)) => _ = world.reload(&compile_text("wolf.npc", edit).unwrap()),
+            _ => {}
+        }
+        world.decide(wolf).unwrap();
+        world.advance(1.0).unwrap();
+    }
+    recorder.stop(&mut world).unwrap();
+    folder
+}
+
+#[test]
+fn it_checks_every_decision_and_explains_any() {
+    // Fear is 70 at 1s and leaks 2 a second, so it is above 50 for ten decisions.
+    let folder = wolf_game(None);
+    let replay = |flags| folder.run(&format!("replay wolf.npc game.jsonl {flags}"));
+    replay("").exits(0).says(&["0s to 20s", "All 20 decisions match", "Wolf", "flee 50%"]);
+    replay("--agent 3").exits(0).says(&["1s  ! bitten", "1s  ▶ flee", "11s  ▶ wander", "fear 50"]);
+    replay("--agent 3 --at 11.5").exits(0).says(&[
+        "at 11s",
+        "fear = 50",
+        "+70 from bitten 10s ago",
+    ]);
+    replay("--agent 3 --line 9").exits(0).says(&["at 1s", "chooses flee"]);
+    replay("--agent 4").refuses("these do: 3");
+    replay("--agent 3 --line 2").refuses("no decision in its default entry by then");
+    replay("--agent 3 --at soon").refuses("such as 12.5s");
+    replay("--html a.html --csv a.csv").exits(0);
+    assert!(folder.read("a.html").contains("bitten") && folder.read("a.csv").contains("flee"));
+}
+
+#[test]
+fn a_reload_replays_whichever_program_the_file_is() {
+    let edit = WOLF.replace("fear > 50", "fear > 65");
+    let folder = wolf_game(Some(&edit));
+    let replay = || folder.run("replay wolf.npc game.jsonl").exits(0);
+    replay().says(&["1 reload", "All 20 decisions match", "from 0s to 5s", "flee 20%"]);
+    folder.write("wolf.npc", format!("// Moved down a line.\n{edit}"));
+    replay().says(&["All 20 decisions match", "from 5s to 20s"]);
+    folder.run("replay wolf.npc game.jsonl --agent 3 --at 6s").says(&["fear > 65", "wolf.npc:11"]);
+}
+
+#[test]
+fn it_says_when_the_file_is_not_what_the_game_ran() {
+    let folder = wolf_game(None);
+    folder.write("wolf.npc", WOLF.replace("fear > 50", "fear > 60"));
+    let ran = folder.run("replay wolf.npc game.jsonl").exits(1);
+    ran.says(&["All 20", "not a program that the game ran", "changed motive `flee`", "5 of 20"]);
+    let ran = folder.run("replay wolf.npc game.jsonl --agent 3 --at 8s").exits(0);
+    ran.says(&["chooses flee", "as they were then"]);
+
+    let test = folder.run("replay wolf.npc game.jsonl --agent 3 --at 8s --as-test").exits(0);
+    let test = test.says(&["another program", "set fear = 56", "// expect choice flee"]).out;
+    folder.write("wolf.npc", folder.read("wolf.npc") + &test);
+    folder.run("test").exits(0).says(&["2 passed"]);
+}
+
+#[test]
+fn every_moment_makes_a_test_that_passes() {
+    let folder = guards(18).unwrap();
+    let moments = (0..18).map(|frame| {
+        let line =
+            format!("replay guard.npc game.jsonl --agent 41 --at {} --as-test", frame as f64 / 2.0);
+        folder.run(&line).exits(0).out
+    });
+    let tests: String = moments.collect();
+    assert_eq!(tests.matches("\n  expect choice ").count(), 18, "{tests}");
+    for part in ["can't restore", "seed ", "emit shout 0", "\n  fail\n", "Place.gate", "chase(1844"]
+    {
+        assert!(tests.contains(part), "no {part:?} in {tests}");
+    }
+    folder.write("guard.npc", GUARD.to_owned() + &tests);
+    folder.run("test").exits(0).says(&["18 passed, 0 failed"]);
+}
+
+#[test]
+fn a_cut_is_replayed_and_damage_is_refused() {
+    let folder = wolf_game(None);
+    let whole = folder.read("game.jsonl");
+    let replay = |text: &str| {
+        folder.write("bad.jsonl", text);
+        folder.run("replay wolf.npc bad.jsonl")
+    };
+    let (fourth, _) = whole.match_indices("\"result\"").nth(3).unwrap();
+    replay(&whole[..fourth]).exits(0).says(&["All 3 decisions match", "cut off after line 12"]);
+    replay(&whole.replacen("\"flee\",\"args", "\"howl\",\"args", 1)).exits(1).says(&[
+        "1 of 20 decisions differ",
+        "agent 3's at 1s",
+        "recorded  howl",
+        "replayed  flee",
+    ]);
+    replay(&whole.replacen("\"emit\"", "\"omit\"", 1)).refuses("damaged at line 8");
+    replay(&whole.replacen("\"version\":1", "\"version\":2", 1)).refuses("newer release");
+    folder.run("replay wolf.npc none.jsonl").refuses("doesn't exist");
+}
+
+#[test]
+fn drive_takes_a_recording_and_makes_one() {
+    let folder = guards(12).unwrap();
+    let mut drive = folder.command("drive guard.npc --record again.jsonl");
+    let ran: Ran =
+        drive.stdin(File::open(folder.path("game.jsonl")).unwrap()).output().unwrap().into();
+    let (calls, answers) = (folder.read("game.jsonl"), ran.exits(0).out);
+    assert_eq!(calls.lines().count(), answers.lines().count());
+    for (call, answer) in calls.lines().zip(answers.lines()) {
+        let [call, mut answer] = [call, answer].map(|it| it.parse::<serde_json::Value>().unwrap());
+        assert_eq!(answer.as_object_mut().unwrap().remove("ok"), Some(true.into()), "{answer}");
+        assert!(call["result"].is_null() || call["result"] == answer, "{call} {answer}");
+    }
+    folder.run("replay guard.npc again.jsonl").exits(0).says(&["All 24 decisions match"]);
+}
+
+#[test]
+fn plain_calls_under_a_header_run_on_the_file() {
+    let calls = r#"{"call": "recording", "version": 1}
+        {"call": "spawn", "agent": 1, "archetype": "Wolf"}
+        {"call": "spawn", "agent": 2, "archetype": "Wolf"}
+        {"call": "emit", "agent": 2, "event": "bitten"}
+        {"call": "save", "path": "written.ron"}
+        {"call": "decide_all"}
+        {"call": "end"}"#;
+    let folder = Folder::with(&[("wolf.npc", WOLF), ("calls.jsonl", calls)]);
+    let ran = folder.run("replay wolf.npc calls.jsonl").exits(0);
+    ran.says(&["Replayed 2 decisions", "no results", "wander 100%", "flee 100%"]);
+    assert!(!folder.path("written.ron").exists());
+}
