@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod diff;
 mod drive;
+mod engines;
 mod fmt;
 mod folder;
 mod lsp;
