@@ -1,0 +1,274 @@
+//! Deciding for one agent or a crowd, and ending choices.
+
+use std::ffi::{CString, c_char};
+use std::ptr::null;
+
+use temperament::{Agent, Decision, Decisions, Entry, Step, Ticket};
+
+use crate::names::TmtHandle;
+use crate::pointers::{output, shared, unique};
+use crate::status::{TmtStatus, call};
+use crate::text::{Format, TmtFormat, c_string};
+use crate::values::TmtValue;
+use crate::world::{TmtAgent, TmtWorld};
+
+/// An action to carry out.
+#[repr(C)]
+pub struct TmtStep {
+    /// Compare it with the handles of TMT_KIND_ACTION.
+    pub action: TmtHandle,
+    /// Its arguments, evaluated afresh at every decision. Lent for as long as the step is.
+    pub args: *const TmtValue,
+    /// How many it has.
+    pub arg_count: usize,
+}
+
+/// What an agent chose. Its pointers are lent for as long as it is.
+#[repr(C)]
+pub struct TmtDecision {
+    /// Whose decision it is.
+    pub agent: TmtAgent,
+    /// The first step's action; 0 if nothing was chosen.
+    pub action: TmtHandle,
+    /// What to pass to tmt_finish or tmt_fail; 0 if nothing was chosen.
+    pub ticket: u64,
+    /// The score of the chosen motive or sequence, without inertia.
+    pub score: f64,
+    /// What to do, in order.
+    pub steps: *const TmtStep,
+    /// How many steps there are.
+    pub step_count: usize,
+    /// The tickets of earlier choices that are over, though the game didn't end them.
+    pub ended: *const u64,
+    /// How many have ended.
+    pub ended_count: usize,
+    /// Null, unless this agent of a crowd passed the work limit. Then this is the message, the agent
+    /// keeps its choice, and the other members but `agent` are empty.
+    pub error: *const c_char,
+    /// Whether the motive or its targets differ from those of the entry's choice until now.
+    pub changed: bool,
+}
+
+/// Decides one of an agent's entries, usually TMT_DEFAULT_ENTRY.
+///
+/// `*decision` is lent until this world's next tmt_decide or tmt_commit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_decide(
+    world: *mut TmtWorld,
+    agent: TmtAgent,
+    entry: TmtHandle,
+    decision: *mut *const TmtDecision,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (world, decision) = (unique(world, "world")?, output(decision, "decision")?);
+        let made = world.inner.decide_in(agent.into(), Entry::from_bits(entry))?;
+        decision.write(world.one.hold(&made));
+        Ok(())
+    })
+}
+
+/// Decides an entry for every agent that has it, as each would alone, but much faster. The decisions
+/// come in no promised order.
+///
+/// `*decisions` is lent until this world's next tmt_decide_all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_decide_all(
+    world: *mut TmtWorld,
+    entry: TmtHandle,
+    decisions: *mut *const TmtDecision,
+    count: *mut usize,
+) -> TmtStatus {
+    call(|| unsafe {
+        let world = unique(world, "world")?;
+        let (decisions, count) = (output(decisions, "decisions")?, output(count, "count")?);
+        world.inner.decide_all(Entry::from_bits(entry), &mut world.decided)?;
+        let held = world.crowd.hold_all(&world.decided);
+        decisions.write(held.as_ptr());
+        count.write(held.len());
+        Ok(())
+    })
+}
+
+/// Says why the agent would choose what it would choose now. It changes nothing.
+///
+/// `*explanation` is owned: tmt_text_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_explain(
+    world: *const TmtWorld,
+    agent: TmtAgent,
+    entry: TmtHandle,
+    format: TmtFormat,
+    explanation: *mut *mut c_char,
+) -> TmtStatus {
+    call(|| unsafe {
+        let world = &shared(world, "world")?.inner;
+        let (format, explanation) = (Format::new(format)?, output(explanation, "explanation")?);
+        let why = world.explain(agent.into(), Entry::from_bits(entry))?;
+        explanation.write(format.explanation(&why)?);
+        Ok(())
+    })
+}
+
+/// Reports that a choice has been carried out. A stale ticket is ignored, and `*was_current` is false.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_finish(
+    world: *mut TmtWorld,
+    agent: TmtAgent,
+    ticket: u64,
+    was_current: *mut bool,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (world, was_current) = (unique(world, "world")?, output(was_current, "was_current")?);
+        was_current.write(world.inner.finish(agent.into(), Ticket(ticket))?);
+        Ok(())
+    })
+}
+
+/// Like tmt_finish, for a choice that couldn't be carried out. Its candidate goes into retry.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_fail(
+    world: *mut TmtWorld,
+    agent: TmtAgent,
+    ticket: u64,
+    was_current: *mut bool,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (world, was_current) = (unique(world, "world")?, output(was_current, "was_current")?);
+        was_current.write(world.inner.fail(agent.into(), Ticket(ticket))?);
+        Ok(())
+    })
+}
+
+/// Finishes whatever an entry has chosen. With no current choice, it only throws the dice.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_finish_in(
+    world: *mut TmtWorld,
+    agent: TmtAgent,
+    entry: TmtHandle,
+) -> TmtStatus {
+    call(|| {
+        let world = &mut unsafe { unique(world, "world") }?.inner;
+        Ok(world.finish_in(agent.into(), Entry::from_bits(entry))?)
+    })
+}
+
+/// Fails whatever an entry has chosen. With no current choice, it only throws the dice.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_fail_in(
+    world: *mut TmtWorld,
+    agent: TmtAgent,
+    entry: TmtHandle,
+) -> TmtStatus {
+    call(|| {
+        let world = &mut unsafe { unique(world, "world") }?.inner;
+        Ok(world.fail_in(agent.into(), Entry::from_bits(entry))?)
+    })
+}
+
+/// Decisions laid out for C. The memory is reused from one call to the next.
+#[derive(Default)]
+pub(crate) struct Lent {
+    decisions: Vec<TmtDecision>,
+    steps: LentSteps,
+    ended: Vec<u64>,
+    errors: Vec<CString>,
+}
+
+#[derive(Default)]
+pub(crate) struct LentSteps {
+    steps: Vec<TmtStep>,
+    args: Vec<TmtValue>,
+}
+
+impl Lent {
+    pub(crate) fn hold(&mut self, made: &Decision) -> *const TmtDecision {
+        self.clear();
+        let (ticket, score, changed) = (made.ticket(), made.score(), made.changed());
+        self.push(made.agent(), made.steps(), made.ended(), (ticket, score, changed));
+        self.link().as_ptr()
+    }
+
+    fn hold_all(&mut self, crowd: &Decisions) -> &[TmtDecision] {
+        self.clear();
+        for made in crowd.iter() {
+            let (ticket, score, changed) = (made.ticket(), made.score(), made.changed());
+            self.push(made.agent(), made.steps(), made.ended(), (ticket, score, changed));
+        }
+        self.errors.extend(crowd.errors().iter().map(|(_, error)| c_string(error.to_string())));
+        for (index, (agent, _)) in crowd.errors().iter().enumerate() {
+            let error = self.errors[index].as_ptr();
+            self.push(*agent, [].into_iter(), &[], (None, 0.0, false)).error = error;
+        }
+        self.link()
+    }
+
+    fn clear(&mut self) {
+        self.decisions.clear();
+        self.steps.steps.clear();
+        self.steps.args.clear();
+        self.ended.clear();
+        self.errors.clear();
+    }
+
+    #[inline]
+    fn push<'a>(
+        &mut self,
+        agent: Agent,
+        steps: impl ExactSizeIterator<Item = Step<'a>>,
+        ended: &[Ticket],
+        (ticket, score, changed): (Option<Ticket>, f64, bool),
+    ) -> &mut TmtDecision {
+        let (first, step_count) = (self.steps.steps.len(), steps.len());
+        self.steps.extend(steps);
+        self.ended.extend(ended.iter().map(|ticket| ticket.0));
+        let index = self.decisions.len();
+        self.decisions.push(TmtDecision {
+            agent: agent.into(),
+            action: self.steps.steps.get(first).map_or(0, |step| step.action),
+            ticket: ticket.map_or(0, |ticket| ticket.0),
+            score,
+            steps: null(),
+            step_count,
+            ended: null(),
+            ended_count: ended.len(),
+            error: null(),
+            changed,
+        });
+        &mut self.decisions[index]
+    }
+
+    /// Fills in the pointers, now that the vectors have stopped moving.
+    fn link(&mut self) -> &[TmtDecision] {
+        let (mut steps, mut ended) = (self.steps.link().as_ptr(), self.ended.as_ptr());
+        for decision in &mut self.decisions {
+            (decision.steps, decision.ended) = (steps, ended);
+            steps = steps.wrapping_add(decision.step_count);
+            ended = ended.wrapping_add(decision.ended_count);
+        }
+        &self.decisions
+    }
+}
+
+impl LentSteps {
+    #[inline]
+    pub(crate) fn extend<'a>(&mut self, steps: impl Iterator<Item = Step<'a>>) {
+        for Step { action, args, .. } in steps {
+            let step = TmtStep { action: action.to_bits(), args: null(), arg_count: args.len() };
+            self.steps.push(step);
+            self.args.extend(args.iter().map(|arg| TmtValue::from(*arg)));
+        }
+    }
+
+    pub(crate) fn link(&mut self) -> &[TmtStep] {
+        let mut args = self.args.as_ptr();
+        for step in &mut self.steps {
+            step.args = args;
+            args = args.wrapping_add(step.arg_count);
+        }
+        &self.steps
+    }
+
+    pub(crate) fn linked(&self) -> &[TmtStep] {
+        &self.steps
+    }
+}

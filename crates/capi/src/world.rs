@@ -1,0 +1,281 @@
+//! Worlds, their agents and their clocks.
+
+use std::ffi::{CString, c_char};
+
+use temperament::{Agent, Decisions, Key, Report, Seed, World};
+
+use crate::columns::Staging;
+use crate::decisions::Lent;
+use crate::pointers::{fill, free, output, owned, shared, text, unique};
+use crate::program::TmtProgram;
+use crate::status::{TmtStatus, call};
+use crate::text::{Format, TmtFormat, c_string, owned_text};
+
+/// Agents, their state, and the program that they run.
+pub struct TmtWorld {
+    pub(crate) inner: World,
+    pub(crate) staging: Staging,
+    pub(crate) decided: Decisions,
+    /// Apart from `one`, so that a game can decide for an agent as it walks through the crowd.
+    pub(crate) crowd: Lent,
+    pub(crate) one: Lent,
+    faults: Vec<TmtFault>,
+    fault_files: Vec<CString>,
+}
+
+/// An agent of a world. It goes stale when the agent is despawned.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct TmtAgent {
+    /// The number that the game gave at spawn.
+    pub key: u64,
+    /// Its place in tmt_set_column's array. Indexes count from 0, and a later agent reuses one.
+    pub index: u32,
+    /// Tells it from the other agents that have had its index.
+    pub generation: u32,
+}
+
+/// A place where something came out NaN or infinite, so that it was skipped.
+#[repr(C)]
+pub struct TmtFault {
+    /// From the root file's folder. Lent for as long as the fault is.
+    pub file: *const c_char,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted in characters, from 1.
+    pub column: u32,
+    /// How often it happened.
+    pub count: u64,
+}
+
+/// Makes a world with no agents, at 00:00 on day 0. The seed makes all of its dice.
+///
+/// `*world` is owned: tmt_world_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_world_new(
+    program: *const TmtProgram,
+    seed: u64,
+    world: *mut *mut TmtWorld,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (program, world) = (shared(program, "program")?, output(world, "world")?);
+        world.write(owned(TmtWorld::new(World::new(&program.0, Seed(seed)))));
+        Ok(())
+    })
+}
+
+/// Copies a world, as for rollback. Agents and handles are good in both.
+///
+/// `*copy` is owned: tmt_world_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_world_clone(
+    world: *const TmtWorld,
+    copy: *mut *mut TmtWorld,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (world, copy) = (shared(world, "world")?, output(copy, "copy")?);
+        copy.write(owned(TmtWorld::new(world.inner.clone())));
+        Ok(())
+    })
+}
+
+/// Swaps in another program, and moves all state over by name. Agents and handles stay good.
+///
+/// `*report` is owned: tmt_text_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_world_reload(
+    world: *mut TmtWorld,
+    program: *const TmtProgram,
+    format: TmtFormat,
+    report: *mut *mut c_char,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (world, program) = (unique(world, "world")?, shared(program, "program")?);
+        let (format, report) = (Format::new(format)?, output(report, "report")?);
+        report.write(format.report(&Report::Loaded(world.inner.reload(&program.0))));
+        Ok(())
+    })
+}
+
+/// Frees a world, and all that it has lent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_world_free(world: *mut TmtWorld) {
+    unsafe { free(world) }
+}
+
+/// Adds an agent. No two living agents may have the same key, which fixes the agent's dice.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_spawn(
+    world: *mut TmtWorld,
+    archetype: *const c_char,
+    key: u64,
+    agent: *mut TmtAgent,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (world, agent) = (unique(world, "world")?, output(agent, "agent")?);
+        agent.write(world.inner.spawn(text(archetype, "archetype")?, Key(key))?.into());
+        Ok(())
+    })
+}
+
+/// Removes an agent, which frees its key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_despawn(world: *mut TmtWorld, agent: TmtAgent) -> TmtStatus {
+    call(|| Ok(unsafe { unique(world, "world") }?.inner.despawn(agent.into())?))
+}
+
+/// Finds the living agent with this key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_agent(
+    world: *const TmtWorld,
+    key: u64,
+    agent: *mut TmtAgent,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (world, agent) = (shared(world, "world")?, output(agent, "agent")?);
+        agent.write(world.inner.agent(Key(key))?.into());
+        Ok(())
+    })
+}
+
+/// Writes the first `capacity` living agents, by rising index. `*count` is how many there are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_agents(
+    world: *const TmtWorld,
+    agents: *mut TmtAgent,
+    capacity: usize,
+    count: *mut usize,
+) -> TmtStatus {
+    call(|| unsafe {
+        let living = shared(world, "world")?.inner.agents().map(TmtAgent::from);
+        fill(living, (agents, "agents"), capacity, count)
+    })
+}
+
+/// The name of an agent's archetype.
+///
+/// `*name` is owned: tmt_text_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_archetype(
+    world: *const TmtWorld,
+    agent: TmtAgent,
+    name: *mut *mut c_char,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (world, name) = (shared(world, "world")?, output(name, "name")?);
+        name.write(owned_text(world.inner.archetype(agent.into())?));
+        Ok(())
+    })
+}
+
+/// Turns the dial, and advances every agent's clock and tanks.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_advance(world: *mut TmtWorld, seconds: f64) -> TmtStatus {
+    call(|| Ok(unsafe { unique(world, "world") }?.inner.advance(seconds)?))
+}
+
+/// Advances one agent's clock and tanks, and leaves the dial alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_advance_agent(
+    world: *mut TmtWorld,
+    agent: TmtAgent,
+    seconds: f64,
+) -> TmtStatus {
+    call(|| Ok(unsafe { unique(world, "world") }?.inner.advance_agent(agent.into(), seconds)?))
+}
+
+/// Reads the dial: the seconds since midnight, and the whole days that have passed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_get_dial(
+    world: *const TmtWorld,
+    time: *mut f64,
+    day: *mut f64,
+) -> TmtStatus {
+    call(|| unsafe {
+        let world = &shared(world, "world")?.inner;
+        let (time, day) = (output(time, "time")?, output(day, "day")?);
+        time.write(world.time());
+        day.write(world.day());
+        Ok(())
+    })
+}
+
+/// Sets the time of day, wrapping round the dial. It keeps the day, and advances nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_set_time(world: *mut TmtWorld, seconds: f64) -> TmtStatus {
+    call(|| Ok(unsafe { unique(world, "world") }?.inner.set_time(seconds)?))
+}
+
+/// Sets the day, rounding down. It advances nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_set_day(world: *mut TmtWorld, day: f64) -> TmtStatus {
+    call(|| Ok(unsafe { unique(world, "world") }?.inner.set_day(day)?))
+}
+
+/// Sets how many nodes one agent's decision may evaluate. The default is 100,000,000.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_set_work_limit(world: *mut TmtWorld, nodes: u64) -> TmtStatus {
+    call(|| unsafe { unique(world, "world") }.map(|world| world.inner.set_work_limit(nodes)))
+}
+
+/// Makes each agent keep its latest `count` events, for explanations to show. The default is 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_keep_events(world: *mut TmtWorld, count: usize) -> TmtStatus {
+    call(|| unsafe { unique(world, "world") }.map(|world| world.inner.keep_events(count)))
+}
+
+/// The faults since this was last called, in the order of their places.
+///
+/// `*faults` is lent until this world's next tmt_take_faults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_take_faults(
+    world: *mut TmtWorld,
+    faults: *mut *const TmtFault,
+    count: *mut usize,
+) -> TmtStatus {
+    call(|| unsafe {
+        let world = unique(world, "world")?;
+        let (faults, count) = (output(faults, "faults")?, output(count, "count")?);
+        let taken = world.inner.take_faults();
+        world.fault_files = taken.iter().map(|it| c_string(it.location.file.clone())).collect();
+        let lend = |(fault, file): (&temperament::Fault, &CString)| TmtFault {
+            file: file.as_ptr(),
+            line: fault.location.line,
+            column: fault.location.column,
+            count: fault.count,
+        };
+        world.faults = taken.iter().zip(&world.fault_files).map(lend).collect();
+        faults.write(world.faults.as_ptr());
+        count.write(world.faults.len());
+        Ok(())
+    })
+}
+
+impl TmtWorld {
+    fn new(inner: World) -> TmtWorld {
+        TmtWorld {
+            inner,
+            staging: Staging::default(),
+            decided: Decisions::default(),
+            crowd: Lent::default(),
+            one: Lent::default(),
+            faults: Vec::new(),
+            fault_files: Vec::new(),
+        }
+    }
+}
+
+impl From<Agent> for TmtAgent {
+    #[inline]
+    fn from(agent: Agent) -> TmtAgent {
+        let (key, slot) = agent.to_bits();
+        TmtAgent { key, index: slot as u32, generation: (slot >> 32) as u32 }
+    }
+}
+
+impl From<TmtAgent> for Agent {
+    #[inline]
+    fn from(agent: TmtAgent) -> Agent {
+        Agent::from_bits(agent.key, u64::from(agent.generation) << 32 | u64::from(agent.index))
+    }
+}
