@@ -1,0 +1,110 @@
+//! What each agent has chosen.
+
+use bevy_ecs::prelude::*;
+use temperament::{Agent, DecisionRef, Entry, Ticket, World};
+
+use crate::Datum;
+
+/// An agent's latest decision in each of its entries.
+///
+/// It counts as changed when a ticket or an argument does, but not for a score alone.
+#[derive(Component, Clone, Debug, Default)]
+pub struct Choices {
+    all: Vec<(Entry, Box<str>, Choice)>,
+    default: Option<Entry>,
+}
+
+/// One entry's latest decision.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choice {
+    steps: Vec<Step>,
+    score: f64,
+    ticket: Option<Ticket>,
+}
+
+/// An action to carry out.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The action's name.
+    pub action: String,
+    /// Its arguments, evaluated afresh at every tick.
+    pub args: Vec<Datum>,
+}
+
+static NOTHING: Choice = Choice { steps: Vec::new(), score: 0.0, ticket: None };
+
+impl Choices {
+    /// The choice of the `main` entry, or else of the first. It is empty until there is one.
+    pub fn main(&self) -> &Choice {
+        let found = self.all.iter().find(|(entry, ..)| Some(*entry) == self.default);
+        found.map_or(&NOTHING, |(.., choice)| choice)
+    }
+
+    /// The choice of the entry of this name. It is empty until there is one.
+    pub fn entry(&self, name: &str) -> &Choice {
+        let found = self.all.iter().find(|(_, own, _)| **own == *name);
+        found.map_or(&NOTHING, |(.., choice)| choice)
+    }
+
+    pub(crate) fn find_default(&mut self, world: &World, agent: Agent) {
+        let entries = world.entries(agent).unwrap_or_default();
+        let main = entries.iter().find(|entry| world.name(**entry) == "main");
+        self.default = main.or(entries.first()).copied();
+    }
+
+    pub(crate) fn of(&mut self, entry: Entry, world: &World) -> &mut Choice {
+        let index = self.all.iter().position(|(own, ..)| *own == entry).unwrap_or_else(|| {
+            self.all.push((entry, world.name(entry).into(), Choice::default()));
+            self.all.len() - 1
+        });
+        &mut self.all[index].2
+    }
+}
+
+impl Choice {
+    /// What to do, in order. There are none if nothing was chosen.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// The first step's action.
+    pub fn action(&self) -> Option<&str> {
+        Some(&self.steps.first()?.action)
+    }
+
+    /// The first step's arguments.
+    pub fn args(&self) -> &[Datum] {
+        self.steps.first().map_or(&[], |step| &step.args)
+    }
+
+    /// The score of the chosen motive or sequence, without inertia; 0 if nothing was chosen.
+    pub fn score(&self) -> f64 {
+        self.score
+    }
+
+    /// What [`Finish`](crate::Finish) and [`Fail`](crate::Fail) take. It stays the same until the
+    /// choice changes.
+    pub fn ticket(&self) -> Option<Ticket> {
+        self.ticket
+    }
+
+    /// Takes on a decision in its own memory, and says whether more than the score changed.
+    pub(crate) fn update(&mut self, made: DecisionRef<'_>, world: &World) -> bool {
+        let mut differs = self.ticket != made.ticket() || self.steps.len() != made.steps().len();
+        (self.score, self.ticket) = (made.score(), made.ticket());
+        self.steps.resize_with(made.steps().len(), Step::default);
+        for (own, step) in self.steps.iter_mut().zip(made.steps()) {
+            let action = world.name(step.action);
+            if own.action != action || own.args.len() != step.args.len() {
+                action.clone_into(&mut own.action);
+                own.args.resize(step.args.len(), Datum::Bool(false));
+                differs = true;
+            }
+            for (own, arg) in own.args.iter_mut().zip(step.args) {
+                differs |= own.update(*arg, world);
+            }
+        }
+        differs
+    }
+}

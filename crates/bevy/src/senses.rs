@@ -1,0 +1,100 @@
+//! Lists of items on their way from the game to an agent.
+
+use bevy_ecs::prelude::*;
+use temperament::{Agent, Error, Field, Result, Sense, Value, World};
+
+use crate::Datum;
+use crate::inputs::Delivery;
+
+/// What an agent senses. A list stays as it is until the game gives another.
+#[derive(Component, Clone, Debug, Default)]
+pub struct Senses(Vec<List>);
+
+#[derive(Clone, Debug, Default)]
+struct List {
+    name: Box<str>,
+    fields: Vec<Box<str>>,
+    handles: Option<(Sense, Vec<Field>)>,
+    ids: Vec<u64>,
+    /// Item by item.
+    values: Vec<Datum>,
+    state: Delivery,
+}
+
+impl Senses {
+    /// Replaces a sense's items. Each is an id, such as [`Entity::to_bits`], and a value for each of
+    /// `fields`; the other fields take their defaults.
+    pub fn see<const N: usize>(
+        &mut self,
+        sense: &str,
+        fields: [&str; N],
+        items: impl IntoIterator<Item = (u64, [impl Into<Datum>; N])>,
+    ) {
+        let list = self.emptied(sense);
+        if !list.fields.iter().map(|field| &**field).eq(fields) {
+            (list.fields, list.handles) = (fields.map(Box::from).into(), None);
+        }
+        for (id, values) in items {
+            list.ids.push(id);
+            list.values.extend(values.map(Into::into));
+        }
+    }
+
+    /// Empties a sense.
+    pub fn clear(&mut self, sense: &str) {
+        self.emptied(sense);
+    }
+
+    /// Makes what is in this state due.
+    pub(crate) fn repeat(&mut self, state: Delivery) {
+        let lists = self.0.iter_mut().filter(|list| list.state == state);
+        lists.for_each(|list| list.state = Delivery::Due);
+    }
+
+    pub(crate) fn deliver(
+        &mut self,
+        world: &mut World,
+        agent: Agent,
+        scratch: &mut Vec<Value>,
+        mut refused: impl FnMut(&str, Error),
+    ) {
+        for list in self.0.iter_mut().filter(|list| list.state == Delivery::Due) {
+            list.state = Delivery::Done;
+            if let Err(error) = list.write(world, agent, scratch) {
+                list.state = Delivery::Refused;
+                refused(&list.name, error);
+            }
+        }
+    }
+
+    fn emptied(&mut self, sense: &str) -> &mut List {
+        let index = self.0.iter().position(|list| *list.name == *sense).unwrap_or_else(|| {
+            self.0.push(List { name: sense.into(), ..List::default() });
+            self.0.len() - 1
+        });
+        let list = &mut self.0[index];
+        list.ids.clear();
+        list.values.clear();
+        list.state = Delivery::Due;
+        list
+    }
+}
+
+impl List {
+    fn write(&mut self, world: &mut World, agent: Agent, values: &mut Vec<Value>) -> Result<()> {
+        let (sense, fields) = match &mut self.handles {
+            Some(handles) => handles,
+            unknown => {
+                let sense = world.sense(&self.name)?;
+                let fields = self.fields.iter().map(|name| world.field(sense, name));
+                unknown.insert((sense, fields.collect::<Result<_>>()?))
+            }
+        };
+        values.clear();
+        for datum in &self.values {
+            values.push(datum.to_value(world)?);
+        }
+        let row = |item: usize| &values[item * fields.len()..][..fields.len()];
+        world.see(agent, *sense, fields, self.ids.iter().enumerate().map(|(n, id)| (*id, row(n))))
+    }
+}

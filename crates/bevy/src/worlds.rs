@@ -1,0 +1,213 @@
+//! One runtime world for each program, and which entity is which agent.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+
+use bevy_asset::{AssetId, AssetServer, Assets, Handle};
+use bevy_ecs::entity::{EntityHashMap, EntityIndexMap};
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::lifecycle::{Discard, Insert};
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::Allow;
+use temperament::{Agent, Entry, Error, ErrorKind, Explanation, Key, Report, Result, Seed, World};
+use tracing::info;
+
+use crate::inputs::Delivery;
+use crate::log::Log;
+use crate::{Behavior, Choices, Inputs, Reloaded, Senses, WorldInputs};
+
+/// Makes an entity an agent, from the first tick after its program has loaded.
+///
+/// The agent ends when the entity is despawned or loses this component. Inserting another starts a
+/// new agent, which is given the entity's [`Inputs`] and [`Senses`] again.
+#[derive(Component, Clone, Debug)]
+#[component(immutable)]
+#[require(Inputs, Senses, Choices)]
+pub struct Npc {
+    behavior: Handle<Behavior>,
+    archetype: Cow<'static, str>,
+    key: Option<Key>,
+}
+
+/// The runtime's [`World`] for each loaded [`Behavior`]: the way to explanations, saves, tank levels
+/// and sliced searches. A world lasts for as long as its asset does.
+#[derive(Resource)]
+pub struct Worlds {
+    seed: Seed,
+    only_entries: Option<Vec<String>>,
+    pub(crate) stages: BTreeMap<AssetId<Behavior>, Stage>,
+    pub(crate) seats: EntityHashMap<(AssetId<Behavior>, Key)>,
+    /// Entities that aren't agents yet. Their order fixes their keys, so it must not be a hash's.
+    pub(crate) waiting: EntityIndexMap<()>,
+}
+
+/// A world, and what ties it to Bevy's.
+pub(crate) struct Stage {
+    pub world: World,
+    pub members: HashMap<Key, Entity>,
+    /// Those that an edit removed stay, to report the choices that it ended.
+    pub entries: Vec<Entry>,
+    pub inputs: Inputs,
+    pub log: Log,
+    pub was_reloaded: bool,
+    /// The game has had the world, and may have loaded a save into it.
+    pub was_lent: bool,
+    next_key: u64,
+}
+
+/// Leaves the small keys to the game.
+const FIRST_FREE_KEY: u64 = 1 << 32;
+
+impl Npc {
+    /// An agent of one of the program's archetypes. It gets the next free key.
+    pub fn new(behavior: Handle<Behavior>, archetype: impl Into<Cow<'static, str>>) -> Self {
+        Self { behavior, archetype: archetype.into(), key: None }
+    }
+
+    /// Gives the agent a key, which fixes its dice and finds it in a save. Free keys count up from
+    /// 2³², so choose one below that.
+    pub fn with_key(self, key: u64) -> Self {
+        Self { key: Some(Key(key)), ..self }
+    }
+
+    /// Its program.
+    pub fn behavior(&self) -> &Handle<Behavior> {
+        &self.behavior
+    }
+
+    /// Its archetype's name.
+    pub fn archetype(&self) -> &str {
+        &self.archetype
+    }
+}
+
+impl Worlds {
+    /// A program's world, once the program has loaded.
+    pub fn get(&self, behavior: impl Into<AssetId<Behavior>>) -> Option<&World> {
+        Some(&self.stages.get(&behavior.into())?.world)
+    }
+
+    /// The same, to change. After [`World::load`], each entity carries on as the saved agent that
+    /// has its key, or else starts afresh. An entity that is spawned later may claim one too.
+    pub fn get_mut(&mut self, behavior: impl Into<AssetId<Behavior>>) -> Option<&mut World> {
+        let stage = self.stages.get_mut(&behavior.into())?;
+        stage.was_lent = true;
+        Some(&mut stage.world)
+    }
+
+    /// An entity's world and agent, once it has become one.
+    pub fn agent(&self, entity: Entity) -> Option<(&World, Agent)> {
+        let (behavior, key) = self.seats.get(&entity)?;
+        let world = self.get(*behavior)?;
+        Some((world, world.agent(*key).ok()?))
+    }
+
+    /// Why an entity would choose what it would choose now, in its `main` entry or else its first.
+    pub fn explain(&self, entity: Entity) -> Result<Explanation> {
+        let absent = || Error::new(ErrorKind::StaleAgent, format!("{entity} isn't an agent"));
+        let (world, agent) = self.agent(entity).ok_or_else(absent)?;
+        world.explain(agent, Entry::DEFAULT)
+    }
+
+    pub(crate) fn new(seed: u64, only_entries: Option<Vec<String>>) -> Self {
+        let (stages, seats, waiting) = Default::default();
+        Self { seed: Seed(seed), only_entries, stages, seats, waiting }
+    }
+}
+
+impl Stage {
+    pub fn admit(&mut self, entity: Entity, npc: &Npc) -> Result<Agent> {
+        while self.world.agent(Key(self.next_key)).is_ok() {
+            self.next_key += 1;
+        }
+        let key = npc.key.unwrap_or(Key(self.next_key));
+        let unclaimed = self.world.agent(key).ok().filter(|_| !self.members.contains_key(&key));
+        let agent = unclaimed.map_or_else(|| self.world.spawn(&npc.archetype, key), Ok)?;
+        self.next_key += u64::from(npc.key.is_none());
+        self.members.insert(key, entity);
+        Ok(agent)
+    }
+
+    /// Lists the program's entries in the order of their declaration.
+    fn learn_entries(&mut self, only: Option<&[String]>) {
+        let archetypes = self.world.program().ir().archetypes.iter();
+        let names = archetypes
+            .flat_map(|of| of.entries.iter().map(|group| &of.groups[*group as usize].name))
+            .filter(|name| only.is_none_or(|only| only.contains(name)));
+        let declared = names.filter_map(|name| self.world.entry(name).ok());
+        for entry in declared.chain(std::mem::take(&mut self.entries)) {
+            if !self.entries.contains(&entry) {
+                self.entries.push(entry);
+            }
+        }
+    }
+}
+
+pub(crate) fn enlist(inserted: On<Insert, Npc>, mut worlds: ResMut<Worlds>) {
+    worlds.waiting.insert(inserted.entity, ());
+}
+
+pub(crate) fn dismiss(
+    discarded: On<Discard, Npc>,
+    mut worlds: ResMut<Worlds>,
+    mut choices: Query<&mut Choices, Allow<Disabled>>,
+) {
+    worlds.waiting.swap_remove(&discarded.entity);
+    let Some((behavior, key)) = worlds.seats.remove(&discarded.entity) else { return };
+    if let Some(Stage { world, members, .. }) = worlds.stages.get_mut(&behavior) {
+        members.remove(&key);
+        // The game may have removed the agent itself.
+        _ = world.agent(key).and_then(|agent| world.despawn(agent));
+    }
+    if let Ok(mut choices) = choices.get_mut(discarded.entity) {
+        *choices = Choices::default();
+    }
+}
+
+pub(crate) fn open_and_close(
+    worlds: ResMut<Worlds>,
+    behaviors: Res<Assets<Behavior>>,
+    server: Res<AssetServer>,
+    shared: Res<WorldInputs>,
+) {
+    let Worlds { seed, only_entries, stages, .. } = worlds.into_inner();
+    stages.retain(|id, stage| behaviors.contains(*id) || !stage.members.is_empty());
+    for (id, behavior) in behaviors.iter() {
+        stages.entry(id).or_insert_with(|| {
+            let name = server.get_path(id).map_or("a behavior".into(), |path| path.to_string());
+            let mut stage = Stage {
+                world: World::new(behavior.program(), *seed),
+                members: HashMap::new(),
+                entries: Vec::new(),
+                inputs: shared.0.clone(),
+                log: Log::new(name),
+                was_reloaded: false,
+                was_lent: false,
+                next_key: FIRST_FREE_KEY,
+            };
+            stage.inputs.repeat(Delivery::Done);
+            stage.learn_entries(only_entries.as_deref());
+            stage
+        });
+    }
+}
+
+pub(crate) fn reload(
+    worlds: ResMut<Worlds>,
+    behaviors: Res<Assets<Behavior>>,
+    mut reloaded: MessageWriter<Reloaded>,
+) {
+    let Worlds { only_entries, stages, .. } = worlds.into_inner();
+    for (id, stage) in stages {
+        let Some(program) = behaviors.get(*id).map(Behavior::program) else { continue };
+        if std::ptr::eq(program.ir(), stage.world.program().ir()) {
+            continue;
+        }
+        let changes = stage.world.reload(program);
+        info!("{} {}", stage.log.program, Report::Loaded(changes.clone()));
+        stage.learn_entries(only_entries.as_deref());
+        stage.log.forget();
+        stage.was_reloaded = true;
+        reloaded.write(Reloaded { behavior: *id, changes });
+    }
+}

@@ -1,0 +1,8 @@
+//! Real headless apps, on real files.
+
+mod agents;
+#[path = "../../examples/den/console.rs"]
+mod console;
+mod edits;
+mod game;
+mod scripted;
