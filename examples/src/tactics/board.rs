@@ -51,7 +51,8 @@ mod tests {
     fn spots_avoid_walls_bodies_and_the_edge() {
         let (from, other) = (Point::new(5.0, 2.0), Point::new(3.0, 2.0));
         let spots = spots(from, 4.0, &[other]).unwrap();
-        assert!(spots.len() > 20);
+        // Twenty are free, but the wall cuts off the one at (8, 3.7).
+        assert_eq!(spots.len(), 19);
         for spot in spots {
             assert!(
                 spot.distance(from) <= 3.5 + 1e-9 && spot.distance(other) > 0.99 && spot.y >= 0.5
