@@ -8,8 +8,9 @@ use temperament::calls::Id;
 use crate::behaviour::{self, Behaviour};
 use crate::document::{self, Block, code};
 use crate::output::{BAD, BOLD, DIM, GOOD, Out, PLAIN, WARN, notice};
-use crate::replay::as_test::Moment;
+use crate::replay::as_test::Writer;
 use crate::replay::audit::{Audit, Wanted};
+use crate::replay::moment::Moment;
 use crate::replay::story::Story;
 use crate::replay::{Playback, trace};
 use crate::{Done, Status, Trouble, diff, page, situation, words};
@@ -74,7 +75,7 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         .transpose()?;
     let mut is_faulty = audit.mismatches > 0;
     if let (Some(wanted), Some(moment), true) = (&wanted, &moment, args.as_test) {
-        let Some((plain, files)) = &file.source else {
+        let Some(source) = &file.source else {
             return Err(Trouble::file("write a test for", &args.file, "it is built IR"));
         };
         let name = format!(
@@ -82,7 +83,7 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
             wanted.agent.0,
             words::duration(moment.elapsed)
         );
-        let test = moment.test(&name, plain, files, file.program.ir())?;
+        let test = Writer { moment, name, source, ir: file.program.ir() }.write()?;
         out.end_line().block(0, PLAIN, test);
         is_faulty.then(|| notice(format_args!("warning: {}", verdict(&audit))));
         return Ok(Status::faulty_if(is_faulty));
@@ -108,8 +109,8 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     let followed: Vec<_> = followed.take(MOST_AGENTS).collect();
     let heading = page::Heading {
         title: args.recording.display().to_string(),
-        source: args.file.display().to_string(),
-        remarks: [Some(verdict(&audit)), audit.cut.clone(), provenance(args, &audit)]
+        source: format!("{} · {}", args.file.display(), verdict(&audit)),
+        remarks: [audit.first_mismatch.clone(), audit.cut.clone(), provenance(args, &audit)]
             .into_iter()
             .flatten()
             .collect(),

@@ -98,13 +98,9 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         out.line(DIM, format_args!("Wrote {}", path.display()));
     }
     if let Some(path) = &args.html {
-        let remarks = [subject].into_iter().chain(remarks).collect();
-        let heading = page::Heading {
-            title: test.name.clone(),
-            source: place,
-            remarks,
-            ..Default::default()
-        };
+        let (source, remarks) = (format!("{place} · {subject}"), remarks.into_iter().collect());
+        let heading =
+            page::Heading { title: test.name.clone(), source, remarks, ..Default::default() };
         page::write_map(path, &heading, &export::picture(&map), out, |column, row| {
             scene.explain(&map.spot(map.columns[column], map.rows[row].up))
         })?;

@@ -4,50 +4,40 @@
 //! last few changes of choice again, and tries seeds, until the same choice comes out for the same
 //! reasons. Every draft is compiled and played, so the one that is written is known to pass.
 
-use std::collections::{BTreeMap, VecDeque};
 use std::mem::{Discriminant, discriminant};
 
-use temperament::calls::{Call, DecisionAnswer, Ending, Json, Number, StepAnswer};
+use temperament::Explanation;
+use temperament::calls::{Call, Json, Number, StepAnswer};
 use temperament::explanation::Verdict;
 use temperament::snapshot::Snapshot;
-use temperament::{Explanation, Key, Save, World};
 use temperament_compiler::script::Script;
 use temperament_compiler::{Compilation, FileId, format::format};
-use temperament_runtime::ir::{Constant, Ir, Op, Type};
+use temperament_runtime::ir::{Ir, Op, Type};
 use temperament_runtime::limits;
 
-use super::audit::Wanted;
-use super::{Playback, subject};
+use super::moment::{Deed, Moment};
 use crate::progress::Progress;
 use crate::script::{self, Happening, Limits, Observer};
-use crate::situation::{self, FIRST, Kind, Settable, State};
+use crate::situation::{self, EXACT, FIRST, Kind, Settable, State};
 use crate::{Trouble, words};
 
-/// The most earlier decisions, finishes and failures that a test plays again.
-const DEEDS_KEPT: usize = 8;
 /// Seeds are tried until the game's throw should have come up this many times.
 const THROWS_EXPECTED: f64 = 12.0;
 const MOST_SEEDS: f64 = 2000.0;
 
-/// A decision, and what led to it.
-pub struct Moment {
-    pub elapsed: f64,
-    pub decision: DecisionAnswer,
-    pub explanation: Explanation,
-    pub is_file: bool,
-    /// It was proposed earlier than it was committed, or by part of a search.
-    pub is_commit: bool,
-    /// The last is the decision.
-    deeds: Vec<Deed>,
+pub struct Writer<'a> {
+    pub moment: &'a Moment,
+    pub name: String,
+    /// The program that the test is for.
+    pub source: &'a (Compilation, Snapshot),
+    pub ir: &'a Ir,
 }
 
-/// A call that changed the agent's choice, and the state that it met.
-struct Deed {
-    call: Call,
-    save: Save,
-    worlds: BTreeMap<String, Json>,
-    time: f64,
-    day: f64,
+/// A test that passes.
+struct Draft {
+    text: String,
+    /// Whether every candidate wins or loses as it did in the game.
+    is_faithful: bool,
 }
 
 /// Each candidate, why it won or lost, and whether it had inertia.
@@ -56,86 +46,94 @@ type Reasons = Vec<(String, Discriminant<Verdict>, bool)>;
 /// Keeps the latest decision's explanation.
 struct Latest(Option<Explanation>);
 
-impl Moment {
-    /// Plays up to the wanted decision, which is on `line`.
-    pub fn at(mut playback: Playback<'_>, wanted: &Wanted, line: u64) -> Result<Moment, Trouble> {
-        let mut deeds = VecDeque::new();
-        while let Some(call) = playback.next()? {
-            let is_own = subject(&call) == Some(wanted.agent);
-            let deed = is_own.then(|| Deed::before(&playback.world, &call)).flatten();
-            let is_it = playback.calls.line == line && wanted.admits(&playback, &call);
-            let explanation = is_it.then(|| {
-                let (agent, entry) = situation::find(&playback.world, wanted.agent, &wanted.entry)?;
-                playback.world.explain(agent, entry)
-            });
-            let decision = playback.make(&call)?;
-            if matches!(call, Call::Restore { .. })
-                || is_own && matches!(call, Call::Despawn { .. })
-            {
-                deeds.clear();
-            }
-            deeds.extend(deed.filter(|_| is_it || decision.as_ref().is_none_or(|it| it.changed())));
-            deeds.drain(..deeds.len().saturating_sub(DEEDS_KEPT + 1));
-            if let (Some(explanation), Some(decision)) = (explanation, decision) {
-                return Ok(Moment {
-                    elapsed: playback.elapsed(),
-                    decision: temperament::recording::answer(&playback.world, &decision),
-                    explanation: explanation.map_err(|cause| playback.calls.refusal(cause))?,
-                    is_file: playback.is_running_file(),
-                    is_commit: matches!(call, Call::Commit { .. }),
-                    deeds: deeds.into(),
-                });
+impl Writer<'_> {
+    pub fn write(&self) -> Result<String, Trouble> {
+        let all: Vec<&Deed> = self.moment.deeds.iter().collect();
+        let (mut progress, mut fallback) = (Progress::new("writing the test"), None);
+        for start in (0..all.len()).rev() {
+            match self.draft(&all[start..], &mut progress) {
+                Some(Draft { text, is_faithful: true }) => {
+                    return Ok(self.shortest(all[start..].to_vec(), text, &mut progress));
+                }
+                draft => fallback = fallback.or(draft),
             }
         }
-        Err(playback.calls.refusal("it changed while it was being read"))
+        fallback.map_or_else(|| self.without_expectation(), |draft| Ok(draft.text))
     }
 
-    /// A test that passes in this program.
-    pub fn test(
-        &self,
-        name: &str,
-        plain: &Compilation,
-        files: &Snapshot,
-        ir: &Ir,
-    ) -> Result<String, Trouble> {
-        let (mut progress, mut fallback) = (Progress::new("writing the test"), None);
-        let (seeds, wanted) = (self.seeds(ir), reasons(&self.explanation));
-        for earlier in 0..self.deeds.len() {
-            let (mut notes, mut has_passed) = (notes(earlier, seeds > 1), false);
-            for digits in [self.readable_digits(), situation::EXACT] {
-                let mut lines = self.lines(ir, earlier, digits);
-                lines.push(self.expectation(ir));
-                let draft = situation::with_tests(plain, files, &written(name, &[], 0, &lines)).0;
-                for seed in 0..seeds {
-                    progress
-                        .show(|| format!("{earlier} of {} earlier choices", self.deeds.len() - 1));
-                    let Some(explanation) = passed(&draft, seed) else { continue };
-                    if reasons(&explanation) == wanted {
-                        return Ok(written(name, &notes, seed, &lines));
-                    }
-                    has_passed = true;
-                    fallback.get_or_insert_with(|| {
-                        notes.push(
-                            "The choice is the game's, but not for all the same reasons.".into(),
-                        );
-                        written(name, &notes, seed, &lines)
-                    });
-                }
-                if has_passed {
-                    break;
-                }
+    /// The first deed has proved to matter, but those after it may not.
+    fn shortest(&self, mut deeds: Vec<&Deed>, mut text: String, progress: &mut Progress) -> String {
+        for index in (1..deeds.len() - 1).rev() {
+            let left_out = deeds.remove(index);
+            match self.draft(&deeds, progress).filter(|draft| draft.is_faithful) {
+                Some(draft) => text = draft.text,
+                None => deeds.insert(index, left_out),
             }
         }
-        fallback.map_or_else(|| self.test_without_expectation(name, plain, files, ir), Ok)
+        text
+    }
+
+    /// With exact numbers only if readable ones won't pass.
+    fn draft(&self, deeds: &[&Deed], progress: &mut Progress) -> Option<Draft> {
+        let (seeds, wanted) = (self.seeds(), reasons(&self.moment.explanation));
+        [self.readable_digits(), EXACT].into_iter().find_map(|digits| {
+            let mut lines = situation::statements(&calls(self.ir, deeds), digits);
+            lines.push(self.expectation());
+            let (compiled, mut best) = (self.compiled(&self.written(&[], 0, &lines)), None);
+            for seed in 0..seeds {
+                progress
+                    .show(|| format!("trying {}", words::count(deeds.len() - 1, "earlier choice")));
+                let Some(explanation) = passed(&compiled, seed) else { continue };
+                if reasons(&explanation) == wanted {
+                    best = Some((seed, true));
+                    break;
+                }
+                best = best.or(Some((seed, false)));
+            }
+            let (seed, is_faithful) = best?;
+            let mut notes = vec![limitation(deeds.len() - 1)];
+            notes.extend(
+                (seed > 0).then(|| "The seed is one whose dice fall as the game's did.".into()),
+            );
+            notes.extend(
+                (!is_faithful)
+                    .then(|| "The choice is the game's, but not for all the same reasons.".into()),
+            );
+            Some(Draft { text: self.written(&notes, seed, &lines), is_faithful })
+        })
+    }
+
+    fn without_expectation(&self) -> Result<String, Trouble> {
+        let last: Vec<_> = self.moment.deeds.last().into_iter().collect();
+        let mut calls = calls(self.ir, &last);
+        calls.extend(last.iter().map(|deed| deed.call.clone()));
+        let mut lines = situation::statements(&calls, self.readable_digits());
+        lines.push(format!("// {}", self.expectation()));
+        let why = match self.moment.is_file {
+            true => "Without them the game's choice doesn't come out, so it isn't expected.",
+            false => {
+                "The game ran another program. This one chooses otherwise: nothing is expected."
+            }
+        };
+        let test = self.written(&[limitation(0), why.into()], 0, &lines);
+        let compiled = self.compiled(&test);
+        let play = |(program, script)| script::play(program, script, Limits::default(), &mut ());
+        let cause = match compiled.program.as_ref().zip(compiled.scripts.first()).map(play) {
+            Some(outcome) => outcome.failure.map(|failure| failure.message),
+            None => compiled.diagnostics.first().map(|error| error.message.clone()),
+        };
+        cause.map_or(Ok(test), |cause| {
+            Err(Trouble::new(format!("this moment can't be a test of the file: {cause}")))
+        })
     }
 
     /// How many seeds are worth trying.
-    fn seeds(&self, ir: &Ir) -> u64 {
-        let candidates = self.explanation.groups.iter().flat_map(|group| &group.candidates);
+    fn seeds(&self) -> u64 {
+        let candidates = self.moment.explanation.groups.iter().flat_map(|group| &group.candidates);
         let chosen = candidates.filter(|candidate| candidate.verdict == Verdict::Chosen);
         let mut odds: f64 = chosen.filter_map(|candidate| candidate.odds).product();
         // An explanation has no odds for `chance`, `random` and `quirk`.
-        if ir.nodes.iter().any(|node| matches!(node.0, Op::Die { .. } | Op::Quirk(_))) {
+        if self.ir.nodes.iter().any(|node| matches!(node.0, Op::Die { .. } | Op::Quirk(_))) {
             odds *= 0.1;
         }
         if odds < 1.0 { (THROWS_EXPECTED / odds).min(MOST_SEEDS) as u64 } else { 1 }
@@ -143,163 +141,40 @@ impl Moment {
 
     /// Significant digits to try before exact numbers. An argument must match to a millionth.
     fn readable_digits(&self) -> usize {
-        let mut arguments = self.decision.steps.iter().flat_map(|step| &step.args);
+        let mut arguments = self.moment.decision.steps.iter().flat_map(|step| &step.args);
         if arguments.any(|it| matches!(it, Json::Number(_) | Json::Point(_))) { 8 } else { 5 }
     }
 
-    fn test_without_expectation(
-        &self,
-        name: &str,
-        plain: &Compilation,
-        files: &Snapshot,
-        ir: &Ir,
-    ) -> Result<String, Trouble> {
-        let mut lines = self.lines(ir, 0, self.readable_digits());
-        let decide = self.deeds.last().map(|deed| deed.call.clone());
-        lines.extend(situation::statements(decide.as_slice(), 1));
-        lines.push(format!("// {}", self.expectation(ir)));
-        let mut notes = notes(0, false);
-        notes.push(match self.is_file {
-            true => "Without them the game's choice doesn't come out, so it isn't expected.".into(),
-            false => {
-                "The game ran another program. This one chooses otherwise, so nothing is expected."
-                    .into()
-            }
-        });
-        let test = written(name, &notes, 0, &lines);
-        let (draft, _) = situation::with_tests(plain, files, &test);
-        let played = draft.program.as_ref().zip(draft.scripts.first());
-        let cause = match played
-            .map(|(program, it)| script::play(program, it, Limits::default(), &mut ()))
-        {
-            Some(outcome) => outcome.failure.map(|failure| failure.message),
-            None => draft.diagnostics.first().map(|error| error.message.clone()),
-        };
-        cause.map_or(Ok(test), |cause| {
-            Err(Trouble::new(format!("this moment can't be a test of the file: {cause}")))
-        })
-    }
-
-    /// Everything up to the decision, from so many deeds before it.
-    fn lines(&self, ir: &Ir, earlier: usize, digits: usize) -> Vec<String> {
-        let deeds = &self.deeds[self.deeds.len().saturating_sub(earlier + 1)..];
-        let (mut calls, mut said) = (Vec::new(), Vec::new());
-        let mut before: Option<State> = None;
-        for (index, deed) in deeds.iter().enumerate() {
-            let state = State::of(&deed.save);
-            if before.is_none() {
-                calls.push(Call::Spawn { agent: FIRST, archetype: state.archetype.clone() });
-            }
-            calls.extend(time_between(ir, before.as_ref(), &state));
-            let settings = deed.settings(ir, &state);
-            let is_news =
-                |(call, is_volatile): &&(Call, bool)| *is_volatile || !said.contains(call);
-            let is_needless = |call: &Call| {
-                before.is_none() && matches!(call, Call::See { items, .. } if items.is_empty())
-            };
-            calls.extend(
-                settings
-                    .iter()
-                    .filter(is_news)
-                    .map(|it| it.0.clone())
-                    .filter(|it| !is_needless(it)),
-            );
-            calls.extend((index + 1 < deeds.len()).then(|| deed.call.clone()));
-            (said, before) = (settings.into_iter().map(|it| it.0).collect(), Some(state));
-        }
-        situation::statements(&calls, digits)
-    }
-
-    fn expectation(&self, ir: &Ir) -> String {
+    fn expectation(&self) -> String {
         let qualified = |step: &StepAnswer| {
             let mut step = step.clone();
-            let action = ir.actions.iter().find(|action| action.name == step.action);
+            let action = self.ir.actions.iter().find(|action| action.name == step.action);
             for (argument, ty) in
                 step.args.iter_mut().zip(action.iter().flat_map(|it| &it.parameters))
             {
                 if let (Json::Word(word), Type::Enum(of)) = (argument, ty) {
-                    *word = format!("{}.{word}", ir.enums[*of as usize].name);
+                    *word = format!("{}.{word}", self.ir.enums[*of as usize].name);
                 }
             }
             step
         };
-        let steps: Vec<_> = self.decision.steps.iter().map(qualified).collect();
-        let entry = self.deeds.last().and_then(|deed| situation::decider(&deed.call)?.1.as_ref());
+        let steps: Vec<_> = self.moment.decision.steps.iter().map(qualified).collect();
+        let entry =
+            self.moment.deeds.last().and_then(|deed| situation::decider(&deed.call)?.1.as_ref());
         let entry = entry.map(|entry| format!(" in {entry}")).unwrap_or_default();
         format!("expect choice {}{entry}", situation::choice(&steps))
     }
-}
 
-impl Deed {
-    fn before(world: &World, call: &Call) -> Option<Deed> {
-        let key = subject(call)?;
-        let entry = |name| situation::unless_default(world, key, name);
-        let ending = |it: &Ending| Ending {
-            agent: FIRST,
-            entry: situation::unless_default(world, key, &it.entry),
-            ticket: None,
-        };
-        let deed = match call {
-            Call::Finish(it) => Call::Finish(ending(it)),
-            Call::Fail(it) => Call::Fail(ending(it)),
-            _ => situation::decide(FIRST, entry(situation::decider(call)?.1)),
-        };
-        let save = world.save_agent(world.agent(Key(key.0)).ok()?).ok()?;
-        let ir = world.program().ir();
-        let worlds = ir.worlds.iter().filter_map(|slot| {
-            let value = world.get_world(world.var(&slot.name).ok()?).ok()?;
-            let value = match (Json::from_value(value, world), slot.default) {
-                (Json::Word(word), Constant::Variant(of, _)) => {
-                    Json::Word(format!("{}.{word}", ir.enums[of as usize].name))
-                }
-                (value, _) => value,
-            };
-            Some((slot.name.clone(), value))
-        });
-        Some(Deed {
-            call: deed,
-            save,
-            worlds: worlds.collect(),
-            time: world.time(),
-            day: world.day(),
-        })
+    fn compiled(&self, test: &str) -> Compilation {
+        situation::with_tests(&self.source.0, &self.source.1, test).0
     }
 
-    /// The calls that make this state, each with whether the value can drift while a test waits.
-    fn settings(&self, ir: &Ir, state: &State) -> Vec<(Call, bool)> {
-        let (settables, (reads_time, reads_day)) =
-            (situation::settables(ir, &state.archetype), situation::reads_dial(ir));
-        let is_free = |name| !settables.iter().any(|settable| settable.name == name);
-        let mut calls = Vec::new();
-        if reads_time && is_free("time") {
-            calls.push((Call::Dial { time: Some(Number(self.time)), day: None }, true));
-        }
-        if reads_day && is_free("day") {
-            calls.push((Call::Dial { time: None, day: Some(Number(self.day)) }, true));
-        }
-        for settable in &settables {
-            let values = if settable.kind == Kind::World { &self.worlds } else { &state.values };
-            let Some(value) = values.get(settable.name).filter(|it| settable.takes(ir, it)) else {
-                continue;
-            };
-            // A trait that is left alone follows the file, so the test will feel an edit to it.
-            let is_as_written = settable.kind == Kind::Trait { is_rolled: false }
-                && matches!((settable.default, value), (Constant::Number(a), Json::Number(b)) if a == b.0);
-            if !is_as_written {
-                let is_volatile = matches!(settable.kind, Kind::Tank | Kind::Memory);
-                calls.push((settable.set(FIRST, value.clone()), is_volatile));
-            }
-        }
-        for sense in &ir.senses {
-            let mut items = state.senses.get(&sense.name).cloned().unwrap_or_default();
-            let fits = |name: &String, value: &mut Json| {
-                let slot = sense.fields.iter().find(|slot| slot.name == *name);
-                slot.is_some_and(|slot| Settable::of(slot, Kind::Field).takes(ir, value))
-            };
-            items.iter_mut().for_each(|item| item.fields.retain(fits));
-            calls.push((Call::See { agent: FIRST, sense: sense.name.clone(), items }, false));
-        }
-        calls
+    fn written(&self, notes: &[String], seed: u64, lines: &[String]) -> String {
+        let comments = notes.iter().flat_map(|note| note.lines()).map(|line| format!("// {line}"));
+        let seed = (seed > 0).then(|| format!("seed {seed}"));
+        let body: Vec<_> = comments.chain(seed).chain(lines.iter().cloned()).collect();
+        let text = format!("test \"{}\" {{\n  {}\n}}\n", self.name, body.join("\n  "));
+        format(FileId::default(), &text).unwrap_or(text)
     }
 }
 
@@ -325,6 +200,69 @@ fn passed(draft: &Compilation, seed: u64) -> Option<Explanation> {
         script::play(program, &script, Limits::default(), &mut latest);
     }
     latest.0
+}
+
+/// Everything up to the last deed, leaving out values that are so already.
+fn calls(ir: &Ir, deeds: &[&Deed]) -> Vec<Call> {
+    let (mut calls, mut said, mut before) = (Vec::new(), Vec::new(), None::<State>);
+    for deed in deeds {
+        let state = State::of(&deed.save);
+        if before.is_none() {
+            calls.push(Call::Spawn { agent: FIRST, archetype: state.archetype.clone() });
+            said = at_spawn(ir, &state.archetype);
+        }
+        calls.extend(time_between(ir, before.as_ref(), &state));
+        let settings = settings(ir, deed, &state);
+        let news = settings.iter().filter(|(call, drifts)| *drifts || !said.contains(call));
+        calls.extend(news.map(|(call, _)| call).chain([&deed.call]).cloned());
+        (said, before) = (settings.into_iter().map(|(call, _)| call).collect(), Some(state));
+    }
+    calls.pop();
+    calls
+}
+
+/// What goes without saying. A trait that is left alone follows the file, so the test will feel
+/// an edit to it.
+fn at_spawn(ir: &Ir, archetype: &str) -> Vec<Call> {
+    let settables = situation::settables(ir, archetype);
+    let fixed = settables.iter().filter(|it| it.kind != Kind::Trait { is_rolled: true });
+    let see = |sense: String| Call::See { agent: FIRST, sense, items: Vec::new() };
+    let senses = ir.senses.iter().map(|sense| see(sense.name.clone()));
+    fixed.map(|it| it.set(FIRST, it.default_value(ir))).chain(senses).collect()
+}
+
+/// The calls that make a deed's state, each with whether the value drifts as a test plays.
+fn settings(ir: &Ir, deed: &Deed, state: &State) -> Vec<(Call, bool)> {
+    let settables = situation::settables(ir, &state.archetype);
+    let (reads_time, reads_day) = situation::reads_dial(ir);
+    let is_free = |name| !settables.iter().any(|settable| settable.name == name);
+    let mut calls = Vec::new();
+    if reads_time && is_free("time") {
+        calls.push((Call::Dial { time: Some(Number(deed.time)), day: None }, true));
+    }
+    if reads_day && is_free("day") {
+        calls.push((Call::Dial { time: None, day: Some(Number(deed.day)) }, true));
+    }
+    for settable in &settables {
+        let values = if settable.kind == Kind::World { &deed.worlds } else { &state.values };
+        let value = values.get(settable.name).filter(|value| settable.takes(ir, value));
+        let drifts = matches!(settable.kind, Kind::Tank | Kind::Memory);
+        calls.extend(value.map(|value| (settable.set(FIRST, value.clone()), drifts)));
+    }
+    for sense in &ir.senses {
+        let mut items = state.senses.get(&sense.name).cloned().unwrap_or_default();
+        let fields = sense.fields.iter().map(|slot| Settable::of(slot, Kind::Field));
+        let is_telling = |field: &Settable<'_>| {
+            let mut column = items.iter().filter_map(|item| item.fields.get(field.name));
+            column.any(|value| field.takes(ir, value) && *value != field.default_value(ir))
+        };
+        let shown: Vec<_> = fields.filter(is_telling).map(|field| field.name).collect();
+        for item in &mut items {
+            item.fields.retain(|name, _| shown.contains(&name.as_str()));
+        }
+        calls.push((Call::See { agent: FIRST, sense: sense.name.clone(), items }, false));
+    }
+    calls
 }
 
 /// Waits from one state to the next. Each event that `since` asks about comes on time, but dry.
@@ -356,30 +294,13 @@ fn reasons(explanation: &Explanation) -> Reasons {
     candidates.map(|it| (it.label.clone(), discriminant(&it.verdict), it.inertia != 0.0)).collect()
 }
 
-fn notes(earlier: usize, has_dice: bool) -> Vec<String> {
-    let mut notes = vec![match earlier {
-        0 => "A test can't restore the choice that was current, holds, cooldowns, retries or dice."
-            .into(),
+fn limitation(earlier: usize) -> String {
+    let lost = "A test can't restore a current choice, holds, cooldowns, retries or dice";
+    match earlier {
+        0 => format!("{lost}."),
         _ => format!(
-            "A test can't restore a current choice, holds, cooldowns, retries or dice, so this one\n\
-             first plays {} again. Whatever began before that is lost.",
-            match earlier {
-                1 => "the last change of choice".into(),
-                _ => format!("the last {} of choice", words::count(earlier, "change")),
-            }
+            "{lost}, so this one\nfirst plays {} of choice again. The rest of the past is lost.",
+            words::count(earlier, "earlier change")
         ),
-    }];
-    notes.extend(has_dice.then(|| "The seed is one whose dice fall as the game's did.".into()));
-    notes
-}
-
-fn written(name: &str, notes: &[String], seed: u64, lines: &[String]) -> String {
-    let comments = notes.iter().flat_map(|note| note.lines()).map(|line| format!("// {line}"));
-    let lines =
-        comments.chain((seed > 0).then(|| format!("seed {seed}"))).chain(lines.iter().cloned());
-    let text = format!(
-        "test \"{name}\" {{\n{}}}\n",
-        lines.map(|it| format!("  {it}\n")).collect::<String>()
-    );
-    format(FileId::default(), &text).unwrap_or(text)
+    }
 }

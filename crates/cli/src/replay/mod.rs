@@ -2,6 +2,7 @@
 
 pub mod as_test;
 pub mod audit;
+pub mod moment;
 pub mod story;
 pub mod trace;
 

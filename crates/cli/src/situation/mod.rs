@@ -71,6 +71,15 @@ impl<'a> Settable<'a> {
         Call::Set { agent, name: self.name.into(), value }
     }
 
+    pub fn default_value(&self, ir: &Ir) -> Json {
+        match self.default {
+            Constant::Number(it) => number(it),
+            Constant::Bool(truth) => Json::Bool(truth),
+            Constant::Point(x, y, z) => Json::Point([x, y, z].map(Number).into()),
+            Constant::Variant(_, index) => self.choices(ir).swap_remove(index as usize),
+        }
+    }
+
     /// Whether the value is of its type. A variant is written `Enum.variant`, or bare.
     pub fn takes(&self, ir: &Ir, value: &Json) -> bool {
         match (self.default, value) {

@@ -75,7 +75,8 @@ fn print_grid(out: &mut Out, map: &Map, up: &Axis) {
         true => map.columns.clone(),
         false => [2.0, 1.0, 3.0].map(|it| axis.low + (axis.high - axis.low) * it / 4.0).into(),
     };
-    out.raw(" ".repeat(margin + 1)).text(DIM, ruler(axis, marks.into_iter(), GRID_WIDTH));
+    let ruler = ruler(axis, marks.into_iter(), GRID_WIDTH);
+    out.raw(" ".repeat(margin + 1)).text(DIM, format_args!("{ruler:GRID_WIDTH$}"));
     out.raw("  ").line(BOLD, &axis.name).end_line();
     let choices = map.choices();
     for choice in &choices {

@@ -58,6 +58,11 @@ fn guards(frames: u64) -> Result<Folder, Box<dyn std::error::Error>> {
                 (u64::MAX - id, [Value::Point(position), Value::Bool(id == 2)])
             };
             world.see(agent, thieves, &fields, (1..=frame / 3 % 4).map(thief))?;
+            world.set(
+                agent,
+                world.var("place")?,
+                world.variant(["gate", "yard"][frame as usize / 4 % 2])?,
+            )?;
             if frame % 8 == 1 {
                 world.emit(agent, world.event("shout")?)?;
             }
@@ -147,7 +152,7 @@ fn every_moment_makes_a_test_that_passes() {
     });
     let tests: String = moments.collect();
     assert_eq!(tests.matches("\n  expect choice ").count(), 18, "{tests}");
-    for part in ["can't restore", "seed ", "emit shout 0", "\n  fail\n", "Place.gate", "chase(1844"]
+    for part in ["can't restore", "seed ", "emit shout 0", "\n  fail\n", "Place.yard", "chase(1844"]
     {
         assert!(tests.contains(part), "no {part:?} in {tests}");
     }
