@@ -103,6 +103,14 @@ export class SweepMap {
     for (const ring of [this.ring, this.halo]) ring.setAttribute("d", d);
   }
 
+  /** A cell right on a threshold may belong to either side. @param {Threshold} threshold */
+  cellAfter({ row, at, before }) {
+    const { values } = this.sweep.across;
+    const column = partition(this.columns - 1, (index) => (values[index] ?? 0) < at);
+    const cell = row * this.columns + column;
+    return column + 1 < this.columns && this.winner(cell) === before ? cell + 1 : cell;
+  }
+
   /** @param {MouseEvent} event */
   cellAt(event) {
     const { left, top } = this.chart.getBoundingClientRect();
@@ -117,7 +125,7 @@ export class SweepMap {
 
   /** @param {number} width */
   draw(width) {
-    const { sweep, columns } = this;
+    const { sweep } = this;
     const across = new Cells(sweep.across, width);
     this.across = across;
     const runs = this.runs();
@@ -128,19 +136,11 @@ export class SweepMap {
       );
       return svg("path", { d: d.join(""), fill: paint(name).fill, class: "region" });
     });
-    const borders = runs.map(({ row, from }) =>
-      from > 0 ? `M${from} ${this.y(row)}V${this.y(row + 1)}` : "",
-    );
-    for (let cell = columns; cell < sweep.cells.length; cell++) {
-      const [column, row] = this.locate(cell);
-      if (sweep.cells[cell] === sweep.cells[cell - columns]) continue;
-      borders.push(`M${across.edge(column)} ${this.y(row)}H${across.edge(column + 1)}`);
-    }
     const base = MAP.above + this.height;
     refill(
       this.chart,
       ...areas,
-      svg("path", { d: borders.join(""), class: "border" }),
+      svg("path", { d: this.borders(runs), class: "border" }),
       ...this.names(runs),
       ...(sweep.up ? [] : this.flips()),
       ...tickLabels(across.scale, across.ticks(70), base + 17),
@@ -151,7 +151,7 @@ export class SweepMap {
     const ticks = (sweep.up ? this.up.ticks(34) : []).map(({ at, label }) =>
       svg("text", { x: "92%", y: base - this.up.scale.x(at) + 4, class: "tick end" }, label),
     );
-    const title = svg("text", { x: 0, y: 14, class: "tick title start" }, sweep.up?.name);
+    const title = svg("text", { x: "92%", y: 14, class: "tick title end" }, sweep.up?.name);
     refill(this.side, title, ...ticks);
     this.mark(this.cell);
   }
@@ -161,10 +161,8 @@ export class SweepMap {
     const { sweep, across } = this;
     /** @type {Map<number, number>} */
     const flips = new Map();
-    for (const { row, at } of sweep.across.kind === "named" ? [] : sweep.thresholds) {
-      const { values } = sweep.across;
-      const column = partition(values.length, (index) => (values[index] ?? 0) < at);
-      flips.set(row * this.columns + column, Math.round(across.scale.x(at)));
+    for (const threshold of sweep.across.kind === "named" ? [] : sweep.thresholds) {
+      flips.set(this.cellAfter(threshold), Math.round(across.scale.x(threshold.at)));
     }
     /** @type {{ row: number, winner: number, from: number, to: number }[]} */
     const runs = [];
@@ -177,6 +175,26 @@ export class SweepMap {
       runs.push({ row, winner, from, to: across.scale.width });
     }
     return runs;
+  }
+
+  /** @param {ReturnType<SweepMap["runs"]>} runs */
+  borders(runs) {
+    /** @type {(typeof runs)[]} */
+    const rows = [];
+    for (const run of runs) {
+      rows[run.row] ??= [];
+      rows[run.row]?.push(run);
+    }
+    const edges = runs.flatMap(({ row, winner, from, to }) => {
+      const others = (rows[row - 1] ?? []).filter(
+        (it) => it.winner !== winner && it.from < to && it.to > from,
+      );
+      const floors = others.map(
+        (it) => `M${Math.max(from, it.from)} ${this.y(row)}H${Math.min(to, it.to)}`,
+      );
+      return [from > 0 ? `M${from} ${this.y(row)}V${this.y(row + 1)}` : "", ...floors];
+    });
+    return edges.join("");
   }
 
   /** A label inside each region that has room for one. @param {ReturnType<SweepMap["runs"]>} runs */

@@ -5,9 +5,9 @@ import { card, data, recall, remember, said, showPage } from "./frame.js";
 import { SweepMap } from "./map.js";
 import { mixPaints, paint, painted } from "./paint.js";
 import { areaChart, extentOf, outlines, Row, section } from "./plot.js";
-import { clamp, nearest, partition } from "./scale.js";
+import { clamp, nearest } from "./scale.js";
 import { choiceLine, contests, levels } from "./why.js";
-import { figure, percent, whole } from "./words.js";
+import { figure, whole } from "./words.js";
 
 const MOST_THRESHOLDS = 40;
 
@@ -48,11 +48,11 @@ function showThresholds(row) {
   const { across, up } = sweep;
   const own =
     across.kind === "named" ? namedFlips(row) : sweep.thresholds.filter((it) => it.row === row);
-  const items = own.slice(0, MOST_THRESHOLDS).map(({ at, label, before, after }) => {
-    const column = partition(map.columns - 1, (index) => (across.values[index] ?? 0) < at);
+  const items = own.slice(0, MOST_THRESHOLDS).map((threshold) => {
+    const { label, before, after } = threshold;
     const where = `${across.name} ${label}`;
     const jump = button(where, `Explain the cell at ${where}`, () =>
-      selectCell(row * map.columns + column),
+      selectCell(map.cellAfter(threshold)),
     );
     return html(
       "li",
@@ -81,7 +81,7 @@ function namedFlips(row) {
   return sweep.across.values.flatMap((at, column) => {
     const [cell, label = ""] = [row * map.columns + column, sweep.across.labels[column]];
     const [before, after] = [map.winner(cell - 1), map.winner(cell)];
-    return column > 0 && before !== after ? [{ at, label, before, after }] : [];
+    return column > 0 && before !== after ? [{ row, at, label, before, after }] : [];
   });
 }
 
@@ -136,10 +136,7 @@ function moveCell(event) {
   selectCell(cell);
 }
 
-const legend = sweep.names.map((name, winner) => {
-  const share = sweep.cells.filter((cell) => cell === winner).length / sweep.cells.length;
-  return html("li", {}, painted(name), html("span", "aside", percent(share)));
-});
+const legend = sweep.names.map((name) => html("li", {}, painted(name)));
 const [low, high] = (scoreRows[0]?.extent ?? []).map(figure);
 const picture = html(
   "section",

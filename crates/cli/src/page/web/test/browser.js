@@ -55,6 +55,16 @@ export async function open(source, { words = ["run"], status = 0, file = "a.npc"
   return { page, mishaps, bytes: statSync(report).size };
 }
 
+/** Records `calls` with `drive`, and gives the file. @param {string} source @param {object[]} calls */
+export function record(source, calls) {
+  writeFileSync(join(folder, "a.npc"), source);
+  const input = calls.map((call) => `${JSON.stringify(call)}\n`).join("");
+  const line = ["drive", "a.npc", "--record", "game.jsonl"];
+  const ran = spawnSync(command, line, { cwd: folder, input, encoding: "utf8" });
+  assert(ran.status === 0 && !ran.stdout.includes('"ok":false'), ran.stdout + ran.stderr);
+  return "game.jsonl";
+}
+
 /** Charts are drawn once they have a width. @param {Page} page */
 export function settle(page) {
   return page.evaluate(() => {

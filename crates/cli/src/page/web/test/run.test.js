@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { close, open, settle, spot, texts } from "./browser.js";
+import { close, open, record, settle, spot, texts } from "./browser.js";
 
 after(close);
 
@@ -120,6 +120,35 @@ test("each agent has a tab, and choices that take no time are spread out by deci
     await settle(page);
     assert.deepEqual(await texts(page, ".why"), ["Why This agent made no decision."]);
   }
+  assert.deepEqual(mishaps, []);
+});
+
+test("a replay shows each agent over its own life", async () => {
+  /** @param {number[]} agents */
+  const second = (...agents) => [
+    ...agents.map((agent) => ({ call: "decide", agent })),
+    { call: "advance", seconds: 1 },
+  ];
+  const recording = record(WOLF, [
+    { call: "spawn", agent: 7, archetype: "Wolf" },
+    ...second(7),
+    { call: "spawn", agent: 9, archetype: "Wolf" },
+    ...second(7, 9),
+    { call: "emit", agent: 9, event: "bitten" },
+    ...second(7, 9),
+    { call: "despawn", agent: 9 },
+    ...second(7),
+  ]);
+  const { page, mishaps } = await open(WOLF, { words: ["replay", recording] });
+  assert.deepEqual(await texts(page, ".actions tbody tr"), ["wander 1 4s 4s 100% 100%"]);
+  await page.getByRole("button", { name: "Wolf 9" }).click();
+  await settle(page);
+  await page.mouse.click(...(await spot(page, "bitten", 0.5)));
+  assert.match((await texts(page, ".why")).join(), /Decision 2 of 2 · after 2s .* flee score 140/);
+  assert.deepEqual(await texts(page, ".actions tbody tr"), [
+    "wander 1 1s 1s 50% 50%",
+    "flee 1 1s 1s 50% 50%",
+  ]);
   assert.deepEqual(mishaps, []);
 });
 

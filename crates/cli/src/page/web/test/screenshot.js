@@ -1,4 +1,4 @@
-// Takes the README's picture: `node test/screenshot.js OUT.png`.
+// Takes the README's picture: `node test/screenshot.js OUT.png`. It is stored with 256 colours.
 
 import { readFileSync } from "node:fs";
 import { close, open, spot } from "./browser.js";
