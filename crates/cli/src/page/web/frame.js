@@ -54,7 +54,7 @@ export function showPage(...content) {
       "main",
       {},
       heading.failure && html("p", "notice bad", ...prose(heading.failure)),
-      ...heading.remarks.map((remark) => html("p", "notice", ...prose(remark))),
+      ...heading.remarks.map((remark) => html("p", "notice remark", ...prose(remark))),
       ...content,
     ),
     tooltip,
