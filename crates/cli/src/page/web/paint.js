@@ -44,7 +44,7 @@ export function mixPaints(names, areas) {
 
 /** A name that was never chosen has no colour of its own. @param {string} name */
 export function paint(name) {
-  return paints.get(name) ?? { fill: "var(--plain)", hue: "var(--plain)", ink: "on-idle" };
+  return paints.get(name) ?? { fill: "var(--water)", hue: "var(--water)", ink: "on-idle" };
 }
 
 /** @param {string} name */

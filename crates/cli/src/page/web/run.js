@@ -80,7 +80,12 @@ mixPaints(
   kindNames.map(({ name }) => name),
   "apart",
 );
-const agentNames = agents.map(({ archetype, key }) => `${archetype} ${key}`);
+// A game may spawn a key again.
+const agentNames = agents.map((agent) => {
+  const lives = agents.filter(({ key }) => key === agent.key);
+  const life = lives.length > 1 ? `, life ${lives.indexOf(agent) + 1}` : "";
+  return `${agent.archetype} ${agent.key}${life}`;
+});
 const agentTabs = tabs("Agent", agentNames, 0, showAgent);
 showPage(
   omitted > 0 && html("p", "notice", `This page leaves out ${counted(omitted, "later agent")}.`),
