@@ -3,7 +3,7 @@
 use std::fmt;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use temperament_runtime::journal::Logged;
 use temperament_runtime::{World, limits};
@@ -45,7 +45,8 @@ pub struct Recorder {
 }
 
 enum Sink {
-    File(File),
+    /// With its canonical path.
+    File(File, PathBuf),
     Buffer(Stretches),
     /// Calls were lost, for this reason, so later ones would not replay.
     Broken(String),
@@ -59,9 +60,10 @@ impl Recorder {
         transcript.header(0)?;
         transcript.checkpoint(world)?;
         write_atomically(&path, std::mem::take(&mut transcript.bytes))?;
-        let file = OpenOptions::new().read(true).append(true).open(path)?;
+        let file = OpenOptions::new().read(true).append(true).open(&path)?;
+        let sink = Sink::File(file, path.as_ref().canonicalize()?);
         open_journal(world);
-        Ok(Recorder { sink: Sink::File(file), transcript, ticks: 0 })
+        Ok(Recorder { sink, transcript, ticks: 0 })
     }
 
     /// Keeps the last stretch of the game in about this many bytes of memory, until
@@ -97,7 +99,12 @@ impl Recorder {
         self.record(world)?;
         let mut bytes = Vec::new();
         match &mut self.sink {
-            Sink::File(file) => _ = file.rewind().and_then(|()| file.read_to_end(&mut bytes))?,
+            // Replacing it would send the rest of the game to a file that has no name.
+            Sink::File(_, own) if path.as_ref().canonicalize().is_ok_and(|it| it == *own) => {
+                let cause = "it is the file that is being recorded to";
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+            }
+            Sink::File(file, _) => _ = file.rewind().and_then(|()| file.read_to_end(&mut bytes))?,
             Sink::Buffer(stretches) => bytes = stretches.joined(),
             Sink::Broken(cause) => return Err(ended(cause)),
         }
@@ -130,7 +137,7 @@ impl Recorder {
             }
         }
         match &mut self.sink {
-            Sink::File(file) => file.write_all(&self.transcript.bytes)?,
+            Sink::File(file, _) => file.write_all(&self.transcript.bytes)?,
             Sink::Buffer(stretches) => stretches.extend(&self.transcript.bytes),
             Sink::Broken(_) => {}
         }
@@ -152,7 +159,7 @@ impl Recorder {
 
     fn complete(&mut self) -> io::Result<()> {
         match std::mem::replace(&mut self.sink, Sink::Broken(String::new())) {
-            Sink::File(mut file) => file.write_all(END).and_then(|()| file.sync_all()),
+            Sink::File(mut file, _) => file.write_all(END).and_then(|()| file.sync_all()),
             _ => Ok(()),
         }
     }

@@ -175,8 +175,9 @@ fn a_file_recorder_saves_a_copy_and_goes_on() {
     game.play(0..3, &mut recorder);
     let copy = game.path("copy.jsonl");
     recorder.save(&mut game.world, &copy).unwrap();
-    let nowhere = game.path("no/folder.jsonl");
-    assert!(recorder.save(&mut game.world, nowhere).is_err());
+    for refused in [game.path("no/folder.jsonl"), game.path("all.jsonl")] {
+        assert!(recorder.save(&mut game.world, refused).is_err());
+    }
     game.play(3..5, &mut recorder);
     drop(recorder);
     assert_eq!((verify(&copy), verify(game.path("all.jsonl"))), (Ok(3 * 5), Ok(5 * 5)));
