@@ -46,6 +46,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
+    // The output is on its way into the file, where errors must not end up.
+    if args.as_test
+        && args.file.is_file()
+        && let Err(errors) = temperament::Source::load(&args.file)
+    {
+        notice(errors);
+        return Ok(Status::Faulty);
+    }
     let Some(file) = Behaviour::load(&args.file, out)? else { return Ok(Status::Faulty) };
     let open = || Playback::open(&file.program, &args.recording);
     let wanted =

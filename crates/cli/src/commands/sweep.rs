@@ -85,7 +85,13 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         (verdict::place(sources, test.span), format!("{}, {moment}", scene.state.archetype));
     out.text(BOLD, &test.name).raw("  ").line(DIM, &place).line(PLAIN, &subject).end_line();
     print::print(out, &map);
-    let remarks = explain(args, &map, &mut scene, out);
+    let dice = explain(args, &map, &mut scene, out);
+    let refusal = scene
+        .refusal
+        .take()
+        .map(|cause| format!("Where there is no decision, the first cause is: {cause}."));
+    let remarks: Vec<_> = dice.into_iter().chain(refusal).collect();
+    remarks.iter().for_each(|remark| _ = out.end_line().line(WARN, remark));
 
     if args.csv.is_some() || args.html.is_some() {
         out.end_line();
@@ -98,7 +104,7 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         out.line(DIM, format_args!("Wrote {}", path.display()));
     }
     if let Some(path) = &args.html {
-        let (source, remarks) = (format!("{place} · {subject}"), remarks.into_iter().collect());
+        let source = format!("{place} · {subject}");
         let heading =
             page::Heading { title: test.name.clone(), source, remarks, ..Default::default() };
         page::write_map(path, &heading, &export::picture(&map), out, |column, row| {
@@ -159,7 +165,7 @@ fn axes(
     }
 }
 
-/// Looks into each choice once. Gives the remarks that it printed.
+/// Looks into each choice once. Gives a remark if dice decide any.
 fn explain(args: &Args, map: &Map, scene: &mut Scene<'_>, out: &mut Out) -> Option<String> {
     let mut by_dice = Vec::new();
     for choice in map.choices() {
@@ -187,11 +193,10 @@ fn explain(args: &Args, map: &Map, scene: &mut Scene<'_>, out: &mut Out) -> Opti
             );
         }
     }
-    let remark = (!by_dice.is_empty()).then(|| {
+    (!by_dice.is_empty()).then(|| {
         format!(
             "Dice have a say in {}: the map shows this test's throw, and `--explain` the odds.",
             by_dice.join(", ")
         )
-    });
-    remark.inspect(|remark| _ = out.end_line().line(WARN, remark))
+    })
 }

@@ -7,6 +7,9 @@ use crate::situation::{self, Kind, Settable, State};
 use crate::{Trouble, words};
 
 const DAY: f64 = 86_400.0;
+/// Within these, no step overflows or rounds to nothing. The second is relative above 1.
+const LARGEST: f64 = 1e15;
+const NARROWEST: f64 = 1e-11;
 const COORDINATES: [&str; 3] = ["x", "y", "z"];
 
 pub struct Axis {
@@ -56,8 +59,16 @@ impl Axis {
             (None, Subject::Wait) => (0.0, 60.0),
             (None, _) => closed(declared, size(&subject, coordinate, state)),
         };
-        if choices.is_empty() && !(low < high && (high - low).is_finite()) {
+        if choices.is_empty() && low >= high {
             return Err(refuse(format!("give it a range that rises, as in `{name}=0..100`")));
+        }
+        let (size, longest) =
+            (low.abs().max(high.abs()), if subject == Subject::Time { DAY } else { f64::INFINITY });
+        if choices.is_empty() && (size > LARGEST || high - low > longest) {
+            return Err(refuse(format!("its range is too wide; give one as in `{name}=0..100`")));
+        }
+        if choices.is_empty() && high - low < size.max(1.0) * NARROWEST {
+            return Err(refuse("its range is too narrow to tell its steps apart".into()));
         }
         Ok(Axis { name: name.into(), subject, coordinate, low, high, choices })
     }
@@ -105,7 +116,6 @@ impl Axis {
                 format!("{}:{:02}", words::time_of_day(whole % DAY), whole % 60.0)
             }
             (Subject::Wait, _) => words::duration(at),
-            _ if at.abs() >= 1e15 => words::number(at),
             _ if to(places + 2) == at => (at + 0.0).to_string(),
             _ => to(places).to_string(),
         }

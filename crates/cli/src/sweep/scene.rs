@@ -26,13 +26,15 @@ pub struct Scene<'a> {
     entry: Option<String>,
     /// Its values include the world's.
     pub state: State,
+    /// Why the first spot that had no decision had none.
+    pub refusal: Option<Refusal>,
     played: BTreeMap<Vec<u64>, World>,
 }
 
 /// What wins at one spot.
 #[derive(Clone)]
 pub struct Winner {
-    /// The steps, without arguments that vary smoothly; or why there was no decision.
+    /// The steps, without arguments that vary smoothly.
     pub choice: String,
     pub score: f64,
 }
@@ -55,7 +57,7 @@ impl<'a> Scene<'a> {
             state.values.insert(slot.name.clone(), Json::from_value(value, &world));
         }
         let played = BTreeMap::from([(Vec::new(), world)]);
-        Ok(Scene { program, script, limits, key, entry, state, played })
+        Ok(Scene { program, script, limits, key, entry, state, refusal: None, played })
     }
 
     pub fn winner(&mut self, spot: &[(&Axis, f64)]) -> Winner {
@@ -70,8 +72,10 @@ impl<'a> Scene<'a> {
             }
             Ok(Winner { choice: situation::choice(&steps), score: proposal.score() })
         };
-        decide()
-            .unwrap_or_else(|cause| Winner { choice: format!("no decision: {cause}"), score: 0.0 })
+        decide().unwrap_or_else(|cause| {
+            self.refusal.get_or_insert(cause);
+            Winner { choice: "no decision".into(), score: 0.0 }
+        })
     }
 
     pub fn explain(&mut self, spot: &[(&Axis, f64)]) -> Option<Explanation> {

@@ -140,6 +140,10 @@ fn it_says_when_the_file_is_not_what_the_game_ran() {
     let test = test.says(&["another program", "set fear = 56", "// expect choice flee"]).out;
     folder.write("wolf.npc", folder.read("wolf.npc") + &test);
     folder.run("test").exits(0).says(&["2 passed"]);
+
+    folder.write("wolf.npc", WOLF.replace("when fear", "when feer"));
+    let ran = folder.run("replay wolf.npc game.jsonl --agent 3 --at 8s --as-test");
+    assert!(ran.status == 1 && ran.out.is_empty() && ran.err.contains("feer"), "{ran:?}");
 }
 
 #[test]

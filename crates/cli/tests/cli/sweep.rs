@@ -168,6 +168,13 @@ fn it_varies_an_enum_and_a_coordinate() {
 }
 
 #[test]
+fn spots_with_no_decision_are_one_region_with_a_cause() {
+    let ran = folder().run("sweep villager.npc wait=0..1e12 --test calm --steps 4").exits(0);
+    assert_eq!(ran.out.matches("no decision ").count(), 1, "{}", ran.out);
+    ran.says(&[&format!("no decision above wait {}h", 400 * 365 * 24), "clock limit"]);
+}
+
+#[test]
 fn it_draws_a_page() {
     let folder = folder();
     folder
@@ -184,6 +191,9 @@ fn it_says_what_can_be_varied() {
         ("unit.npc enemies.9.distance", "has no item 9"),
         ("unit.npc bravery=0..200", "beyond its range, 0..100"),
         ("unit.npc bravery=9..9", "a range that rises"),
+        ("unit.npc enemies.distance=0..1e308", "too wide"),
+        ("unit.npc time=0..25h", "too wide"),
+        ("unit.npc bravery=0..1e-300", "too narrow"),
         ("unit.npc bravery=low", "isn't a range"),
         ("unit.npc at_home=0..1", "takes no range"),
         ("unit.npc bravery bravery", "given twice"),
