@@ -82,6 +82,7 @@ fn a_refused_call_names_its_cause_and_changes_nothing() {
         world.set_column(health, Column::Numbers(&[1.0, 2.0, f64::NAN]))
     });
     refuses(BadValue, "too few", &|world| world.set_column(health, Column::Numbers(&[1.0, 2.0])));
+    refuses(WrongType, "computed", &|world| world.set_row(agent, &[health, hurt], &[1.0, 2.0]));
     refuses(WrongType, "`mood`", &|world| world.set_rows(&[health, mood], &[0.0; 6]));
     refuses(BadData, "one agent", &|world| world.load(&world.save_agent(agent)?));
     refuses(Duplicate, "key 1", &|world| world.load_agent(&world.save_agent(agent)?).map(drop));
@@ -177,6 +178,10 @@ fn bulk_input_follows_indexes_through_spawns_and_despawns() {
                 (agent.key().0 as f64, |var| world.get(agent, var).ok().and_then(Value::number));
             assert_eq!(vars.map(read), [Some(key.min(1000.0)), Some(-key)]);
             assert_eq!(read(own), (world.archetype(agent) == Ok("A")).then_some(key));
+        }
+        for agent in world.agents().collect::<Vec<_>>() {
+            world.set_row(agent, &vars, &[-1.0, 7.0]).unwrap();
+            assert_eq!(vars.map(|var| world.get(agent, var)), [Ok(0.0.into()), Ok(7.0.into())]);
         }
     }
 }

@@ -146,8 +146,12 @@ impl Page {
     /// operation would wait for its own.
     #[inline]
     pub fn prefetch(&self, columns: impl Iterator<Item = u32>) {
-        let lines = columns.flat_map(|column| self.numbers(column).iter().step_by(8));
-        std::hint::black_box(lines.fold(0, |all, number| all ^ number.to_bits()));
+        let mut all = 0;
+        for column in columns {
+            let lines = self.numbers(column).as_chunks::<8>().0;
+            all = lines.iter().fold(all, |all, line| all ^ line[0].to_bits());
+        }
+        std::hint::black_box(all);
     }
 
     /// A number column for writing, beside the agents.

@@ -42,9 +42,9 @@ impl Lead {
     ) -> Lead {
         let is_current = mask(seat == current);
         let adjusted = blend(is_current, taste.favour(score), score);
-        let wins =
-            mask((gate > 0.0) & (adjusted > self.bar) & ((way == Way::ByScore) | (self.seat == 0)));
-        let bar = blend(wins, adjusted, f64::NEG_INFINITY);
+        let is_eligible = mask((gate > 0.0) & ((way == Way::ByScore) | (self.seat == 0)));
+        let bar = blend(is_eligible, adjusted, f64::NEG_INFINITY);
+        let wins = mask(bar > self.bar);
         Lead {
             seat: (self.seat as i64).max((seat & wins) as i64) as u64,
             bar: if bar > self.bar { bar } else { self.bar },

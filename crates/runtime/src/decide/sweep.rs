@@ -325,7 +325,7 @@ fn facts(plan: &Plan, entry: EntryLayout, seat: u32) -> SeatFacts {
 }
 
 /// Gives the seat each row in which it beats the bar. Says whether any row met a fault.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 #[allow(clippy::needless_range_loop)]
 fn contend(
     seat: u64,

@@ -66,7 +66,7 @@ macro_rules! functions {
             }
         }
 
-        #[multiversion(targets("x86_64+avx2"))]
+        #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
         #[allow(clippy::needless_range_loop)]
         pub fn apply_along(function: Function, out: &mut [f64], operands: &[Operand<'_>; 3]) {
             match function {

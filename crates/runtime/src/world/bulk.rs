@@ -43,6 +43,15 @@ impl World {
         self.set_table(Table::Rows(vars, rows))
     }
 
+    /// Sets several numbers of one agent: one for each of `vars`.
+    pub fn set_row(&mut self, agent: Agent, vars: &[Var], row: &[f64]) -> Result<()> {
+        if vars.len() != row.len() {
+            fail!(ErrorKind::BadValue, "there are {} numbers for {} names", row.len(), vars.len());
+        }
+        let (mut desk, page, at) = self.open(agent)?;
+        desk.set_row(page, at, vars, row)
+    }
+
     fn set_table(&mut self, table: Table<'_>) -> Result<()> {
         let (mut desk, roster) = self.desk();
         // One pass over the whole arrays spares a gather for each page.
@@ -128,7 +137,7 @@ impl Desk<'_> {
                 takes_numbers = cells.all(|(cell, _)| cell.ty == Type::Number);
             }
             if !(takes_numbers && (is_sound || table.is_sound_for(page))) {
-                page.agents.iter().try_for_each(|agent| self.check_row(table, page, *agent))?;
+                (0..page.len()).try_for_each(|row| self.check_row(table, page, row))?;
             }
         }
         Ok(())
@@ -162,8 +171,36 @@ impl Desk<'_> {
         Ok(())
     }
 
-    fn check_row(&self, table: Table<'_>, page: &Page, agent: Agent) -> Result<()> {
-        let (index, key) = (agent.index(), agent.key.0);
+    #[inline]
+    fn set_row(
+        &mut self,
+        page: &mut Page,
+        row: usize,
+        vars: &[Var],
+        numbers: &[f64],
+    ) -> Result<()> {
+        let (plan, staged) = (self.plan(page), &mut self.scratch.staged);
+        staged.clear();
+        for (var, number) in vars.iter().zip(numbers) {
+            match self.program.stored(plan, *var) {
+                Some((cell, None)) if cell.ty == Type::Number && number.is_finite() => {
+                    staged.push((cell.column, cell.clamp(*number)))
+                }
+                _ => break,
+            }
+        }
+        if staged.len() == vars.len() && self.scratch.journal.is_none() {
+            staged.iter().for_each(|(column, number)| page.set_number(*column, row, *number));
+            return Ok(());
+        }
+        // Nothing may be written before all of it is known to be good.
+        let pairs = || vars.iter().zip(numbers).map(|(var, number)| (*var, Value::Number(*number)));
+        pairs().try_for_each(|(var, value)| self.check(page, row, var, value))?;
+        pairs().try_for_each(|(var, value)| self.set(page, row, var, value))
+    }
+
+    fn check_row(&self, table: Table<'_>, page: &Page, row: usize) -> Result<()> {
+        let (index, key) = (page.agents[row].index(), page.agents[row].key.0);
         for (var, feed) in table.feeds() {
             if feed.values.len() < (index + 1) * feed.stride {
                 let given = feed.values.len();
@@ -172,16 +209,9 @@ impl Desk<'_> {
                     "{given} values are too few: agent {key} has the index {index}"
                 );
             }
-            let value = feed.at(index);
-            let checked = match self.program.stored(self.plan(page), var) {
-                Some((cell, _)) => {
-                    cell.encode(value).map(drop).ok_or_else(|| self.names.misfit(cell, value))
-                }
-                None if self.is_dormant(page, var) => {
-                    self.names.check_loose(self.names.name(var), value)
-                }
-                None => Ok(()),
-            };
+            let has_it =
+                self.program.stored(self.plan(page), var).is_some() || self.is_dormant(page, var);
+            let checked = if has_it { self.check(page, row, var, feed.at(index)) } else { Ok(()) };
             checked.map_err(|error| {
                 Error::new(error.kind(), format!("{error}, for agent {key} at index {index}"))
             })?;

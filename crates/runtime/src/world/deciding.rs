@@ -21,9 +21,12 @@ impl World {
     /// Decides one of the agent's entries: [`World::evaluate`] and [`World::commit`] in one.
     pub fn decide_in(&mut self, agent: Agent, entry: Entry) -> Result<Decision> {
         let (mut desk, page, row) = self.open(agent)?;
-        let decision = desk.decide(page, row, entry)?;
-        desk.log(|| Logged::Decide(entry, decision.clone()));
-        Ok(decision)
+        // A decision is large, so the usual path builds it right where the caller wants it.
+        if desk.scratch.journal.is_none() {
+            return desk.decide(page, row, entry);
+        }
+        let decided = desk.decide(page, row, entry);
+        decided.inspect(|decision| desk.log(|| Logged::Decide(entry, decision.clone())))
     }
 
     /// Decides an entry for every agent that has it, exactly as each would decide alone. `out` is

@@ -30,6 +30,8 @@ pub struct Scratch {
     pub ids: Vec<u64>,
     pub values: Vec<Value>,
     pub ranks: Vec<u32>,
+    /// Columns, and the numbers that are about to be written to them.
+    pub staged: Vec<(u32, f64)>,
     pub journal: Option<Vec<Logged>>,
     /// How many of a part's calls came before its step.
     pub logged_before_step: usize,

@@ -189,20 +189,30 @@ impl Desk<'_> {
         Ok(())
     }
 
-    #[cold]
-    fn set_dormant(&self, page: &mut Page, row: usize, var: Var, value: Value) -> Result<()> {
-        if !self.is_dormant(page, var) {
-            let scene = Scene { plan: self.plan(page), shared: self.shared, page, row };
-            if scene.plan.own.contains_key(&var) {
+    /// Whether [`Desk::set`] would take the value.
+    pub fn check(&self, page: &Page, row: usize, var: Var, value: Value) -> Result<()> {
+        let scene = Scene { plan: self.plan(page), shared: self.shared, page, row };
+        match self.program.stored(scene.plan, var) {
+            Some((cell, _)) => {
+                cell.encode(value).map(drop).ok_or_else(|| self.names.misfit(cell, value))
+            }
+            None if self.is_dormant(page, var) => {
+                self.names.check_loose(self.names.name(var), value)
+            }
+            None if scene.plan.own.contains_key(&var) => {
                 fail!(
                     ErrorKind::WrongType,
                     "`{}` is computed by the file, so it can't be set",
                     self.names.name(var)
-                );
+                )
             }
-            return Err(not_its_own(self.program, self.names, &scene, var));
+            None => Err(not_its_own(self.program, self.names, &scene, var)),
         }
-        self.names.check_loose(self.names.name(var), value)?;
+    }
+
+    #[cold]
+    fn set_dormant(&self, page: &mut Page, row: usize, var: Var, value: Value) -> Result<()> {
+        self.check(page, row, var, value)?;
         write_dormant(&mut page.extras_mut(row).dormant.values, self.names, var, value);
         Ok(())
     }

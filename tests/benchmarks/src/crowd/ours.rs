@@ -92,9 +92,7 @@ impl Contender for Ours<'_> {
             }
             Way::OneByOne => {
                 for (agent, row) in agents.iter().zip(inputs.rows(frame)) {
-                    vars.iter()
-                        .zip(row)
-                        .try_for_each(|(var, value)| world.set(*agent, *var, *value))?;
+                    world.set_row(*agent, vars, row)?;
                 }
                 world.advance(FRAME)?;
                 for agent in agents.iter() {
