@@ -189,7 +189,7 @@ impl Tactics {
             spots: self.battle.spots.clone(),
             progress: search.progress(),
             best: (orders.clone(), best.score()),
-            explanation: done.then(|| world.explain(actor.agent, Entry::DEFAULT)).transpose()?,
+            explanation: done.then(|| search.explain()).transpose()?,
         });
         if !done {
             self.phase = Phase::Thinking { search, frames };

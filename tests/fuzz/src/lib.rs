@@ -98,7 +98,7 @@ fn run(program: &Program) {
     world.set_work_limit(LIMITS.work);
     // Hidden archetypes of tests, and names that aren't in NFC, may be refused.
     (0..3)
-        .zip(program.archetypes().cycle())
+        .zip(program.archetypes().chain(program.archetypes()))
         .for_each(|(key, archetype)| _ = world.spawn(archetype, Key(key)));
     exercise(&mut world);
     world.reload(&EVERYTHING);

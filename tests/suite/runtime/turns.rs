@@ -206,7 +206,7 @@ sense things { size }
 action pick(things, things, things), rest
 archetype A {
   motive pick for a in things, b in things, c in things {
-    when a.size == 0 and b.size < a.size + 2
+    limit 1s, when a.size == 0 and b.size < a.size + 2
     term a.size + b.size + c.size + sum(d.size * c.size for d in things)
   }
   decide best { pick, fallback rest }
@@ -227,6 +227,8 @@ fn guards_prune_early_and_what_loops_share_is_computed_once() {
     let decision = game.decide();
     assert_eq!(decision.score(), 1.0 + 999.0 + 999.0 * (999.0 * 1000.0 / 2.0));
 
+    // The refusal must also undo the finish that the motive's `limit` began it with.
+    game.wait(1.0);
     game.world.set_work_limit(100_000);
     let before = game.world.save();
     let error = game.world.decide(game.agent).unwrap_err();

@@ -184,14 +184,18 @@ impl Desk<'_> {
     fn decide_row(&mut self, page: &mut Page, row: usize, index: usize) -> Result<Committed> {
         let (plan, shared, vocabulary) = (self.plan(page), self.shared, &self.program.vocabulary);
         let Scratch { machine, selector, outcome, .. } = &mut *self.scratch;
+        let mut before = None;
         if (Scene { plan, shared, page, row }).is_over_limit(plan.entries[index].layout) {
+            before = Some(Box::new(page.snapshot(row, &plan.layout)));
             Actor { plan, shared, page, row, machine }.end_at_limit(vocabulary, index);
         }
         let mut selection =
             Selection { scene: Scene { plan, shared, page, row }, machine, selector };
-        selection
-            .evaluate(vocabulary, index, outcome)
-            .map_err(|error| error.located(&self.program.ir))?;
+        if let Err(error) = selection.evaluate(vocabulary, index, outcome) {
+            // A refused decision changes nothing, so the choice hasn't ended after all.
+            before.iter_mut().for_each(|before| page.replace(row, before));
+            return Err(error.located(&self.program.ir));
+        }
         machine.work = 0;
         Ok(Actor { plan, shared, page, row, machine }.commit(vocabulary, index, outcome))
     }
