@@ -1,9 +1,11 @@
 //! What a game reads after deciding, for one agent or for a crowd.
 
 use crate::agent::Committed;
-use crate::decide::{Sweep, Swept};
+use crate::decide::{Arguments, Sweep, Swept};
 use crate::error::Error;
+use crate::eval::Machine;
 use crate::handle::{Action, Agent, Ticket};
+use crate::plan::{StepPlan, Vocabulary};
 use crate::value::Value;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -40,6 +42,8 @@ pub struct Decisions {
     shapes: Vec<Shape>,
     actions: Vec<(Action, u32)>,
     args: Vec<Value>,
+    /// Each agent's target, as far as the last whose shape needs it.
+    targets: Vec<Value>,
     ended: Vec<Ticket>,
     errors: Vec<(Agent, Error)>,
 }
@@ -64,7 +68,8 @@ pub(crate) struct Steps {
 struct Shape {
     first: Option<Action>,
     actions: Range<u32>,
-    first_arg: u32,
+    /// Without this, the one argument is the agent's target.
+    first_arg: Option<u32>,
     /// For a shape of one agent's own: whether it changed, and what ended.
     own: Option<(bool, Range<u32>)>,
 }
@@ -118,7 +123,11 @@ impl<'a> DecisionRef<'a> {
     #[inline]
     pub fn steps(self) -> impl ExactSizeIterator<Item = Step<'a>> {
         let Shape { actions, first_arg, .. } = self.shape();
-        steps(&self.all.actions[span(actions)], &self.all.args[*first_arg as usize..])
+        let args = match first_arg {
+            Some(first) => &self.all.args[*first as usize..],
+            None => &self.all.targets[self.row..],
+        };
+        steps(&self.all.actions[span(actions)], args)
     }
 
     /// See [`Decision::action`].
@@ -203,28 +212,21 @@ impl Decisions {
         self.shapes.clear();
         self.actions.clear();
         self.args.clear();
+        self.targets.clear();
         self.ended.clear();
         self.errors.clear();
     }
 
     pub(crate) fn push(&mut self, agent: Agent, steps: &Steps, score: f64, committed: &Committed) {
-        let from = |table: usize, more: usize| table as u32..(table + more) as u32;
+        let shape = self.push_shape(steps);
+        let ended = self.ended.len() as u32..(self.ended.len() + committed.ended.len()) as u32;
+        self.shapes[shape as usize].own = Some((committed.changed, ended));
         self.agents.push(agent);
         self.scores.push(score);
         self.tickets.push(committed.ticket);
         self.before.push(Ticket(0));
-        self.shape.push(self.shapes.len() as u32);
-        self.shapes.push(Shape {
-            first: steps.actions.first().map(|step| step.0),
-            actions: from(self.actions.len(), steps.actions.len()),
-            first_arg: self.args.len() as u32,
-            own: Some((committed.changed, from(self.ended.len(), committed.ended.len()))),
-        });
-        // Room for one each, so that a tick with more changes than any before allocates nothing.
+        self.shape.push(shape);
         self.ended.reserve(self.shapes.len().saturating_sub(self.ended.len()));
-        self.args.reserve(self.shapes.len().saturating_sub(self.args.len()));
-        steps.actions.iter().for_each(|action| self.actions.push(*action));
-        steps.args.iter().for_each(|arg| self.args.push(*arg));
         committed.ended.iter().for_each(|ticket| self.ended.push(*ticket));
     }
 
@@ -232,16 +234,32 @@ impl Decisions {
         self.errors.push((agent, error));
     }
 
-    /// Adds the shapes of choosing nothing and of each seat, and gives the first.
+    #[inline]
+    pub(crate) fn push_shape(&mut self, steps: &Steps) -> u32 {
+        self.shapes.push(Shape {
+            first: steps.actions.first().map(|step| step.0),
+            actions: self.actions.len() as u32..(self.actions.len() + steps.actions.len()) as u32,
+            first_arg: Some(self.args.len() as u32),
+            own: None,
+        });
+        // Room for one each, so that a tick with more than any before allocates nothing.
+        self.args.reserve(self.shapes.len().saturating_sub(self.args.len()));
+        steps.actions.iter().for_each(|action| self.actions.push(*action));
+        steps.args.iter().for_each(|arg| self.args.push(*arg));
+        self.shapes.len() as u32 - 1
+    }
+
+    /// Adds a shape for each seat, and gives the first.
     pub(crate) fn push_shapes(&mut self, sweep: &Sweep) -> u32 {
         let first = self.shapes.len() as u32;
-        for action in [None].into_iter().chain(sweep.seats.iter().map(|seat| seat.action)) {
-            let start = self.actions.len() as u32;
-            self.actions.extend(action.map(|action| (action, 0)));
+        for seat in &sweep.seats {
+            let (start, takes_target) = (self.actions.len(), seat.arguments == Arguments::Target);
+            self.actions.extend(seat.action.map(|action| (action, takes_target.into())));
             self.shapes.push(Shape {
-                first: action,
-                actions: start..self.actions.len() as u32,
-                ..Shape::default()
+                first: seat.action,
+                actions: start as u32..self.actions.len() as u32,
+                first_arg: (!takes_target).then_some(0),
+                own: None,
             });
         }
         first
@@ -253,20 +271,18 @@ impl Decisions {
         &mut self,
         agents: &[Agent],
         rows: Range<usize>,
-        sweep: &Sweep,
         swept: &Swept,
-        shapes: u32,
+        has_targets: bool,
     ) {
+        if has_targets {
+            self.targets.resize(self.agents.len(), Value::Item(0));
+            self.targets.extend(swept.targets[rows.clone()].iter().map(|id| Value::Item(*id)));
+        }
         self.agents.extend_from_slice(&agents[rows.clone()]);
         self.scores.extend_from_slice(&swept.scores[rows.clone()]);
         self.tickets.extend_from_slice(&swept.tickets[rows.clone()]);
         self.before.extend(swept.before[rows.clone()].iter().map(|ticket| Ticket(*ticket)));
-        let before_first = sweep.first_seat - 1;
-        self.shape.extend(
-            swept.seats[rows]
-                .iter()
-                .map(|seat| shapes + (*seat as u32).saturating_sub(before_first)),
-        );
+        self.shape.extend_from_slice(&swept.shapes[rows]);
     }
 }
 
@@ -295,6 +311,14 @@ impl Steps {
     pub fn push(&mut self, action: Action, args: impl ExactSizeIterator<Item = Value>) {
         self.actions.push((action, args.len() as u32));
         args.for_each(|arg| self.args.push(arg));
+    }
+
+    /// Adds a step whose arguments the machine has computed.
+    #[inline]
+    pub fn push_computed(&mut self, step: &StepPlan, vocabulary: &Vocabulary, machine: &Machine) {
+        let Some(action) = step.action else { return };
+        let args = step.arguments.iter();
+        self.push(action, args.map(|(typed, _)| vocabulary.decode(typed.ty, machine.parts(typed))));
     }
 }
 

@@ -24,7 +24,7 @@ pub fn hash(text: &str) -> u64 {
 /// Strictly between 0 and 1.
 #[inline(always)]
 pub fn unit(bits: u64) -> f64 {
-    ((bits >> 12) as f64 + 0.5) / (1u64 << 52) as f64
+    (f64::from_bits(1f64.to_bits() | bits >> 12) - 1.0) + f64::EPSILON / 2.0
 }
 
 pub fn agent_seed(world_seed: u64, key: u64) -> u64 {
@@ -40,7 +40,7 @@ pub fn throw(seed: u64, entry: u64, throws: u64, clock: u64, period: u64) -> u64
 }
 
 /// The lowest of these wins, which picks in proportion to the weights.
-#[inline]
+#[inline(always)]
 pub fn race(die: u64, weight: f64) -> f64 {
-    -libm::log(unit(die)) / weight
+    -crate::math::ln_of_normal(unit(die)) / weight
 }

@@ -88,6 +88,24 @@ pub fn exp(x: f64) -> f64 {
     series * f64::from_bits(half << 52) * f64::from_bits((biased - half) << 52)
 }
 
+/// For a positive, normal `x`, within two ulps. It has no branch, so it vectorises.
+#[inline(always)]
+pub fn ln_of_normal(x: f64) -> f64 {
+    // x = m * 2^k, with m within a factor of the root of 2 from 1.
+    let offset = 1f64.to_bits() - std::f64::consts::FRAC_1_SQRT_2.to_bits();
+    let biased = (x.to_bits() + offset) >> 52;
+    let m = f64::from_bits(x.to_bits().wrapping_sub(biased << 52).wrapping_add(1f64.to_bits()));
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    let k = f64::from_bits(WHOLE.to_bits() | biased) - (WHOLE + 1023.0);
+
+    // ln m = 2 artanh s, by its series.
+    let s = (m - 1.0) / (m + 1.0);
+    let (s2, term) = (s * s, |i: u8| 1.0 / f64::from(2 * i + 3));
+    let (s4, pair) = (s2 * s2, |i: u8| term(i) + term(i + 1) * s2);
+    let tail = pair(0) + s4 * (pair(2) + s4 * (pair(4) + s4 * (pair(6) + s4 * pair(8))));
+    k * std::f64::consts::LN_2 + 2.0 * (s + s * s2 * tail)
+}
+
 /// Linear between the points, and flat beyond them.
 pub fn curve(points: &[(f64, f64)], x: f64) -> f64 {
     let after = points.partition_point(|point| point.0 <= x);
@@ -114,6 +132,15 @@ mod tests {
         assert_eq!(exp(f64::INFINITY), f64::INFINITY);
         assert_eq!(exp(f64::NEG_INFINITY), 0.0);
         assert!(exp(f64::NAN).is_nan());
+    }
+
+    #[test]
+    fn ln_of_a_die_is_within_two_ulps_of_libm() {
+        let dice = (0..100_000).map(|i| crate::dice::mix(1, i) >> (i % 64)).chain([0, u64::MAX]);
+        for x in dice.map(crate::dice::unit) {
+            let (ours, theirs) = (ln_of_normal(x), libm::log(x));
+            assert!(ours < 0.0 && ours.to_bits().abs_diff(theirs.to_bits()) <= 2, "ln({x})");
+        }
     }
 
     #[test]

@@ -5,7 +5,8 @@ use crate::race::{self, Contender, FRAME, Figure, race};
 use crate::{Result, program};
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
-use temperament::{Agent, Column, Decisions, Entry, Field, Key, Seed, Sense, World};
+use std::ops::Range;
+use temperament::{Column, Decisions, Entry, Field, Key, Seed, Sense, World};
 
 const AGENTS: usize = 1_000;
 const SEED: u64 = 7;
@@ -35,7 +36,7 @@ struct Things {
 struct Ours<'a> {
     things: &'a Things,
     world: World,
-    agents: Vec<Agent>,
+    spans: Vec<Range<usize>>,
     senses: [Sense; 3],
     fields: [Field; 4],
     decisions: Decisions,
@@ -79,7 +80,7 @@ pub fn allocations() -> Result<f64> {
 }
 
 /// Where an agent's creatures, kin and items lie among the things.
-fn spans(agent: usize, frame: usize) -> [std::ops::Range<usize>; 3] {
+fn spans(agent: usize, frame: usize) -> [Range<usize>; 3] {
     let start = agent * 32 + frame * 37 % OFFSETS;
     [start..start + 16, start + 16..start + 24, start + 24..start + 32]
 }
@@ -111,10 +112,9 @@ impl Things {
 impl<'a> Ours<'a> {
     fn new(things: &'a Things) -> Result<Ours<'a>> {
         let mut world = World::new(&program(include_str!("../../cases/ratios.npc"))?, Seed(SEED));
-        let agents = (0..AGENTS).map(|agent| {
-            world.spawn(if is_wolf(agent) { "Wolf" } else { "Zombie" }, Key(agent as u64))
-        });
-        let agents = agents.collect::<temperament::Result<_>>()?;
+        for agent in 0..AGENTS {
+            world.spawn(if is_wolf(agent) { "Wolf" } else { "Zombie" }, Key(agent as u64))?;
+        }
         let senses @ [creatures, _, items] =
             [world.sense("creatures")?, world.sense("kin")?, world.sense("items")?];
         let of_creatures = |name| world.field(creatures, name);
@@ -127,7 +127,7 @@ impl<'a> Ours<'a> {
         Ok(Ours {
             things,
             world,
-            agents,
+            spans: vec![0..0; AGENTS],
             senses,
             fields,
             decisions: Decisions::default(),
@@ -140,24 +140,17 @@ impl Contender for Ours<'_> {
     fn tick(&mut self, frame: usize) -> Result<()> {
         let Things { ids, distances, sizes, players, .. } = self.things;
         let [distance, threat, is_player, value] = self.fields;
-        for (index, agent) in self.agents.iter().enumerate() {
-            let [creatures, kin, items] = spans(index, frame);
-            let far = |span: &std::ops::Range<usize>| {
-                (distance, Column::Numbers(&distances[span.clone()]))
-            };
-            let fields = [
-                far(&creatures),
-                (threat, Column::Numbers(&sizes[creatures.clone()])),
-                (is_player, Column::Bools(&players[creatures.clone()])),
-            ];
-            self.world.see_columns(*agent, self.senses[0], &ids[creatures], &fields)?;
-            self.world.see_columns(*agent, self.senses[1], &ids[kin.clone()], &[far(&kin)])?;
-            self.world.see_columns(
-                *agent,
-                self.senses[2],
-                &ids[items.clone()],
-                &[far(&items), (value, Column::Numbers(&sizes[items]))],
-            )?;
+        let far = (distance, Column::Numbers(distances));
+        let columns: [&[_]; 3] = [
+            &[far, (threat, Column::Numbers(sizes)), (is_player, Column::Bools(players))],
+            &[far],
+            &[far, (value, Column::Numbers(sizes))],
+        ];
+        for (which, (sense, columns)) in self.senses.into_iter().zip(columns).enumerate() {
+            for (index, span) in self.spans.iter_mut().enumerate() {
+                *span = spans(index, frame)[which].clone();
+            }
+            self.world.see_all(sense, &self.spans, ids, columns)?;
         }
         self.world.advance(FRAME)?;
         self.world.decide_all(Entry::DEFAULT, &mut self.decisions)?;

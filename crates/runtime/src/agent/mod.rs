@@ -7,7 +7,7 @@ mod rain;
 mod tank;
 
 pub use choice::{Committed, Ending, Path};
-pub use list::List;
+pub use list::{List, rank};
 pub use page::{Extras, Frozen, Page, Retry, Splash};
 pub use tank::advance;
 

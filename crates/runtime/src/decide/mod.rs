@@ -3,14 +3,13 @@
 
 mod group;
 mod hold;
-mod lead;
 mod pool;
 mod rank;
 mod search;
 mod sweep;
 
 pub use pool::{Pool, Ranked, Taste};
-pub use sweep::{Sweep, Swept};
+pub use sweep::{Arguments, Broom, Job, Sweep, Swept};
 
 use crate::agent::Path;
 use crate::decision::Steps;
@@ -127,13 +126,7 @@ impl<'a> Selection<'a> {
             self.machine.compute(&bundle.outcome, &self.scene);
             self.machine.report(&bundle.checks);
             for step in &bundle.steps {
-                if let Some(action) = step.action {
-                    let arguments = step
-                        .arguments
-                        .iter()
-                        .map(|(typed, _)| vocabulary.decode(typed.ty, self.machine.parts(typed)));
-                    outcome.steps.push(action, arguments);
-                }
+                outcome.steps.push_computed(step, vocabulary, self.machine);
                 for (memory, value, place) in &step.remembers {
                     match plan.layout.memories[*memory].admit(self.machine.parts(value)) {
                         Some(parts) => outcome.remembers.push((*memory, parts)),

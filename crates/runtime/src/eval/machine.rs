@@ -234,10 +234,20 @@ impl Machine {
         }
     }
 
-    pub fn run(&mut self, tape: &Tape, scene: &Scene<'_>, lanes: &Lanes<'_>) {
+    #[inline]
+    pub fn make_room(&mut self, tape: &Tape) {
         if self.registers.len() < tape.registers {
             self.registers.resize(tape.registers, Register([0.0; LANES]));
         }
+    }
+
+    #[inline]
+    pub fn registers(&mut self) -> impl Iterator<Item = &mut [f64; LANES]> {
+        self.registers.iter_mut().map(|register| &mut register.0)
+    }
+
+    pub fn run(&mut self, tape: &Tape, scene: &Scene<'_>, lanes: &Lanes<'_>) {
+        self.make_room(tape);
         self.work += (tape.nodes * lanes.len) as u64;
         for step in &tape.steps {
             self.perform(step, scene, lanes);

@@ -142,6 +142,8 @@ pub enum Lane {
     None,
     Agents,
     Items(Binder),
+    /// Whatever the caller has put in the registers.
+    Filled,
 }
 
 /// Makes a series of tapes, each of which may use what the earlier ones computed.
@@ -166,6 +168,17 @@ impl<'a> Scheduler<'a> {
         let placed = given.iter().map(|value| (*value, Source::Scalar(*value))).collect();
         let (readers, free) = (FxHashMap::default(), Vec::new());
         let mut scheduler = Scheduler { graph, lane, placed, readers, free, registers: 0 };
+        scheduler.count_readers(outputs);
+        scheduler
+    }
+
+    /// For a tape that reads nothing but `inputs`, which the caller puts in the first registers.
+    pub fn filled(graph: &'a Graph, outputs: &[Val], inputs: &[Val]) -> Scheduler<'a> {
+        let mut scheduler = Scheduler::new(graph, Lane::Filled, &[]);
+        for input in inputs {
+            let register = scheduler.register();
+            scheduler.placed.insert(*input, Source::Register(register));
+        }
         scheduler.count_readers(outputs);
         scheduler
     }
@@ -201,6 +214,7 @@ impl<'a> Scheduler<'a> {
         let info = self.graph.info(value);
         match (info.def, self.lane) {
             _ if info.varies != Varies::ByAgent => Some(Source::Scalar(value)),
+            (_, Lane::Filled) => self.placed.get(&value).copied(),
             (Def::Read(Read::Number(column)), Lane::Agents) => Some(Source::Column(column)),
             (Def::Read(Read::Number(_)), _) => Some(Source::Scalar(value)),
             (Def::Read(Read::Field(binder, column)), lane) if lane == Lane::Items(binder) => {
@@ -235,7 +249,7 @@ impl<'a> Scheduler<'a> {
         let info = self.graph.info(value);
         let is_wide = match self.lane {
             Lane::None => false,
-            Lane::Agents => true,
+            Lane::Agents | Lane::Filled => true,
             Lane::Items(binder) => info.binders.contains(&binder),
         };
         if !is_wide {

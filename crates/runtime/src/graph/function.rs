@@ -22,6 +22,14 @@ impl Operand<'_> {
             Operand::Many(values) => values[lane],
         }
     }
+
+    #[inline]
+    pub fn copy_to(self, out: &mut [f64]) {
+        match self {
+            Operand::One(value) => out.fill(value),
+            Operand::Many(values) => out.copy_from_slice(values),
+        }
+    }
 }
 
 /// Expands the body for each mix of single and columnar operands, so that every loop is plain

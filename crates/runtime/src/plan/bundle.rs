@@ -33,8 +33,9 @@ pub struct Bundle {
     pub binders: Vec<Binder>,
     /// Gates that must all pass, each with the variables that must be bound before it is tried.
     pub tests: Vec<(Val, Vec<Binder>)>,
-    /// All the tests as one, for a bundle with no variable.
-    pub gate: Option<Val>,
+    /// The tests that read no variable as one, and the rest as another; for a bundle with no
+    /// variable, or a motive with one.
+    pub gates: Option<[Val; 2]>,
     pub score: Option<(Val, PlaceId)>,
     /// The group that it does.
     pub child: Option<u32>,
@@ -73,15 +74,6 @@ impl Bundle {
 
     pub fn score(&self) -> Val {
         self.score.map_or(Graph::ZERO, |score| score.0)
-    }
-
-    /// Whether keeping it gives the same steps every time, and writes nothing.
-    pub fn is_constant(&self) -> bool {
-        let plain = |step: &StepPlan| step.arguments.is_empty() && step.remembers.is_empty();
-        self.steps.len() == 1
-            && self.child.is_none()
-            && self.checks.is_empty()
-            && plain(&self.steps[0])
     }
 }
 
@@ -150,10 +142,11 @@ impl Builder<'_> {
 
         let names: Vec<&str> = bundle.steps.iter().map(|step| &*step.name).collect();
         bundle.name = names.join(" then ").into();
-        if bundle.binders.is_empty() {
-            let tests: Vec<Val> =
-                [Graph::ONE].into_iter().chain(bundle.tests.iter().map(|test| test.0)).collect();
-            bundle.gate = Some(self.graph().chain(Then, &tests));
+        if bundle.binders.len() <= usize::from(steps.len() == 1) {
+            bundle.gates = Some([0, 1].map(|variables| {
+                let tests = bundle.tests.iter().filter(|test| test.1.len() == variables);
+                tests.fold(Graph::ONE, |all, test| self.graph().apply(Then, [all, test.0]))
+            }));
         }
         bundle.outcome = Routine::new(
             bundle.steps.iter().flat_map(outcome).chain(bundle.checks.iter().map(|check| check.0)),

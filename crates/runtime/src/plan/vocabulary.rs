@@ -128,6 +128,14 @@ impl Vocabulary {
     }
 }
 
+impl SensePlan {
+    #[inline]
+    pub fn field(&self, field: Field) -> Option<(usize, &Cell)> {
+        let index = self.handles.iter().position(|own| *own == field)?;
+        Some((index, &self.fields[index]))
+    }
+}
+
 impl Cell {
     #[inline]
     pub fn columns(&self) -> std::ops::Range<u32> {

@@ -221,12 +221,7 @@ impl Desk<'_> {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn are_finite(numbers: &[f64]) -> bool {
-    all_finite(numbers)
-}
-
-#[inline(always)]
-pub fn all_finite(numbers: &[f64]) -> bool {
+pub fn are_finite(numbers: &[f64]) -> bool {
     // The carry out of an exponent that is all ones lands in the sign bit.
     const EXPONENT: u64 = 0x7FF << 52;
     numbers.iter().fold(0, |any, x| any | ((x.to_bits() & EXPONENT) + (1 << 52))) >> 63 == 0

@@ -4,7 +4,7 @@ use super::World;
 use super::desk::{Desk, Scratch};
 use super::journal::Logged;
 use crate::agent::{Actor, Committed, Ending, Page};
-use crate::decide::{Selection, Sweep};
+use crate::decide::{Job, Selection, Sweep};
 use crate::decision::{Decision, Decisions, Steps};
 use crate::error::{ErrorKind, Result, fail};
 use crate::eval::Scene;
@@ -84,9 +84,9 @@ impl Desk<'_> {
             });
         };
         let (plan, machine) = (self.plan(page), &mut self.scratch.machine);
-        let sweep = Sweep::of(plan, &plan.entries[index], self.shared);
+        let sweep = Sweep::of(plan, index, self.shared);
         if let Some(decision) =
-            sweep.and_then(|sweep| sweep.run_one(plan, self.shared, page, row, index, machine))
+            sweep.and_then(|sweep| sweep.run_one(plan, self.shared, page, row, machine))
         {
             return Ok(decision);
         }
@@ -112,22 +112,24 @@ impl Desk<'_> {
                 self.decide_dormant_page(page, entry, out);
                 continue;
             };
-            let Some(sweep) = Sweep::of(plan, &plan.entries[index], self.shared) else {
+            let Some(sweep) = Sweep::of(plan, index, self.shared) else {
                 (0..page.len()).for_each(|row| self.decide_into(page, row, index, out));
                 continue;
             };
             if herd.replace(page.herd) != Some(page.herd) {
                 shapes = out.push_shapes(sweep);
             }
-            let Scratch { machine, swept, .. } = &mut *self.scratch;
-            sweep.run(plan, self.shared, page, index, machine, swept);
+            let Scratch { machine, broom, .. } = &mut *self.scratch;
+            let (vocabulary, shared) = (&self.program.vocabulary, self.shared);
+            sweep.run(Job { plan, vocabulary, shared, machine, broom, shapes }, page, out);
+            let has_targets = plan.entries[index].layout.targets > 0;
             let mut next = 0;
-            for row in self.scratch.swept.left_rows() {
-                out.push_swept(&page.agents, next..row, sweep, &self.scratch.swept, shapes);
+            for row in self.scratch.broom.swept.left_rows() {
+                out.push_swept(&page.agents, next..row, &self.scratch.broom.swept, has_targets);
                 self.decide_into(page, row, index, out);
                 next = row + 1;
             }
-            out.push_swept(&page.agents, next..page.len(), sweep, &self.scratch.swept, shapes);
+            out.push_swept(&page.agents, next..page.len(), &self.scratch.broom.swept, has_targets);
         }
         if let Some(journal) = &mut self.scratch.journal {
             journal.extend(out.iter().map(|decision| Logged::Decide(entry, decision.into())));

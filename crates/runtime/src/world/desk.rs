@@ -3,7 +3,7 @@
 use super::journal::Logged;
 use super::names::Names;
 use crate::agent::{Actor, Page};
-use crate::decide::{Outcome, Selector, Swept};
+use crate::decide::{Broom, Outcome, Selector};
 use crate::decision::Decisions;
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Machine, Shared};
@@ -25,7 +25,7 @@ pub struct Scratch {
     pub machine: Machine,
     pub selector: Selector,
     pub outcome: Outcome,
-    pub swept: Box<Swept>,
+    pub broom: Broom,
     pub decisions: Decisions,
     pub ids: Vec<u64>,
     pub values: Vec<Value>,

@@ -11,6 +11,7 @@ mod reload;
 mod roster;
 mod search;
 mod see;
+mod sight;
 mod values;
 
 pub use part::Part;

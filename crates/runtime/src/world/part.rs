@@ -12,6 +12,7 @@ use crate::eval::Shared;
 use crate::handle::{Agent, Entry, Event, Field, Sense, Ticket, Var};
 use crate::program::Compiled;
 use crate::value::{Column, Value};
+use std::ops::Range;
 
 /// Some of a world's agents, for one job to take through a frame. Its calls are the world's, and
 /// give the same bits.
@@ -139,6 +140,21 @@ impl Part<'_> {
     ) -> Result<()> {
         let (mut desk, page, row) = self.open(agent)?;
         desk.see_columns(page, row, sense, ids, columns)
+    }
+
+    /// See [`World::see_all`]. Every part takes all the spans, and reads its own agents'.
+    pub fn see_all(
+        &mut self,
+        sense: Sense,
+        spans: &[Range<usize>],
+        ids: &[u64],
+        columns: &[(Field, Column<'_>)],
+    ) -> Result<()> {
+        let (mut desk, pages) = self.desk();
+        let own = pages.iter().map(|(_, page)| &**page);
+        let sight = desk.check_all(own, sense, spans, ids, columns)?;
+        desk.write_all(pages.iter_mut().map(|(_, page)| &mut **page), &sight, spans);
+        Ok(())
     }
 
     /// See [`World::emit_amount`].

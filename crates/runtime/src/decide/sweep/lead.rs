@@ -1,14 +1,13 @@
-//! One agent's share of a sweep. It is all masks and maxima: the winner is unpredictable, and a
+//! One agent's share of a contest. It is all masks and maxima: the winner is unpredictable, and a
 //! conditional store would be slow along lanes.
 
-use super::Taste;
+use crate::decide::Taste;
 
 /// How a contender can take the lead.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Way {
     ByScore,
     IfFirst,
-    Fallback,
 }
 
 #[derive(Clone, Copy)]
@@ -22,13 +21,6 @@ pub struct Lead {
 }
 
 impl Lead {
-    /// A fallback has no floor.
-    #[inline(always)]
-    pub fn opened(self, way: Way) -> Lead {
-        let is_open = way == Way::Fallback && self.seat == 0;
-        Lead { bar: if is_open { f64::NEG_INFINITY } else { self.bar }, ..self }
-    }
-
     /// Seats must contend in rising order.
     #[inline(always)]
     pub fn challenged(

@@ -1,0 +1,219 @@
+//! A table of items that the game has given: checking some of them, and making them an agent's.
+
+use super::bulk::{Feed, are_finite};
+use super::desk::Desk;
+use super::journal::Logged;
+use crate::agent::{Page, rank};
+use crate::error::{Error, ErrorKind, Result, fail};
+use crate::handle::{Field, Kind, Sense};
+use crate::ir::Type;
+use crate::math::truth;
+use crate::plan::{Cell, SensePlan};
+use crate::stored::{Datum, StoredList};
+use crate::value::{Column, Value};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// The fields that the game gives, each with its values.
+pub type Feeds<'a> = SmallVec<[(Field, Feed<'a>); 4]>;
+
+pub struct Sight<'p, 'f> {
+    sense: Sense,
+    ids: &'f [u64],
+    feeds: Feeds<'f>,
+    /// The sense's index and plan, unless an edit has removed it.
+    live: Option<(usize, &'p SensePlan)>,
+    /// For each of the plan's fields, its values if they are given.
+    sources: SmallVec<[Option<Feed<'f>>; 4]>,
+    has_dormant: bool,
+    /// Whether every value is known to suit its field.
+    is_sound: bool,
+}
+
+impl<'a> Desk<'a> {
+    /// Checks the names.
+    #[inline]
+    pub fn sight<'f>(
+        &self,
+        sense: Sense,
+        ids: &'f [u64],
+        feeds: Feeds<'f>,
+    ) -> Result<Sight<'a, 'f>> {
+        let (vocabulary, names) = (&self.program.vocabulary, self.names);
+        let live = vocabulary.sense_index.get(&sense).map(|at| (*at, &vocabulary.senses[*at]));
+        if live.is_none() && !names.is_retired(sense) {
+            return Err(names.unknown(Kind::Sense, sense));
+        }
+        let mut sources = smallvec::smallvec![None; live.map_or(0, |live| live.1.fields.len())];
+        let (mut has_dormant, mut is_sound) = (false, true);
+        for (position, (field, feed)) in feeds.iter().copied().enumerate() {
+            if feeds[..position].iter().any(|earlier| earlier.0 == field) {
+                fail!(ErrorKind::Duplicate, "the field `{}` is given twice", names.name(field));
+            }
+            match live.and_then(|(_, plan)| plan.field(field)) {
+                Some((index, cell)) => {
+                    sources[index] = Some(feed);
+                    is_sound &= match (cell.ty, feed.values) {
+                        (Type::Number, Column::Numbers(all)) => are_finite(all),
+                        (Type::Bool, Column::Bools(_)) => true,
+                        _ => false,
+                    };
+                }
+                None if names.is_retired(field) => (has_dormant, is_sound) = (true, false),
+                None => fail!(
+                    ErrorKind::UnknownName,
+                    "the sense `{}` has no field named `{}`",
+                    names.name(sense),
+                    names.name(field)
+                ),
+            }
+        }
+        Ok(Sight { sense, ids, feeds, live, sources, has_dormant, is_sound })
+    }
+
+    /// Checks one agent's items, and adds their ranks to the scratch's.
+    #[inline]
+    pub fn check_items(&mut self, sight: &Sight<'_, '_>, span: Range<usize>) -> Result<()> {
+        if !sight.is_sound {
+            for (field, feed) in sight.feeds.iter().copied() {
+                let cell = sight.live.and_then(|(_, plan)| plan.field(field)).map(|found| found.1);
+                let items = span.clone().map(|item| (sight.ids[item], feed.at(item)));
+                self.check_field(sight.sense, field, cell, items)?;
+            }
+        }
+        if let Some(id) = rank(&sight.ids[span], &mut self.scratch.ranks) {
+            let sense = self.names.name(sight.sense);
+            fail!(ErrorKind::Duplicate, "`{sense}` has two items with the id {id}");
+        }
+        Ok(())
+    }
+
+    /// The items have been checked, and their ranks lie in the scratch from `ranked` on.
+    #[inline]
+    pub fn write_items(
+        &mut self,
+        page: &mut Page,
+        row: usize,
+        sight: &Sight<'_, '_>,
+        span: Range<usize>,
+        ranked: usize,
+    ) {
+        let live = sight.live.filter(|_| !self.plan(page).frozen);
+        if let Some((index, plan)) = live {
+            let data = page.list_mut(index, row).reset(span.len(), plan.width);
+            let ranks = &self.scratch.ranks[ranked..][..span.len()];
+            write(data, plan, sight.ids, &sight.sources, span.clone(), ranks);
+        }
+        if sight.has_dormant || live.is_none() || page.extras(row).is_some() {
+            self.see_dormant(page, row, sight, live.map(|live| live.1), span.clone());
+        }
+        self.log(|| {
+            let feeds = || sight.feeds.iter().copied();
+            let values = span.clone().flat_map(|item| feeds().map(move |(_, feed)| feed.at(item)));
+            Logged::See {
+                key: page.agents[row].key,
+                sense: sight.sense,
+                fields: feeds().map(|(field, _)| field).collect(),
+                values: values.collect(),
+                ids: sight.ids[span].to_vec(),
+            }
+        });
+    }
+
+    fn check_field(
+        &self,
+        sense: Sense,
+        field: Field,
+        cell: Option<&Cell>,
+        mut items: impl Iterator<Item = (u64, Value)>,
+    ) -> Result<()> {
+        let names = self.names;
+        items.try_for_each(|(id, value)| {
+            let checked = match cell {
+                Some(cell) => cell.encode(value).map(drop).ok_or_else(|| names.misfit(cell, value)),
+                None => names.check_loose(names.name(field), value),
+            };
+            checked.map_err(|error| {
+                Error::new(
+                    error.kind(),
+                    format!("{error}, in item {id} of `{}`", names.name(sense)),
+                )
+            })
+        })
+    }
+
+    /// Keeps whatever the program has no place for now, instead of what was kept before.
+    #[inline(never)]
+    fn see_dormant(
+        &self,
+        page: &mut Page,
+        row: usize,
+        sight: &Sight<'_, '_>,
+        live: Option<&SensePlan>,
+        span: Range<usize>,
+    ) {
+        let (name, ids) = (self.names.name(sight.sense), sight.ids);
+        let mut feeds = sight
+            .feeds
+            .iter()
+            .copied()
+            .filter(|(field, _)| !live.is_some_and(|plan| plan.handles.contains(field)))
+            .peekable();
+        if span.is_empty() || (live.is_some() && feeds.peek().is_none()) {
+            page.existing_extras(row).map(|extras| extras.dormant.senses.remove(name));
+            return;
+        }
+        let mut order: Vec<usize> = span.collect();
+        order.sort_unstable_by_key(|item| ids[*item]);
+        let fields = feeds.map(|(field, feed)| {
+            let column = order.iter().map(|item| {
+                Datum::from_value(feed.at(*item), |variant| self.names.name(variant).into())
+            });
+            (self.names.name(field).into(), column.collect())
+        });
+        let list = StoredList {
+            fields: fields.collect(),
+            ids: order.iter().map(|item| ids[*item]).collect(),
+        };
+        page.extras_mut(row).dormant.senses.insert(name.into(), list);
+    }
+}
+
+/// `ranks` says where each item goes.
+fn write(
+    data: &mut [f64],
+    sense: &SensePlan,
+    ids: &[u64],
+    sources: &[Option<Feed<'_>>],
+    span: Range<usize>,
+    ranks: &[u32],
+) {
+    let len = ranks.len();
+    place(&mut data[..len], ranks, ids[span.clone()].iter().map(|id| f64::from_bits(*id)));
+    for (cell, source) in sense.fields.iter().zip(sources) {
+        let out = &mut data[cell.column as usize * len..];
+        match source.as_ref().map(|feed| feed.values) {
+            Some(Column::Numbers(all)) => {
+                let (all, range) = (all[span.clone()].iter(), cell.range);
+                place(out, ranks, all.map(|x| crate::math::confine(*x, range.low, range.high)))
+            }
+            Some(Column::Bools(all)) => {
+                place(out, ranks, all[span.clone()].iter().map(|holds| truth(*holds)))
+            }
+            _ => {
+                for (rank, item) in ranks.iter().zip(span.clone()) {
+                    let parts = source.and_then(|feed| cell.encode(feed.at(item)));
+                    let columns = out[*rank as usize..].iter_mut().step_by(len);
+                    let parts =
+                        parts.unwrap_or(cell.default).into_iter().take(cell.columns().len());
+                    columns.zip(parts).for_each(|(out, part)| *out = part);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn place(out: &mut [f64], ranks: &[u32], values: impl Iterator<Item = f64>) {
+    ranks.iter().zip(values).for_each(|(rank, value)| out[*rank as usize] = value)
+}
