@@ -78,6 +78,19 @@ fn a_refused_call_names_its_cause_and_changes_nothing() {
     refuses(BadValue, "1 values for 2", &|world| {
         world.see_columns(agent, foes, &[1, 2], &[(distance, Column::Numbers(&[1.0]))])
     });
+    refuses(BadValue, "2 spans are too few", &|world| {
+        world.see_all(foes, &[0..1, 0..1], &[4], &[])
+    });
+    refuses(BadValue, "span 1..3 of agent 3", &|world| {
+        world.see_all(foes, &[0..2, 0..0, 1..3], &[4, 5], &[])
+    });
+    refuses(Duplicate, "id 5, for agent 3", &|world| {
+        world.see_all(foes, &[0..2, 0..0, 1..3], &[4, 5, 5], &[])
+    });
+    refuses(BadValue, "item 5 of `foes`, for agent 3", &|world| {
+        let distances = [(distance, Column::Numbers(&[2.0, f64::NAN]))];
+        world.see_all(foes, &[0..1, 0..0, 1..2], &[4, 5], &distances)
+    });
     refuses(BadValue, "agent 3 at index 2", &|world| {
         world.set_column(health, Column::Numbers(&[1.0, 2.0, f64::NAN]))
     });

@@ -1,10 +1,10 @@
 //! An agent decides the same alone, in a crowd, on any thread, in slices, cloned or reloaded.
 
 use super::play::{Happening, entries, essence, populated, programs};
-use super::{Random, random};
+use super::{Random, program, random};
 use rand::RngExt;
 use std::collections::BTreeMap;
-use temperament::{Column, Decision, Decisions, Entry, Key, Program, Save, World};
+use temperament::{Column, Decision, Decisions, Entry, Key, Program, Save, Value, World};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Way {
@@ -18,45 +18,80 @@ enum Way {
 
 type Decided = BTreeMap<(Key, Entry), String>;
 
+/// Groups in groups, with targets, favourites, ties and faults, and little that ties an agent up.
+const SWARM: &str = "
+input mood: 0..3
+input pull: -1..3
+sense foes { near: 0..4, size: 0..3, armed: bool }
+sense kin { near: 0..2 }
+action hit(foes), taunt(foes, number), join(kin), rest, hide, roam
+archetype Swarm {
+  trait zeal: 0..2 = 0..2
+  motive hit for f in foes { when mood > 0.5 and not f.armed, term f.size / f.near }
+  motive taunt for f in foes { factor zeal, term floor(f.size) + random(0, 1), do taunt(f, pull * f.near) }
+  motive join for k in kin { term floor(k.near) + pull }
+  motive rest { when pull < 2, term 1 / pull }
+  motive hide { term mood, cooldown 1s }
+  motive brawl { factor pull, term zeal, do fight }
+  best fight { hit, taunt, margin 0.5, inertia 20% }
+  first calm { join, rest, floor 1 }
+  ratio mix { fight : calm : hide = zeal : mood : 0.2, fallback calm }
+  decide first main { mix, roam }
+  decide best again { brawl, join, rest, hit, margin pull, fallback mix }
+  decide first plain { rest, hide, fallback roam }
+}";
+
 #[test]
 fn every_way_of_deciding_gives_the_same_bits() {
-    for (number, program) in programs(30).iter().enumerate() {
+    for (number, program) in programs(60).iter().enumerate() {
         // Enough for more than one page of an archetype.
-        let count = if number < 9 { 140 * program.archetypes().count() as u64 } else { 24 };
-        let ways = [Way::OneByOne, Way::Crowd, Way::Threads, Way::Sliced, Way::Disturbed];
-        let mut worlds = ways.map(|way| match way {
-            Way::OneByOne | Way::Threads => populated(program, 0..count),
-            Way::Crowd => populated(program, (0..count).rev()),
-            // These are slow, and an agent mustn't care who else is there.
-            Way::Sliced | Way::Disturbed => populated(program, 0..12),
-        });
-        let (mut script, mut noise) = (random(number as u64), random(99));
-        for frame in 0..if number < 9 { 12 } else { 25 } {
-            let happenings: Vec<Happening> =
-                (0..count).map(|_| Happening::new(&worlds[0], &mut script)).collect();
-            let seconds = [1.0 / 60.0, 0.4, 3.0, 5000.0][script.random_range(0..4)];
-            let results = ways
-                .iter()
-                .zip(&mut worlds)
-                .map(|(way, world)| play(*way, world, program, &happenings, seconds, &mut noise));
-            let results: Vec<Decided> = results.collect();
-            for (way, result) in ways.iter().zip(&results) {
-                for (who, decided) in result {
-                    assert_eq!(
-                        decided, &results[0][who],
-                        "program {number}, frame {frame}, {way:?}, {who:?}"
-                    );
-                }
+        let many = 140 * program.archetypes().count() as u64;
+        let (count, frames) = if number < 9 { (many, 12) } else { (24, 20) };
+        compare(number, program, count, frames, 1);
+    }
+}
+
+#[test]
+fn nested_groups_and_long_lists_give_the_same_bits() {
+    compare(0, &program(SWARM), 300, 40, 40);
+}
+
+/// Some agents see `copies` of each item.
+fn compare(number: usize, program: &Program, count: u64, frames: usize, copies: u64) {
+    let ways = [Way::OneByOne, Way::Crowd, Way::Threads, Way::Sliced, Way::Disturbed];
+    let mut worlds = ways.map(|way| match way {
+        Way::OneByOne | Way::Threads => populated(program, 0..count),
+        Way::Crowd => populated(program, (0..count).rev()),
+        // These are slow, and an agent mustn't care who else is there.
+        Way::Sliced | Way::Disturbed => populated(program, 0..12),
+    });
+    let (mut script, mut noise) = (random(number as u64), random(99));
+    for frame in 0..frames {
+        let mut happenings: Vec<Happening> =
+            (0..count).map(|_| Happening::new(&worlds[0], &mut script)).collect();
+        happenings.iter_mut().skip(frame).step_by(17).for_each(|own| own.swell(copies));
+        let seconds = [1.0 / 60.0, 0.4, 3.0, 5000.0][script.random_range(0..4)];
+        let results = ways
+            .iter()
+            .zip(&mut worlds)
+            .map(|(way, world)| play(*way, world, program, &happenings, seconds, &mut noise));
+        let results: Vec<Decided> = results.collect();
+        for (way, result) in ways.iter().zip(&results) {
+            for (who, decided) in result {
+                assert_eq!(
+                    decided, &results[0][who],
+                    "program {number}, frame {frame}, {way:?}, {who:?}"
+                );
             }
-            assert_eq!([results[1].len(), results[2].len()], [results[0].len(); 2]);
         }
-        let [alone, crowd, threads, ..] = worlds.each_mut().map(World::take_faults);
-        assert_eq!((&crowd, &threads), (&alone, &alone), "program {number}");
-        for world in &worlds[1..] {
-            for agent in world.agents() {
-                let twin = worlds[0].agent(agent.key()).unwrap();
-                assert_eq!(world.save_agent(agent), worlds[0].save_agent(twin), "program {number}");
-            }
+        assert_eq!([results[1].len(), results[2].len()], [results[0].len(); 2]);
+    }
+    let [alone, crowd, threads, ..] = worlds.each_mut().map(World::take_faults);
+    assert_eq!((&crowd, &threads), (&alone, &alone), "program {number}");
+    for world in &worlds[1..] {
+        for agent in world.agents() {
+            let twin = worlds[0].agent(agent.key()).unwrap();
+            assert_eq!(world.save_agent(agent), worlds[0].save_agent(twin), "program {number}");
         }
     }
 }
@@ -74,12 +109,18 @@ fn play(
     }
     let (agents, entries): (Vec<_>, _) = (world.agents().collect(), entries(world));
     let happening = |key: Key| &happenings[key.0 as usize];
-    for agent in &agents {
-        let mut own = happening(agent.key()).clone();
-        if way != Way::OneByOne {
-            own.shuffle(noise);
+    let mut shuffled: Vec<_> = agents.iter().map(|agent| happening(agent.key()).clone()).collect();
+    if way != Way::OneByOne {
+        shuffled.iter_mut().for_each(|own| own.shuffle(noise));
+    }
+    if way == Way::Crowd {
+        see_all(world, program, &shuffled);
+    }
+    for (agent, own) in agents.iter().zip(&shuffled) {
+        match way {
+            Way::Crowd => own.undergo(world, *agent),
+            _ => own.perceive(world, *agent),
         }
-        own.perceive(world, *agent);
         if !matches!(way, Way::Crowd | Way::Threads) {
             own.set_inputs(world, *agent);
         }
@@ -166,6 +207,31 @@ fn play(
         }
     }
     decided
+}
+
+/// There is a happening at each agent's index.
+fn see_all(world: &mut World, program: &Program, happenings: &[Happening]) {
+    for (number, declared) in program.ir().senses.iter().enumerate() {
+        let (sense, mut items) = (world.sense(&declared.name).unwrap(), Vec::new());
+        let spans = happenings.iter().map(|own| {
+            items.extend(&own.senses[number]);
+            items.len() - own.senses[number].len()..items.len()
+        });
+        let spans: Vec<_> = spans.collect();
+        let values = (0..declared.fields.len()).map(|field| {
+            let values: Vec<Value> = items.iter().map(|item| item.1[field]).collect();
+            let numbers: Option<Vec<f64>> = values.iter().map(|value| value.number()).collect();
+            (values, numbers)
+        });
+        let values: Vec<_> = values.collect();
+        let columns = declared.fields.iter().zip(&values).map(|(field, (values, numbers))| {
+            let column = numbers.as_deref().map_or(Column::Values(values), Column::Numbers);
+            (world.field(sense, &field.name).unwrap(), column)
+        });
+        let (columns, ids): (Vec<_>, Vec<_>) =
+            (columns.collect(), items.iter().map(|item| item.0).collect());
+        world.see_all(sense, &spans, &ids, &columns).unwrap();
+    }
 }
 
 fn disturb(world: &mut World, program: &Program, noise: &mut Random) {

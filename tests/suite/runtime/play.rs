@@ -10,7 +10,7 @@ use temperament_runtime::ir::{Constant, Ir, Slot};
 #[derive(Clone)]
 pub struct Happening {
     pub inputs: Vec<Value>,
-    senses: Vec<Vec<(u64, Vec<Value>)>>,
+    pub senses: Vec<Vec<(u64, Vec<Value>)>>,
     event: Option<(usize, f64)>,
     /// Whether the game ends its latest choice, and whether as a failure.
     pub ending: Option<bool>,
@@ -82,6 +82,14 @@ impl Happening {
         }
     }
 
+    /// Adds copies of every item under new ids, so that a list can outgrow the lanes.
+    pub fn swell(&mut self, copies: u64) {
+        for items in &mut self.senses {
+            let copy = |copy| items.iter().map(move |(id, own)| (id + 10 * copy, own.clone()));
+            *items = (0..copies).flat_map(copy).collect();
+        }
+    }
+
     pub fn shuffle(&mut self, random: &mut Random) {
         self.senses.iter_mut().for_each(|items| items.shuffle(random));
     }
@@ -94,6 +102,11 @@ impl Happening {
     }
 
     pub fn perceive(&self, world: &mut World, agent: Agent) {
+        self.see(world, agent);
+        self.undergo(world, agent);
+    }
+
+    fn see(&self, world: &mut World, agent: Agent) {
         let program = world.program().clone();
         for (declared, items) in program.ir().senses.iter().zip(&self.senses) {
             let sense = world.sense(&declared.name).unwrap();
@@ -106,10 +119,13 @@ impl Happening {
                 .see(agent, sense, &fields, items.iter().map(|(id, values)| (*id, values)))
                 .unwrap();
         }
+    }
+
+    /// The event and the ending.
+    pub fn undergo(&self, world: &mut World, agent: Agent) {
         if let Some((event, amount)) = self.event {
-            world
-                .emit_amount(agent, world.event(&program.ir().events[event]).unwrap(), amount)
-                .unwrap();
+            let event = world.event(&world.program().ir().events[event]).unwrap();
+            world.emit_amount(agent, event, amount).unwrap();
         }
         match (self.ending, world.entries(agent).unwrap().first()) {
             (Some(true), Some(entry)) => world.fail_in(agent, *entry).unwrap(),
