@@ -23,6 +23,12 @@ pub fn confine(x: f64, low: f64, high: f64) -> f64 {
     if high < x { high } else { x }
 }
 
+/// A word whose sign bit is set unless `x` is finite: the carry out of an exponent of all ones.
+#[inline(always)]
+pub fn sign_unless_finite(x: f64) -> u64 {
+    (x.to_bits() & f64::INFINITY.to_bits()) + (1 << 52)
+}
+
 /// The remainder with the sign of `m`.
 #[inline]
 pub fn modulo(x: f64, m: f64) -> f64 {

@@ -9,6 +9,8 @@ use std::ops::Range;
 use temperament::{Column, Decisions, Entry, Field, Key, Seed, Sense, World};
 
 const AGENTS: usize = 1_000;
+/// Each agent's creatures, kin and items.
+const COUNTS: [usize; 3] = [16, 8, 8];
 const SEED: u64 = 7;
 /// Each frame reads the same random things from another offset, so every agent's are fresh.
 const OFFSETS: usize = 997;
@@ -24,7 +26,7 @@ struct Thing {
     is_player: bool,
 }
 
-/// The game's data, laid out both ways.
+/// The game's data for one sense, laid out both ways.
 struct Things {
     rows: Vec<Thing>,
     ids: Vec<u64>,
@@ -34,7 +36,7 @@ struct Things {
 }
 
 struct Ours<'a> {
-    things: &'a Things,
+    things: &'a [Things; 3],
     world: World,
     spans: Vec<Range<usize>>,
     senses: [Sense; 3],
@@ -44,7 +46,7 @@ struct Ours<'a> {
 }
 
 struct ByHand<'a> {
-    things: &'a Things,
+    things: &'a [Things; 3],
     beasts: Vec<Beast>,
     clock: u64,
     chosen: Vec<(u64, u64)>,
@@ -64,7 +66,7 @@ struct Beast {
 }
 
 pub fn against_baseline() -> Result<Vec<Figure>> {
-    let things = Things::new();
+    let things = std::array::from_fn(Things::new);
     let [ours, by_hand] = race(20, [&mut Ours::new(&things)?, &mut ByHand::new(&things)])?;
     Ok(vec![Figure::ratio(
         "targets_vs_rust",
@@ -76,13 +78,13 @@ pub fn against_baseline() -> Result<Vec<Figure>> {
 }
 
 pub fn allocations() -> Result<f64> {
-    race::allocations(&mut Ours::new(&Things::new())?)
+    race::allocations(&mut Ours::new(&std::array::from_fn(Things::new))?)
 }
 
-/// Where an agent's creatures, kin and items lie among the things.
-fn spans(agent: usize, frame: usize) -> [Range<usize>; 3] {
-    let start = agent * 32 + frame * 37 % OFFSETS;
-    [start..start + 16, start + 16..start + 24, start + 24..start + 32]
+/// Where an agent's things lie among those of a sense.
+fn span(sense: usize, agent: usize, frame: usize) -> Range<usize> {
+    let start = agent * COUNTS[sense] + frame * 37 % OFFSETS;
+    start..start + COUNTS[sense]
 }
 
 fn is_wolf(agent: usize) -> bool {
@@ -90,9 +92,9 @@ fn is_wolf(agent: usize) -> bool {
 }
 
 impl Things {
-    fn new() -> Things {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
-        let things = (0..AGENTS * 32 + OFFSETS).map(|_| Thing {
+    fn new(sense: usize) -> Things {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(2 + sense as u64);
+        let things = (0..AGENTS * COUNTS[sense] + OFFSETS).map(|_| Thing {
             id: random.next_u64() >> 20,
             distance: random.random::<f64>() * 30.0,
             size: random.random::<f64>() * 30.0,
@@ -110,7 +112,7 @@ impl Things {
 }
 
 impl<'a> Ours<'a> {
-    fn new(things: &'a Things) -> Result<Ours<'a>> {
+    fn new(things: &'a [Things; 3]) -> Result<Ours<'a>> {
         let mut world = World::new(&program(include_str!("../../cases/ratios.npc"))?, Seed(SEED));
         for agent in 0..AGENTS {
             world.spawn(if is_wolf(agent) { "Wolf" } else { "Zombie" }, Key(agent as u64))?;
@@ -138,19 +140,25 @@ impl<'a> Ours<'a> {
 
 impl Contender for Ours<'_> {
     fn tick(&mut self, frame: usize) -> Result<()> {
-        let Things { ids, distances, sizes, players, .. } = self.things;
+        let [creatures, kin, items] = self.things;
         let [distance, threat, is_player, value] = self.fields;
-        let far = (distance, Column::Numbers(distances));
         let columns: [&[_]; 3] = [
-            &[far, (threat, Column::Numbers(sizes)), (is_player, Column::Bools(players))],
-            &[far],
-            &[far, (value, Column::Numbers(sizes))],
+            &[
+                (distance, Column::Numbers(&creatures.distances)),
+                (threat, Column::Numbers(&creatures.sizes)),
+                (is_player, Column::Bools(&creatures.players)),
+            ],
+            &[(distance, Column::Numbers(&kin.distances))],
+            &[
+                (distance, Column::Numbers(&items.distances)),
+                (value, Column::Numbers(&items.sizes)),
+            ],
         ];
         for (which, (sense, columns)) in self.senses.into_iter().zip(columns).enumerate() {
-            for (index, span) in self.spans.iter_mut().enumerate() {
-                *span = spans(index, frame)[which].clone();
+            for (index, own) in self.spans.iter_mut().enumerate() {
+                *own = span(which, index, frame);
             }
-            self.world.see_all(sense, &self.spans, ids, columns)?;
+            self.world.see_all(sense, &self.spans, &self.things[which].ids, columns)?;
         }
         self.world.advance(FRAME)?;
         self.world.decide_all(Entry::DEFAULT, &mut self.decisions)?;
@@ -213,7 +221,7 @@ mod dice {
 }
 
 impl<'a> ByHand<'a> {
-    fn new(things: &'a Things) -> ByHand<'a> {
+    fn new(things: &'a [Things; 3]) -> ByHand<'a> {
         let beasts = (0..AGENTS).map(|agent| {
             let seed = dice::mix(dice::mix(0, SEED), agent as u64);
             let phase = ((u128::from(dice::mix(seed, 3)) * u128::from(dice::SECOND)) >> 64) as u64;
@@ -231,12 +239,10 @@ impl<'a> ByHand<'a> {
 impl Contender for ByHand<'_> {
     fn tick(&mut self, frame: usize) -> Result<()> {
         for (index, beast) in self.beasts.iter_mut().enumerate() {
-            for (list, span) in [&mut beast.creatures, &mut beast.kin, &mut beast.items]
-                .into_iter()
-                .zip(spans(index, frame))
-            {
+            let lists = [&mut beast.creatures, &mut beast.kin, &mut beast.items];
+            for (sense, list) in lists.into_iter().enumerate() {
                 list.clear();
-                list.extend_from_slice(&self.things.rows[span]);
+                list.extend_from_slice(&self.things[sense].rows[span(sense, index, frame)]);
             }
         }
         self.clock += dice::SECOND / 60;

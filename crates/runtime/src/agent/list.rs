@@ -102,17 +102,21 @@ fn count_below(ids: &[u64], ranks: &mut Vec<u32>) -> bool {
     let (end, mut total) = (ranks.len() + ids.len(), 0);
     let (eights, rest) = ids.as_chunks::<8>();
     // Nothing is below 0, so the padding adds nothing to the total.
-    let padded = || std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0));
-    for own in eights.iter().copied().chain((!rest.is_empty()).then(padded)) {
+    let padded = (!rest.is_empty()).then(|| std::array::from_fn(|at| *rest.get(at).unwrap_or(&0)));
+    for own in eights.iter().chain(&padded) {
         let mut below = [0u64; 8];
-        for id in ids {
-            // Makes the compiler vectorise across the eight, and not along this short loop.
-            std::hint::black_box(());
-            below.iter_mut().zip(own).for_each(|(below, own)| *below += u64::from(*id < own));
+        for others in eights {
+            others.iter().for_each(|id| tally(&mut below, own, *id));
         }
+        rest.iter().for_each(|id| tally(&mut below, own, *id));
         ranks.extend_from_slice(&below.map(|below| below as u32));
         total += below.iter().sum::<u64>() as usize;
     }
     ranks.truncate(end);
     2 * total + ids.len() == ids.len() * ids.len()
+}
+
+#[inline(always)]
+fn tally(below: &mut [u64; 8], own: &[u64; 8], id: u64) {
+    below.iter_mut().zip(own).for_each(|(below, own)| *below += u64::from(id < *own));
 }

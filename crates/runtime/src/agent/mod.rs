@@ -1,12 +1,14 @@
 //! Agents' state, and everything that changes one agent.
 
 mod choice;
+mod column;
 mod list;
 mod page;
 mod rain;
 mod tank;
 
 pub use choice::{Committed, Ending, Path};
+pub use column::{are_finite, copy_within_range};
 pub use list::{List, rank};
 pub use page::{Extras, Frozen, Page, Retry, Splash};
 pub use tank::advance;

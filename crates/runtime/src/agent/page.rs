@@ -6,6 +6,7 @@ use crate::eval::{LANES, Lanes};
 use crate::handle::{Agent, Ticket};
 use crate::plan::{Cell, Layout, Parts};
 use crate::stored::Stash;
+use aligned_vec::{ABox, AVec, ConstAlign};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
@@ -19,11 +20,18 @@ pub struct Page {
     /// False only if no agent has a retry or an unreported ticket.
     pub has_loose_ends: bool,
     stride: usize,
-    numbers: Vec<f64>,
-    words: Vec<u64>,
+    numbers: Columns<f64>,
+    words: Columns<u64>,
     senses: usize,
     lists: Vec<List>,
     extras: Vec<Option<Box<Extras>>>,
+}
+
+/// Aligned, so that no vector of a full page straddles two cache lines.
+type Columns<T> = ABox<[T], ConstAlign<64>>;
+
+fn zeroes<T: Clone + Default>(len: usize) -> Columns<T> {
+    AVec::from_iter(64, std::iter::repeat_n(T::default(), len)).into_boxed_slice()
 }
 
 /// What few agents have. It goes by name, so a reload leaves it alone.
@@ -71,8 +79,8 @@ impl Page {
             is_run: true,
             has_loose_ends: false,
             stride,
-            numbers: vec![0.0; layout.numbers as usize * stride],
-            words: vec![0; layout.words as usize * stride],
+            numbers: zeroes(layout.numbers as usize * stride),
+            words: zeroes(layout.words as usize * stride),
             senses: layout.lists,
             lists: vec![List::default(); layout.lists * capacity],
             extras: vec![None; capacity],

@@ -1,13 +1,12 @@
 //! Fills tanks at spawn, and moves them as time passes.
 
-use super::{Actor, Page};
+use super::{Actor, Page, are_finite, copy_within_range};
 use crate::eval::{LANES, Machine, Scene, Shared, Source};
-use crate::graph::{Operand, each_form};
+use crate::graph::Operand;
 use crate::ir::Range;
 use crate::math::confine;
 use crate::plan::{Plan, layout};
 use crate::time;
-use multiversion::multiversion;
 
 /// Advances every agent of a page.
 pub fn advance(plan: &Plan, shared: &Shared, page: &mut Page, machine: &mut Machine, ticks: u64) {
@@ -88,12 +87,11 @@ fn settle(before: f64, after: f64, range: Range) -> f64 {
     if after.is_finite() { after } else { before }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
-#[allow(clippy::needless_range_loop)]
 fn store(levels: &mut [f64], after: Operand<'_>, range: Range) {
-    each_form!(levels.len(), [after] {
-        for lane in 0..levels.len() {
-            levels[lane] = settle(levels[lane], after(lane), range);
+    match after {
+        Operand::Many(after) if are_finite(after) => copy_within_range(levels, after, range),
+        _ => {
+            (0..).zip(levels).for_each(|(row, level)| *level = settle(*level, after.at(row), range))
         }
-    })
+    }
 }

@@ -1,9 +1,10 @@
 //! Runs tapes.
 
 use super::LANES;
-use super::tape::{Loop, Operation, Routine, Source, Step, Tape};
+use super::operation::{Register, operate, operate_along, split};
+use super::tape::{Loop, Routine, Source, Step, Tape};
 use crate::agent::{List, Page};
-use crate::graph::{Binder, Operand, Read, Typed, Val, apply_along};
+use crate::graph::{Binder, Operand, Read, Typed, Val};
 use crate::ir::PlaceId;
 use crate::math::{curve, truth};
 use crate::plan::{Check, Formula, Parts, Plan, layout};
@@ -74,10 +75,6 @@ struct Frame {
     valid_for: Option<(u64, u64)>,
 }
 
-#[derive(Clone)]
-#[repr(align(64))]
-struct Register([f64; LANES]);
-
 #[derive(Clone, Default)]
 struct Memo {
     visit: u64,
@@ -98,7 +95,7 @@ impl<'a> Scene<'a> {
 
 impl<'a> Lanes<'a> {
     #[inline]
-    fn column(&self, column: u32) -> &'a [f64] {
+    pub fn column(&self, column: u32) -> &'a [f64] {
         &self.data[column as usize * self.stride + self.start..][..self.len]
     }
 
@@ -179,23 +176,7 @@ impl Machine {
         sources: [Source; N],
         lanes: &Lanes<'a>,
     ) -> (&'a mut [f64], [Operand<'a>; N]) {
-        let (below, rest) = self.registers.split_at_mut(out as usize);
-        let (target, above) = rest.split_at_mut(1);
-        let (below, above, values) = (&*below, &*above, &self.frame.values);
-        let mut operands = [Operand::One(0.0); N];
-        for (operand, source) in operands.iter_mut().zip(sources) {
-            *operand = match source {
-                Source::Scalar(value) => Operand::One(values[value.0 as usize]),
-                Source::Column(column) => Operand::Many(lanes.column(column)),
-                Source::Register(register) if register < out => {
-                    Operand::Many(&below[register as usize].0)
-                }
-                Source::Register(register) => {
-                    Operand::Many(&above[(register - out - 1) as usize].0)
-                }
-            };
-        }
-        (&mut target[0].0[..lanes.len], operands)
+        split(&mut self.registers, &self.frame.values, lanes, out, &sources)
     }
 
     #[inline]
@@ -263,9 +244,8 @@ impl Machine {
                 (out, curve(&scene.plan.graph.curves[*points as usize], self.value(*x)))
             }
             Step::Fold(out, fold) => (out, self.fold(fold, scene)),
-            Step::WideApply(function, out, sources) => {
-                let (out, operands) = self.split(*out, *sources, lanes);
-                return apply_along(*function, out, &operands);
+            Step::WideApply(run) => {
+                return operate_along(&mut self.registers, &self.frame.values, lanes, run);
             }
             Step::WideRead(out, read) => return self.wide_read(*out, *read, scene, lanes),
             Step::WideCurve(out, points, x) => {
@@ -393,16 +373,6 @@ impl Machine {
             self.bound.resize(self.bound.len().max(graph.binders()), 0);
             self.memos.resize(self.memos.len().max(graph.memos()), Memo::default());
         }
-    }
-}
-
-/// There are a power of two of `values`, so a mask can stand in for each bounds check.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
-fn operate(values: &mut [f64], operations: &[Operation]) {
-    let Some(mask) = values.len().checked_sub(1) else { return };
-    for Operation { function, out, operands: [a, b, c] } in operations {
-        let at = |value: &Val| value.0 as usize & mask;
-        values[at(out)] = function.apply([values[at(a)], values[at(b)], values[at(c)]]);
     }
 }
 

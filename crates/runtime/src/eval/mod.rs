@@ -2,6 +2,7 @@
 
 mod machine;
 mod nest;
+mod operation;
 mod tape;
 
 pub use machine::{Faults, Lanes, Machine, Scene, Shared};

@@ -1,6 +1,7 @@
 //! Orders graph values into tapes, and gives the columnar ones registers.
 
-use crate::graph::{Binder, Def, Fold, Function, Graph, Read, Val, Varies};
+use super::operation::{Batch, Operation, WideOperation, batch};
+use crate::graph::{Binder, Def, Fold, Graph, Read, Val, Varies};
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
@@ -25,23 +26,16 @@ pub enum Source {
 #[derive(Debug)]
 pub enum Step {
     /// Operations on single values, gathered so that a tight loop can run them.
-    Apply(Vec<Operation>),
+    Apply(Vec<Batch>),
     Read(Val, Read),
     Curve(Val, u32, Val),
     /// One result, from a body that runs along the sense's items.
     Fold(Val, Box<Loop>),
-    WideApply(Function, u32, [Source; 3]),
+    WideApply(Vec<WideOperation>),
     WideRead(u32, Read),
     WideCurve(u32, u32, Source),
     /// A result for each lane, from a body that runs once for each item.
     WideFold(u32, Box<Loop>),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Operation {
-    pub function: Function,
-    pub out: Val,
-    pub operands: [Val; 3],
 }
 
 #[derive(Debug)]
@@ -84,7 +78,13 @@ impl Tape {
             tape.nodes += 1;
             match (tape.steps.last_mut(), step) {
                 (Some(Step::Apply(run)), Step::Apply(more)) => run.extend(more),
+                (Some(Step::WideApply(run)), Step::WideApply(more)) => run.extend(more),
                 (_, step) => tape.steps.push(step),
+            }
+        }
+        for step in &mut tape.steps {
+            if let Step::Apply(run) = step {
+                *run = batch(std::mem::take(run));
             }
         }
         tape
@@ -264,7 +264,8 @@ impl<'a> Scheduler<'a> {
         let out = self.register();
         let step = match info.def {
             Def::Apply(function, operands) => {
-                Step::WideApply(function, out, operands.map(|operand| self.source(operand)))
+                let sources = operands.map(|operand| self.source(operand));
+                Step::WideApply(vec![WideOperation { function, out, sources }])
             }
             Def::Read(read) => Step::WideRead(out, read),
             Def::Curve(curve, x) => Step::WideCurve(out, curve, self.source(x)),
@@ -316,7 +317,9 @@ impl<'a> Scheduler<'a> {
 /// The step for a value that takes no loop.
 fn scalar_step(out: Val, def: Def) -> Step {
     match def {
-        Def::Apply(function, operands) => Step::Apply(vec![Operation { function, out, operands }]),
+        Def::Apply(function, operands) => {
+            Step::Apply(vec![Batch { function, operations: vec![Operation { out, operands }] }])
+        }
         Def::Read(read) => Step::Read(out, read),
         Def::Curve(curve, x) => Step::Curve(out, curve, x),
         Def::Constant(_) | Def::Fold(..) => Step::Apply(Vec::new()),

@@ -72,9 +72,25 @@ macro_rules! functions {
                     $(Function::$slow => { let [$($slow_arg,)+ ..] = operands; $slow_body })+
                 }
             }
+
+            /// Applies it for each place to write to, with the places of its operands.
+            #[inline(always)]
+            pub fn apply_each(self, values: &mut [f64], places: impl Iterator<Item = (usize, [usize; 3])>) {
+                match self {
+                    $(Function::$name => for (out, [$($arg,)+ ..]) in places {
+                        $(let $arg = values[$arg];)+
+                        values[out] = $body;
+                    })+
+                    $(Function::$slow => for (out, [$($slow_arg,)+ ..]) in places {
+                        $(let $slow_arg = values[$slow_arg];)+
+                        values[out] = $slow_body;
+                    })+
+                }
+            }
         }
 
-        #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+        /// Inlined, so that it uses its caller's vector instructions.
+        #[inline(always)]
         #[allow(clippy::needless_range_loop)]
         pub fn apply_along(function: Function, out: &mut [f64], operands: &[Operand<'_>; 3]) {
             match function {

@@ -2,13 +2,12 @@
 
 use super::World;
 use super::desk::Desk;
-use crate::agent::Page;
+use crate::agent::{Page, are_finite, copy_within_range};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Agent, Kind, Var};
 use crate::ir::{Range, Type};
 use crate::math::confine;
 use crate::value::{Column, Value};
-use multiversion::multiversion;
 
 /// A value for each index: a whole column, or one column of a table that is stored by rows.
 #[derive(Clone, Copy)]
@@ -23,6 +22,15 @@ pub struct Feed<'a> {
 pub enum Table<'a> {
     Columns(&'a [(Var, Column<'a>)]),
     Rows(&'a [Var], &'a [f64]),
+}
+
+/// Where the latest [`World::set_row`] found its names, since the next is likely to give the same.
+#[derive(Default)]
+pub struct RowForm {
+    herd: Option<usize>,
+    vars: Vec<Var>,
+    /// The column and range of each, as far as they are plain numbers.
+    cells: Vec<(u32, Range)>,
 }
 
 impl World {
@@ -155,7 +163,9 @@ impl Desk<'_> {
                     let (column, agents) = page.numbers_and_agents(cell.column);
                     let values = &values[feed.offset..];
                     match (is_run, feed.stride) {
-                        (true, 1) => copy(column, &values[agents[0].index()..], cell.range),
+                        (true, 1) => {
+                            copy_within_range(column, &values[agents[0].index()..], cell.range)
+                        }
                         _ => gather(column, agents, values, feed.stride, cell.range),
                     }
                     overwritten
@@ -179,18 +189,22 @@ impl Desk<'_> {
         vars: &[Var],
         numbers: &[f64],
     ) -> Result<()> {
-        let (plan, staged) = (self.plan(page), &mut self.scratch.staged);
-        staged.clear();
-        for (var, number) in vars.iter().zip(numbers) {
-            match self.program.stored(plan, *var) {
-                Some((cell, None)) if cell.ty == Type::Number && number.is_finite() => {
-                    staged.push((cell.column, cell.clamp(*number)))
-                }
-                _ => break,
-            }
+        let (plan, form) = (self.plan(page), &mut self.scratch.row_form);
+        if form.herd != Some(page.herd) || form.vars != vars {
+            let cells = vars.iter().map_while(|var| match self.program.stored(plan, *var) {
+                Some((cell, None)) if cell.ty == Type::Number => Some((cell.column, cell.range)),
+                _ => None,
+            });
+            form.herd = Some(page.herd);
+            vars.clone_into(&mut form.vars);
+            form.cells.clear();
+            form.cells.extend(cells);
         }
-        if staged.len() == vars.len() && self.scratch.journal.is_none() {
-            staged.iter().for_each(|(column, number)| page.set_number(*column, row, *number));
+        let is_plain = form.cells.len() == vars.len() && self.scratch.journal.is_none();
+        if is_plain && numbers.iter().all(|number| number.is_finite()) {
+            for ((column, range), number) in form.cells.iter().zip(numbers) {
+                page.set_number(*column, row, confine(*number, range.low, range.high));
+            }
             return Ok(());
         }
         // Nothing may be written before all of it is known to be good.
@@ -218,21 +232,6 @@ impl Desk<'_> {
         }
         Ok(())
     }
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-pub fn are_finite(numbers: &[f64]) -> bool {
-    // The carry out of an exponent that is all ones lands in the sign bit.
-    const EXPONENT: u64 = 0x7FF << 52;
-    numbers.iter().fold(0, |any, x| any | ((x.to_bits() & EXPONENT) + (1 << 52))) >> 63 == 0
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn copy(column: &mut [f64], values: &[f64], range: Range) {
-    column
-        .iter_mut()
-        .zip(values)
-        .for_each(|(number, value)| *number = confine(*value, range.low, range.high));
 }
 
 fn gather(column: &mut [f64], agents: &[Agent], values: &[f64], stride: usize, range: Range) {

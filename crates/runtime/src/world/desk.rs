@@ -1,5 +1,6 @@
 //! What a call needs besides the agent. A world and each of its parts have their own.
 
+use super::bulk::RowForm;
 use super::journal::Logged;
 use super::names::Names;
 use crate::agent::{Actor, Page};
@@ -30,8 +31,7 @@ pub struct Scratch {
     pub ids: Vec<u64>,
     pub values: Vec<Value>,
     pub ranks: Vec<u32>,
-    /// Columns, and the numbers that are about to be written to them.
-    pub staged: Vec<(u32, f64)>,
+    pub row_form: RowForm,
     pub journal: Option<Vec<Logged>>,
     /// How many of a part's calls came before its step.
     pub logged_before_step: usize,
@@ -43,6 +43,14 @@ impl Clone for Scratch {
         let mut clone = Scratch::default();
         clone.machine.faults.clone_from(&self.machine.faults);
         clone
+    }
+}
+
+impl Scratch {
+    /// Must be called when the program changes.
+    pub fn forget_program(&mut self) {
+        self.machine.forget_program();
+        self.row_form = RowForm::default();
     }
 }
 

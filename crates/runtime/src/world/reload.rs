@@ -1,6 +1,7 @@
 //! Swapping the program under running agents, and saving and loading them.
 
 use super::World;
+use super::desk::Scratch;
 use super::journal::Logged;
 use super::roster::Roster;
 use crate::error::{ErrorKind, Location, Result, fail};
@@ -29,10 +30,7 @@ impl World {
         let (old, new) = (&*old.0, &*program.0);
         self.restore_world_values();
         Arc::make_mut(&mut self.names).succeed(old, new);
-        self.spares
-            .iter_mut()
-            .chain([&mut self.scratch])
-            .for_each(|scratch| scratch.machine.forget_program());
+        self.spares.iter_mut().chain([&mut self.scratch]).for_each(Scratch::forget_program);
 
         let herds = std::mem::replace(&mut self.roster.herds, vec![Vec::new(); new.plans.len()]);
         let mut strays = Vec::new();

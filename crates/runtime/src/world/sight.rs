@@ -1,9 +1,9 @@
 //! A table of items that the game has given: checking some of them, and making them an agent's.
 
-use super::bulk::{Feed, are_finite};
+use super::bulk::Feed;
 use super::desk::Desk;
 use super::journal::Logged;
-use crate::agent::{Page, rank};
+use crate::agent::{Page, are_finite, rank};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Field, Kind, Sense};
 use crate::ir::Type;

@@ -1,7 +1,7 @@
-//! One agent's share of a contest. It is all masks and maxima: the winner is unpredictable, and a
-//! conditional store would be slow along lanes.
+//! One agent's share of a contest. It has no branch, since the winner is unpredictable.
 
 use crate::decide::Taste;
+use std::hint::select_unpredictable;
 
 /// How a contender can take the lead.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,46 +10,60 @@ pub enum Way {
     IfFirst,
 }
 
+/// The current seat stands aside while the others contend, so its favour is computed only once.
 #[derive(Clone, Copy)]
 pub struct Lead {
     /// 0 while nobody leads.
     pub seat: u64,
-    /// The adjusted score to beat: the floor, and then the leader's.
+    /// The score to beat: the floor, and then the leader's.
     pub bar: f64,
-    /// The bits of the current seat's own score, once it has contended.
-    pub own: u64,
+    /// The current seat's score, once it has been offered.
+    pub own: f64,
 }
+
+/// The winner of a contest, or seat 0.
+pub struct Winner {
+    pub seat: u64,
+    pub score: f64,
+    pub adjusted: f64,
+}
+
+pub const UNAVAILABLE: f64 = f64::NEG_INFINITY;
 
 impl Lead {
     /// Seats must contend in rising order.
     #[inline(always)]
-    pub fn challenged(
-        self,
-        seat: u64,
-        way: Way,
-        current: u64,
-        taste: Taste,
-        gate: f64,
-        score: f64,
-    ) -> Lead {
-        let is_current = mask(seat == current);
-        let adjusted = blend(is_current, taste.favour(score), score);
-        let is_eligible = mask((gate > 0.0) & ((way == Way::ByScore) | (self.seat == 0)));
-        let bar = blend(is_eligible, adjusted, f64::NEG_INFINITY);
-        let wins = mask(bar > self.bar);
+    pub fn challenged(self, seat: u64, way: Way, current: u64, gate: f64, score: f64) -> Lead {
+        let (offered, is_current) = (blend(gate > 0.0, score, UNAVAILABLE), seat == current);
+        let rival = blend(is_current, UNAVAILABLE, offered);
+        let rival = blend(way == Way::ByScore || self.seat == 0, rival, UNAVAILABLE);
         Lead {
-            seat: (self.seat as i64).max((seat & wins) as i64) as u64,
-            bar: if bar > self.bar { bar } else { self.bar },
-            own: self.own | (score.to_bits() & is_current),
+            seat: select_unpredictable(rival > self.bar, seat, self.seat),
+            bar: if rival > self.bar { rival } else { self.bar },
+            own: blend(is_current, offered, self.own),
         }
     }
 
-    /// The leader's score, without inertia.
+    /// Lets the current seat contend at last. `floor` is the bar that the contest began with.
     #[inline(always)]
-    pub fn score(self, current: u64) -> f64 {
-        let score = blend(mask(self.seat == current), f64::from_bits(self.own), self.bar);
-        blend(mask(self.seat == 0), 0.0, score)
+    pub fn settled(self, way: Way, current: u64, taste: Taste, floor: f64) -> Winner {
+        let (favoured, is_earlier) = (taste.favour(self.own), (current as i64) < self.seat as i64);
+        let stays = match way {
+            Way::ByScore => (favoured > self.bar) | ((favoured == self.bar) & is_earlier),
+            Way::IfFirst => (favoured > floor) & ((self.seat == 0) | is_earlier),
+        };
+        Winner {
+            seat: select_unpredictable(stays, current, self.seat),
+            score: blend(stays, self.own, blend(self.seat == 0, 0.0, self.bar)),
+            adjusted: blend(stays, favoured, self.bar),
+        }
     }
+}
+
+/// Its top bit is set if [`has_fault`], and seldom otherwise. An `|` of these is cheap to gather.
+#[inline(always)]
+pub fn suspicion(gate: f64, score: f64) -> u64 {
+    gate.to_bits() | crate::math::sign_unless_finite(blend(gate > 0.0, score, 0.0))
 }
 
 #[inline(always)]
@@ -67,10 +81,10 @@ pub fn next_ticket(old: u64, new: u64, ticket: u64, issued: u64) -> (u64, u64) {
 
 #[inline(always)]
 fn mask(condition: bool) -> u64 {
-    std::hint::select_unpredictable(condition, u64::MAX, 0)
+    select_unpredictable(condition, u64::MAX, 0)
 }
 
 #[inline(always)]
-fn blend(mask: u64, a: f64, b: f64) -> f64 {
-    f64::from_bits((a.to_bits() & mask) | (b.to_bits() & !mask))
+fn blend(condition: bool, a: f64, b: f64) -> f64 {
+    f64::from_bits(select_unpredictable(condition, a.to_bits(), b.to_bits()))
 }

@@ -9,6 +9,7 @@ mod lead;
 mod one;
 mod outline;
 mod pairs;
+mod plain;
 mod rows;
 mod select;
 

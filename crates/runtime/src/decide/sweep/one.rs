@@ -1,6 +1,6 @@
 //! The sweep of a single agent, for an entry whose members are all plain.
 
-use super::lead::{Lead, Way, has_fault, next_ticket};
+use super::lead::{Lead, UNAVAILABLE, Way, next_ticket, suspicion};
 use super::outline::{Offer, Order};
 use super::{ROOT, Sweep};
 use crate::agent::{Committed, Page};
@@ -72,13 +72,14 @@ impl Sweep {
         let mut contest = |offer: &Offer, bar: f64| {
             let Offer::Plain(seats, routine) = offer else { return None };
             machine.compute(routine, scene);
-            let (mut lead, mut is_faulty) = (Lead { seat: 0, bar, own: 0 }, false);
+            let (mut lead, mut suspected) = (Lead { seat: 0, bar, own: UNAVAILABLE }, 0);
             for (seat, [gate, score]) in seats.clone().zip(routine.outputs().as_chunks().0) {
                 let (gate, score) = (machine.value(*gate), machine.value(*score));
-                lead = lead.challenged(seat.into(), way, current, taste, gate, score);
-                is_faulty |= has_fault(gate, score);
+                lead = lead.challenged(seat.into(), way, current, gate, score);
+                suspected |= suspicion(gate, score);
             }
-            (!is_faulty).then(|| (lead.seat, lead.score(current)))
+            let winner = lead.settled(way, current, taste, bar);
+            (suspected >> 63 == 0).then_some((winner.seat, winner.score))
         };
         match (contest(&group.members[0], floor)?, &group.fallback) {
             ((0, _), Some(fallback)) => contest(fallback, f64::NEG_INFINITY),

@@ -1,8 +1,9 @@
 //! How `first`, `ratio` and `best` choose for a set of rows.
 
-use super::lead::{Lead, Way, has_fault};
+use super::lead::{Way, has_fault};
 use super::outline::{Group, Offer, Order};
 use super::pairs::Batch;
+use super::plain::Leads;
 use super::{Rows, Sweep};
 use crate::decide::Taste;
 use crate::dice;
@@ -24,7 +25,8 @@ pub struct Sweeper<'a> {
 pub struct Tables {
     pub groups: Vec<Table>,
     pub batch: Batch,
-    leads: Box<Leads>,
+    /// Before and after a seat has contended.
+    pub leads: [Box<Leads>; 2],
     /// Each row's dice, once a ratio has needed them.
     dice: Vec<u64>,
 }
@@ -50,26 +52,6 @@ pub struct Table {
 
 /// The time of a member that has no part, or has been tried.
 const NEVER: u64 = i64::MAX as u64;
-
-#[repr(C, align(64))]
-struct Leads {
-    seats: [u64; LANES],
-    bars: [f64; LANES],
-    own: [u64; LANES],
-}
-
-impl Default for Leads {
-    fn default() -> Leads {
-        Leads { seats: [0; LANES], bars: [0.0; LANES], own: [0; LANES] }
-    }
-}
-
-impl Leads {
-    #[inline(always)]
-    fn at(&self, row: usize) -> Lead {
-        Lead { seat: self.seats[row], bar: self.bars[row], own: self.own[row] }
-    }
-}
 
 impl Tables {
     pub fn reset(&mut self, groups: usize) {
@@ -215,30 +197,6 @@ impl<'a> Sweeper<'a> {
         }
     }
 
-    fn offer_plain(
-        &mut self,
-        index: usize,
-        seats: &Range<u32>,
-        routine: &'a Routine,
-        way: Way,
-        rows: Rows,
-    ) {
-        let (lanes, outputs) = (self.scene.page.lanes(), self.compute(routine));
-        let Tables { groups, leads, .. } = &mut *self.tables;
-        let table = &mut groups[index];
-        (leads.seats, leads.bars, leads.own) = ([0; LANES], table.bars, [0; LANES]);
-        for (seat, sources) in seats.clone().zip(outputs.as_chunks::<2>().0) {
-            let [gate, score] = sources.map(|source| self.machine.operand(source, &lanes));
-            if contend(leads, table, lanes.len, seat.into(), way, gate, score) {
-                self.left |= rows.filter(|row| has_fault(gate.at(row), score.at(row)));
-            }
-        }
-        if way == Way::ByScore {
-            table.bars = leads.bars;
-        }
-        take_leads(table, leads, rows);
-    }
-
     /// Its group is asked only for the rows in which the motive would otherwise lead.
     fn offer_doing(&mut self, index: usize, seat: u32, routine: &'a Routine, rows: Rows) {
         let (lanes, outputs) = (self.scene.page.lanes(), self.compute(routine));
@@ -261,42 +219,6 @@ impl<'a> Sweeper<'a> {
         }
         table.chosen |= taken;
     }
-}
-
-/// Gives the seat each row in which it beats the bar. Says whether any row met a fault.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn contend(
-    leads: &mut Leads,
-    table: &Table,
-    len: usize,
-    seat: u64,
-    way: Way,
-    gate: Operand<'_>,
-    score: Operand<'_>,
-) -> bool {
-    let (len, mut faults) = (len.min(LANES), 0);
-    each_form!(len, [gate, score] {
-        for row in 0..len {
-            let (current, taste) = (table.current[row], table.taste(row));
-            let lead = leads.at(row).challenged(seat, way, current, taste, gate(row), score(row));
-            (leads.seats[row], leads.bars[row], leads.own[row]) = (lead.seat, lead.bar, lead.own);
-            faults += u64::from(has_fault(gate(row), score(row)));
-        }
-    });
-    faults != 0
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn take_leads(table: &mut Table, leads: &Leads, rows: Rows) {
-    let (taken, is_first) =
-        (rows & Rows::such_that(|row| leads.seats[row] != 0), table.chosen.is_empty());
-    table.chosen |= taken;
-    let mut take = |row: usize| {
-        table.seats[row] = leads.seats[row];
-        table.scores[row] = leads.at(row).score(table.current[row]);
-    };
-    // With no pick to spoil, it is quicker to write every row.
-    if is_first { (0..LANES).for_each(take) } else { taken.iter().for_each(&mut take) }
 }
 
 /// A group is on a path at most once, at whichever depth.
