@@ -53,7 +53,7 @@ pub struct Decisions {
 pub struct DecisionRef<'a> {
     all: &'a Decisions,
     agent: &'a Agent,
-    shape: &'a u32,
+    shape: &'a Shape,
     row: usize,
 }
 
@@ -122,7 +122,7 @@ impl<'a> DecisionRef<'a> {
     /// See [`Decision::steps`].
     #[inline]
     pub fn steps(self) -> impl ExactSizeIterator<Item = Step<'a>> {
-        let Shape { actions, first_arg, .. } = self.shape();
+        let Shape { actions, first_arg, .. } = self.shape;
         let args = match first_arg {
             Some(first) => &self.all.args[*first as usize..],
             None => &self.all.targets[self.row..],
@@ -133,7 +133,7 @@ impl<'a> DecisionRef<'a> {
     /// See [`Decision::action`].
     #[inline]
     pub fn action(self) -> Option<Action> {
-        self.shape().first
+        self.shape.first
     }
 
     /// See [`Decision::score`].
@@ -145,7 +145,7 @@ impl<'a> DecisionRef<'a> {
     /// See [`Decision::changed`].
     #[inline]
     pub fn changed(self) -> bool {
-        match self.shape().own {
+        match self.shape.own {
             Some((changed, _)) => changed,
             None => self.all.tickets[self.row] != self.all.before[self.row].0,
         }
@@ -161,16 +161,11 @@ impl<'a> DecisionRef<'a> {
     #[inline]
     pub fn ended(self) -> &'a [Ticket] {
         let before = &self.all.before[self.row];
-        match &self.shape().own {
+        match &self.shape.own {
             Some((_, ended)) => &self.all.ended[span(ended)],
             None if before.0 != 0 && self.changed() => std::slice::from_ref(before),
             None => &[],
         }
-    }
-
-    #[inline]
-    fn shape(self) -> &'a Shape {
-        &self.all.shapes[*self.shape as usize]
     }
 }
 
@@ -194,8 +189,11 @@ impl Decisions {
     /// The decisions, in no promised order.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = DecisionRef<'_>> {
-        let rows = self.agents.iter().zip(&self.shape).enumerate();
-        rows.map(move |(row, (agent, shape))| DecisionRef { all: self, agent, shape, row })
+        let (agents, shapes) = (self.agents.as_slice(), self.shapes.as_slice());
+        let shape = &self.shape[..agents.len()];
+        (0..agents.len()).map(move |row| {
+            DecisionRef { all: self, agent: &agents[row], shape: &shapes[shape[row] as usize], row }
+        })
     }
 
     /// The agents that passed the work limit. They have no decision, and keep their choices.

@@ -150,18 +150,6 @@ impl Page {
         &mut self.words[span]
     }
 
-    /// Starts these number columns on their way into the cache, all at once. Otherwise each
-    /// operation would wait for its own.
-    #[inline]
-    pub fn prefetch(&self, columns: impl Iterator<Item = u32>) {
-        let mut all = 0;
-        for column in columns {
-            let lines = self.numbers(column).as_chunks::<8>().0;
-            all = lines.iter().fold(all, |all, line| all ^ line[0].to_bits());
-        }
-        std::hint::black_box(all);
-    }
-
     /// A number column for writing, beside the agents.
     #[inline]
     pub fn numbers_and_agents(&mut self, column: u32) -> (&mut [f64], &[Agent]) {

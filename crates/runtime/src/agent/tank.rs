@@ -19,7 +19,6 @@ pub fn advance(plan: &Plan, shared: &Shared, page: &mut Page, machine: &mut Mach
     };
     machine.step = time::seconds(ticks);
     let (scene, lanes) = (Scene { plan, shared, page, row: 0 }, page.lanes());
-    page.prefetch(wide.columns.iter().copied());
     machine.prepare(&scene);
     machine.run(&wide.tape, &scene, &lanes);
 

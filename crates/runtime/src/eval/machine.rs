@@ -176,7 +176,8 @@ impl Machine {
         sources: [Source; N],
         lanes: &Lanes<'a>,
     ) -> (&'a mut [f64], [Operand<'a>; N]) {
-        split(&mut self.registers, &self.frame.values, lanes, out, &sources)
+        let (out, rest) = split(&mut self.registers, &self.frame.values, lanes, out);
+        (out, sources.map(|source| rest.get(source)))
     }
 
     #[inline]

@@ -1,7 +1,8 @@
 //! The inner loops: runs of operations, on single values or along lanes.
 
 use super::{LANES, Lanes, Source};
-use crate::graph::{Function, Operand, Val, apply_along};
+use crate::graph::Function::{self, Multiply, MultiplyAdd};
+use crate::graph::{Operand, Val, apply_along, each_form};
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
@@ -18,16 +19,42 @@ pub struct Operation {
     pub operands: [Val; 3],
 }
 
+/// An operation along lanes, with the register that it writes.
 #[derive(Debug)]
-pub struct WideOperation {
-    pub function: Function,
-    pub out: u32,
-    pub sources: [Source; 3],
+pub enum WideOperation {
+    Apply(Function, u32, [Source; 3]),
+    /// Adds two to four terms, in order, to a start or to nothing.
+    Weigh(u32, Option<Source>, Vec<Term>),
 }
+
+/// A value for each lane, and one weight for all.
+type Term = (Source, Val);
 
 #[derive(Clone)]
 #[repr(align(64))]
 pub struct Register(pub [f64; LANES]);
+
+impl WideOperation {
+    /// Makes it add `a * b` to its result, if it is a weighted sum with room for one more.
+    pub fn add_term(&mut self, a: Source, b: Source) -> bool {
+        let term = |a, b| match (a, b) {
+            (Source::Scalar(_), Source::Scalar(_)) => None,
+            (lanes, Source::Scalar(weight)) | (Source::Scalar(weight), lanes) => Some((lanes, weight)),
+            _ => None,
+        };
+        let Some(next) = term(a, b) else { return false };
+        match *self {
+            WideOperation::Weigh(_, _, ref mut terms) if terms.len() < 4 => terms.push(next),
+            WideOperation::Apply(function @ (Multiply | MultiplyAdd), out, [a, b, c]) => {
+                let Some(first) = term(a, b) else { return false };
+                let start = (function == MultiplyAdd).then_some(c);
+                *self = WideOperation::Weigh(out, start, vec![first, next]);
+            }
+            _ => return false,
+        }
+        true
+    }
+}
 
 /// Regroups a run by function, moving each operation no earlier than its operands. Operations that
 /// don't wait for each other end up side by side, where the processor can overlap them.
@@ -68,34 +95,76 @@ pub fn operate_along(
     lanes: &Lanes<'_>,
     run: &[WideOperation],
 ) {
-    for WideOperation { function, out, sources } in run {
-        let (out, operands) = split(registers, values, lanes, *out, sources);
-        apply_along(*function, out, &operands);
+    for operation in run {
+        match operation {
+            WideOperation::Apply(function, out, [a, b, c]) => {
+                let (out, rest) = split(registers, values, lanes, *out);
+                apply_along(*function, out, &[rest.get(*a), rest.get(*b), rest.get(*c)]);
+            }
+            WideOperation::Weigh(out, start, terms) => {
+                let (out, rest) = split(registers, values, lanes, *out);
+                // Adding to -0 changes no number, not even a zero's sign.
+                let start = start.map_or(Operand::One(-0.0), |start| rest.get(start));
+                match *terms.as_slice() {
+                    [a, b] => weigh(out, start, [a, b], &rest),
+                    [a, b, c] => weigh(out, start, [a, b, c], &rest),
+                    [a, b, c, d] => weigh(out, start, [a, b, c, d], &rest),
+                    _ => {}
+                }
+            }
+        }
     }
 }
 
-/// Lends a register for writing, with operands that lie elsewhere.
 #[inline(always)]
-pub fn split<'a, const N: usize>(
+#[allow(clippy::needless_range_loop)]
+fn weigh<const N: usize>(out: &mut [f64], start: Operand<'_>, terms: [Term; N], rest: &Rest<'_>) {
+    let mut found: [(&[f64], f64); N] = [(&[], 0.0); N];
+    for (found, (source, weight)) in found.iter_mut().zip(terms) {
+        let Operand::Many(lanes) = rest.get(source) else { return };
+        *found = (&lanes[..out.len()], rest.values[weight.0 as usize]);
+    }
+    each_form!(out.len(), [start] {
+        for lane in 0..out.len() {
+            let mut sum = start(lane);
+            for (lanes, weight) in found {
+                sum = MultiplyAdd.apply([lanes[lane], weight, sum]);
+            }
+            out[lane] = sum;
+        }
+    })
+}
+
+/// Everything that an operation can read while it writes one register.
+pub struct Rest<'a> {
+    below: &'a [Register],
+    above: &'a [Register],
+    values: &'a [f64],
+    lanes: Lanes<'a>,
+}
+
+#[inline(always)]
+pub fn split<'a>(
     registers: &'a mut [Register],
-    values: &[f64],
+    values: &'a [f64],
     lanes: &Lanes<'a>,
     out: u32,
-    sources: &[Source; N],
-) -> (&'a mut [f64], [Operand<'a>; N]) {
+) -> (&'a mut [f64], Rest<'a>) {
     let (below, rest) = registers.split_at_mut(out as usize);
     let (target, above) = rest.split_at_mut(1);
-    let (below, above) = (&*below, &*above);
-    let mut operands = [Operand::One(0.0); N];
-    for (operand, source) in operands.iter_mut().zip(sources) {
-        *operand = match *source {
-            Source::Scalar(value) => Operand::One(values[value.0 as usize]),
-            Source::Column(column) => Operand::Many(lanes.column(column)),
-            Source::Register(register) if register < out => {
-                Operand::Many(&below[register as usize].0)
-            }
-            Source::Register(register) => Operand::Many(&above[(register - out - 1) as usize].0),
-        };
+    (&mut target[0].0[..lanes.len], Rest { below, above, values, lanes: *lanes })
+}
+
+impl<'a> Rest<'a> {
+    #[inline(always)]
+    pub fn get(&self, source: Source) -> Operand<'a> {
+        match source {
+            Source::Scalar(value) => Operand::One(self.values[value.0 as usize]),
+            Source::Column(column) => Operand::Many(self.lanes.column(column)),
+            Source::Register(register) => match self.below.get(register as usize) {
+                Some(below) => Operand::Many(&below.0),
+                None => Operand::Many(&self.above[register as usize - self.below.len() - 1].0),
+            },
+        }
     }
-    (&mut target[0].0[..lanes.len], operands)
 }

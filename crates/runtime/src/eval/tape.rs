@@ -1,7 +1,7 @@
 //! Orders graph values into tapes, and gives the columnar ones registers.
 
 use super::operation::{Batch, Operation, WideOperation, batch};
-use crate::graph::{Binder, Def, Fold, Graph, Read, Val, Varies};
+use crate::graph::{Binder, Def, Fold, Function, Graph, Read, Val, Varies};
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
@@ -61,21 +61,20 @@ pub struct Routine {
 pub struct Wide {
     pub tape: Tape,
     pub outputs: Vec<Source>,
-    /// The number columns that it reads, in rising order.
-    pub columns: Vec<u32>,
 }
 
 impl Tape {
     /// Computes the values that are the same for every agent.
     pub fn shared(graph: &Graph) -> Tape {
         let values = graph.iter().filter(|(_, info)| info.varies == Varies::ByWorld);
-        Tape::of(values.map(|(value, info)| scalar_step(value, info.def)))
+        let steps: Vec<Step> = values.map(|(value, info)| scalar_step(value, info.def)).collect();
+        let nodes = steps.len();
+        Tape::of(steps, nodes)
     }
 
-    fn of(steps: impl Iterator<Item = Step>) -> Tape {
-        let mut tape = Tape::default();
+    fn of(steps: Vec<Step>, nodes: usize) -> Tape {
+        let mut tape = Tape { nodes, ..Tape::default() };
         for step in steps {
-            tape.nodes += 1;
             match (tape.steps.last_mut(), step) {
                 (Some(Step::Apply(run)), Step::Apply(more)) => run.extend(more),
                 (Some(Step::WideApply(run)), Step::WideApply(more)) => run.extend(more),
@@ -120,19 +119,8 @@ impl Wide {
         }
         let mut scheduler = Scheduler::new(graph, Lane::Agents, outputs);
         let tape = scheduler.tape(outputs);
-        let reads =
-            graph.needed(outputs, |_| false).into_iter().map(|value| scheduler.source(value));
-        let columns =
-            reads.filter_map(
-                |source| if let Source::Column(column) = source { Some(column) } else { None },
-            );
-        let mut columns: Vec<u32> = columns.collect();
-        columns.sort_unstable();
-        Some(Wide {
-            tape,
-            outputs: outputs.iter().map(|output| scheduler.source(*output)).collect(),
-            columns,
-        })
+        let outputs = outputs.iter().map(|output| scheduler.source(*output)).collect();
+        Some(Wide { tape, outputs })
     }
 }
 
@@ -225,8 +213,13 @@ impl<'a> Scheduler<'a> {
     }
 
     fn emit(&mut self, values: &[Val]) -> Tape {
-        let steps = values.iter().map(|value| {
-            let step = self.step(*value);
+        let mut steps = Vec::new();
+        for (at, value) in values.iter().enumerate() {
+            let previous = at.checked_sub(1).map(|at| values[at]);
+            let is_merged = previous.is_some_and(|sum| self.add_term(&mut steps, sum, *value));
+            if !is_merged {
+                steps.push(self.step(*value));
+            }
             // A value from an earlier tape is read again each time that this one loops.
             for operand in self.graph.operands(*value) {
                 if let (Source::Register(register), Ok(_)) =
@@ -234,15 +227,30 @@ impl<'a> Scheduler<'a> {
                 {
                     let readers = self.readers.entry(*operand).or_insert(u32::MAX);
                     *readers -= 1;
-                    if *readers == 0 {
+                    if *readers == 0 && self.source(*value) != Source::Register(register) {
                         self.free.push(register);
                     }
                 }
             }
-            step
-        });
-        let tape = Tape::of(steps);
-        Tape { registers: self.registers as usize, ..tape }
+        }
+        Tape { registers: self.registers as usize, ..Tape::of(steps, values.len()) }
+    }
+
+    /// If `value` only adds a weighted term to `sum`, which the last step gave and nothing else
+    /// reads, has that step do it all. `value` then takes over the register.
+    fn add_term(&mut self, steps: &mut [Step], sum: Val, value: Val) -> bool {
+        let (Some(Step::WideApply(run)), Def::Apply(Function::MultiplyAdd, [a, b, c])) =
+            (steps.last_mut(), self.graph.info(value).def)
+        else {
+            return false;
+        };
+        let is_merged = c == sum
+            && self.readers.get(&sum) == Some(&1)
+            && run.last_mut().is_some_and(|last| last.add_term(self.source(a), self.source(b)));
+        if is_merged {
+            self.placed.insert(value, self.source(sum));
+        }
+        is_merged
     }
 
     fn step(&mut self, value: Val) -> Step {
@@ -265,7 +273,7 @@ impl<'a> Scheduler<'a> {
         let step = match info.def {
             Def::Apply(function, operands) => {
                 let sources = operands.map(|operand| self.source(operand));
-                Step::WideApply(vec![WideOperation { function, out, sources }])
+                Step::WideApply(vec![WideOperation::Apply(function, out, sources)])
             }
             Def::Read(read) => Step::WideRead(out, read),
             Def::Curve(curve, x) => Step::WideCurve(out, curve, self.source(x)),

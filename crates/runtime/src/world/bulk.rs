@@ -7,7 +7,9 @@ use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Agent, Kind, Var};
 use crate::ir::{Range, Type};
 use crate::math::confine;
+use crate::plan::Cell;
 use crate::value::{Column, Value};
+use smallvec::SmallVec;
 
 /// A value for each index: a whole column, or one column of a table that is stored by rows.
 #[derive(Clone, Copy)]
@@ -23,6 +25,9 @@ pub enum Table<'a> {
     Columns(&'a [(Var, Column<'a>)]),
     Rows(&'a [Var], &'a [f64]),
 }
+
+/// Each name's values, with where one archetype stores them.
+type Places<'a> = SmallVec<[(Var, Feed<'a>, Option<(&'a Cell, Option<u32>)>); 32]>;
 
 /// Where the latest [`World::set_row`] found its names, since the next is likely to give the same.
 #[derive(Default)]
@@ -64,7 +69,7 @@ impl World {
         let (mut desk, roster) = self.desk();
         // One pass over the whole arrays spares a gather for each page.
         desk.check_table(table, roster.pages(), table.is_sound(0..roster.slots.len()))?;
-        roster.pages_mut().try_for_each(|page| desk.write_table(table, page))
+        desk.write_table(table, roster.pages_mut())
     }
 }
 
@@ -153,9 +158,27 @@ impl Desk<'_> {
 
     /// Can't fail once the table has been checked.
     #[inline]
-    pub fn write_table(&mut self, table: Table<'_>, page: &mut Page) -> Result<()> {
-        for (var, feed) in table.feeds() {
-            match (self.program.stored(self.plan(page), var), feed.values) {
+    pub fn write_table<'p>(
+        &mut self,
+        table: Table<'_>,
+        pages: impl Iterator<Item = &'p mut Page>,
+    ) -> Result<()> {
+        let (program, mut herd, mut places) = (self.program, None, Places::new());
+        for page in pages {
+            if herd.replace(page.herd) != Some(page.herd) {
+                let plan = self.plan(page);
+                places.clear();
+                places.extend(table.feeds().map(|(var, feed)| (var, feed, program.stored(plan, var))));
+            }
+            self.write_page(&places, page)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn write_page(&mut self, places: &Places<'_>, page: &mut Page) -> Result<()> {
+        for &(var, feed, stored) in places {
+            match (stored, feed.values) {
                 (Some((cell, overwritten)), Column::Numbers(values))
                     if self.scratch.journal.is_none() =>
                 {

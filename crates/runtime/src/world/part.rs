@@ -230,7 +230,7 @@ impl<'a> Part<'a> {
     fn set_table(&mut self, table: Table<'_>) -> Result<()> {
         let (mut desk, pages) = self.desk();
         desk.check_table(table, pages.iter().map(|(_, page)| &**page), false)?;
-        pages.iter_mut().try_for_each(|(_, page)| desk.write_table(table, page))
+        desk.write_table(table, pages.iter_mut().map(|(_, page)| &mut **page))
     }
 }
 

@@ -6,8 +6,8 @@ use super::journal::Logged;
 use crate::agent::{Page, are_finite, rank};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Field, Kind, Sense};
-use crate::ir::Type;
-use crate::math::truth;
+use crate::ir::{Range as Bounds, Type};
+use crate::math::confine;
 use crate::plan::{Cell, SensePlan};
 use crate::stored::{Datum, StoredList};
 use crate::value::{Column, Value};
@@ -72,7 +72,7 @@ impl<'a> Desk<'a> {
     }
 
     /// Checks one agent's items, and adds their ranks to the scratch's.
-    #[inline]
+    #[inline(always)]
     pub fn check_items(&mut self, sight: &Sight<'_, '_>, span: Range<usize>) -> Result<()> {
         if !sight.is_sound {
             for (field, feed) in sight.feeds.iter().copied() {
@@ -89,7 +89,7 @@ impl<'a> Desk<'a> {
     }
 
     /// The items have been checked, and their ranks lie in the scratch from `ranked` on.
-    #[inline]
+    #[inline(always)]
     pub fn write_items(
         &mut self,
         page: &mut Page,
@@ -180,6 +180,7 @@ impl<'a> Desk<'a> {
 }
 
 /// `ranks` says where each item goes.
+#[inline(always)]
 fn write(
     data: &mut [f64],
     sense: &SensePlan,
@@ -189,31 +190,38 @@ fn write(
     ranks: &[u32],
 ) {
     let len = ranks.len();
-    place(&mut data[..len], ranks, ids[span.clone()].iter().map(|id| f64::from_bits(*id)));
+    place(&mut data[..len], ranks, &ids[span.clone()], f64::from_bits);
     for (cell, source) in sense.fields.iter().zip(sources) {
         let out = &mut data[cell.column as usize * len..];
         match source.as_ref().map(|feed| feed.values) {
             Some(Column::Numbers(all)) => {
-                let (all, range) = (all[span.clone()].iter(), cell.range);
-                place(out, ranks, all.map(|x| crate::math::confine(*x, range.low, range.high)))
+                let Bounds { low, high } = cell.range;
+                place(out, ranks, &all[span.clone()], |number| confine(number, low, high))
             }
             Some(Column::Bools(all)) => {
-                place(out, ranks, all[span.clone()].iter().map(|holds| truth(*holds)))
+                place(out, ranks, &all[span.clone()], |holds| f64::from(u8::from(holds)))
             }
-            _ => {
-                for (rank, item) in ranks.iter().zip(span.clone()) {
-                    let parts = source.and_then(|feed| cell.encode(feed.at(item)));
-                    let columns = out[*rank as usize..].iter_mut().step_by(len);
-                    let parts =
-                        parts.unwrap_or(cell.default).into_iter().take(cell.columns().len());
-                    columns.zip(parts).for_each(|(out, part)| *out = part);
-                }
-            }
+            _ => place_any(out, ranks, cell, source, span.start),
         }
     }
 }
 
+#[inline(never)]
+fn place_any(out: &mut [f64], ranks: &[u32], cell: &Cell, source: &Option<Feed<'_>>, first: usize) {
+    for (rank, item) in ranks.iter().zip(first..) {
+        let parts = source.and_then(|feed| cell.encode(feed.at(item))).unwrap_or(cell.default);
+        let columns = out[*rank as usize..].iter_mut().step_by(ranks.len());
+        columns.zip(&parts[..cell.columns().len()]).for_each(|(out, part)| *out = *part);
+    }
+}
+
+/// By fours, since the loop itself would cost as much as the moves.
 #[inline(always)]
-fn place(out: &mut [f64], ranks: &[u32], values: impl Iterator<Item = f64>) {
-    ranks.iter().zip(values).for_each(|(rank, value)| out[*rank as usize] = value)
+fn place<T: Copy>(out: &mut [f64], ranks: &[u32], values: &[T], encode: impl Fn(T) -> f64) {
+    let mut put = |ranks: &[u32], values: &[T]| {
+        ranks.iter().zip(values).for_each(|(rank, value)| out[*rank as usize] = encode(*value))
+    };
+    let (ranks, values) = (ranks.as_chunks::<4>(), values.as_chunks::<4>());
+    ranks.0.iter().zip(values.0).for_each(|(ranks, values)| put(ranks, values));
+    put(ranks.1, values.1);
 }
