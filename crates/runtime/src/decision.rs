@@ -191,8 +191,11 @@ impl Decisions {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = DecisionRef<'_>> {
         let (agents, shapes) = (self.agents.as_slice(), self.shapes.as_slice());
         let shape = &self.shape[..agents.len()];
-        (0..agents.len()).map(move |row| {
-            DecisionRef { all: self, agent: &agents[row], shape: &shapes[shape[row] as usize], row }
+        (0..agents.len()).map(move |row| DecisionRef {
+            all: self,
+            agent: &agents[row],
+            shape: &shapes[shape[row] as usize],
+            row,
         })
     }
 

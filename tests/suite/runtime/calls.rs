@@ -210,3 +210,24 @@ fn a_world_and_a_search_can_cross_threads() {
     });
     assert!(shared.steps().eq(moved.steps()) && shared.steps().len() == 1);
 }
+
+#[test]
+fn a_row_follows_its_names_across_archetypes_and_reloads() {
+    let text = |inputs: &str| {
+        program(&format!(
+            "{inputs}\narchetype A {{ tank joy {{}} }}\narchetype B {{ tank awe {{}}\ntank joy {{}} }}"
+        ))
+    };
+    let mut world = World::new(&text("input heat: 0..10"), Default::default());
+    let agents = [world.spawn("A", Key(1)).unwrap(), world.spawn("B", Key(2)).unwrap()];
+    let [heat, joy] = ["heat", "joy"].map(|name| world.var(name).unwrap());
+    let check = |world: &mut World, agent, vars: [_; 2], row: [f64; 2], expected: [f64; 2]| {
+        world.set_row(agent, &vars, &row).unwrap();
+        assert_eq!(vars.map(|var| world.get(agent, var).unwrap()), expected.map(Value::Number));
+    };
+    check(&mut world, agents[0], [heat, joy], [50.0, 1.0], [10.0, 1.0]);
+    check(&mut world, agents[1], [heat, joy], [2.0, 3.0], [2.0, 3.0]);
+    check(&mut world, agents[1], [joy, heat], [4.0, 5.0], [4.0, 5.0]);
+    world.reload(&text("input cold: 0..1\ninput heat: 0..20"));
+    check(&mut world, agents[1], [joy, heat], [6.0, 50.0], [6.0, 20.0]);
+}

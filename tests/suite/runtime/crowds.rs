@@ -259,3 +259,34 @@ fn disturb(world: &mut World, program: &Program, noise: &mut Random) {
         }
     }
 }
+
+#[test]
+fn a_weighted_sum_of_any_length_rounds_term_by_term() {
+    let weights = [0.1, -0.7, 1.0, 1e9, 0.3, -1e9, 2.5, 1.1, 0.9, 7.0];
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
+    let mut dice = random(5);
+    let rows: Vec<f64> = (0..200 * names.len()).map(|_| dice.random_range(-1.0..1.0)).collect();
+    let inputs = names.map(|name| format!("input {name}: -1..1\n")).concat();
+    for length in 1..=names.len() {
+        let terms = names.iter().zip(weights).take(length);
+        let terms: String = terms.map(|(name, by)| format!("{name}: {by:.1}, ")).collect();
+        // `other` reads the sum of the first two terms, so that one can't be fused away.
+        let text = format!(
+            "{inputs}action act, other\narchetype A {{
+               motive act {{ weights {{ {terms} }} }}
+               motive other {{ term a * 0.1 + b * -0.7, term -10000000000 }}
+               decide best {{ act, other, floor -5000000000 }}
+             }}"
+        );
+        let mut world = populated(&program(&text), 0..200);
+        world.set_rows(&names.map(|name| world.var(name).unwrap()), &rows).unwrap();
+        let mut decisions = Decisions::default();
+        world.decide_all(Entry::DEFAULT, &mut decisions).unwrap();
+        assert_eq!(decisions.iter().len(), 200);
+        for decision in decisions.iter() {
+            let row = &rows[decision.agent().index() * names.len()..][..length];
+            let sum = row.iter().zip(weights).fold(0.0, |sum, (value, by)| sum + value * by);
+            assert_eq!(decision.score(), sum, "{length} terms");
+        }
+    }
+}

@@ -39,7 +39,9 @@ impl WideOperation {
     pub fn add_term(&mut self, a: Source, b: Source) -> bool {
         let term = |a, b| match (a, b) {
             (Source::Scalar(_), Source::Scalar(_)) => None,
-            (lanes, Source::Scalar(weight)) | (Source::Scalar(weight), lanes) => Some((lanes, weight)),
+            (lanes, Source::Scalar(weight)) | (Source::Scalar(weight), lanes) => {
+                Some((lanes, weight))
+            }
             _ => None,
         };
         let Some(next) = term(a, b) else { return false };

@@ -168,7 +168,9 @@ impl Desk<'_> {
             if herd.replace(page.herd) != Some(page.herd) {
                 let plan = self.plan(page);
                 places.clear();
-                places.extend(table.feeds().map(|(var, feed)| (var, feed, program.stored(plan, var))));
+                places.extend(
+                    table.feeds().map(|(var, feed)| (var, feed, program.stored(plan, var))),
+                );
             }
             self.write_page(&places, page)?;
         }
