@@ -15,6 +15,7 @@ use crate::program::Program;
 use crate::stored::{Datum, Save};
 use crate::value::Value;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub enum Logged {
@@ -65,16 +66,20 @@ pub struct Recorded {
 }
 
 impl World {
+    /// Begins an empty journal, which is kept until what this gives is dropped.
     #[doc(hidden)]
-    pub fn keep_journal(&mut self, on: bool) {
-        self.log_split();
-        self.scratch.journal = on.then(|| self.scratch.journal.take().unwrap_or_default());
+    #[must_use]
+    pub fn open_journal(&mut self) -> Arc<()> {
+        self.tend_journal();
+        let reader = Arc::new(());
+        (self.scratch.journal, self.journal_reader) = (Some(Vec::new()), Arc::downgrade(&reader));
+        reader
     }
 
     /// The calls since this was last called, or `None` if no journal is kept. A clone keeps none.
     #[doc(hidden)]
     pub fn take_journal(&mut self) -> Option<Vec<Logged>> {
-        self.log_split();
+        self.tend_journal();
         self.scratch.journal.as_mut().map(std::mem::take)
     }
 
@@ -112,14 +117,18 @@ impl World {
         self.desk().0.log(call);
     }
 
-    /// Parts are independent, so their calls replay as those before the step, it, and those after.
+    /// Takes in the calls of the latest split's parts, and drops a journal that nobody will read.
     #[inline]
-    pub(super) fn log_split(&mut self) {
+    pub(super) fn tend_journal(&mut self) {
         if let Some(seconds) = self.unlogged_split {
             self.gather_journals(seconds);
         }
+        if self.scratch.journal.is_some() && self.journal_reader.strong_count() == 0 {
+            self.scratch.journal = None;
+        }
     }
 
+    /// Parts are independent, so their calls replay as those before the step, it, and those after.
     #[cold]
     fn gather_journals(&mut self, seconds: f64) {
         self.unlogged_split = None;

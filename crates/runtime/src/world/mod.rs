@@ -29,7 +29,7 @@ use journal::Logged;
 use names::Names;
 use roster::Roster;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// Agents, their state, and the program that they run.
 ///
@@ -53,6 +53,8 @@ pub struct World {
     spares: Vec<Scratch>,
     /// The step of a split whose parts' calls are not yet in the journal.
     unlogged_split: Option<f64>,
+    /// The journal is kept only while this lives.
+    journal_reader: Weak<()>,
 }
 
 /// A place where a factor, score, argument, rate, rain cell or written value came out NaN or
@@ -84,6 +86,7 @@ impl World {
             scratch: Scratch::default(),
             spares: Vec::new(),
             unlogged_split: None,
+            journal_reader: Weak::new(),
         };
         world.restore_world_values();
         world
@@ -205,7 +208,7 @@ impl World {
 
     #[inline]
     fn desk(&mut self) -> (Desk<'_>, &mut Roster) {
-        self.log_split();
+        self.tend_journal();
         let desk = Desk {
             program: &self.program.0,
             shared: &self.shared,

@@ -41,7 +41,7 @@ impl World {
             fail!(ErrorKind::BadValue, "a world can't be split into 0 parts");
         }
         let ticks = self.step_for_all(seconds)?;
-        self.log_split();
+        self.tend_journal();
         let before = self.shared.clone();
         self.shared.dial.turn(ticks);
         self.shared.version += 1;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use temperament_runtime::journal::Logged;
 use temperament_runtime::{World, limits};
@@ -15,7 +16,7 @@ use crate::disk::write_atomically;
 /// Records a world's calls, for `temperament replay` and `temperament diff`.
 ///
 /// The game goes on calling the world as before, and calls [`Recorder::record`] once a frame. A
-/// world has one recorder at a time, and notes its calls until [`Recorder::stop`].
+/// world has one recorder at a time, and notes its calls until that is stopped or dropped.
 ///
 /// ```
 /// use temperament::{Key, Recorder, Seed, World, compile_text};
@@ -42,6 +43,8 @@ pub struct Recorder {
     transcript: Transcript,
     /// How far the world has advanced since recording began.
     ticks: u64,
+    /// The world keeps its journal while this lives.
+    reader: Option<Arc<()>>,
 }
 
 enum Sink {
@@ -62,8 +65,7 @@ impl Recorder {
         write_atomically(&path, std::mem::take(&mut transcript.bytes))?;
         let file = OpenOptions::new().read(true).append(true).open(&path)?;
         let sink = Sink::File(file, path.as_ref().canonicalize()?);
-        open_journal(world);
-        Ok(Recorder { sink, transcript, ticks: 0 })
+        Ok(Recorder { sink, transcript, ticks: 0, reader: Some(world.open_journal()) })
     }
 
     /// Keeps the last stretch of the game in about this many bytes of memory, until
@@ -72,8 +74,8 @@ impl Recorder {
     /// A budget too small for four copies of the world's program and state is raised to that.
     pub fn buffered(world: &mut World, bytes: usize) -> Recorder {
         let sink = Sink::Buffer(Stretches::new(bytes));
-        let mut recorder = Recorder { sink, transcript: Transcript::new(world), ticks: 0 };
-        open_journal(world);
+        let (transcript, reader) = (Transcript::new(world), Some(world.open_journal()));
+        let mut recorder = Recorder { sink, transcript, ticks: 0, reader };
         if let Err(error) = recorder.checkpoint_if_due(world) {
             recorder.sink = Sink::Broken(error.to_string());
         }
@@ -89,8 +91,7 @@ impl Recorder {
             if !matches!(self.sink, Sink::Broken(_)) {
                 self.sink = Sink::Broken(error.to_string());
             }
-            self.transcript.bytes = Vec::new();
-            world.keep_journal(false);
+            (self.transcript.bytes, self.reader) = (Vec::new(), None);
         })
     }
 
@@ -112,11 +113,9 @@ impl Recorder {
         write_atomically(path, bytes)
     }
 
-    /// Takes in the last calls, completes the file if there is one, and frees the world from
-    /// noting its calls.
+    /// Takes in the last calls, and completes the file if there is one.
     pub fn stop(mut self, world: &mut World) -> io::Result<()> {
         self.record(world)?;
-        world.keep_journal(false);
         self.complete()
     }
 
@@ -132,7 +131,7 @@ impl Recorder {
                 self.transcript.logged(world, logged)
             })?,
             None => {
-                open_journal(world);
+                self.reader = Some(world.open_journal());
                 self.transcript.jump(world)?;
             }
         }
@@ -180,12 +179,6 @@ impl fmt::Debug for Recorder {
             .field("seconds", &limits::seconds(self.ticks))
             .finish_non_exhaustive()
     }
-}
-
-/// Calls noted for an earlier recorder are already part of the state.
-fn open_journal(world: &mut World) {
-    world.keep_journal(true);
-    world.take_journal();
 }
 
 fn ended(cause: &str) -> io::Error {

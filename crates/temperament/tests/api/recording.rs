@@ -234,3 +234,15 @@ fn a_recording_of_format_version_1_still_replays() {
     let decisions = fs::read_to_string(&fixture).unwrap().matches("\"result\"").count();
     assert_eq!((verify(&fixture), decisions), (Ok(60), 60));
 }
+
+#[test]
+fn a_dropped_recorder_leaves_the_world_keeping_nothing() {
+    let mut game = Game::new();
+    let mut recorder = Recorder::buffered(&mut game.world, 1 << 20);
+    game.play(0..3, &mut recorder);
+    game.frame(3).unwrap();
+    assert!(game.world.take_journal().is_some_and(|calls| !calls.is_empty()));
+    drop(recorder);
+    game.frame(4).unwrap();
+    assert!(game.world.take_journal().is_none());
+}
