@@ -1,4 +1,6 @@
 //! Turns `.npc` text into a program and diagnostics, without touching the disk.
+//!
+//! Games depend on `temperament` instead: this crate's API may change in any release.
 
 mod compilation;
 pub mod diagnostic;
