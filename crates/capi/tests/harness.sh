@@ -42,6 +42,7 @@ edit_while_running() {
 }
 
 cargo build --locked
+# shellcheck disable=SC2034 # The checks that source this use it.
 libraries=$PWD/target/debug
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

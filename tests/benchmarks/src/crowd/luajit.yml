@@ -1,0 +1,3 @@
+globals:
+  jit:
+    any: true
