@@ -4,7 +4,7 @@ use super::play::{Happening, entries, populated};
 use super::{Game, case, program, random};
 use rand::RngExt;
 use temperament::{ErrorKind, Program, Save, World};
-use temperament_runtime::ir::{Choice, NodeId, Op};
+use temperament_runtime::ir::{Choice, Does, NodeId, Op, Rule};
 
 fn everything() -> Program {
     program(&case("portable/fixtures/everything.npc"))
@@ -83,6 +83,29 @@ fn ir_with_a_bad_index_or_a_cycle_is_refused() {
         refusal(&|ir| ir.archetypes[0].groups[0].members[0].0 = Choice::Group(0))
             .contains("contains itself")
     );
+    let unlisted = |ir: &mut temperament_runtime::ir::Ir| {
+        let mut motive = ir.archetypes[0].motives[0].clone();
+        (motive.name, motive.does) = ("unlisted".into(), Does::Group(77));
+        ir.archetypes[0].motives.push(motive);
+    };
+    assert!(refusal(&unlisted).contains("group 77"));
+}
+
+/// A reload reads all of a program, even what no decision can reach.
+#[test]
+fn damage_that_no_entry_reaches_never_panics_in_a_reload() {
+    let sound = everything();
+    let mut ir = sound.ir().clone();
+    ir.archetypes.iter_mut().for_each(|archetype| archetype.entries.clear());
+    for group in ir.archetypes.iter_mut().flat_map(|archetype| &mut archetype.groups) {
+        (group.members, group.fallback, group.rule) = (Vec::new(), None, Rule::First);
+    }
+    let text = Program::from_ir(ir).unwrap().to_ron();
+    let (head, archetypes) = text.split_at(text.find("archetypes:").unwrap());
+    let programs = mutations(archetypes, 200)
+        .filter_map(|archetypes| Program::from_ron(&format!("{head}{archetypes}")).ok());
+    let reloads = programs.map(|program| populated(&sound, 0..2).reload(&program));
+    assert!((1..200).contains(&reloads.count()), "some must be refused, and some not");
 }
 
 #[test]

@@ -116,6 +116,7 @@ impl Builder<'_> {
                 if steps.len() > 1 || !motive.targets.is_empty() {
                     damaged!("`{}` must do an action", motive.name);
                 }
+                pick(&self.archetype.groups, group, "group").map_err(at_motive)?;
                 bundle.child = Some(group);
             }
             if let (Some(until), [_]) = (motive.hold.and_then(|hold| hold.until), steps) {
