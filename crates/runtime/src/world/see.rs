@@ -1,7 +1,6 @@
 //! Replacing a sense's items.
 
 use super::World;
-use super::bulk::Feed;
 use super::desk::Desk;
 use super::sight::{Feeds, Sight};
 use crate::agent::Page;
@@ -153,10 +152,7 @@ impl<'a> Desk<'a> {
                 ids.len()
             );
         }
-        Ok(columns
-            .iter()
-            .map(|&(field, values)| (field, Feed { values, stride: 1, offset: 0 }))
-            .collect())
+        Ok(Feeds::Columns(columns))
     }
 
     fn see_staged(
@@ -168,14 +164,7 @@ impl<'a> Desk<'a> {
     ) -> Result<()> {
         let (ids, values) =
             (std::mem::take(&mut self.scratch.ids), std::mem::take(&mut self.scratch.values));
-        let feed = |offset| Feed { values: Column::Values(&values), stride: fields.len(), offset };
-        let seen = self.see(
-            page,
-            row,
-            sense,
-            &ids,
-            fields.iter().enumerate().map(|(offset, field)| (*field, feed(offset))).collect(),
-        );
+        let seen = self.see(page, row, sense, &ids, Feeds::Rows(fields, &values));
         (self.scratch.ids, self.scratch.values) = (ids, values);
         seen
     }

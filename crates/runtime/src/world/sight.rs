@@ -15,7 +15,11 @@ use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The fields that the game gives, each with its values.
-pub type Feeds<'a> = SmallVec<[(Field, Feed<'a>); 4]>;
+#[derive(Clone, Copy)]
+pub enum Feeds<'a> {
+    Columns(&'a [(Field, Column<'a>)]),
+    Rows(&'a [Field], &'a [Value]),
+}
 
 pub struct Sight<'p, 'f> {
     sense: Sense,
@@ -24,10 +28,34 @@ pub struct Sight<'p, 'f> {
     /// The sense's index and plan, unless an edit has removed it.
     live: Option<(usize, &'p SensePlan)>,
     /// For each of the plan's fields, its values if they are given.
-    sources: SmallVec<[Option<Feed<'f>>; 4]>,
+    sources: SmallVec<[Option<Feed<'f>>; 16]>,
     has_dormant: bool,
     /// Whether every value is known to suit its field.
     is_sound: bool,
+}
+
+impl<'a> Feeds<'a> {
+    #[inline(always)]
+    fn at(self, offset: usize) -> (Field, Feed<'a>) {
+        match self {
+            Feeds::Columns(columns) => {
+                (columns[offset].0, Feed { values: columns[offset].1, stride: 1, offset: 0 })
+            }
+            Feeds::Rows(fields, values) => (
+                fields[offset],
+                Feed { values: Column::Values(values), stride: fields.len(), offset },
+            ),
+        }
+    }
+
+    #[inline]
+    fn iter(self) -> impl Iterator<Item = (Field, Feed<'a>)> {
+        let width = match self {
+            Feeds::Columns(columns) => columns.len(),
+            Feeds::Rows(fields, _) => fields.len(),
+        };
+        (0..width).map(move |offset| self.at(offset))
+    }
 }
 
 impl<'a> Desk<'a> {
@@ -46,8 +74,8 @@ impl<'a> Desk<'a> {
         }
         let mut sources = smallvec::smallvec![None; live.map_or(0, |live| live.1.fields.len())];
         let (mut has_dormant, mut is_sound) = (false, true);
-        for (position, (field, feed)) in feeds.iter().copied().enumerate() {
-            if feeds[..position].iter().any(|earlier| earlier.0 == field) {
+        for (position, (field, feed)) in feeds.iter().enumerate() {
+            if feeds.iter().take(position).any(|earlier| earlier.0 == field) {
                 fail!(ErrorKind::Duplicate, "the field `{}` is given twice", names.name(field));
             }
             match live.and_then(|(_, plan)| plan.field(field)) {
@@ -75,7 +103,7 @@ impl<'a> Desk<'a> {
     #[inline(always)]
     pub fn check_items(&mut self, sight: &Sight<'_, '_>, span: Range<usize>) -> Result<()> {
         if !sight.is_sound {
-            for (field, feed) in sight.feeds.iter().copied() {
+            for (field, feed) in sight.feeds.iter() {
                 let cell = sight.live.and_then(|(_, plan)| plan.field(field)).map(|found| found.1);
                 let items = span.clone().map(|item| (sight.ids[item], feed.at(item)));
                 self.check_field(sight.sense, field, cell, items)?;
@@ -102,13 +130,13 @@ impl<'a> Desk<'a> {
         if let Some((index, plan)) = live {
             let data = page.list_mut(index, row).reset(span.len(), plan.width);
             let ranks = &self.scratch.ranks[ranked..][..span.len()];
-            write(data, plan, sight.ids, &sight.sources, span.clone(), ranks);
+            write(data, plan, sight, span.clone(), ranks);
         }
         if sight.has_dormant || live.is_none() || page.extras(row).is_some() {
             self.see_dormant(page, row, sight, live.map(|live| live.1), span.clone());
         }
         self.log(|| {
-            let feeds = || sight.feeds.iter().copied();
+            let feeds = || sight.feeds.iter();
             let values = span.clone().flat_map(|item| feeds().map(move |(_, feed)| feed.at(item)));
             Logged::See {
                 key: page.agents[row].key,
@@ -156,7 +184,6 @@ impl<'a> Desk<'a> {
         let mut feeds = sight
             .feeds
             .iter()
-            .copied()
             .filter(|(field, _)| !live.is_some_and(|plan| plan.handles.contains(field)))
             .peekable();
         if span.is_empty() || (live.is_some() && feeds.peek().is_none()) {
@@ -184,14 +211,13 @@ impl<'a> Desk<'a> {
 fn write(
     data: &mut [f64],
     sense: &SensePlan,
-    ids: &[u64],
-    sources: &[Option<Feed<'_>>],
+    sight: &Sight<'_, '_>,
     span: Range<usize>,
     ranks: &[u32],
 ) {
     let len = ranks.len();
-    place(&mut data[..len], ranks, &ids[span.clone()], f64::from_bits);
-    for (cell, source) in sense.fields.iter().zip(sources) {
+    place(&mut data[..len], ranks, &sight.ids[span.clone()], f64::from_bits);
+    for (cell, source) in sense.fields.iter().zip(&sight.sources) {
         let out = &mut data[cell.column as usize * len..];
         match source.as_ref().map(|feed| feed.values) {
             Some(Column::Numbers(all)) => {
