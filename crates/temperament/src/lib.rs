@@ -37,9 +37,9 @@ mod source;
 
 // What the command line and the adapters share. None of it is a promise.
 #[doc(hidden)]
-pub mod calls;
-#[doc(hidden)]
 pub mod disk;
+#[doc(hidden)]
+pub mod driving;
 #[doc(hidden)]
 pub mod recording;
 #[doc(hidden)]
@@ -57,6 +57,8 @@ pub use memory::{Built, MemoryFiles, compile_text};
 pub use recording::Recorder;
 pub use report::{LoadError, Report};
 pub use source::Source;
+#[doc(hidden)]
+pub use temperament_calls as calls;
 pub use temperament_runtime::*;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

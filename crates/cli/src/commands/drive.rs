@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use temperament::calls::{Answer, Lines};
-use temperament::{Recorder, Seed, Source, World, disk};
+use temperament::{Recorder, Seed, Source, World, disk, driving};
 use temperament_runtime::limits::MAX_WORK;
 
 use crate::output::{Out, notice};
@@ -56,7 +56,8 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         while let Some(report) = source.apply(&mut world) {
             notice(report);
         }
-        let answer = line.call.and_then(|call| call.apply_with(&mut source, &mut world));
+        let call = line.call.map_err(Into::into);
+        let answer = call.and_then(|call| driving::apply_with(&call, &mut source, &mut world));
         // The game matters more than its recording, so it goes on.
         if let Some(Err(cause)) = recorder.as_mut().map(|recorder| recorder.record(&mut world)) {
             notice(format_args!("warning: the recording ends here: {cause}"));

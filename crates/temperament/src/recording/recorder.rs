@@ -6,11 +6,11 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use temperament_calls::recording::{END, Transcript};
 use temperament_runtime::journal::Logged;
 use temperament_runtime::{World, limits};
 
-use super::stretches::Stretches;
-use super::transcript::{END, Transcript};
+use super::ring::Ring;
 use crate::disk::write_atomically;
 
 /// Records a world's calls, for `temperament replay` and `temperament diff`.
@@ -50,7 +50,7 @@ pub struct Recorder {
 enum Sink {
     /// With its canonical path.
     File(File, PathBuf),
-    Buffer(Stretches),
+    Buffer(Ring),
     /// Calls were lost, for this reason, so later ones would not replay.
     Broken(String),
 }
@@ -73,7 +73,7 @@ impl Recorder {
     ///
     /// A budget too small for four copies of the world's program and state is raised to that.
     pub fn buffered(world: &mut World, bytes: usize) -> Recorder {
-        let sink = Sink::Buffer(Stretches::new(bytes));
+        let sink = Sink::Buffer(Ring::new(bytes));
         let (transcript, reader) = (Transcript::new(world), Some(world.open_journal()));
         let mut recorder = Recorder { sink, transcript, ticks: 0, reader };
         if let Err(error) = recorder.checkpoint_if_due(world) {
@@ -106,7 +106,7 @@ impl Recorder {
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
             }
             Sink::File(file, _) => _ = file.rewind().and_then(|()| file.read_to_end(&mut bytes))?,
-            Sink::Buffer(stretches) => bytes = stretches.joined(),
+            Sink::Buffer(ring) => bytes = ring.joined(),
             Sink::Broken(cause) => return Err(ended(cause)),
         }
         bytes.extend_from_slice(END);
@@ -137,7 +137,7 @@ impl Recorder {
         }
         match &mut self.sink {
             Sink::File(file, _) => file.write_all(&self.transcript.bytes)?,
-            Sink::Buffer(stretches) => stretches.extend(&self.transcript.bytes),
+            Sink::Buffer(ring) => ring.extend(&self.transcript.bytes),
             Sink::Broken(_) => {}
         }
         self.transcript.bytes.clear();
@@ -145,13 +145,13 @@ impl Recorder {
     }
 
     fn checkpoint_if_due(&mut self, world: &World) -> io::Result<()> {
-        if let Sink::Buffer(stretches) = &mut self.sink
-            && stretches.wants_checkpoint()
+        if let Sink::Buffer(ring) = &mut self.sink
+            && ring.wants_checkpoint()
         {
             let mut opening = Transcript::new(world);
             opening.header(self.ticks)?;
             opening.checkpoint(world)?;
-            stretches.begin(&opening.bytes);
+            ring.begin(&opening.bytes);
         }
         Ok(())
     }

@@ -1,9 +1,12 @@
 //! A game's calls as JSON lines: what `drive` reads, and what a recording holds.
+//!
+//! It knows no disk, clock or compiler. Nothing here is a promise but the JSON.
 
 mod answer;
 mod apply;
 mod json;
 mod lines;
+pub mod recording;
 
 use std::path::PathBuf;
 

@@ -4,7 +4,7 @@
 use temperament_runtime::journal::Recorded;
 use temperament_runtime::{Agent, Decision, Entry, Program, Save, World};
 
-use crate::calls::{Answer, Number, Refusal};
+use crate::{Answer, Number, Refusal};
 
 pub fn program(world: &mut World, ir: &str) -> Result<Answer, Refusal> {
     Ok(Answer::Report { report: world.reload(&Program::from_ron(ir)?).to_string() })

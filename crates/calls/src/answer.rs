@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use temperament_runtime::{Explanation, Step, Ticket, World};
 
 use super::{Id, Json, Number};
-use crate::Diagnostic;
 
 /// The fields that a successful call adds to `"ok": true`.
 #[derive(Debug, Serialize)]
@@ -73,14 +72,11 @@ pub struct FaultAnswer {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Refusal {
     pub error: String,
-    /// Of a failed `reload`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Answer {
     /// The line that answers a call, without its line end.
-    pub fn line(result: &Result<Answer, Refusal>) -> String {
+    pub fn line(result: &Result<Answer, impl Serialize>) -> String {
         #[derive(Serialize)]
         struct Envelope<T> {
             ok: bool,
@@ -123,7 +119,7 @@ impl DecisionAnswer {
 
 impl Refusal {
     pub fn new(error: impl Into<String>) -> Refusal {
-        Refusal { error: error.into(), diagnostics: Vec::new() }
+        Refusal { error: error.into() }
     }
 }
 

@@ -1,34 +1,19 @@
 //! Carries a call out on a world. Every name is resolved before anything is written.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use temperament_runtime::ir::Constant;
-use temperament_runtime::{Agent, Decisions, Entry, Key, Save, Ticket, Value, World};
+use temperament_runtime::{Agent, Decisions, Entry, Key, Ticket, Value, World};
 
 use super::{
     Answer, Call, DecisionAnswer, Ending, FaultAnswer, Id, Item, Json, Refusal, Undecided,
 };
 use crate::recording::{answer, restore};
-use crate::{Report, Source, disk};
 
 type Result<T> = std::result::Result<T, Refusal>;
 
 impl Call {
-    /// Makes the call on a world whose program comes from `source`.
-    pub fn apply_with(&self, source: &mut Source, world: &mut World) -> Result<Answer> {
-        if !matches!(self, Call::Reload {}) {
-            return self.apply(world);
-        }
-        match source.reload(world) {
-            Report::Failed(error) => {
-                Err(Refusal { error: error.to_string(), diagnostics: error.diagnostics().to_vec() })
-            }
-            loaded => Ok(Answer::Report { report: loaded.to_string() }),
-        }
-    }
-
-    /// Makes any call but `reload`. `save` and `load` use the disk.
+    /// Makes any call that needs no file.
     pub fn apply(&self, world: &mut World) -> Result<Answer> {
         match self {
             Call::Spawn { agent, archetype } => _ = world.spawn(archetype, Key(agent.0))?,
@@ -57,9 +42,7 @@ impl Call {
             Call::Finish(ending) => end(world, ending, World::finish, World::finish_in)?,
             Call::Fail(ending) => end(world, ending, World::fail, World::fail_in)?,
             Call::Faults {} => return Ok(faults(world)),
-            Call::Save { path } => disk::write_atomically(path, world.save().to_ron())
-                .map_err(|error| refuse_file("write", path, error))?,
-            Call::Load { path } => load(world, path)?,
+            Call::Save { .. } | Call::Load { .. } => return Err(Refusal::new("there is no disk")),
             Call::Reload {} => return Err(Refusal::new("there are no files to reload")),
             Call::Recording(header) => header.check()?,
             Call::Program { ir } => return restore::program(world, ir),
@@ -201,16 +184,4 @@ fn faults(world: &mut World) -> Answer {
         count: fault.count,
     });
     Answer::Faults { faults: faults.collect() }
-}
-
-fn load(world: &mut World, path: &Path) -> Result<()> {
-    let bytes = disk::read_stored(path).map_err(|error| refuse_file("read", path, error))?;
-    let text =
-        str::from_utf8(&bytes).map_err(|_| refuse_file("load", path, "it is not UTF-8 text"))?;
-    let loaded = Save::from_ron(text).and_then(|save| world.load(&save));
-    loaded.map_err(|error| refuse_file("load", path, error))
-}
-
-fn refuse_file(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Refusal {
-    Refusal::new(format!("can't {verb} `{}`: {cause}", path.display()))
 }

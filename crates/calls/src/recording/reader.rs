@@ -1,30 +1,23 @@
 //! Reads a recording one call at a time, so that its length doesn't matter.
 
-use std::fs::File;
-use std::io::{BufReader, Seek};
-use std::path::Path;
+use std::io::BufRead;
 
 use temperament_runtime::limits;
 
-use crate::calls::{Call, Line, Lines};
-use crate::disk;
+use crate::{Call, Line, Lines};
 
 /// The calls between a recording's first and last lines, each with the number of its line. An
 /// error says why the recording is unusable.
-pub struct Reader {
-    lines: Lines<BufReader<File>>,
-    /// Shares its position with the one being read.
-    file: File,
+pub struct Reader<R> {
+    lines: Lines<R>,
     ticks: u64,
     last_line: u64,
     is_complete: bool,
 }
 
-impl Reader {
-    pub fn open(path: &Path) -> Result<Reader, String> {
-        let open = || disk::open(path).and_then(|file| Ok((file.try_clone()?, file)));
-        let (file, read) = open().map_err(|cause| cause.to_string())?;
-        let mut lines = Lines::new(BufReader::new(read));
+impl<R: BufRead> Reader<R> {
+    pub fn new(bytes: R) -> Result<Reader<R>, String> {
+        let mut lines = Lines::new(bytes);
         let first = lines.next().ok_or("it is empty")?.map_err(|cause| cause.to_string())?;
         let Ok(Call::Recording(header)) = first.call else {
             return Err(
@@ -34,7 +27,7 @@ impl Reader {
         };
         header.check().map_err(|refusal| refusal.error)?;
         let ticks = header.elapsed.map_or(0, |seconds| limits::ticks(seconds.0));
-        Ok(Reader { lines, file, ticks, last_line: first.number, is_complete: false })
+        Ok(Reader { lines, ticks, last_line: first.number, is_complete: false })
     }
 
     /// Seconds that the world has advanced, from the recorder's start to the latest call.
@@ -42,10 +35,8 @@ impl Reader {
         limits::seconds(self.ticks)
     }
 
-    /// How much has been read, from 0 to 1.
-    pub fn progress(&self) -> f64 {
-        let size = self.file.metadata().map_or(0, |metadata| metadata.len());
-        (&self.file).stream_position().unwrap_or(0) as f64 / size.max(1) as f64
+    pub fn bytes_read(&self) -> u64 {
+        self.lines.bytes_read()
     }
 
     /// Once all is read: the last whole line, if the recording was cut off after it.
@@ -83,7 +74,7 @@ impl Reader {
     }
 }
 
-impl Iterator for Reader {
+impl<R: BufRead> Iterator for Reader<R> {
     type Item = Result<(u64, Call), String>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -2,36 +2,36 @@
 
 use std::collections::VecDeque;
 
-/// Dropping the oldest stretch loses about this share of the budget.
-const STRETCHES: usize = 4;
+/// Dropping the oldest segment loses about this share of the budget.
+const SEGMENTS: usize = 4;
 
-/// Each stretch begins with a checkpoint, so a recording can begin with any of them.
-pub struct Stretches {
+/// Each segment begins with a checkpoint, so a recording can begin with any of them.
+pub struct Ring {
     budget: usize,
-    all: VecDeque<Stretch>,
+    all: VecDeque<Segment>,
 }
 
-struct Stretch {
+struct Segment {
     /// A header and a checkpoint.
     opening: Vec<u8>,
     calls: Vec<u8>,
 }
 
-impl Stretches {
-    pub fn new(budget: usize) -> Stretches {
-        Stretches { budget, all: VecDeque::new() }
+impl Ring {
+    pub fn new(budget: usize) -> Ring {
+        Ring { budget, all: VecDeque::new() }
     }
 
     /// A checkpoint is worth its time only once the calls since the last outweigh it.
     pub fn wants_checkpoint(&self) -> bool {
         self.all.back().is_none_or(|last| {
-            last.len() >= self.budget / STRETCHES && last.calls.len() >= last.opening.len()
+            last.len() >= self.budget / SEGMENTS && last.calls.len() >= last.opening.len()
         })
     }
 
     pub fn begin(&mut self, opening: &[u8]) {
-        self.all.iter_mut().for_each(|stretch| stretch.calls.shrink_to_fit());
-        self.all.push_back(Stretch { opening: opening.to_vec(), calls: Vec::new() });
+        self.all.iter_mut().for_each(|segment| segment.calls.shrink_to_fit());
+        self.all.push_back(Segment { opening: opening.to_vec(), calls: Vec::new() });
         self.trim();
     }
 
@@ -49,19 +49,19 @@ impl Stretches {
     /// The recording, without its last line.
     pub fn joined(&self) -> Vec<u8> {
         let opening = self.all.front().map(|first| first.opening.as_slice());
-        let calls = self.all.iter().map(|stretch| stretch.calls.as_slice());
+        let calls = self.all.iter().map(|segment| segment.calls.as_slice());
         opening.into_iter().chain(calls).collect::<Vec<_>>().concat()
     }
 
-    /// Two stretches always stay, since the last may have only just begun.
+    /// Two segments always stay, since the last may have only just begun.
     fn trim(&mut self) {
-        while self.all.len() > 2 && self.all.iter().map(Stretch::len).sum::<usize>() > self.budget {
+        while self.all.len() > 2 && self.all.iter().map(Segment::len).sum::<usize>() > self.budget {
             self.all.pop_front();
         }
     }
 }
 
-impl Stretch {
+impl Segment {
     fn len(&self) -> usize {
         self.opening.len() + self.calls.len()
     }

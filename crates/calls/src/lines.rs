@@ -11,6 +11,7 @@ pub struct Lines<R> {
     reader: R,
     buffer: Vec<u8>,
     number: u64,
+    bytes_read: u64,
 }
 
 pub struct Line {
@@ -23,7 +24,11 @@ pub struct Line {
 
 impl<R: BufRead> Lines<R> {
     pub fn new(reader: R) -> Lines<R> {
-        Lines { reader, buffer: Vec::new(), number: 0 }
+        Lines { reader, buffer: Vec::new(), number: 0, bytes_read: 0 }
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read
     }
 
     fn read(&mut self) -> io::Result<Option<Line>> {
@@ -34,6 +39,7 @@ impl<R: BufRead> Lines<R> {
             if self.reader.by_ref().take(most).read_until(b'\n', &mut self.buffer)? == 0 {
                 return Ok(None);
             }
+            self.bytes_read += self.buffer.len() as u64;
             let mut terminated = self.buffer.ends_with(b"\n");
             let text = self.buffer.strip_suffix(b"\n").unwrap_or(&self.buffer);
             let text = text.strip_suffix(b"\r").unwrap_or(text);

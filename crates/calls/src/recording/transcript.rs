@@ -8,7 +8,7 @@ use temperament_runtime::limits::{self, MAX_SOURCE_BYTES};
 use temperament_runtime::{Agent, Decision, Entry, Key, Program, Seed, World};
 
 use super::{Header, VERSION};
-use crate::calls::{Call, DecisionAnswer, Ending, Id, Item, Json, Number};
+use crate::{Call, DecisionAnswer, Ending, Id, Item, Json, Number};
 
 /// The last line of a recording that wasn't cut off.
 pub const END: &[u8] = b"{\"call\":\"end\"}\n";
