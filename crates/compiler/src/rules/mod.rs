@@ -5,7 +5,7 @@
 
 mod allow;
 mod catalogue;
-mod errors;
+pub mod errors;
 mod family;
 mod fault;
 mod subject;
