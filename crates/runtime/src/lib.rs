@@ -24,6 +24,8 @@ mod packing;
 mod plan;
 mod program;
 mod stored;
+#[doc(hidden)]
+pub mod text;
 mod time;
 mod value;
 mod world;

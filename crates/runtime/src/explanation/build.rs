@@ -7,8 +7,8 @@ use crate::decide::{Items, Outcome, Pool, Ranked, Selection, Taste};
 use crate::eval::Scene;
 use crate::plan::{GroupPlan, Rule, layout};
 use crate::program::Compiled;
-use crate::time;
 use crate::value::Value;
+use crate::{text, time};
 
 /// How many of a member's available candidates are shown, and how many of the others.
 const SHOWN: usize = 5;
@@ -68,7 +68,7 @@ pub fn explain<'a>(
         let steps = outcome.steps.iter().map(|step| {
             let index = program.vocabulary.actions.iter().position(|action| *action == step.action);
             let name = index.map_or("", |index| &program.ir.actions[index].name);
-            super::text::call(
+            text::call(
                 name,
                 step.args.iter().map(|value| explainer.show(*value, |x| x.to_string())),
             )
@@ -108,22 +108,11 @@ fn tanks(scene: &Scene<'_>) -> Vec<TankExplanation> {
 
 impl<'a> Explainer<'a> {
     pub fn show(&self, value: Value, number: fn(f64) -> String) -> String {
-        match value {
-            Value::Number(x) => number(x),
-            Value::Bool(holds) => holds.to_string(),
-            Value::Point(p) => {
-                let axes = [p.x, p.y].into_iter().chain((p.z != 0.0).then_some(p.z));
-                super::text::call("point", axes.map(number))
-            }
-            Value::Item(id) => id.to_string(),
-            Value::Variant(variant) => {
-                let enums = self.program.vocabulary.enums.iter();
-                let mut variants = enums.flat_map(|of| of.handles.iter().zip(&of.variants));
-                variants
-                    .find(|(handle, _)| **handle == variant)
-                    .map_or("?".into(), |(_, name)| name.clone())
-            }
-        }
+        text::value(value, number, |variant| {
+            let enums = self.program.vocabulary.enums.iter();
+            let mut variants = enums.flat_map(|of| of.handles.iter().zip(&of.variants));
+            variants.find(|(handle, _)| **handle == variant).map_or("?", |(_, name)| name)
+        })
     }
 
     fn group(&mut self, index: u32) -> GroupExplanation {

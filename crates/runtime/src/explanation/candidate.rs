@@ -1,12 +1,12 @@
 //! One candidate's numbers, and the first reason why it isn't available.
 
 use super::build::Explainer;
-use super::{CandidateExplanation, Contribution, StepExplanation, Verdict, text};
+use super::{CandidateExplanation, Contribution, StepExplanation, Verdict};
 use crate::decide::Items;
 use crate::graph::Val;
 use crate::ir::{self, Type};
 use crate::plan::{Bundle, StepPlan, layout};
-use crate::time;
+use crate::{text, time};
 
 /// How many of a member's candidates are looked through for unavailable ones.
 const SAMPLED: usize = 64;
@@ -174,7 +174,7 @@ impl<'a> Explainer<'a> {
                     text.clone(),
                     self.show(
                         self.program.vocabulary.decode(typed.ty, machine.parts(typed)),
-                        text::number,
+                        text::brief,
                     ),
                 )
             });

@@ -4,32 +4,8 @@ use super::{
     CandidateExplanation, Contribution, Explanation, GroupExplanation, StepExplanation,
     TankExplanation, Verdict,
 };
+use crate::text::{brief as number, duration};
 use std::fmt::{self, Display, Formatter};
-
-/// Short enough to read, with at least three significant digits.
-pub fn number(x: f64) -> String {
-    match x.abs() {
-        0.0 => "0".into(),
-        size if size.is_finite() && !(1e-4..1e9).contains(&size) => format!("{x:.2e}"),
-        size => {
-            let places = 2 + [1.0, 0.1, 0.01, 0.001].iter().filter(|step| size < **step).count();
-            format!("{x:.places$}").trim_end_matches('0').trim_end_matches('.').into()
-        }
-    }
-}
-
-pub fn call(name: &str, arguments: impl Iterator<Item = String>) -> String {
-    let arguments: Vec<String> = arguments.collect();
-    if arguments.is_empty() { name.into() } else { format!("{name}({})", arguments.join(", ")) }
-}
-
-fn duration(seconds: f64) -> String {
-    match seconds {
-        ..120.0 => format!("{}s", number(seconds)),
-        ..7200.0 => format!("{}min", number(seconds / 60.0)),
-        _ => format!("{}h", number(seconds / 3600.0)),
-    }
-}
 
 fn holding(motive: &str, left: Option<f64>) -> String {
     left.map_or(format!("`{motive}` holds"), |left| {
