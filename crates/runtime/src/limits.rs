@@ -8,6 +8,10 @@ pub const MAX_NESTING: usize = 128;
 pub const MAX_CHAIN: usize = 1_000;
 /// Nodes in one archetype after inlining.
 pub const MAX_NODES: usize = 1_000_000;
+/// Nodes in all of a program's archetypes after inlining. Heirs that share a body count it once.
+pub const MAX_PROGRAM_NODES: usize = 2_000_000;
+/// Bytes of built IR.
+pub const MAX_IR_BYTES: usize = 128 << 20;
 /// The default for nodes evaluated in one agent's decision.
 pub const MAX_WORK: u64 = 100_000_000;
 /// The default for decisions or steps in one test.

@@ -23,6 +23,20 @@ pub struct Archetype {
     pub reactions: Vec<Reaction>,
 }
 
+/// An archetype that differs from another only in numbers, and so shares its tables and its plan.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Heir {
+    pub name: String,
+    pub place: PlaceId,
+    /// The archetype whose tables it has.
+    pub body: u32,
+    /// Each takes the place of the body's trait at that index, and has its name, type and range.
+    pub traits: Vec<(u32, Trait)>,
+    /// Where the body reads the first node, this heir reads the second. Both are finite constant
+    /// numbers, but may be expressions, such as `4 per h`.
+    pub numbers: Vec<(NodeId, Placed)>,
+}
+
 /// An expression with the place that its faults and explanations point to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placed(pub NodeId, pub PlaceId);

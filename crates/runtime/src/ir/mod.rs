@@ -13,7 +13,7 @@ pub use node::*;
 use serde::{Deserialize, Serialize};
 
 /// The format version that this release writes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,6 +35,24 @@ pub struct Ir {
     pub functions: Vec<Function>,
     pub curves: Vec<Curve>,
     pub archetypes: Vec<Archetype>,
+    /// The rest of the archetypes. Version 1 has none.
+    #[serde(default)]
+    pub heirs: Vec<Heir>,
+    /// The `///` comments, without their slashes. Version 1 has none.
+    #[serde(default)]
+    pub docs: Vec<(Documented, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Documented {
+    /// Whatever has this `place`: a slot, archetype, heir, tank, motive or group, or a `let` whose
+    /// value has. An inherited one is documented once.
+    Place(PlaceId),
+    Sense(u32),
+    Event(u32),
+    Action(u32),
+    Enum(u32),
+    Variant(u32, u32),
 }
 
 #[derive(

@@ -213,7 +213,7 @@ fn a_damaged_or_newer_recording_is_refused_with_its_cause() {
         (edited(r#""version":1"#, r#""version":2,"more":0"#), "version 2, from a newer release"),
         (edited(r#""version":1"#, r#""version":0"#), "version 0"),
         (edited(r#""restore","#, r#""restore",,"#), "damaged at line 3: the line is not JSON"),
-        (edited("(version:1,files", "(version:9,files"), "line 2: can't read the IR"),
+        (edited("(version:2,files", "(version:9,files"), "line 2: can't read the IR"),
         (edited("seed:", "sed:"), "line 3: can't read the save"),
         (edited("broken_holds", "holds"), "the proposal is damaged"),
         (edited(r#""changed":true"#, r#""changed":false"#), "recorded"),
