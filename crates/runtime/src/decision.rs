@@ -1,7 +1,7 @@
 //! What a game reads after deciding, for one agent or for a crowd.
 
 use crate::agent::Committed;
-use crate::decide::{Arguments, Sweep, Swept};
+use crate::decide::{Arguments, BatchPlan, BatchResults};
 use crate::error::Error;
 use crate::eval::Machine;
 use crate::handle::{Action, Agent, Ticket};
@@ -250,14 +250,14 @@ impl Decisions {
         self.shapes.len() as u32 - 1
     }
 
-    /// Adds a shape for each seat, and gives the first.
-    pub(crate) fn push_shapes(&mut self, sweep: &Sweep) -> u32 {
+    /// Adds a shape for each member, and gives the first.
+    pub(crate) fn push_shapes(&mut self, batch: &BatchPlan) -> u32 {
         let first = self.shapes.len() as u32;
-        for seat in &sweep.seats {
-            let (start, takes_target) = (self.actions.len(), seat.arguments == Arguments::Target);
-            self.actions.extend(seat.action.map(|action| (action, takes_target.into())));
+        for member in &batch.members {
+            let (start, takes_target) = (self.actions.len(), member.arguments == Arguments::Target);
+            self.actions.extend(member.action.map(|action| (action, takes_target.into())));
             self.shapes.push(Shape {
-                first: seat.action,
+                first: member.action,
                 actions: start as u32..self.actions.len() as u32,
                 first_arg: (!takes_target).then_some(0),
                 own: None,
@@ -266,24 +266,24 @@ impl Decisions {
         first
     }
 
-    /// Adds some rows that the sweep decided.
+    /// Adds some rows that the batch decided.
     #[inline]
-    pub(crate) fn push_swept(
+    pub(crate) fn push_batch(
         &mut self,
         agents: &[Agent],
         rows: Range<usize>,
-        swept: &Swept,
+        results: &BatchResults,
         has_targets: bool,
     ) {
         if has_targets {
             self.targets.resize(self.agents.len(), Value::Item(0));
-            self.targets.extend(swept.targets[rows.clone()].iter().map(|id| Value::Item(*id)));
+            self.targets.extend(results.targets[rows.clone()].iter().map(|id| Value::Item(*id)));
         }
         self.agents.extend_from_slice(&agents[rows.clone()]);
-        self.scores.extend_from_slice(&swept.scores[rows.clone()]);
-        self.tickets.extend_from_slice(&swept.tickets[rows.clone()]);
-        self.before.extend(swept.before[rows.clone()].iter().map(|ticket| Ticket(*ticket)));
-        self.shape.extend_from_slice(&swept.shapes[rows]);
+        self.scores.extend_from_slice(&results.scores[rows.clone()]);
+        self.tickets.extend_from_slice(&results.tickets[rows.clone()]);
+        self.before.extend(results.before[rows.clone()].iter().map(|ticket| Ticket(*ticket)));
+        self.shape.extend_from_slice(&results.shapes[rows]);
     }
 }
 

@@ -8,7 +8,7 @@ use crate::plan::{EntryLayout, MotivePlan, Vocabulary, layout};
 use crate::time::{NEVER, TICKS_PER_SECOND};
 use smallvec::SmallVec;
 
-/// The seats taken, from the entry's group down to a motive or sequence that does actions.
+/// The members taken, from the entry's group down to a motive or sequence that does actions.
 pub type Path = SmallVec<[u32; 8]>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,24 +26,24 @@ pub enum Ending {
 }
 
 impl Scene<'_> {
-    /// The seats on the entry's current path.
+    /// The members on the entry's current path.
     #[inline]
-    pub fn seats(&self, entry: EntryLayout) -> impl Iterator<Item = u32> {
-        let seats = (0..entry.depth).map(move |depth| self.word(entry.seat(depth)) as u32);
-        seats.take_while(|seat| *seat != 0)
+    pub fn members(&self, entry: EntryLayout) -> impl Iterator<Item = u32> {
+        let members = (0..entry.depth).map(move |depth| self.word(entry.member(depth)) as u32);
+        members.take_while(|member| *member != 0)
     }
 
     #[inline(always)]
     pub fn path(&self, entry: EntryLayout) -> Path {
         let mut path = Path::new();
-        self.seats(entry).for_each(|seat| path.push(seat));
+        self.members(entry).for_each(|member| path.push(member));
         path
     }
 
     /// The ids of the targets of a path that is current.
     #[inline]
     pub fn targets(&self, entry: EntryLayout, path: &[u32]) -> impl Iterator<Item = u64> {
-        let leaf = path.last().and_then(|seat| self.plan.bundle(*seat));
+        let leaf = path.last().and_then(|member| self.plan.bundle(*member));
         let count = leaf.map_or(0, |leaf| leaf.binders.len() as u32);
         (0..count).map(move |target| self.word(entry.target_id(target)))
     }
@@ -51,8 +51,8 @@ impl Scene<'_> {
     #[inline]
     pub fn is_over_limit(&self, entry: EntryLayout) -> bool {
         entry.limits
-            && (0..).zip(self.seats(entry)).any(|(depth, seat)| {
-                self.plan.motive(seat).is_some_and(|motive| motive.limit.is_some())
+            && (0..).zip(self.members(entry)).any(|(depth, member)| {
+                self.plan.motive(member).is_some_and(|motive| motive.limit.is_some())
                     && entry
                         .limit(depth)
                         .is_some_and(|end| self.word(layout::CLOCK) >= self.word(end))
@@ -70,14 +70,14 @@ impl Actor<'_> {
         let (plan, entry) = (self.plan, self.plan.entries[index].layout);
         let scene = self.view().0;
         let old = scene.path(entry);
-        let leaf = |path: &[u32]| path.last().map(|seat| plan.seat(*seat).bundle);
+        let leaf = |path: &[u32]| path.last().map(|member| plan.member(*member).bundle);
         let changed = leaf(&old) != leaf(&outcome.path)
             || !scene.targets(entry, &old).eq(outcome.targets.iter().copied());
 
         let mut committed =
             Committed { changed, ticket: self.word(entry.ticket), ended: SmallVec::new() };
-        if self.page.has_loose_ends {
-            self.tie_loose_ends(Some(&plan.entries[index].name), &mut committed);
+        if self.page.has_pending {
+            self.settle_pending(Some(&plan.entries[index].name), &mut committed);
         }
         if changed {
             committed.ended.extend((committed.ticket != 0).then_some(Ticket(committed.ticket)));
@@ -140,12 +140,12 @@ impl Actor<'_> {
 
     pub fn report_later(&mut self, entry: String, ticket: Ticket) {
         self.page.extras_mut(self.row).ended.push((entry, ticket));
-        self.page.has_loose_ends = true;
+        self.page.has_pending = true;
     }
 
     /// Drops the retries that are over, and reports this entry's ended choices. Those of an entry
     /// that has gone are reported too, since it may never be asked again.
-    pub fn tie_loose_ends(&mut self, asked: Option<&str>, committed: &mut Committed) {
+    pub fn settle_pending(&mut self, asked: Option<&str>, committed: &mut Committed) {
         let (plan, clock) = (self.plan, self.word(layout::CLOCK));
         let Some(extras) = self.page.existing_extras(self.row) else { return };
         extras.retries.retain(|retry| retry.until > clock);
@@ -189,7 +189,7 @@ impl Actor<'_> {
     }
 
     fn aim(&mut self, entry: EntryLayout, outcome: &Outcome) {
-        let leaf = outcome.path.last().and_then(|seat| self.plan.bundle(*seat));
+        let leaf = outcome.path.last().and_then(|member| self.plan.bundle(*member));
         for target in 0..entry.targets {
             let binder = leaf.and_then(|leaf| leaf.binders.get(target as usize));
             let sense = binder.map_or(0, |binder| self.plan.graph.sense(*binder) as u64 + 1);
@@ -210,7 +210,7 @@ impl Actor<'_> {
     ) -> SmallVec<[usize; 4]> {
         let plan = self.plan;
         for depth in 0..old.len().max(new.len()) {
-            self.set_word(entry.seat(depth as u32), new.get(depth).copied().unwrap_or(0).into());
+            self.set_word(entry.member(depth as u32), new.get(depth).copied().unwrap_or(0).into());
         }
         if !plan.tracks_motives {
             return SmallVec::new();
@@ -227,9 +227,10 @@ impl Actor<'_> {
     fn begin_durations(&mut self, entry: EntryLayout, old: &[u32], new: &[u32], changed: bool) {
         let plan = self.plan;
         let mut deadlines = SmallVec::<[_; 8]>::new();
-        for (depth, seat) in (0..).zip(new) {
-            let Some(motive) = plan.motive(*seat) else { continue };
-            let was_at = old.iter().position(|before| plan.seat(*before).is_like(plan.seat(*seat)));
+        for (depth, member) in (0..).zip(new) {
+            let Some(motive) = plan.motive(*member) else { continue };
+            let was_at =
+                old.iter().position(|before| plan.member(*before).is_like(plan.member(*member)));
             let was_at = was_at.map(|depth| depth as u32);
             let is_new_target = changed && depth as usize + 1 == new.len();
             if let Some(column) = entry.hold(depth) {
@@ -257,7 +258,7 @@ impl Actor<'_> {
 
     fn start_retry(&mut self, entry: EntryLayout, path: &[u32]) {
         let plan = self.plan;
-        let Some(leaf) = path.last().and_then(|seat| plan.bundle(*seat)) else { return };
+        let Some(leaf) = path.last().and_then(|member| plan.bundle(*member)) else { return };
         let clock = self.word(layout::CLOCK);
         let ends = leaf.motives.iter().map(|motive| match &plan.motives[*motive as usize].retry {
             Some(duration) => self.deadline(duration),
@@ -270,6 +271,6 @@ impl Actor<'_> {
             until,
         };
         self.page.extras_mut(self.row).retries.push(retry);
-        self.page.has_loose_ends = true;
+        self.page.has_pending = true;
     }
 }

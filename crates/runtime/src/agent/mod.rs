@@ -10,7 +10,7 @@ mod tank;
 pub use choice::{Committed, Ending, Path};
 pub use column::{are_finite, copy_within_range};
 pub use list::{List, rank};
-pub use page::{Extras, Frozen, Page, Retry, Splash};
+pub use page::{EventRecord, Extras, Frozen, Page, Retry};
 pub use tank::advance;
 
 use crate::dice;

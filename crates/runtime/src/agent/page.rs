@@ -5,7 +5,7 @@ use super::List;
 use crate::eval::{LANES, Lanes};
 use crate::handle::{Agent, Ticket};
 use crate::plan::{Cell, Layout, Parts};
-use crate::stored::Stash;
+use crate::stored::NamedState;
 use aligned_vec::{ABox, AVec, ConstAlign};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -13,12 +13,12 @@ use std::collections::VecDeque;
 #[derive(Clone, Debug)]
 pub struct Page {
     /// The index of its agents' plan.
-    pub herd: usize,
+    pub plan_index: usize,
     pub agents: Vec<Agent>,
     /// Whether the agents' indexes count up without a gap, so that bulk input is a plain copy.
     pub is_run: bool,
     /// False only if no agent has a retry or an unreported ticket.
-    pub has_loose_ends: bool,
+    pub has_pending: bool,
     stride: usize,
     numbers: Columns<f64>,
     words: Columns<u64>,
@@ -40,9 +40,9 @@ pub struct Extras {
     pub retries: Vec<Retry>,
     /// Choices that ended between decisions, with their entries.
     pub ended: Vec<(String, Ticket)>,
-    pub dormant: Stash,
+    pub dormant: NamedState,
     pub frozen: Option<Frozen>,
-    pub history: VecDeque<Splash>,
+    pub history: VecDeque<EventRecord>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,7 +62,7 @@ pub struct Frozen {
 
 /// What one event did to the tanks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Splash {
+pub struct EventRecord {
     pub event: String,
     pub clock: u64,
     pub amount: f64,
@@ -70,14 +70,14 @@ pub struct Splash {
 }
 
 impl Page {
-    pub fn new(herd: usize, layout: &Layout, capacity: usize) -> Page {
+    pub fn new(plan_index: usize, layout: &Layout, capacity: usize) -> Page {
         // Columns a power of two apart would all fall in the same few sets of the cache.
         let stride = if capacity == LANES { capacity + 8 } else { capacity };
         Page {
-            herd,
+            plan_index,
             agents: Vec::with_capacity(capacity),
             is_run: true,
-            has_loose_ends: false,
+            has_pending: false,
             stride,
             numbers: zeroes(layout.numbers as usize * stride),
             words: zeroes(layout.words as usize * stride),
@@ -88,13 +88,13 @@ impl Page {
     }
 
     /// An empty page for the same agents under another layout. Their extras go with them.
-    pub fn successor(&mut self, herd: usize, layout: &Layout) -> Page {
+    pub fn successor(&mut self, plan_index: usize, layout: &Layout) -> Page {
         Page {
             agents: self.agents.clone(),
             extras: std::mem::take(&mut self.extras),
             is_run: self.is_run,
-            has_loose_ends: self.has_loose_ends,
-            ..Page::new(herd, layout, self.stride.min(LANES))
+            has_pending: self.has_pending,
+            ..Page::new(plan_index, layout, self.stride.min(LANES))
         }
     }
 
@@ -195,8 +195,8 @@ impl Page {
 
     /// Whether the agent has a retry or an unreported ticket.
     #[inline]
-    pub fn is_loose(&self, row: usize) -> bool {
-        self.has_loose_ends && self.extras(row).is_some_and(Extras::has_loose_ends)
+    pub fn is_pending(&self, row: usize) -> bool {
+        self.has_pending && self.extras(row).is_some_and(Extras::has_pending)
     }
 
     #[inline]
@@ -208,12 +208,12 @@ impl Page {
         self.extras[row].get_or_insert_default()
     }
 
-    pub fn keep_dormant(&mut self, row: usize, stash: Stash) {
-        if !stash.is_empty() {
-            self.extras_mut(row).dormant = stash;
+    pub fn keep_dormant(&mut self, row: usize, state: NamedState) {
+        if !state.is_empty() {
+            self.extras_mut(row).dormant = state;
         }
         self.extras[row].take_if(|extras| {
-            !extras.has_loose_ends()
+            !extras.has_pending()
                 && extras.dormant.is_empty()
                 && extras.frozen.is_none()
                 && extras.history.is_empty()
@@ -222,7 +222,7 @@ impl Page {
 
     /// A page of this one agent.
     pub fn snapshot(&self, row: usize, layout: &Layout) -> Page {
-        let mut copy = Page::new(self.herd, layout, 1);
+        let mut copy = Page::new(self.plan_index, layout, 1);
         copy.agents.push(self.agents[row]);
         copy.copy_columns(0, self, row);
         copy.lists.clone_from_slice(&self.lists[row * self.senses..][..self.senses]);
@@ -233,7 +233,7 @@ impl Page {
     /// Appends the last agent of another page with the same layout.
     pub fn adopt(&mut self, from: &mut Page, layout: &Layout) {
         if self.len() == self.stride {
-            let mut larger = Page::new(self.herd, layout, (2 * self.stride).min(LANES));
+            let mut larger = Page::new(self.plan_index, layout, (2 * self.stride).min(LANES));
             larger.agents.clone_from(&self.agents);
             (0..self.len()).for_each(|row| larger.take_row(row, self, row));
             *self = larger;
@@ -253,7 +253,7 @@ impl Page {
 
     /// Takes the last agent out, into a page of its own.
     pub fn pop(&mut self, layout: &Layout) -> Page {
-        let mut alone = Page::new(self.herd, layout, 1);
+        let mut alone = Page::new(self.plan_index, layout, 1);
         alone.adopt(self, layout);
         alone
     }
@@ -273,7 +273,7 @@ impl Page {
         for column in 0..(self.words.len() / self.stride) as u32 {
             self.set_word(column, row, from.word(column, from_row));
         }
-        self.has_loose_ends |= from.has_loose_ends;
+        self.has_pending |= from.has_pending;
     }
 
     #[inline(always)]
@@ -284,7 +284,7 @@ impl Page {
 }
 
 impl Extras {
-    pub fn has_loose_ends(&self) -> bool {
+    pub fn has_pending(&self) -> bool {
         !(self.retries.is_empty() && self.ended.is_empty())
     }
 }

@@ -1,6 +1,6 @@
 //! Events: their rain, and the reactions to them.
 
-use super::{Actor, Splash};
+use super::{Actor, EventRecord};
 use crate::plan::{Effect, EventPlan, Vocabulary, layout};
 
 impl Actor<'_> {
@@ -49,7 +49,7 @@ impl Actor<'_> {
         machine.enter(&scene);
         machine.compute(&event.routine, &scene);
 
-        let mut splashed = Vec::new();
+        let mut changes = Vec::new();
         for drop in &event.rain {
             let (tank, added) =
                 (&self.plan.layout.tanks[drop.tank], self.machine.value(drop.added.0));
@@ -60,13 +60,13 @@ impl Actor<'_> {
             }
             self.set_level(drop.tank, self.page.number(tank.column, self.row) + added);
             if self.shared.history > 0 && added != 0.0 {
-                splashed.push((tank.name.clone(), added));
+                changes.push((tank.name.clone(), added));
             }
         }
-        if !splashed.is_empty() {
+        if !changes.is_empty() {
             let clock = self.word(layout::CLOCK);
             let history = &mut self.page.extras_mut(self.row).history;
-            history.push_back(Splash { event: name.into(), clock, amount, added: splashed });
+            history.push_back(EventRecord { event: name.into(), clock, amount, added: changes });
             history.drain(..history.len().saturating_sub(self.shared.history));
         }
     }

@@ -3,7 +3,7 @@
 //! A group chooses once in a selection, by whichever route it is reached. Its state says how far it
 //! has got, so a paused selection resumes by walking down the same route.
 
-use super::{Flow, Items, Pool, Ranked, Selection, Selector, Taste};
+use super::{Flow, GroupSettings, Items, Pool, Ranked, Selection, Selector};
 use crate::dice;
 use crate::graph::fault_place;
 use crate::plan::{Bundle, GroupPlan, Keep, Rule};
@@ -46,8 +46,8 @@ impl Selection<'_> {
             self.open(index, group);
         }
         if !self.state(index).is_done {
-            match (self.held_seat(index), &group.rule) {
-                (Some(seat), _) => self.keep_held(index, group, seat)?,
+            match (self.held_member(index), &group.rule) {
+                (Some(member), _) => self.keep_held(index, group, member)?,
                 (None, Rule::Best { keep, weighted }) => {
                     self.best(index, group, *keep, *weighted)?
                 }
@@ -61,7 +61,7 @@ impl Selection<'_> {
             }
             let GroupState { pool, is_falling_back, .. } = self.state(index);
             if pool.ranked.is_empty() {
-                pool.reset(Taste { floor: f64::NEG_INFINITY, ..pool.taste }, false);
+                pool.reset(GroupSettings { floor: f64::NEG_INFINITY, ..pool.settings }, false);
                 *is_falling_back = true;
             }
             if let (Some(fallback), true) = (group.fallback, *is_falling_back) {
@@ -74,11 +74,11 @@ impl Selection<'_> {
 
     /// The group's settings for this agent.
     #[inline]
-    pub fn taste(&mut self, group: &GroupPlan) -> Taste {
+    pub fn settings(&mut self, group: &GroupPlan) -> GroupSettings {
         self.machine.compute(&group.settings, &self.scene);
         let [inertia, margin, floor] =
             [group.inertia, group.margin, group.floor].map(|setting| self.machine.value(setting));
-        Taste { inertia, margin, floor }
+        GroupSettings { inertia, margin, floor }
     }
 
     /// How many of `available` candidates a `best` picks among.
@@ -91,18 +91,18 @@ impl Selection<'_> {
         (count.round() as usize).clamp(1, available.max(1))
     }
 
-    /// Whether this seat's member is its group's current one.
+    /// Whether this member is its group's current one.
     #[inline]
-    pub fn is_incumbent(&self, seat: u32) -> bool {
-        let (plan, seat) = (self.scene.plan, self.scene.plan.seat(seat));
-        let mut current = self.selector.current.iter().map(|own| plan.seat(*own));
-        current.any(|own| own.group == seat.group && own.is_like(seat))
+    pub fn is_incumbent(&self, member: u32) -> bool {
+        let (plan, member) = (self.scene.plan, self.scene.plan.member(member));
+        let mut current = self.selector.current.iter().map(|own| plan.member(*own));
+        current.any(|own| own.group == member.group && own.is_like(member))
     }
 
-    /// Where the targets of the group's current candidate are, if it is this seat's member and they
+    /// Where the targets of the group's current candidate are, if it is this member and they
     /// are all still there.
-    pub fn incumbent(&self, seat: u32) -> Option<Items> {
-        let bundle = self.scene.plan.bundle(seat).filter(|_| self.is_incumbent(seat))?;
+    pub fn incumbent(&self, member: u32) -> Option<Items> {
+        let bundle = self.scene.plan.bundle(member).filter(|_| self.is_incumbent(member))?;
         self.scene.find(bundle, self.scene.targets(self.entry().layout, &self.selector.current))
     }
 
@@ -113,26 +113,27 @@ impl Selection<'_> {
 
     /// Offers a member's available candidates to its group's pool.
     #[inline]
-    pub fn offer(&mut self, group: u32, seat: u32) -> Flow<()> {
+    pub fn offer(&mut self, group: u32, member: u32) -> Flow<()> {
         let plan = self.scene.plan;
-        let Some(bundle) = plan.bundle(seat) else {
-            if let Some(child) = plan.seat(seat).child
+        let Some(bundle) = plan.bundle(member) else {
+            if let Some(child) = plan.member(member).child
                 && self.choose(child)?
             {
-                self.state(group).pool.put(0.0, 0.0, seat, &[]);
+                self.state(group).pool.put(0.0, 0.0, member, &[]);
             }
             return Ok(());
         };
         if !bundle.binders.is_empty() {
-            return self.search(group, seat, bundle);
+            return self.search(group, member, bundle);
         }
         let Some(score) = self.state(group).waiting.take().or_else(|| self.score_plain(bundle))
         else {
             return self.within_limit();
         };
-        let is_current = self.state(group).pool.taste.has_favourite() && self.is_incumbent(seat);
+        let is_current =
+            self.state(group).pool.settings.has_favourite() && self.is_incumbent(member);
         let state = self.state(group);
-        let adjusted = if is_current { state.pool.taste.favour(score) } else { score };
+        let adjusted = if is_current { state.pool.settings.favour(score) } else { score };
         if adjusted > state.pool.threshold() {
             if let Some(child) = bundle.child {
                 state.waiting = Some(score);
@@ -142,7 +143,7 @@ impl Selection<'_> {
                     return Ok(());
                 }
             }
-            self.state(group).pool.put(adjusted, score, seat, &[]);
+            self.state(group).pool.put(adjusted, score, member, &[]);
         }
         self.within_limit()
     }
@@ -182,7 +183,7 @@ impl Selection<'_> {
 
     #[inline]
     fn open(&mut self, index: u32, group: &GroupPlan) {
-        let taste = self.taste(group);
+        let settings = self.settings(group);
         self.machine.report(&group.checks);
         let keeps_all =
             matches!(group.rule, Rule::Best { keep, .. } if self.kept(keep, usize::MAX) > 1);
@@ -190,7 +191,7 @@ impl Selection<'_> {
         let state = self.state(index);
         (state.visit, state.is_done, state.is_falling_back, state.next, state.waiting) =
             (visit, false, false, 0, None);
-        state.pool.reset(taste, keeps_all);
+        state.pool.reset(settings, keeps_all);
 
         if let Rule::Ratio(parts) = &group.rule {
             let mut order = std::mem::take(&mut state.order);
@@ -199,8 +200,8 @@ impl Selection<'_> {
             order.extend(parts.zip(group.members.clone()).filter(|(part, _)| *part > 0.0));
             if order.len() > 1 {
                 let dice = self.dice();
-                for (part, seat) in &mut order {
-                    *part = dice::race(dice::mix(dice, self.scene.plan.seat(*seat).die), *part);
+                for (part, member) in &mut order {
+                    *part = dice::race(dice::mix(dice, self.scene.plan.member(*member).die), *part);
                 }
                 order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             }
@@ -214,12 +215,12 @@ impl Selection<'_> {
         &mut self,
         index: u32,
         count: usize,
-        seat: impl Fn(&GroupState, usize) -> u32,
+        member: impl Fn(&GroupState, usize) -> u32,
     ) -> Flow<()> {
         while self.state(index).next < count {
             let state = self.state(index);
-            let seat = seat(state, state.next);
-            self.offer(index, seat)?;
+            let member = member(state, state.next);
+            self.offer(index, member)?;
             let state = self.state(index);
             state.next = if state.pool.ranked.is_empty() { state.next + 1 } else { count };
         }
@@ -228,8 +229,8 @@ impl Selection<'_> {
 
     fn best(&mut self, index: u32, group: &GroupPlan, keep: Keep, weighted: bool) -> Flow<()> {
         while self.state(index).next < group.members.len() {
-            let seat = group.members.start + self.state(index).next as u32;
-            self.offer(index, seat)?;
+            let member = group.members.start + self.state(index).next as u32;
+            self.offer(index, member)?;
             self.state(index).next += 1;
         }
         let available = self.state(index).pool.ranked.len();
@@ -239,12 +240,13 @@ impl Selection<'_> {
             pool.keep(count);
             let race = |ranked: &Ranked| {
                 let binders =
-                    scene.plan.bundle(ranked.seat).map_or(&[][..], |bundle| &bundle.binders);
+                    scene.plan.bundle(ranked.member).map_or(&[][..], |bundle| &bundle.binders);
                 let ids = binders
                     .iter()
                     .zip(pool.items(ranked))
                     .map(|(binder, item)| scene.list(*binder).id(*item));
-                let die = ids.fold(dice::mix(dice, scene.plan.seat(ranked.seat).die), dice::mix);
+                let die =
+                    ids.fold(dice::mix(dice, scene.plan.member(ranked.member).die), dice::mix);
                 (dice::race(die, if weighted { ranked.adjusted } else { 1.0 }), *ranked)
             };
             let winner = pool

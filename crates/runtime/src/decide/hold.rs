@@ -33,7 +33,7 @@ impl Selection<'_> {
             if self.selector.holds.holding >> depth & 1 == 0 {
                 continue;
             }
-            let child = self.scene.plan.seat(self.selector.current[depth]).child;
+            let child = self.scene.plan.member(self.selector.current[depth]).child;
             if child.map_or(Ok(true), |child| self.choose(child))? {
                 self.selector.holds.pinned = depth + 1;
                 break;
@@ -44,14 +44,14 @@ impl Selection<'_> {
         self.within_limit()
     }
 
-    /// The seat that a hold keeps this group in.
+    /// The member that a hold keeps this group in.
     #[inline]
-    pub fn held_seat(&self, group: u32) -> Option<u32> {
+    pub fn held_member(&self, group: u32) -> Option<u32> {
         let mut pinned = self.selector.current[..self.selector.holds.pinned].iter().copied();
-        pinned.find(|seat| self.scene.plan.seat(*seat).group == group)
+        pinned.find(|member| self.scene.plan.member(*member).group == group)
     }
 
-    /// The seat of the innermost motive that holds, and when its hold ends.
+    /// The member of the innermost motive that holds, and when its hold ends.
     pub fn holder(&self) -> Option<(u32, u64)> {
         let depth = self.selector.holds.pinned.checked_sub(1)?;
         Some((
@@ -60,37 +60,37 @@ impl Selection<'_> {
         ))
     }
 
-    pub(super) fn keep_held(&mut self, index: u32, group: &GroupPlan, seat: u32) -> Flow<()> {
+    pub(super) fn keep_held(&mut self, index: u32, group: &GroupPlan, member: u32) -> Flow<()> {
         let plan = self.scene.plan;
         if let Rule::First = group.rule {
             // A member that is also the fallback doesn't interrupt itself.
-            let earlier = (group.members.start..seat)
-                .filter(|other| !plan.seat(*other).is_like(plan.seat(seat)));
+            let earlier = (group.members.start..member)
+                .filter(|other| !plan.member(*other).is_like(plan.member(member)));
             self.first_of(index, earlier.clone().count(), |_, next| {
-                earlier.clone().nth(next).unwrap_or(seat)
+                earlier.clone().nth(next).unwrap_or(member)
             })?;
             if !self.state(index).pool.ranked.is_empty() {
                 return Ok(());
             }
         }
-        if let Some(child) = plan.seat(seat).child {
+        if let Some(child) = plan.member(member).child {
             self.choose(child)?;
         }
-        let items = self.incumbent(seat).unwrap_or_default();
+        let items = self.incumbent(member).unwrap_or_default();
         let score = self.scene.page.number(self.entry().layout.score, self.scene.row);
-        self.state(index).pool.put(score, score, seat, &items);
+        self.state(index).pool.put(score, score, member, &items);
         Ok(())
     }
 
     fn check_hold(&mut self, depth: usize) {
-        let (scene, seat) = (self.scene, self.selector.current[depth]);
-        let has_hold = scene.plan.motive(seat).is_some_and(|motive| motive.hold.is_some());
+        let (scene, member) = (self.scene, self.selector.current[depth]);
+        let has_hold = scene.plan.motive(member).is_some_and(|motive| motive.hold.is_some());
         let end = self.entry().layout.hold(depth as u32).filter(|_| has_hold);
-        let (Some(end), Some(bundle)) = (end, scene.plan.bundle(seat)) else { return };
+        let (Some(end), Some(bundle)) = (end, scene.plan.bundle(member)) else { return };
         if scene.word(layout::CLOCK) >= scene.word(end) {
             return;
         }
-        let holds = self.incumbent(seat).is_some_and(|items| {
+        let holds = self.incumbent(member).is_some_and(|items| {
             self.bind(bundle, &items);
             if bundle
                 .until

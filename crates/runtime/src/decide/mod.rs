@@ -1,15 +1,15 @@
 //! Selection: from an agent's state to what it would do. Nothing here changes an agent, except
-//! the sweep, which also commits.
+//! the batch path, which also commits.
 
+mod batch;
 mod group;
 mod hold;
 mod pool;
 mod rank;
 mod search;
-mod sweep;
 
-pub use pool::{Pool, Ranked, Taste};
-pub use sweep::{Arguments, Broom, Job, Sweep, Swept};
+pub use batch::{Arguments, BatchPlan, BatchResults, BatchScratch, Job};
+pub use pool::{GroupSettings, Pool, Ranked};
 
 use crate::agent::Path;
 use crate::decision::Steps;
@@ -85,7 +85,7 @@ impl<'a> Selection<'a> {
         selector.entry = entry;
         selector.visit += 1;
         selector.current.clear();
-        scene.seats(layout).for_each(|seat| selector.current.push(seat));
+        scene.members(layout).for_each(|member| selector.current.push(member));
         selector.holds = Holds::default();
         selector.cursor.stop();
         (selector.dice, selector.budget, selector.settle, selector.searched) =
@@ -115,10 +115,10 @@ impl<'a> Selection<'a> {
 
         let mut next = Some(self.entry().root);
         while let Some((pick, items)) = next.and_then(|group| self.selector.pick(group)) {
-            outcome.path.push(pick.seat);
+            outcome.path.push(pick.member);
             outcome.score = pick.score;
-            next = plan.seat(pick.seat).child;
-            let Some(bundle) = plan.bundle(pick.seat) else { continue };
+            next = plan.member(pick.member).child;
+            let Some(bundle) = plan.bundle(pick.member) else { continue };
             for (binder, item) in bundle.binders.iter().zip(items) {
                 self.machine.bound[binder.0 as usize] = *item;
                 outcome.targets.push(self.scene.list(*binder).id(*item));
@@ -205,7 +205,7 @@ impl Scene<'_> {
         let concerns = |name: &str| {
             name == &*bundle.name || bundle.steps.iter().any(|step| name == &*step.name)
         };
-        self.page.has_loose_ends
+        self.page.has_pending
             && self
                 .page
                 .extras(self.row)

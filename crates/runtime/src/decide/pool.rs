@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 /// How a group weighs its candidates.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Taste {
+pub struct GroupSettings {
     pub inertia: f64,
     pub margin: f64,
     pub floor: f64,
@@ -14,14 +14,14 @@ pub struct Taste {
 pub struct Ranked {
     pub adjusted: f64,
     pub score: f64,
-    pub seat: u32,
+    pub member: u32,
     /// Its share of the pool's items.
     items: (u32, u32),
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Pool {
-    pub taste: Taste,
+    pub settings: GroupSettings,
     /// Otherwise only the top one is kept, so memory doesn't grow with the candidates.
     pub keeps_all: bool,
     /// With `keeps_all`, how many of the top ones are enough.
@@ -30,7 +30,7 @@ pub struct Pool {
     items: Vec<u32>,
 }
 
-impl Taste {
+impl GroupSettings {
     #[inline]
     pub fn has_favourite(self) -> bool {
         self.inertia != 0.0 || self.margin != 0.0
@@ -45,8 +45,8 @@ impl Taste {
 
 impl Pool {
     #[inline]
-    pub fn reset(&mut self, taste: Taste, keeps_all: bool) {
-        (self.taste, self.keeps_all, self.cap) = (taste, keeps_all, None);
+    pub fn reset(&mut self, settings: GroupSettings, keeps_all: bool) {
+        (self.settings, self.keeps_all, self.cap) = (settings, keeps_all, None);
         self.ranked.clear();
         self.items.clear();
     }
@@ -56,7 +56,7 @@ impl Pool {
     pub fn threshold(&self) -> f64 {
         match self.ranked.first() {
             Some(top) if !self.keeps_all => top.adjusted,
-            _ => self.taste.floor,
+            _ => self.settings.floor,
         }
     }
 
@@ -65,22 +65,22 @@ impl Pool {
         &self.items[ranked.items.0 as usize..ranked.items.1 as usize]
     }
 
-    /// Seats are offered in order, but one seat's candidates in any order.
+    /// Members are offered in order, but one member's candidates in any order.
     #[inline]
-    pub fn offer(&mut self, adjusted: f64, score: f64, seat: u32, items: &[u32]) {
+    pub fn offer(&mut self, adjusted: f64, score: f64, member: u32, items: &[u32]) {
         let wins_tie = |top: &Ranked| {
             !self.keeps_all
                 && adjusted == top.adjusted
-                && seat == top.seat
+                && member == top.member
                 && items < self.items(top)
         };
         if adjusted > self.threshold() || self.ranked.first().is_some_and(wins_tie) {
-            self.put(adjusted, score, seat, items);
+            self.put(adjusted, score, member, items);
         }
     }
 
     #[inline]
-    pub fn put(&mut self, adjusted: f64, score: f64, seat: u32, items: &[u32]) {
+    pub fn put(&mut self, adjusted: f64, score: f64, member: u32, items: &[u32]) {
         if !self.keeps_all {
             self.ranked.clear();
             self.items.clear();
@@ -89,7 +89,12 @@ impl Pool {
         }
         let start = self.items.len() as u32;
         items.iter().for_each(|item| self.items.push(*item));
-        self.ranked.push(Ranked { adjusted, score, seat, items: (start, self.items.len() as u32) });
+        self.ranked.push(Ranked {
+            adjusted,
+            score,
+            member,
+            items: (start, self.items.len() as u32),
+        });
     }
 
     /// Keeps the top `count`, in no order.
@@ -104,8 +109,8 @@ impl Pool {
     fn shed(&mut self, cap: usize) {
         self.keep(cap);
         let (ranked, items) = (std::mem::take(&mut self.ranked), std::mem::take(&mut self.items));
-        for Ranked { adjusted, score, seat, items: (start, end) } in ranked {
-            self.put(adjusted, score, seat, &items[start as usize..end as usize]);
+        for Ranked { adjusted, score, member, items: (start, end) } in ranked {
+            self.put(adjusted, score, member, &items[start as usize..end as usize]);
         }
     }
 
@@ -122,5 +127,5 @@ impl Pool {
 fn order(items: &[u32], a: &Ranked, b: &Ranked) -> Ordering {
     let targets = |of: &Ranked| &items[of.items.0 as usize..of.items.1 as usize];
     let by_score = b.adjusted.partial_cmp(&a.adjusted).unwrap_or(Ordering::Equal);
-    by_score.then(a.seat.cmp(&b.seat)).then_with(|| targets(a).cmp(targets(b)))
+    by_score.then(a.member.cmp(&b.member)).then_with(|| targets(a).cmp(targets(b)))
 }

@@ -13,7 +13,7 @@ const KEEPING: u64 = 16;
 pub struct Ranking<'a> {
     scene: Scene<'a>,
     bundle: &'a Bundle,
-    seat: u32,
+    member: u32,
     /// The variable along the lanes.
     lane: usize,
     /// The group's current candidate, if it is this member's and gains by it.
@@ -27,12 +27,20 @@ impl<'a> Ranking<'a> {
     pub fn new(
         scene: Scene<'a>,
         bundle: &'a Bundle,
-        seat: u32,
+        member: u32,
         lane: usize,
         current: Option<Items>,
         pool: &'a mut Pool,
     ) -> Ranking<'a> {
-        Ranking { has_retries: scene.has_retries(bundle), scene, bundle, seat, lane, current, pool }
+        Ranking {
+            has_retries: scene.has_retries(bundle),
+            scene,
+            bundle,
+            member,
+            lane,
+            current,
+            pool,
+        }
     }
 
     #[inline]
@@ -79,8 +87,8 @@ impl<'a> Ranking<'a> {
                 continue;
             }
             let is_current = has_current && self.current.as_ref() == Some(&items);
-            let adjusted = if is_current { self.pool.taste.favour(score) } else { score };
-            self.pool.offer(adjusted, score, self.seat, &items);
+            let adjusted = if is_current { self.pool.settings.favour(score) } else { score };
+            self.pool.offer(adjusted, score, self.member, &items);
         }
         if self.pool.keeps_all && self.pool.cap.is_none() {
             machine.work +=

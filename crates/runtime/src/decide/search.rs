@@ -73,13 +73,13 @@ impl Selector {
 }
 
 impl Selection<'_> {
-    pub(super) fn search(&mut self, group: u32, seat: u32, bundle: &Bundle) -> Flow<()> {
+    pub(super) fn search(&mut self, group: u32, member: u32, bundle: &Bundle) -> Flow<()> {
         if self.selector.settle {
             self.selector.cursor.stop();
             return Ok(());
         }
         if self.selector.cursor.is_active || self.open_search(bundle) {
-            self.walk(group, seat, bundle)?;
+            self.walk(group, member, bundle)?;
         }
         self.selector.cursor.stop();
         self.selector.searched += self.selector.cursor.size;
@@ -135,10 +135,10 @@ impl Selection<'_> {
     }
 
     #[inline]
-    fn walk(&mut self, group: u32, seat: u32, bundle: &Bundle) -> Flow<()> {
+    fn walk(&mut self, group: u32, member: u32, bundle: &Bundle) -> Flow<()> {
         let (scene, graph) = (self.scene, &self.scene.plan.graph);
-        let has_favourite = self.state(group).pool.taste.has_favourite();
-        let current = if has_favourite { self.incumbent(seat) } else { None };
+        let has_favourite = self.state(group).pool.settings.has_favourite();
+        let current = if has_favourite { self.incumbent(member) } else { None };
         let Selector { cursor, groups, budget, .. } = &mut *self.selector;
         let Cursor { variables, lane, shortened, start, loops, ranked, .. } = cursor;
         let Nest { order, stages, score } = bundle.scoring(graph).nest(graph, bundle, *lane);
@@ -148,7 +148,7 @@ impl Selection<'_> {
             false => (scene.list(bundle.binders[*lane]), None),
         };
         let pool = &mut groups[group as usize].pool;
-        let mut ranking = super::rank::Ranking::new(scene, bundle, seat, *lane, current, pool);
+        let mut ranking = super::rank::Ranking::new(scene, bundle, member, *lane, current, pool);
 
         while *start < along.count {
             let lanes = Lanes { items, ..list.block(*start) };

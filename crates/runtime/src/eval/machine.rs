@@ -70,7 +70,7 @@ pub struct Machine {
 #[derive(Clone, Default)]
 struct Frame {
     values: Vec<f64>,
-    herd: Option<usize>,
+    plan_index: Option<usize>,
     /// The shared state and step that its shared values were computed for.
     valid_for: Option<(u64, u64)>,
 }
@@ -115,7 +115,7 @@ impl Machine {
     #[inline]
     pub fn prepare(&mut self, scene: &Scene<'_>) {
         let now = Some((scene.shared.version, self.step.to_bits()));
-        if self.frame.herd != Some(scene.page.herd) {
+        if self.frame.plan_index != Some(scene.page.plan_index) {
             self.switch_frame(scene);
         }
         if self.frame.valid_for != now {
@@ -359,18 +359,19 @@ impl Machine {
     }
 
     fn switch_frame(&mut self, scene: &Scene<'_>) {
-        let (herd, graph) = (scene.page.herd, &scene.plan.graph);
-        if self.idle.len() <= herd {
-            self.idle.resize(herd + 1, Frame::default());
+        let (plan_index, graph) = (scene.page.plan_index, &scene.plan.graph);
+        if self.idle.len() <= plan_index {
+            self.idle.resize(plan_index + 1, Frame::default());
         }
-        if let Some(previous) = self.frame.herd {
+        if let Some(previous) = self.frame.plan_index {
             std::mem::swap(&mut self.frame, &mut self.idle[previous]);
         }
-        std::mem::swap(&mut self.frame, &mut self.idle[herd]);
-        if self.frame.herd.is_none() {
+        std::mem::swap(&mut self.frame, &mut self.idle[plan_index]);
+        if self.frame.plan_index.is_none() {
             let values = graph.iter().map(|(value, _)| graph.as_constant(value).unwrap_or(0.0));
             let values = values.chain(std::iter::repeat(0.0)).take(graph.len().next_power_of_two());
-            self.frame = Frame { values: values.collect(), herd: Some(herd), valid_for: None };
+            self.frame =
+                Frame { values: values.collect(), plan_index: Some(plan_index), valid_for: None };
             self.bound.resize(self.bound.len().max(graph.binders()), 0);
             self.memos.resize(self.memos.len().max(graph.memos()), Memo::default());
         }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 /// Operations on single values that share a function, and so one dispatch.
 #[derive(Debug)]
-pub struct Batch {
+pub struct Run {
     pub function: Function,
     pub operations: Vec<Operation>,
 }
@@ -60,9 +60,9 @@ impl WideOperation {
 
 /// Regroups a run by function, moving each operation no earlier than its operands. Operations that
 /// don't wait for each other end up side by side, where the processor can overlap them.
-pub fn batch(run: Vec<Batch>) -> Vec<Batch> {
+pub fn regroup(run: Vec<Run>) -> Vec<Run> {
     let (mut depths, mut all) = (FxHashMap::<Val, u32>::default(), Vec::new());
-    for Batch { function, operations } in run {
+    for Run { function, operations } in run {
         for operation in operations {
             let below = operation.operands.iter().filter_map(|operand| depths.get(operand)).max();
             let depth = below.map_or(0, |depth| depth + 1);
@@ -73,15 +73,15 @@ pub fn batch(run: Vec<Batch>) -> Vec<Batch> {
     all.sort_by_key(|(depth, function, _)| (*depth, *function as u8));
     let alike = all.chunk_by(|a, b| a.1 == b.1);
     let operations = |alike: &[(_, _, Operation)]| alike.iter().map(|each| each.2).collect();
-    alike.map(|alike| Batch { function: alike[0].1, operations: operations(alike) }).collect()
+    alike.map(|alike| Run { function: alike[0].1, operations: operations(alike) }).collect()
 }
 
 /// There are a power of two of `values`, so a mask can stand in for each bounds check.
 #[multiversion(targets("x86_64+avx2"))]
-pub fn operate(values: &mut [f64], run: &[Batch]) {
+pub fn operate(values: &mut [f64], run: &[Run]) {
     let Some(mask) = values.len().checked_sub(1) else { return };
     let at = |value: Val| value.0 as usize & mask;
-    for Batch { function, operations } in run {
+    for Run { function, operations } in run {
         let slots = operations.iter().map(|each| {
             let [a, b, c] = each.operands;
             (at(each.out), [at(a), at(b), at(c)])

@@ -1,6 +1,6 @@
 //! Orders graph values into tapes, and gives the columnar ones registers.
 
-use super::operation::{Batch, Operation, WideOperation, batch};
+use super::operation::{Operation, Run, WideOperation, regroup};
 use crate::graph::{Binder, Def, Fold, Function, Graph, Read, Val, Varies};
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
@@ -26,7 +26,7 @@ pub enum Source {
 #[derive(Debug)]
 pub enum Step {
     /// Operations on single values, gathered so that a tight loop can run them.
-    Apply(Vec<Batch>),
+    Apply(Vec<Run>),
     Read(Val, Read),
     Curve(Val, u32, Val),
     /// One result, from a body that runs along the sense's items.
@@ -83,7 +83,7 @@ impl Tape {
         }
         for step in &mut tape.steps {
             if let Step::Apply(run) = step {
-                *run = batch(std::mem::take(run));
+                *run = regroup(std::mem::take(run));
             }
         }
         tape
@@ -326,7 +326,7 @@ impl<'a> Scheduler<'a> {
 fn scalar_step(out: Val, def: Def) -> Step {
     match def {
         Def::Apply(function, operands) => {
-            Step::Apply(vec![Batch { function, operations: vec![Operation { out, operands }] }])
+            Step::Apply(vec![Run { function, operations: vec![Operation { out, operands }] }])
         }
         Def::Read(read) => Step::Read(out, read),
         Def::Curve(curve, x) => Step::Curve(out, curve, x),

@@ -3,7 +3,7 @@
 use super::{
     CandidateExplanation, Explanation, GroupExplanation, Hold, Rainfall, TankExplanation, Verdict,
 };
-use crate::decide::{Items, Outcome, Pool, Ranked, Selection, Taste};
+use crate::decide::{GroupSettings, Items, Outcome, Pool, Ranked, Selection};
 use crate::eval::Scene;
 use crate::plan::{GroupPlan, Rule, layout};
 use crate::program::Compiled;
@@ -23,7 +23,7 @@ pub struct Explainer<'a> {
 
 /// One member's available candidates, by rank, whatever the floor.
 struct Field {
-    seat: u32,
+    member: u32,
     pool: Pool,
     is_whole: bool,
 }
@@ -31,7 +31,7 @@ struct Field {
 /// A group that has chosen, and all that it chose among.
 struct Contest<'a> {
     group: &'a GroupPlan,
-    taste: Taste,
+    settings: GroupSettings,
     fields: Vec<Field>,
     pick: Option<(Ranked, Items)>,
     hold: Option<Hold>,
@@ -63,7 +63,7 @@ pub fn explain<'a>(
     explanation.entry.clone_from(&entry.name);
     explanation.score = outcome.score;
     explanation.path =
-        outcome.path.iter().map(|seat| scene.plan.seat(*seat).name.to_string()).collect();
+        outcome.path.iter().map(|member| scene.plan.member(*member).name.to_string()).collect();
     if !outcome.path.is_empty() {
         let steps = outcome.steps.iter().map(|step| {
             let index = program.vocabulary.actions.iter().position(|action| *action == step.action);
@@ -80,7 +80,7 @@ pub fn explain<'a>(
     groups.retain(|group| explainer.selection.selector.has_asked(*group));
     groups.sort_by_key(|group| {
         *group != entry.root
-            && !outcome.path.iter().any(|seat| scene.plan.seat(*seat).group == *group)
+            && !outcome.path.iter().any(|member| scene.plan.member(*member).group == *group)
     });
     explanation.groups = groups.into_iter().map(|group| explainer.group(group)).collect();
     explanation
@@ -89,13 +89,13 @@ pub fn explain<'a>(
 fn tanks(scene: &Scene<'_>) -> Vec<TankExplanation> {
     let history = scene.page.extras(scene.row).map(|extras| &extras.history);
     let tanks = scene.plan.layout.tanks.iter().map(|tank| {
-        let events = history.into_iter().flatten().rev().filter_map(|splash| {
-            let (_, added) = splash.added.iter().find(|(name, _)| *name == tank.name)?;
-            let ago = time::seconds(scene.word(layout::CLOCK).saturating_sub(splash.clock));
+        let events = history.into_iter().flatten().rev().filter_map(|record| {
+            let (_, added) = record.added.iter().find(|(name, _)| *name == tank.name)?;
+            let ago = time::seconds(scene.word(layout::CLOCK).saturating_sub(record.clock));
             Some(Rainfall {
-                event: splash.event.clone(),
+                event: record.event.clone(),
                 ago,
-                amount: splash.amount,
+                amount: record.amount,
                 added: *added,
             })
         });
@@ -121,7 +121,7 @@ impl<'a> Explainer<'a> {
         let (mut candidates, mut omitted) = (Vec::new(), 0.0);
         for field in &contest.fields {
             let before = candidates.len();
-            let picked = contest.pick.as_ref().filter(|(pick, _)| pick.seat == field.seat);
+            let picked = contest.pick.as_ref().filter(|(pick, _)| pick.member == field.member);
             let is_picked = |items: &[u32]| picked.is_some_and(|(_, own)| own.as_slice() == items);
             let all = field
                 .pool
@@ -132,8 +132,8 @@ impl<'a> Explainer<'a> {
             for (place, (ranked, items)) in
                 all.filter(|(place, (_, items))| *place < SHOWN || is_picked(items))
             {
-                let mut candidate = self.candidate(field.seat, items);
-                candidate.score = scene.plan.bundle(field.seat).map(|_| ranked.score);
+                let mut candidate = self.candidate(field.member, items);
+                candidate.score = scene.plan.bundle(field.member).map(|_| ranked.score);
                 candidate.inertia = ranked.adjusted - ranked.score;
                 contest.judge(self, field, place, &mut candidate);
                 candidates.push((Some(ranked.adjusted), candidate));
@@ -143,15 +143,16 @@ impl<'a> Explainer<'a> {
                 field.pool.ranked.iter().any(|ranked| field.pool.items(ranked) == items)
             };
             if let Some((_, items)) = picked.filter(|(_, items)| !is_listed(items)) {
-                let mut candidate = self.candidate(field.seat, items);
+                let mut candidate = self.candidate(field.member, items);
                 candidate.verdict = Verdict::Chosen;
                 candidates.push((None, candidate));
             }
             let room = if field.pool.ranked.len() < SHOWN { SHOWN_UNAVAILABLE } else { 0 };
             let unavailable =
-                self.unavailable(field.seat, room, |items| is_listed(items) || is_picked(items));
+                self.unavailable(field.member, room, |items| is_listed(items) || is_picked(items));
             candidates.extend(unavailable.into_iter().map(|candidate| (None, candidate)));
-            let size = scene.plan.bundle(field.seat).map_or(1.0, |bundle| scene.candidates(bundle));
+            let size =
+                scene.plan.bundle(field.member).map_or(1.0, |bundle| scene.candidates(bundle));
             omitted += crate::math::max(size - (candidates.len() - before) as f64, 0.0);
         }
         if let Rule::Best { .. } = group.rule {
@@ -180,28 +181,28 @@ impl<'a> Explainer<'a> {
         let (scene, group) = (selection.scene, &selection.scene.plan.groups[index as usize]);
         let pick =
             selection.selector.pick(index).map(|(pick, items)| (pick, Items::from_slice(items)));
-        let hold = selection.held_seat(index).and(selection.holder()).map(|(seat, end)| Hold {
-            motive: scene.plan.seat(seat).name.to_string(),
+        let hold = selection.held_member(index).and(selection.holder()).map(|(member, end)| Hold {
+            motive: scene.plan.member(member).name.to_string(),
             left: (end < time::NEVER - 1).then(|| time::seconds(end - scene.word(layout::CLOCK))),
         });
         selection.machine.work = 0;
-        let taste = selection.taste(group);
+        let settings = selection.settings(group);
         let is_lottery =
             matches!(group.rule, Rule::Best { keep, .. } if selection.kept(keep, usize::MAX) > 1);
 
         let decided = selection.state(index).clone();
-        let fields = group.seats().map(|seat| {
+        let fields = group.with_fallback().map(|member| {
             selection.machine.work = 0;
             let pool = &mut selection.state(index).pool;
-            pool.reset(Taste { floor: f64::NEG_INFINITY, ..taste }, true);
+            pool.reset(GroupSettings { floor: f64::NEG_INFINITY, ..settings }, true);
             pool.cap = (!is_lottery).then_some(RANKED);
             // A member that the decision never needed may pass the work limit. It is shown in part.
-            let is_done = selection.offer(index, seat).is_ok();
+            let is_done = selection.offer(index, member).is_ok();
             selection.selector.abandon_search();
             let mut pool = std::mem::take(&mut selection.state(index).pool);
             pool.sort();
             pool.ranked.truncate(pool.cap.unwrap_or(usize::MAX));
-            Field { seat, is_whole: is_done && Some(pool.ranked.len()) != pool.cap, pool }
+            Field { member, is_whole: is_done && Some(pool.ranked.len()) != pool.cap, pool }
         });
         let fields: Vec<Field> = fields.collect();
         *selection.state(index) = decided;
@@ -211,10 +212,10 @@ impl<'a> Explainer<'a> {
         match &group.rule {
             Rule::Ratio(own) => parts.extend(own.iter().map(|part| selection.machine.value(*part))),
             Rule::Best { keep, weighted } if is_lottery => {
-                let members = fields.iter().filter(|field| Some(field.seat) != group.fallback);
+                let members = fields.iter().filter(|field| Some(field.member) != group.fallback);
                 let scores =
                     members.flat_map(|field| &field.pool.ranked).map(|ranked| ranked.adjusted);
-                let mut scores: Vec<f64> = scores.filter(|score| *score > taste.floor).collect();
+                let mut scores: Vec<f64> = scores.filter(|score| *score > settings.floor).collect();
                 scores.sort_by(|a, b| b.total_cmp(a));
                 let kept = selection.kept(*keep, scores.len());
                 lottery = Some((
@@ -224,7 +225,7 @@ impl<'a> Explainer<'a> {
             }
             _ => {}
         }
-        Contest { group, taste, fields, pick, hold, parts, lottery }
+        Contest { group, settings, fields, pick, hold, parts, lottery }
     }
 }
 
@@ -239,8 +240,8 @@ impl Contest<'_> {
     ) {
         let (ranked, has_score) = (field.pool.ranked[place], candidate.score.is_some());
         let clears_floor = |field: &Field, ranked: &Ranked| {
-            explainer.selection.scene.plan.bundle(field.seat).is_none()
-                || ranked.adjusted > self.taste.floor
+            explainer.selection.scene.plan.bundle(field.member).is_none()
+                || ranked.adjusted > self.settings.floor
         };
         let is_in_the_running = !candidate.fallback && clears_floor(field, &ranked);
         let is_best = matches!(self.group.rule, Rule::Best { .. }) && !candidate.fallback;
@@ -249,7 +250,8 @@ impl Contest<'_> {
             false => (has_score && field.pool.ranked.len() > 1).then_some(place as u64 + 1),
         };
 
-        let part = |seat: u32| self.parts.get((seat - self.group.members.start) as usize).copied();
+        let part =
+            |member: u32| self.parts.get((member - self.group.members.start) as usize).copied();
         if is_in_the_running && self.hold.is_none() {
             if let (Some((kept, total)), Rule::Best { weighted, .. }) =
                 (self.lottery, &self.group.rule)
@@ -258,46 +260,48 @@ impl Contest<'_> {
                 candidate.odds = candidate
                     .rank
                     .map(|rank| if rank <= kept as u64 { weight / total } else { 0.0 });
-            } else if let Some(own) = part(field.seat).filter(|_| place == 0) {
+            } else if let Some(own) = part(field.member).filter(|_| place == 0) {
                 let running = self.fields.iter().filter(|field| {
                     field.pool.ranked.first().is_some_and(|top| clears_floor(field, top))
                 });
                 let total: f64 =
-                    running.filter_map(|field| part(field.seat)).filter(|part| *part > 0.0).sum();
+                    running.filter_map(|field| part(field.member)).filter(|part| *part > 0.0).sum();
                 candidate.odds = Some(if own > 0.0 { own / total } else { 0.0 });
             }
         }
 
         let outscored = |winner: &Ranked, items: &[u32]| Verdict::Outscored {
-            by: explainer.label(winner.seat, items),
+            by: explainer.label(winner.member, items),
             gap: winner.adjusted - ranked.adjusted,
         };
         let top = &field.pool.ranked[0];
         candidate.verdict = match (&self.pick, &self.hold) {
             (Some((pick, items)), _)
-                if pick.seat == field.seat && items.as_slice() == field.pool.items(&ranked) =>
+                if pick.member == field.member && items.as_slice() == field.pool.items(&ranked) =>
             {
                 Verdict::Chosen
             }
             _ if !candidate.fallback && !is_in_the_running => {
-                Verdict::Floor { floor: self.taste.floor }
+                Verdict::Floor { floor: self.settings.floor }
             }
             (Some((pick, _)), Some(hold))
                 if explainer
                     .selection
-                    .held_seat(explainer.selection.scene.plan.seat(field.seat).group)
-                    == Some(pick.seat) =>
+                    .held_member(explainer.selection.scene.plan.member(field.member).group)
+                    == Some(pick.member) =>
             {
                 Verdict::Held { by: hold.motive.clone(), left: hold.left }
             }
-            (Some((pick, _)), _) if candidate.fallback && pick.seat != field.seat => {
+            (Some((pick, _)), _) if candidate.fallback && pick.member != field.member => {
                 Verdict::NotNeeded
             }
             _ if !is_best && place > 0 => outscored(top, field.pool.items(top)),
-            _ if part(field.seat).is_some_and(|part| part <= 0.0) => Verdict::NoPart,
+            _ if part(field.member).is_some_and(|part| part <= 0.0) => Verdict::NoPart,
             _ if candidate.odds.is_some_and(|odds| odds > 0.0) => Verdict::Unlucky,
             (Some((pick, items)), _) if is_best => outscored(pick, items),
-            (Some((pick, items)), _) => Verdict::Preceded { by: explainer.label(pick.seat, items) },
+            (Some((pick, items)), _) => {
+                Verdict::Preceded { by: explainer.label(pick.member, items) }
+            }
             (None, _) => Verdict::NotNeeded,
         };
     }
@@ -305,13 +309,13 @@ impl Contest<'_> {
     /// Among all the members' candidates, unless too many rank above it to have been kept.
     fn rank(&self, own: &Field, place: usize) -> Option<u64> {
         let adjusted = own.pool.ranked[place].adjusted;
-        let others = self
-            .fields
-            .iter()
-            .filter(|field| field.seat != own.seat && Some(field.seat) != self.group.fallback);
+        let others = self.fields.iter().filter(|field| {
+            field.member != own.member && Some(field.member) != self.group.fallback
+        });
         let above = others.map(|field| {
             let is_above = |other: &Ranked| {
-                other.adjusted > adjusted || (other.adjusted == adjusted && field.seat < own.seat)
+                other.adjusted > adjusted
+                    || (other.adjusted == adjusted && field.member < own.member)
             };
             let count = field.pool.ranked.partition_point(is_above);
             (field.is_whole || count < field.pool.ranked.len()).then_some(count as u64)

@@ -13,10 +13,10 @@ const SAMPLED: usize = 64;
 
 impl<'a> Explainer<'a> {
     /// Its verdict is `Chosen` if nothing makes it unavailable; the caller ranks it.
-    pub fn candidate(&mut self, seat: u32, items: &[u32]) -> CandidateExplanation {
+    pub fn candidate(&mut self, member: u32, items: &[u32]) -> CandidateExplanation {
         let (scene, plan) = (self.selection.scene, self.selection.scene.plan);
-        let mut candidate = self.unscored(seat, self.label(seat, items), Verdict::Chosen);
-        if let Some(bundle) = plan.bundle(seat) {
+        let mut candidate = self.unscored(member, self.label(member, items), Verdict::Chosen);
+        if let Some(bundle) = plan.bundle(member) {
             self.selection.machine.work = 0;
             self.selection.bind(bundle, items);
             self.selection.machine.compute(&bundle.detail, &scene);
@@ -24,7 +24,7 @@ impl<'a> Explainer<'a> {
                 bundle.steps.iter().map(|step| self.step(bundle, step, items)).collect();
             candidate.verdict = self.obstacle(bundle, items).unwrap_or(Verdict::Chosen);
         }
-        if let (Some(child), Verdict::Chosen) = (plan.seat(seat).child, &candidate.verdict)
+        if let (Some(child), Verdict::Chosen) = (plan.member(member).child, &candidate.verdict)
             && self.selection.selector.pick(child).is_none()
         {
             candidate.verdict =
@@ -36,19 +36,19 @@ impl<'a> Explainer<'a> {
     /// The first few of a member's candidates that aren't available.
     pub fn unavailable(
         &mut self,
-        seat: u32,
+        member: u32,
         count: usize,
         is_listed: impl Fn(&[u32]) -> bool,
     ) -> Vec<CandidateExplanation> {
         let scene = self.selection.scene;
-        let senses: Vec<usize> = scene.plan.senses(seat).collect();
+        let senses: Vec<usize> = scene.plan.senses(member).collect();
         let sizes: Vec<usize> =
             senses.iter().map(|sense| scene.page.list(*sense, scene.row).len()).collect();
         if let Some(empty) = sizes.iter().position(|size| *size == 0) {
             let sense = self.program.vocabulary.senses[senses[empty]].name.clone();
             return vec![self.unscored(
-                seat,
-                scene.plan.seat(seat).name.to_string(),
+                member,
+                scene.plan.member(member).name.to_string(),
                 Verdict::NoTargets { sense },
             )];
         }
@@ -63,26 +63,26 @@ impl<'a> Explainer<'a> {
         let candidates = combinations
             .filter(|items| !is_listed(items))
             .take(count)
-            .map(|items| self.candidate(seat, &items));
+            .map(|items| self.candidate(member, &items));
         candidates.filter(|candidate| candidate.verdict != Verdict::Chosen).collect()
     }
 
-    pub fn label(&self, seat: u32, items: &[u32]) -> String {
+    pub fn label(&self, member: u32, items: &[u32]) -> String {
         let plan = self.selection.scene.plan;
-        let Some(bundle) = plan.bundle(seat) else { return plan.seat(seat).name.to_string() };
+        let Some(bundle) = plan.bundle(member) else { return plan.member(member).name.to_string() };
         let steps = bundle.steps.iter().map(|step| {
             text::call(&step.name, self.ids(bundle, step, items).map(|id| id.to_string()))
         });
         steps.collect::<Vec<_>>().join(" then ")
     }
 
-    fn unscored(&self, seat: u32, label: String, verdict: Verdict) -> CandidateExplanation {
+    fn unscored(&self, member: u32, label: String, verdict: Verdict) -> CandidateExplanation {
         let plan = self.selection.scene.plan;
         CandidateExplanation {
-            member: plan.seat(seat).name.to_string(),
+            member: plan.member(member).name.to_string(),
             label,
-            location: self.program.ir.location(plan.seat(seat).place),
-            fallback: plan.is_fallback(seat),
+            location: self.program.ir.location(plan.member(member).place),
+            fallback: plan.is_fallback(member),
             score: None,
             inertia: 0.0,
             rank: None,
@@ -99,7 +99,8 @@ impl<'a> Explainer<'a> {
     }
 
     fn written(&self, step: &StepPlan) -> &'a ir::Motive {
-        &self.program.ir.archetypes[self.selection.scene.page.herd].motives[step.motive as usize]
+        &self.program.ir.archetypes[self.selection.scene.page.plan_index].motives
+            [step.motive as usize]
     }
 
     fn value(&self, value: Val) -> f64 {

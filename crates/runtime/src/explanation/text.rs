@@ -147,11 +147,11 @@ impl Display for TankExplanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.name, number(self.level))?;
         for (index, rain) in self.events.iter().enumerate() {
-            let (lead, sign) =
+            let (best, sign) =
                 (if index == 0 { ':' } else { ',' }, if rain.added > 0.0 { "+" } else { "" });
             write!(
                 f,
-                "{lead} {sign}{} from {} {} ago",
+                "{best} {sign}{} from {} {} ago",
                 number(rain.added),
                 rain.event,
                 duration(rain.ago)

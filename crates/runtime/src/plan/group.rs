@@ -1,7 +1,7 @@
-//! Groups, their members' seats, and entries.
+//! Groups, their members, and entries.
 
 use super::{Builder, Bundle, Check, EntryLayout};
-use crate::decide::Sweep;
+use crate::decide::BatchPlan;
 use crate::dice;
 use crate::error::{Result, damaged};
 use crate::eval::Routine;
@@ -18,7 +18,7 @@ pub struct GroupPlan {
     pub place: PlaceId,
     pub rule: Rule,
     pub members: Range<u32>,
-    /// The seat right after the members'.
+    /// It comes right after the members.
     pub fallback: Option<u32>,
     pub inertia: Val,
     pub margin: Val,
@@ -40,14 +40,14 @@ pub enum Keep {
     Top(Val),
 }
 
-/// One member's place in one group.
+/// A motive, sequence or group, as it is listed in one group.
 #[derive(Debug, Default)]
-pub struct Seat {
+pub struct Member {
     pub name: Arc<str>,
     pub place: PlaceId,
     pub group: u32,
     pub bundle: Option<u32>,
-    /// The group that sits here, or that the motive does.
+    /// The group that it is, or that the motive does.
     pub child: Option<u32>,
     /// Names its die.
     pub die: u64,
@@ -59,19 +59,19 @@ pub struct EntryPlan {
     pub handle: Entry,
     pub root: u32,
     pub layout: EntryLayout,
-    pub sweep: OnceLock<Option<Sweep>>,
+    pub batch: OnceLock<Option<BatchPlan>>,
 }
 
 impl GroupPlan {
-    pub fn seats(&self) -> impl Iterator<Item = u32> + use<> {
+    pub fn with_fallback(&self) -> impl Iterator<Item = u32> + use<> {
         self.members.clone().chain(self.fallback)
     }
 }
 
-impl Seat {
-    /// Whether the same member sits in both.
+impl Member {
+    /// Whether both are the same motive, sequence or group.
     #[inline]
-    pub fn is_like(&self, other: &Seat) -> bool {
+    pub fn is_like(&self, other: &Member) -> bool {
         (self.bundle, self.child) == (other.bundle, other.child)
     }
 }
@@ -80,11 +80,11 @@ impl Builder<'_> {
     pub(super) fn groups(
         &mut self,
         bundles: &mut Vec<Bundle>,
-    ) -> Result<(Vec<GroupPlan>, Vec<Seat>)> {
-        let (mut groups, mut seats) = (Vec::new(), vec![Seat::default()]);
+    ) -> Result<(Vec<GroupPlan>, Vec<Member>)> {
+        let (mut groups, mut members) = (Vec::new(), vec![Member::default()]);
         let mut sequences = FxHashMap::default();
         for (index, group) in (0..).zip(&self.archetype.groups) {
-            let first = seats.len() as u32;
+            let first = members.len() as u32;
             let mut repeats: FxHashMap<&Choice, u64> = FxHashMap::default();
             for ir::Member(choice, place) in group.members.iter().chain(&group.fallback) {
                 self.inliner.spend(1)?;
@@ -111,11 +111,11 @@ impl Builder<'_> {
                 };
                 let repeat = repeats.entry(choice).and_modify(|count| *count += 1).or_default();
                 let die = dice::mix(dice::mix(dice::hash(&group.name), dice::hash(&name)), *repeat);
-                seats.push(Seat { name, place: *place, group: index, bundle, child, die });
+                members.push(Member { name, place: *place, group: index, bundle, child, die });
             }
             groups.push(self.group(group, first).map_err(|error| error.at(group.place))?);
         }
-        Ok((groups, seats))
+        Ok((groups, members))
     }
 
     fn group(&mut self, group: &ir::Group, first: u32) -> Result<GroupPlan> {
@@ -195,7 +195,7 @@ impl Builder<'_> {
                 name,
                 root: *root,
                 layout: *layout,
-                sweep: OnceLock::new(),
+                batch: OnceLock::new(),
             }
         });
         Ok(plans.collect())

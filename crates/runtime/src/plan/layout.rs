@@ -55,13 +55,13 @@ impl EntryLayout {
         self.ticket + 1
     }
 
-    /// The seat taken at this depth, or 0 past the path's end.
-    pub fn seat(self, depth: u32) -> u32 {
+    /// The member taken at this depth, or 0 past the path's end.
+    pub fn member(self, depth: u32) -> u32 {
         self.ticket + 2 + depth
     }
 
     pub fn target_id(self, target: u32) -> u32 {
-        self.seat(self.depth) + target
+        self.member(self.depth) + target
     }
 
     /// One more than the sense's index, or 0 where there is no such target.

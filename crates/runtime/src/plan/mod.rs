@@ -8,7 +8,7 @@ mod tank;
 mod vocabulary;
 
 pub use bundle::{Bundle, MotivePlan, StepPlan};
-pub use group::{EntryPlan, GroupPlan, Keep, Rule, Seat};
+pub use group::{EntryPlan, GroupPlan, Keep, Member, Rule};
 pub use layout::{EntryLayout, Layout, TraitCell};
 pub use reaction::{Effect, EventPlan};
 pub use tank::Tanks;
@@ -37,8 +37,8 @@ pub struct Plan {
     /// Each motive, at its own index, and then the sequences.
     pub bundles: Vec<Bundle>,
     pub groups: Vec<GroupPlan>,
-    /// Every member of every group. Seat 0 is nobody's, and ends a path.
-    pub seats: Vec<Seat>,
+    /// Every member of every group. Member 0 is nobody, and ends a path.
+    pub members: Vec<Member>,
     pub entries: Vec<EntryPlan>,
     pub default_entry: usize,
     /// Whether anything depends on a motive being current.
@@ -87,7 +87,7 @@ impl Plan {
         let mut bundles = (0..motives.len() as u32)
             .map(|motive| builder.bundle(&[motive]))
             .collect::<Result<Vec<Bundle>>>()?;
-        let (groups, seats) = builder.groups(&mut bundles)?;
+        let (groups, members) = builder.groups(&mut bundles)?;
         let entries = builder.entries()?;
         let own = builder.own_names()?;
 
@@ -116,7 +116,7 @@ impl Plan {
             motives,
             bundles,
             groups,
-            seats,
+            members,
             entries,
         })
     }
@@ -135,20 +135,20 @@ impl Plan {
     }
 
     #[inline]
-    pub fn seat(&self, seat: u32) -> &Seat {
-        &self.seats[seat as usize]
+    pub fn member(&self, member: u32) -> &Member {
+        &self.members[member as usize]
     }
 
-    /// The motive or sequence in a seat, unless a group sits there.
+    /// The motive or sequence that a member is, unless it is a group.
     #[inline]
-    pub fn bundle(&self, seat: u32) -> Option<&Bundle> {
-        self.seat(seat).bundle.map(|bundle| &self.bundles[bundle as usize])
+    pub fn bundle(&self, member: u32) -> Option<&Bundle> {
+        self.member(member).bundle.map(|bundle| &self.bundles[bundle as usize])
     }
 
-    /// The motive in a seat, unless a group or a sequence sits there.
+    /// The motive that a member is, unless it is a group or a sequence.
     #[inline]
-    pub fn motive(&self, seat: u32) -> Option<&MotivePlan> {
-        self.motives.get(self.seat(seat).bundle? as usize)
+    pub fn motive(&self, member: u32) -> Option<&MotivePlan> {
+        self.motives.get(self.member(member).bundle? as usize)
     }
 
     /// A group and all that it can reach, nearest first.
@@ -156,8 +156,9 @@ impl Plan {
         let (mut found, mut is_found) = (vec![root], vec![false; self.groups.len()]);
         let mut next = 0;
         while let Some(group) = found.get(next) {
-            let children =
-                self.groups[*group as usize].seats().filter_map(|seat| self.seat(seat).child);
+            let children = self.groups[*group as usize]
+                .with_fallback()
+                .filter_map(|member| self.member(member).child);
             found.extend(
                 children.filter(|child| !std::mem::replace(&mut is_found[*child as usize], true)),
             );
@@ -168,7 +169,7 @@ impl Plan {
 
     /// The motives on a path, outermost first, and then in step order.
     pub fn motives_on<'a>(&'a self, path: &'a [u32]) -> impl Iterator<Item = usize> + 'a {
-        let bundles = path.iter().filter_map(|seat| self.bundle(*seat));
+        let bundles = path.iter().filter_map(|member| self.bundle(*member));
         bundles.flat_map(|bundle| &bundle.motives).map(|motive| *motive as usize)
     }
 }

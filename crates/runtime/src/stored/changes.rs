@@ -359,7 +359,7 @@ impl<'a> Prints<'a> {
                     all([2, self.value(*share), (*weighted).into()])
                 }
             };
-            let members = all(group.seats().map(|seat| hash(&plan.seat(seat).name)));
+            let members = all(group.with_fallback().map(|member| hash(&plan.member(member).name)));
             let settings =
                 all([group.inertia, group.margin, group.floor].map(|setting| self.value(setting)));
             let entry = plan

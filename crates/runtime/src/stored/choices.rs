@@ -1,6 +1,6 @@
 //! Current choices by name, and what becomes of one that the program no longer has.
 
-use super::stash::{Stash, StoredChoice, StoredEntry, StoredSeat};
+use super::named::{NamedState, StoredChoice, StoredEntry, StoredMember};
 use crate::agent::{Actor, Path};
 use crate::eval::Scene;
 use crate::handle::{Sense, Ticket};
@@ -9,17 +9,17 @@ use crate::plan::{EntryPlan, Plan};
 use crate::program::Compiled;
 use crate::time::NEVER;
 
-pub fn stow(program: &Compiled, scene: &Scene<'_>, stash: &mut Stash) {
+pub fn stow(program: &Compiled, scene: &Scene<'_>, state: &mut NamedState) {
     let plan = scene.plan;
     for EntryPlan { name, layout, .. } in &plan.entries {
         let path = scene.path(*layout);
-        let seats = (0..).zip(&path).map(|(depth, seat)| {
-            let motive = plan.motive(*seat);
+        let members = (0..).zip(&path).map(|(depth, member)| {
+            let motive = plan.motive(*member);
             let end =
                 |column: Option<u32>, has: bool| column.filter(|_| has).map(|end| scene.word(end));
-            StoredSeat {
-                member: plan.seat(*seat).name.to_string(),
-                fallback: plan.is_fallback(*seat),
+            StoredMember {
+                member: plan.member(*member).name.to_string(),
+                fallback: plan.is_fallback(*member),
                 hold: end(layout.hold(depth), motive.is_some_and(|motive| motive.hold.is_some())),
                 limit: end(
                     layout.limit(depth),
@@ -30,8 +30,8 @@ pub fn stow(program: &Compiled, scene: &Scene<'_>, stash: &mut Stash) {
         let choice = path.last().map(|leaf| StoredChoice {
             ticket: Ticket(scene.word(layout.ticket)),
             score: scene.page.number(layout.score, scene.row),
-            actions: actions(program, scene.page.herd, *leaf).cloned().collect(),
-            path: seats.collect(),
+            actions: actions(program, scene.page.plan_index, *leaf).cloned().collect(),
+            path: members.collect(),
         });
         let targets = (0..layout.targets).filter_map(|target| {
             let sense = scene.word(layout.target_sense(target)).checked_sub(1)?;
@@ -42,18 +42,18 @@ pub fn stow(program: &Compiled, scene: &Scene<'_>, stash: &mut Stash) {
         });
         let entry =
             StoredEntry { throws: scene.word(layout.throws()), targets: targets.collect(), choice };
-        stash.entries.insert(name.clone(), entry);
+        state.entries.insert(name.clone(), entry);
     }
 }
 
-pub fn restore(program: &Compiled, actor: &mut Actor<'_>, stash: &mut Stash) {
-    if stash.entries.is_empty() {
+pub fn restore(program: &Compiled, actor: &mut Actor<'_>, state: &mut NamedState) {
+    if state.entries.is_empty() {
         return;
     }
     let plan = actor.plan;
     let (mut kept, mut lost) = (Vec::new(), Vec::new());
     for entry in &plan.entries {
-        let Some(StoredEntry { throws, targets, choice }) = stash.entries.remove(&entry.name)
+        let Some(StoredEntry { throws, targets, choice }) = state.entries.remove(&entry.name)
         else {
             continue;
         };
@@ -68,12 +68,12 @@ pub fn restore(program: &Compiled, actor: &mut Actor<'_>, stash: &mut Stash) {
         }
 
         let Some(choice) = choice else { continue };
-        let route = choice.path.iter().map(|seat| (seat.member.as_str(), seat.fallback));
+        let route = choice.path.iter().map(|member| (member.member.as_str(), member.fallback));
         let is_the_same = |path: &Path| {
             path.last().is_some_and(|leaf| {
                 let senses = plan.senses(*leaf).map(|sense| &program.vocabulary.senses[sense].name);
                 senses.eq(targets.iter().map(|target| &target.0))
-                    && actions(program, actor.page.herd, *leaf).eq(&choice.actions)
+                    && actions(program, actor.page.plan_index, *leaf).eq(&choice.actions)
             })
         };
         let Some(path) = plan.find_path(entry.root, route).filter(is_the_same) else {
@@ -84,19 +84,19 @@ pub fn restore(program: &Compiled, actor: &mut Actor<'_>, stash: &mut Stash) {
         actor.page.set_number(layout.score, actor.row, choice.score);
         (0..)
             .zip(&path)
-            .for_each(|(depth, seat)| actor.set_word(layout.seat(depth), (*seat).into()));
+            .for_each(|(depth, member)| actor.set_word(layout.member(depth), (*member).into()));
         plan.motives_on(&path).for_each(|motive| _ = actor.join(motive));
         kept.push((layout, path, choice));
     }
-    for (name, entry) in &mut stash.entries {
+    for (name, entry) in &mut state.entries {
         lost.extend(entry.choice.take().map(|choice| (name.clone(), choice)));
     }
 
     // Durations may ask what is current, so they wait until every path is back.
     actor.machine.work = 0;
     for (layout, path, choice) in kept {
-        for ((depth, seat), stored) in (0..).zip(path).zip(choice.path) {
-            let Some(motive) = plan.motive(seat) else { continue };
+        for ((depth, member), stored) in (0..).zip(path).zip(choice.path) {
+            let Some(motive) = plan.motive(member) else { continue };
             // A hold or limit that the edit has added, or given a duration, begins now.
             let is_timed = matches!(motive.hold, Some(Some(_)));
             let hold = stored.hold.filter(|end| !(is_timed && *end == NEVER));
@@ -109,7 +109,7 @@ pub fn restore(program: &Compiled, actor: &mut Actor<'_>, stash: &mut Stash) {
     }
     for (entry, choice) in lost {
         actor.report_later(entry, choice.ticket);
-        for name in choice.path.iter().flat_map(|seat| seat.member.split(" then ")) {
+        for name in choice.path.iter().flat_map(|member| member.member.split(" then ")) {
             plan.motives
                 .iter()
                 .position(|motive| motive.name == name)
@@ -119,11 +119,16 @@ pub fn restore(program: &Compiled, actor: &mut Actor<'_>, stash: &mut Stash) {
     }
 }
 
-/// The names of the actions that a seat's member does.
-pub fn actions(program: &Compiled, herd: usize, seat: u32) -> impl Iterator<Item = &String> {
-    let steps = program.plans[herd].bundle(seat).into_iter().flat_map(|bundle| &bundle.steps);
+/// The names of the actions that a member does.
+pub fn actions(
+    program: &Compiled,
+    plan_index: usize,
+    member: u32,
+) -> impl Iterator<Item = &String> {
+    let steps =
+        program.plans[plan_index].bundle(member).into_iter().flat_map(|bundle| &bundle.steps);
     steps.filter_map(move |step| {
-        match program.ir.archetypes[herd].motives[step.motive as usize].does {
+        match program.ir.archetypes[plan_index].motives[step.motive as usize].does {
             Does::Action(action, _) => Some(&program.ir.actions[action as usize].name),
             Does::Group(_) => None,
         }
@@ -131,13 +136,13 @@ pub fn actions(program: &Compiled, herd: usize, seat: u32) -> impl Iterator<Item
 }
 
 impl Plan {
-    pub fn is_fallback(&self, seat: u32) -> bool {
-        self.groups[self.seat(seat).group as usize].fallback == Some(seat)
+    pub fn is_fallback(&self, member: u32) -> bool {
+        self.groups[self.member(member).group as usize].fallback == Some(member)
     }
 
-    /// The senses of a seat's targets.
-    pub fn senses(&self, seat: u32) -> impl Iterator<Item = usize> {
-        self.bundle(seat)
+    /// The senses of a member's targets.
+    pub fn senses(&self, member: u32) -> impl Iterator<Item = usize> {
+        self.bundle(member)
             .into_iter()
             .flat_map(|bundle| &bundle.binders)
             .map(|binder| self.graph.sense(*binder))
@@ -150,13 +155,13 @@ impl Plan {
         route: impl Iterator<Item = (&'a str, bool)>,
     ) -> Option<Path> {
         let (mut path, mut group) = (Path::new(), Some(root));
-        for (member, was_fallback) in route {
-            let seats = self.groups[group? as usize]
-                .seats()
-                .filter(|seat| &*self.seat(*seat).name == member);
-            let seat = seats.min_by_key(|seat| self.is_fallback(*seat) != was_fallback)?;
-            group = self.seat(seat).child;
-            path.push(seat);
+        for (name, was_fallback) in route {
+            let members = self.groups[group? as usize]
+                .with_fallback()
+                .filter(|member| &*self.member(*member).name == name);
+            let member = members.min_by_key(|member| self.is_fallback(*member) != was_fallback)?;
+            group = self.member(member).child;
+            path.push(member);
         }
         group.is_none().then_some(path)
     }

@@ -1,9 +1,9 @@
 //! Moves pages of agents from one version of an archetype to the next.
 //!
-//! A piece that both versions store alike is copied by the column. Only the rest goes by name,
+//! A slot that both versions store alike is copied by the column. Only the rest goes by name,
 //! agent by agent.
 
-use super::piece::{Piece, pieces};
+use super::slot::{StateSlot, slots};
 use crate::agent::{Actor, Page};
 use crate::eval::{Machine, Scene, Shared};
 use crate::plan::{Cell, Plan, layout};
@@ -14,31 +14,34 @@ use std::mem::discriminant;
 pub struct Migration<'a> {
     old: Version<'a>,
     new: Version<'a>,
-    twins: Vec<(Piece, Piece)>,
-    stowed: Vec<Piece>,
-    restored: Vec<Piece>,
+    twins: Vec<(StateSlot, StateSlot)>,
+    stowed: Vec<StateSlot>,
+    restored: Vec<StateSlot>,
 }
 
 #[derive(Clone, Copy)]
 struct Version<'a> {
     program: &'a Compiled,
     plan: &'a Plan,
-    herd: usize,
+    plan_index: usize,
 }
 
 impl<'a> Migration<'a> {
     pub fn new(old: (&'a Compiled, usize), new: (&'a Compiled, usize)) -> Migration<'a> {
-        let [old, new] =
-            [old, new].map(|(program, herd)| Version { program, plan: &program.plans[herd], herd });
-        let by_name = pieces(old.program, old.plan)
-            .map(|piece| ((discriminant(&piece), old.name(piece)), piece));
+        let [old, new] = [old, new].map(|(program, plan_index)| Version {
+            program,
+            plan: &program.plans[plan_index],
+            plan_index,
+        });
+        let by_name =
+            slots(old.program, old.plan).map(|slot| ((discriminant(&slot), old.name(slot)), slot));
         let mut unmatched: FxHashMap<_, _> = by_name.collect();
         let (mut twins, mut restored) = (Vec::new(), Vec::new());
-        for piece in pieces(new.program, new.plan) {
-            let name = (discriminant(&piece), new.name(piece));
-            match unmatched.get(&name).filter(|twin| are_alike((old, **twin), (new, piece))) {
-                Some(_) => twins.extend(unmatched.remove(&name).map(|twin| (twin, piece))),
-                None => restored.push(piece),
+        for slot in slots(new.program, new.plan) {
+            let name = (discriminant(&slot), new.name(slot));
+            match unmatched.get(&name).filter(|twin| are_alike((old, **twin), (new, slot))) {
+                Some(_) => twins.extend(unmatched.remove(&name).map(|twin| (twin, slot))),
+                None => restored.push(slot),
             }
         }
         Migration { old, new, twins, stowed: unmatched.into_values().collect(), restored }
@@ -46,7 +49,7 @@ impl<'a> Migration<'a> {
 
     pub fn apply(&self, mut from: Page, shared: &Shared, machine: &mut Machine) -> Page {
         let Migration { old, new, .. } = self;
-        let mut page = from.successor(new.herd, &new.plan.layout);
+        let mut page = from.successor(new.plan_index, &new.plan.layout);
         for column in 0..layout::FIXED_WORDS {
             page.words_mut(column).copy_from_slice(from.words(column));
         }
@@ -57,24 +60,22 @@ impl<'a> Migration<'a> {
             return page;
         }
         for row in 0..page.len() {
-            let mut stash = page
+            let mut state = page
                 .existing_extras(row)
                 .map(|extras| std::mem::take(&mut extras.dormant))
                 .unwrap_or_default();
             let before = Scene { plan: old.plan, shared, page: &from, row };
-            self.stowed.iter().for_each(|piece| piece.stow(old.program, &before, &mut stash));
+            self.stowed.iter().for_each(|slot| slot.stow(old.program, &before, &mut state));
             let mut actor = Actor { plan: new.plan, shared, page: &mut page, row, machine };
-            self.restored
-                .iter()
-                .for_each(|piece| piece.restore(new.program, &mut actor, &mut stash));
-            page.keep_dormant(row, stash);
+            self.restored.iter().for_each(|slot| slot.restore(new.program, &mut actor, &mut state));
+            page.keep_dormant(row, state);
         }
         page
     }
 
     fn copy(
         &self,
-        twins: (Piece, Piece),
+        twins: (StateSlot, StateSlot),
         from: &mut Page,
         page: &mut Page,
         shared: &Shared,
@@ -89,7 +90,7 @@ impl<'a> Migration<'a> {
             }
         }
         match twins {
-            (Piece::Trait(was), Piece::Trait(index)) => {
+            (StateSlot::Trait(was), StateSlot::Trait(index)) => {
                 let (was, own) = (&old.traits[was], &new.traits[index]);
                 numbers.push((was.overwritten, own.overwritten));
                 if (was.cell.default, was.cell.range, was.roll)
@@ -102,18 +103,18 @@ impl<'a> Migration<'a> {
                     }
                 }
             }
-            (Piece::Sense(was), Piece::Sense(sense)) => {
+            (StateSlot::Sense(was), StateSlot::Sense(sense)) => {
                 (0..page.len()).for_each(|row| {
                     std::mem::swap(page.list_mut(sense, row), from.list_mut(was, row))
                 });
             }
-            (Piece::Since(was), Piece::Since(event)) => {
+            (StateSlot::Since(was), StateSlot::Since(event)) => {
                 words.push((layout::since(was), layout::since(event)))
             }
-            (Piece::Cooldown(was), Piece::Cooldown(motive)) => {
+            (StateSlot::Cooldown(was), StateSlot::Cooldown(motive)) => {
                 words.extend(old.cooldowns[was].zip(new.cooldowns[motive]))
             }
-            (Piece::Choices, _) => {
+            (StateSlot::Choices, _) => {
                 for (was, entry) in old.entries.iter().zip(&new.entries) {
                     numbers.push((was.score, entry.score));
                     words.extend(was.words().zip(entry.words()));
@@ -134,29 +135,29 @@ impl<'a> Migration<'a> {
 }
 
 impl<'a> Version<'a> {
-    fn cell(self, piece: Piece) -> Option<&'a Cell> {
+    fn cell(self, slot: StateSlot) -> Option<&'a Cell> {
         let layout = &self.plan.layout;
-        match piece {
-            Piece::Input(index) => Some(&self.program.vocabulary.inputs[index]),
-            Piece::Trait(index) => Some(&layout.traits[index].cell),
-            Piece::Memory(index) => Some(&layout.memories[index]),
-            Piece::Tank(index) => Some(&layout.tanks[index]),
+        match slot {
+            StateSlot::Input(index) => Some(&self.program.vocabulary.inputs[index]),
+            StateSlot::Trait(index) => Some(&layout.traits[index].cell),
+            StateSlot::Memory(index) => Some(&layout.memories[index]),
+            StateSlot::Tank(index) => Some(&layout.tanks[index]),
             _ => None,
         }
     }
 
-    fn name(self, piece: Piece) -> &'a str {
-        match piece {
-            Piece::Sense(sense) => &self.program.vocabulary.senses[sense].name,
-            Piece::Since(event) => &self.program.vocabulary.events[event],
-            Piece::Cooldown(motive) => &self.plan.motives[motive].name,
-            _ => self.cell(piece).map_or("", |cell| &cell.name),
+    fn name(self, slot: StateSlot) -> &'a str {
+        match slot {
+            StateSlot::Sense(sense) => &self.program.vocabulary.senses[sense].name,
+            StateSlot::Since(event) => &self.program.vocabulary.events[event],
+            StateSlot::Cooldown(motive) => &self.plan.motives[motive].name,
+            _ => self.cell(slot).map_or("", |cell| &cell.name),
         }
     }
 
     /// Everything that gives the choices' columns their meaning.
     fn choices(self) -> impl PartialEq + 'a {
-        let Version { program, plan, herd } = self;
+        let Version { program, plan, plan_index } = self;
         let entries = plan
             .entries
             .iter()
@@ -169,27 +170,30 @@ impl<'a> Version<'a> {
                 tracked.is_some(),
             )
         });
-        let seats = (1..plan.seats.len() as u32).map(|index| {
+        let members = (1..plan.members.len() as u32).map(|index| {
             let senses =
                 plan.senses(index).map(|sense| (sense, &program.vocabulary.senses[sense].name));
-            let actions = super::choices::actions(program, herd, index);
-            let seat = plan.seat(index);
+            let actions = super::choices::actions(program, plan_index, index);
+            let member = plan.member(index);
             (
-                &seat.name,
-                seat.group,
-                seat.child,
+                &member.name,
+                member.group,
+                member.child,
                 plan.is_fallback(index),
                 Vec::from_iter(senses),
                 Vec::from_iter(actions),
             )
         });
-        (Vec::from_iter(entries), Vec::from_iter(motives), Vec::from_iter(seats))
+        (Vec::from_iter(entries), Vec::from_iter(motives), Vec::from_iter(members))
     }
 }
 
-fn are_alike<'a>((old, was): (Version<'a>, Piece), (new, piece): (Version<'a>, Piece)) -> bool {
-    match (was, piece) {
-        (Piece::Sense(was), Piece::Sense(sense)) => {
+fn are_alike<'a>(
+    (old, was): (Version<'a>, StateSlot),
+    (new, slot): (Version<'a>, StateSlot),
+) -> bool {
+    match (was, slot) {
+        (StateSlot::Sense(was), StateSlot::Sense(sense)) => {
             let (was, fields) = (
                 &old.program.vocabulary.senses[was].fields,
                 &new.program.vocabulary.senses[sense].fields,
@@ -199,7 +203,7 @@ fn are_alike<'a>((old, was): (Version<'a>, Piece), (new, piece): (Version<'a>, P
             };
             was.len() == fields.len() && was.iter().zip(fields).all(same)
         }
-        (Piece::Choices, _) => old.choices() == new.choices(),
-        _ => old.cell(was).zip(new.cell(piece)).is_none_or(|(was, cell)| was.is_stored_like(cell)),
+        (StateSlot::Choices, _) => old.choices() == new.choices(),
+        _ => old.cell(was).zip(new.cell(slot)).is_none_or(|(was, cell)| was.is_stored_like(cell)),
     }
 }

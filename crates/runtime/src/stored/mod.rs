@@ -1,17 +1,19 @@
-//! State by name. Spawning, reloading, dormant state and saves are all one mechanism: a piece of an
+//! State by name. Spawning, reloading, dormant state and saves are all one mechanism: a slot of an
 //! agent is stowed under its name, and restored into whatever program is running.
 
 mod changes;
 mod choices;
 mod migrate;
-mod piece;
+mod named;
 mod save;
-mod stash;
+mod slot;
 
 pub use changes::{Changes, Outline};
 pub use migrate::Migration;
+pub use named::{
+    Datum, NamedState, Role, StoredList, StoredValue, Values, restore_value, stow_value,
+};
 pub use save::{Save, StoredAgent, StoredWorld};
-pub use stash::{Datum, Role, Stash, StoredList, StoredValue, Values, restore_value, stow_value};
 
 use crate::error::{Error, ErrorKind, Result};
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};

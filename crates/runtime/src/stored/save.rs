@@ -1,8 +1,8 @@
 //! A saved world or agent.
 
-use super::piece::pieces;
-use super::stash::{Stash, Values};
-use crate::agent::{Actor, Extras, Frozen, Page, Retry, Splash};
+use super::named::{NamedState, Values};
+use super::slot::slots;
+use crate::agent::{Actor, EventRecord, Extras, Frozen, Page, Retry};
 use crate::error::Result;
 use crate::eval::{Machine, Scene, Shared};
 use crate::handle::{Agent, Key, Kind, Ticket};
@@ -57,10 +57,10 @@ pub struct StoredAgent {
     seed: u64,
     pub clock: u64,
     tickets: u64,
-    pub state: Stash,
+    pub state: NamedState,
     retries: Vec<Retry>,
     ended: Vec<(String, Ticket)>,
-    history: Vec<Splash>,
+    history: Vec<EventRecord>,
 }
 
 impl Save {
@@ -122,7 +122,7 @@ impl StoredWorld {
 }
 
 impl StoredAgent {
-    pub fn newborn(key: Key, archetype: &str, world_seed: u64) -> StoredAgent {
+    pub fn spawned(key: Key, archetype: &str, world_seed: u64) -> StoredAgent {
         StoredAgent {
             key,
             archetype: archetype.into(),
@@ -130,7 +130,7 @@ impl StoredAgent {
             seed: crate::dice::agent_seed(world_seed, key.0),
             clock: 0,
             tickets: 0,
-            state: Stash::default(),
+            state: NamedState::default(),
             retries: Vec::new(),
             ended: Vec::new(),
             history: Vec::new(),
@@ -140,7 +140,7 @@ impl StoredAgent {
     pub fn of(program: &Compiled, scene: &Scene<'_>) -> StoredAgent {
         let Extras { mut retries, ended, dormant: mut state, frozen, history } =
             scene.page.extras(scene.row).cloned().unwrap_or_default();
-        pieces(program, scene.plan).for_each(|piece| piece.stow(program, scene, &mut state));
+        slots(program, scene.plan).for_each(|slot| slot.stow(program, scene, &mut state));
         let Frozen { archetype, default_entry } = frozen.unwrap_or_else(|| Frozen {
             archetype: scene.plan.name.clone(),
             default_entry: scene
@@ -168,7 +168,7 @@ impl StoredAgent {
     }
 
     /// A page of just this agent, frozen if the program lacks its archetype.
-    pub fn revive(
+    pub fn restore(
         self,
         agent: Agent,
         program: &Compiled,
@@ -176,27 +176,32 @@ impl StoredAgent {
         machine: &mut Machine,
     ) -> Page {
         let StoredAgent { archetype, default_entry, mut state, retries, ended, history, .. } = self;
-        let herd = program.by_name.get(&archetype).copied().unwrap_or(program.frozen());
-        let plan = &program.plans[herd];
-        let mut page = Page::new(herd, &plan.layout, 1);
+        let plan_index = program.by_name.get(&archetype).copied().unwrap_or(program.frozen());
+        let plan = &program.plans[plan_index];
+        let mut page = Page::new(plan_index, &plan.layout, 1);
         page.agents.push(agent);
         let frozen = plan.frozen.then_some(Frozen { archetype, default_entry });
-        let extras =
-            Extras { retries, ended, dormant: Stash::default(), frozen, history: history.into() };
-        page.has_loose_ends = extras.has_loose_ends();
+        let extras = Extras {
+            retries,
+            ended,
+            dormant: NamedState::default(),
+            frozen,
+            history: history.into(),
+        };
+        page.has_pending = extras.has_pending();
         *page.extras_mut(0) = extras;
 
         let mut actor = Actor { plan, shared, page: &mut page, row: 0, machine };
         actor.set_word(layout::SEED, self.seed);
         actor.set_word(layout::CLOCK, self.clock);
         actor.set_word(layout::TICKETS, self.tickets);
-        pieces(program, plan).for_each(|piece| piece.restore(program, &mut actor, &mut state));
+        slots(program, plan).for_each(|slot| slot.restore(program, &mut actor, &mut state));
         page.keep_dormant(0, state);
         page
     }
 
     fn flaw(&self) -> Option<&'static str> {
-        let Stash { values, senses, events, entries, .. } = &self.state;
+        let NamedState { values, senses, events, entries, .. } = &self.state;
         let choices = || entries.values().filter_map(|entry| entry.choice.as_ref());
         let mut tickets =
             choices().map(|choice| choice.ticket).chain(self.ended.iter().map(|ended| ended.1));

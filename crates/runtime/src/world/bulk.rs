@@ -1,7 +1,7 @@
 //! Setting a value for every agent at once.
 
 use super::World;
-use super::desk::Desk;
+use super::context::CallContext;
 use crate::agent::{Page, are_finite, copy_within_range};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Agent, Kind, Var};
@@ -32,7 +32,7 @@ type Places<'a> = SmallVec<[(Var, Feed<'a>, Option<(&'a Cell, Option<u32>)>); 32
 /// Where the latest [`World::set_row`] found its names, since the next is likely to give the same.
 #[derive(Default)]
 pub struct RowForm {
-    herd: Option<usize>,
+    plan_index: Option<usize>,
     vars: Vec<Var>,
     /// The column and range of each, as far as they are plain numbers.
     cells: Vec<(u32, Range)>,
@@ -61,15 +61,15 @@ impl World {
         if vars.len() != row.len() {
             fail!(ErrorKind::BadValue, "there are {} numbers for {} names", row.len(), vars.len());
         }
-        let (mut desk, page, at) = self.open(agent)?;
-        desk.set_row(page, at, vars, row)
+        let (mut context, page, at) = self.open(agent)?;
+        context.set_row(page, at, vars, row)
     }
 
     fn set_table(&mut self, table: Table<'_>) -> Result<()> {
-        let (mut desk, roster) = self.desk();
+        let (mut context, roster) = self.context();
         // One pass over the whole arrays spares a gather for each page.
-        desk.check_table(table, roster.pages(), table.is_sound(0..roster.slots.len()))?;
-        desk.write_table(table, roster.pages_mut())
+        context.check_table(table, roster.pages(), table.is_sound(0..roster.slots.len()))?;
+        context.write_table(table, roster.pages_mut())
     }
 }
 
@@ -117,7 +117,7 @@ impl<'a> Table<'a> {
     }
 }
 
-impl Desk<'_> {
+impl CallContext<'_> {
     /// `is_sound` says that the table is known to be long enough, and all finite numbers.
     pub fn check_table<'p>(
         &self,
@@ -142,9 +142,9 @@ impl Desk<'_> {
                 );
             }
         }
-        let (mut herd, mut takes_numbers) = (None, false);
+        let (mut plan_index, mut takes_numbers) = (None, false);
         for page in pages {
-            if herd.replace(page.herd) != Some(page.herd) {
+            if plan_index.replace(page.plan_index) != Some(page.plan_index) {
                 let mut cells =
                     table.feeds().filter_map(|(var, _)| self.program.stored(self.plan(page), var));
                 takes_numbers = cells.all(|(cell, _)| cell.ty == Type::Number);
@@ -163,9 +163,9 @@ impl Desk<'_> {
         table: Table<'_>,
         pages: impl Iterator<Item = &'p mut Page>,
     ) -> Result<()> {
-        let (program, mut herd, mut places) = (self.program, None, Places::new());
+        let (program, mut plan_index, mut places) = (self.program, None, Places::new());
         for page in pages {
-            if herd.replace(page.herd) != Some(page.herd) {
+            if plan_index.replace(page.plan_index) != Some(page.plan_index) {
                 let plan = self.plan(page);
                 places.clear();
                 places.extend(
@@ -215,12 +215,12 @@ impl Desk<'_> {
         numbers: &[f64],
     ) -> Result<()> {
         let (plan, form) = (self.plan(page), &mut self.scratch.row_form);
-        if form.herd != Some(page.herd) || form.vars != vars {
+        if form.plan_index != Some(page.plan_index) || form.vars != vars {
             let cells = vars.iter().map_while(|var| match self.program.stored(plan, *var) {
                 Some((cell, None)) if cell.ty == Type::Number => Some((cell.column, cell.range)),
                 _ => None,
             });
-            form.herd = Some(page.herd);
+            form.plan_index = Some(page.plan_index);
             vars.clone_into(&mut form.vars);
             form.cells.clear();
             form.cells.extend(cells);

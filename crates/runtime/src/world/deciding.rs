@@ -1,15 +1,15 @@
 //! Deciding for one agent or a crowd, and ending choices.
 
 use super::World;
-use super::desk::{Desk, Scratch};
+use super::context::{CallContext, Scratch};
 use super::journal::Logged;
 use crate::agent::{Actor, Committed, Ending, Page};
-use crate::decide::{Job, Selection, Sweep};
+use crate::decide::{BatchPlan, Job, Selection};
 use crate::decision::{Decision, Decisions, Steps};
 use crate::error::{ErrorKind, Result, fail};
 use crate::eval::Scene;
 use crate::handle::{Agent, Entry, Kind, Ticket};
-use crate::stored::Stash;
+use crate::stored::NamedState;
 
 impl World {
     /// Decides the agent's default entry.
@@ -20,20 +20,20 @@ impl World {
 
     /// Decides one of the agent's entries: [`World::evaluate`] and [`World::commit`] in one.
     pub fn decide_in(&mut self, agent: Agent, entry: Entry) -> Result<Decision> {
-        let (mut desk, page, row) = self.open(agent)?;
+        let (mut context, page, row) = self.open(agent)?;
         // A decision is large, so the usual path builds it right where the caller wants it.
-        if desk.scratch.journal.is_none() {
-            return desk.decide(page, row, entry);
+        if context.scratch.journal.is_none() {
+            return context.decide(page, row, entry);
         }
-        let decided = desk.decide(page, row, entry);
-        decided.inspect(|decision| desk.log(|| Logged::Decide(entry, decision.clone())))
+        let decided = context.decide(page, row, entry);
+        decided.inspect(|decision| context.log(|| Logged::Decide(entry, decision.clone())))
     }
 
     /// Decides an entry for every agent that has it, exactly as each would decide alone. `out` is
     /// cleared first.
     pub fn decide_all(&mut self, entry: Entry, out: &mut Decisions) -> Result<()> {
-        let (mut desk, roster) = self.desk();
-        desk.decide_pages(roster.pages_mut(), entry, out)
+        let (mut context, roster) = self.context();
+        context.decide_pages(roster.pages_mut(), entry, out)
     }
 
     /// The agent's entries, in the order of their declaration.
@@ -43,31 +43,31 @@ impl World {
 
     /// Reports that a choice has been carried out. A stale ticket is ignored, and gives `false`.
     pub fn finish(&mut self, agent: Agent, ticket: Ticket) -> Result<bool> {
-        let (mut desk, page, row) = self.open(agent)?;
-        Ok(desk.end_ticket(page, row, ticket, Ending::Finished))
+        let (mut context, page, row) = self.open(agent)?;
+        Ok(context.end_ticket(page, row, ticket, Ending::Finished))
     }
 
     /// Reports that a choice couldn't be carried out, which puts its candidate into retry. A stale
     /// ticket is ignored, and gives `false`.
     pub fn fail(&mut self, agent: Agent, ticket: Ticket) -> Result<bool> {
-        let (mut desk, page, row) = self.open(agent)?;
-        Ok(desk.end_ticket(page, row, ticket, Ending::Failed))
+        let (mut context, page, row) = self.open(agent)?;
+        Ok(context.end_ticket(page, row, ticket, Ending::Failed))
     }
 
     /// Finishes whatever an entry has chosen. With no current choice, it only throws the dice.
     pub fn finish_in(&mut self, agent: Agent, entry: Entry) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.end(page, row, entry, Ending::Finished)
+        let (mut context, page, row) = self.open(agent)?;
+        context.end(page, row, entry, Ending::Finished)
     }
 
     /// Fails whatever an entry has chosen. With no current choice, it only throws the dice.
     pub fn fail_in(&mut self, agent: Agent, entry: Entry) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.end(page, row, entry, Ending::Failed)
+        let (mut context, page, row) = self.open(agent)?;
+        context.end(page, row, entry, Ending::Failed)
     }
 }
 
-impl Desk<'_> {
+impl CallContext<'_> {
     #[inline]
     pub fn decide(&mut self, page: &mut Page, row: usize, entry: Entry) -> Result<Decision> {
         let agent = page.agents[row];
@@ -84,9 +84,9 @@ impl Desk<'_> {
             });
         };
         let (plan, machine) = (self.plan(page), &mut self.scratch.machine);
-        let sweep = Sweep::of(plan, index, self.shared);
+        let batch = BatchPlan::of(plan, index, self.shared);
         if let Some(decision) =
-            sweep.and_then(|sweep| sweep.run_one(plan, self.shared, page, row, machine))
+            batch.and_then(|batch| batch.run_one(plan, self.shared, page, row, machine))
         {
             return Ok(decision);
         }
@@ -105,31 +105,36 @@ impl Desk<'_> {
             return Err(self.names.unknown(Kind::Entry, entry));
         }
         out.clear();
-        let (mut herd, mut shapes) = (None, 0);
+        let (mut plan_index, mut shapes) = (None, 0);
         for page in pages {
             let plan = self.plan(page);
             let Some(index) = plan.entry(entry) else {
                 self.decide_dormant_page(page, entry, out);
                 continue;
             };
-            let Some(sweep) = Sweep::of(plan, index, self.shared) else {
+            let Some(batch) = BatchPlan::of(plan, index, self.shared) else {
                 (0..page.len()).for_each(|row| self.decide_into(page, row, index, out));
                 continue;
             };
-            if herd.replace(page.herd) != Some(page.herd) {
-                shapes = out.push_shapes(sweep);
+            if plan_index.replace(page.plan_index) != Some(page.plan_index) {
+                shapes = out.push_shapes(batch);
             }
-            let Scratch { machine, broom, .. } = &mut *self.scratch;
+            let Scratch { machine, scratch, .. } = &mut *self.scratch;
             let (vocabulary, shared) = (&self.program.vocabulary, self.shared);
-            sweep.run(Job { plan, vocabulary, shared, machine, broom, shapes }, page, out);
+            batch.run(Job { plan, vocabulary, shared, machine, scratch, shapes }, page, out);
             let has_targets = plan.entries[index].layout.targets > 0;
             let mut next = 0;
-            for row in self.scratch.broom.swept.left_rows() {
-                out.push_swept(&page.agents, next..row, &self.scratch.broom.swept, has_targets);
+            for row in self.scratch.scratch.results.left_rows() {
+                out.push_batch(&page.agents, next..row, &self.scratch.scratch.results, has_targets);
                 self.decide_into(page, row, index, out);
                 next = row + 1;
             }
-            out.push_swept(&page.agents, next..page.len(), &self.scratch.broom.swept, has_targets);
+            out.push_batch(
+                &page.agents,
+                next..page.len(),
+                &self.scratch.scratch.results,
+                has_targets,
+            );
         }
         if let Some(journal) = &mut self.scratch.journal {
             journal.extend(out.iter().map(|decision| Logged::Decide(entry, decision.into())));
@@ -167,8 +172,8 @@ impl Desk<'_> {
         } else {
             self.names
                 .check_dormant_entry(&Scene { plan, shared: self.shared, page, row }, entry)?;
-            if let Some((name, stash)) = dormant_entry(page, row, entry)
-                && let Some(stored) = stash.entries.get_mut(&name)
+            if let Some((name, state)) = dormant_entry(page, row, entry)
+                && let Some(stored) = state.entries.get_mut(&name)
             {
                 (stored.choice, stored.throws) = (None, stored.throws.wrapping_add(1));
             }
@@ -217,9 +222,9 @@ impl Desk<'_> {
     /// An agent whose entry or archetype is gone chooses nothing.
     pub fn decide_dormant(&mut self, page: &mut Page, row: usize, entry: Entry) -> Committed {
         let mut committed = Committed::default();
-        self.actor(page, row).tie_loose_ends(None, &mut committed);
-        if let Some((name, stash)) = dormant_entry(page, row, entry)
-            && let Some(stored) = stash.entries.get_mut(&name)
+        self.actor(page, row).settle_pending(None, &mut committed);
+        if let Some((name, state)) = dormant_entry(page, row, entry)
+            && let Some(stored) = state.entries.get_mut(&name)
         {
             committed.changed = stored.choice.is_some();
             committed.ended.extend(stored.choice.take().map(|choice| choice.ticket));
@@ -264,7 +269,7 @@ impl super::Names {
     }
 }
 
-fn dormant_entry(page: &mut Page, row: usize, entry: Entry) -> Option<(String, &mut Stash)> {
+fn dormant_entry(page: &mut Page, row: usize, entry: Entry) -> Option<(String, &mut NamedState)> {
     let extras = page.existing_extras(row)?;
     let name = match entry {
         Entry::DEFAULT => extras.frozen.as_ref()?.default_entry.as_ref(),

@@ -114,7 +114,7 @@ impl World {
 
     #[inline]
     pub(super) fn log(&mut self, call: impl FnOnce() -> Logged) {
-        self.desk().0.log(call);
+        self.context().0.log(call);
     }
 
     /// Takes in the calls of the latest split's parts, and drops a journal that nobody will read.
@@ -158,7 +158,7 @@ impl Recorded {
             path: outcome
                 .path
                 .iter()
-                .map(|seat| (plan.seat(*seat).name.to_string(), plan.is_fallback(*seat)))
+                .map(|member| (plan.member(*member).name.to_string(), plan.is_fallback(*member)))
                 .collect(),
             targets: outcome.targets.to_vec(),
             score: outcome.score,

@@ -1,9 +1,9 @@
 //! The game's side of the runtime.
 
 mod bulk;
+mod context;
 mod current;
 mod deciding;
-mod desk;
 pub mod journal;
 mod names;
 mod part;
@@ -11,7 +11,7 @@ mod reload;
 mod roster;
 mod search;
 mod see;
-mod sight;
+mod sense_input;
 mod values;
 
 pub use part::Part;
@@ -24,7 +24,7 @@ use crate::handle::{Agent, Key, Seed};
 use crate::program::Program;
 use crate::stored::{StoredAgent, Values};
 use crate::time::{self, Dial};
-use desk::{Desk, Scratch};
+use context::{CallContext, Scratch};
 use journal::Logged;
 use names::Names;
 use roster::Roster;
@@ -103,7 +103,7 @@ impl World {
         if !self.program.0.by_name.contains_key(&*archetype) {
             fail!(ErrorKind::UnknownName, "the program has no archetype named `{archetype}`");
         }
-        let agent = self.admit(StoredAgent::newborn(key, &archetype, self.seed))?;
+        let agent = self.admit(StoredAgent::spawned(key, &archetype, self.seed))?;
         self.log(|| Logged::Spawn(key, archetype.into_owned()));
         Ok(agent)
     }
@@ -135,7 +135,13 @@ impl World {
         let ticks = self.step_for_all(seconds)?;
         let (program, machine) = (&*self.program.0, &mut self.scratch.machine);
         for page in self.roster.pages_mut() {
-            crate::agent::advance(&program.plans[page.herd], &self.shared, page, machine, ticks);
+            crate::agent::advance(
+                &program.plans[page.plan_index],
+                &self.shared,
+                page,
+                machine,
+                ticks,
+            );
         }
         self.shared.dial.turn(ticks);
         self.shared.version += 1;
@@ -148,8 +154,8 @@ impl World {
         let clock = self.scene(agent)?.word(crate::plan::layout::CLOCK);
         let ticks = time::step(seconds, clock)?;
         self.latest_clock = self.latest_clock.max(clock + ticks);
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.actor(page, row).advance(ticks);
+        let (mut context, page, row) = self.open(agent)?;
+        context.actor(page, row).advance(ticks);
         self.log(|| Logged::Advance(Some(agent.key), seconds));
         Ok(())
     }
@@ -203,26 +209,26 @@ impl World {
     #[inline]
     fn scene(&self, agent: Agent) -> Result<Scene<'_>> {
         let (page, row) = self.roster.find(agent)?;
-        Ok(Scene { plan: &self.program.0.plans[page.herd], shared: &self.shared, page, row })
+        Ok(Scene { plan: &self.program.0.plans[page.plan_index], shared: &self.shared, page, row })
     }
 
     #[inline]
-    fn desk(&mut self) -> (Desk<'_>, &mut Roster) {
+    fn context(&mut self) -> (CallContext<'_>, &mut Roster) {
         self.tend_journal();
-        let desk = Desk {
+        let context = CallContext {
             program: &self.program.0,
             shared: &self.shared,
             names: &self.names,
             scratch: &mut self.scratch,
         };
-        (desk, &mut self.roster)
+        (context, &mut self.roster)
     }
 
     #[inline]
-    fn open(&mut self, agent: Agent) -> Result<(Desk<'_>, &mut crate::agent::Page, usize)> {
-        let (desk, roster) = self.desk();
+    fn open(&mut self, agent: Agent) -> Result<(CallContext<'_>, &mut crate::agent::Page, usize)> {
+        let (context, roster) = self.context();
         let (page, row) = roster.find_mut(agent)?;
-        Ok((desk, page, row))
+        Ok((context, page, row))
     }
 
     fn admit(&mut self, stored: StoredAgent) -> Result<Agent> {
@@ -234,8 +240,8 @@ impl World {
     /// Gives an enrolled agent its state and its row.
     fn settle(&mut self, agent: Agent, stored: StoredAgent) {
         self.latest_clock = self.latest_clock.max(stored.clock);
-        let page = stored.revive(agent, &self.program.0, &self.shared, &mut self.scratch.machine);
-        self.roster.seat(&self.program.0, page);
+        let page = stored.restore(agent, &self.program.0, &self.shared, &mut self.scratch.machine);
+        self.roster.place(&self.program.0, page);
     }
 
     fn step_for_all(&mut self, seconds: f64) -> Result<u64> {

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Action, Entry, Event, Field, Handle, Kind, Sense, Var, Variant};
 use crate::plan::Own;
 use crate::program::Compiled;
-use crate::stored::Stash;
+use crate::stored::NamedState;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
@@ -108,7 +108,8 @@ impl Names {
         self.learn(new);
         self.retire_absent(new);
         for plan in &old.plans {
-            let Some(heir) = new.by_name.get(&plan.name).map(|herd| &new.plans[*herd]) else {
+            let Some(heir) = new.by_name.get(&plan.name).map(|plan_index| &new.plans[*plan_index])
+            else {
                 continue;
             };
             let stored =
@@ -141,13 +142,13 @@ impl Names {
     }
 
     /// Retires the names of what a loaded agent has dormant.
-    pub fn retire_dormant(&mut self, stash: &Stash) {
-        let fields = stash.senses.values().flat_map(|list| list.fields.keys());
-        let names = (stash.values.keys().map(|name| (Kind::Var, name)))
-            .chain(stash.senses.keys().map(|name| (Kind::Sense, name)))
+    pub fn retire_dormant(&mut self, state: &NamedState) {
+        let fields = state.senses.values().flat_map(|list| list.fields.keys());
+        let names = (state.values.keys().map(|name| (Kind::Var, name)))
+            .chain(state.senses.keys().map(|name| (Kind::Sense, name)))
             .chain(fields.map(|name| (Kind::Field, name)))
-            .chain(stash.events.keys().map(|name| (Kind::Event, name)))
-            .chain(stash.entries.keys().map(|name| (Kind::Entry, name)));
+            .chain(state.events.keys().map(|name| (Kind::Event, name)))
+            .chain(state.entries.keys().map(|name| (Kind::Entry, name)));
         for (kind, name) in names {
             let name = self.add(kind, name);
             self.retired.insert(name);

@@ -2,7 +2,7 @@
 
 use super::World;
 use super::bulk::Table;
-use super::desk::{Desk, Scratch};
+use super::context::{CallContext, Scratch};
 use super::names::Names;
 use super::roster::Slot;
 use crate::agent::{Ending, Page};
@@ -23,7 +23,7 @@ pub struct Part<'a> {
     program: &'a Compiled,
     names: &'a Names,
     slots: &'a [Slot],
-    /// Each page, under its herd and its number there, in that order.
+    /// Each page, under its plan's index and its number there, in that order.
     pages: Vec<Numbered<'a>>,
     scratch: &'a mut Scratch,
     /// The step still owed, and the shared state before it.
@@ -54,9 +54,10 @@ impl World {
         let is_logged = self.scratch.journal.is_some();
         self.unlogged_split = is_logged.then_some(seconds);
 
-        let mut pages = self.roster.herds.iter_mut().enumerate().flat_map(|(herd, pages)| {
-            pages.iter_mut().enumerate().map(move |(number, page)| ((herd, number), page))
-        });
+        let mut pages =
+            self.roster.by_plan.iter_mut().enumerate().flat_map(|(plan_index, pages)| {
+                pages.iter_mut().enumerate().map(move |(number, page)| ((plan_index, number), page))
+            });
         let split = self.spares.iter_mut().take(parts).enumerate().map(|(part, scratch)| {
             scratch.journal = is_logged.then(Vec::new);
             let share = count * (part + 1) / parts - count * part / parts;
@@ -99,8 +100,8 @@ impl Part<'_> {
 
     /// See [`World::set`].
     pub fn set(&mut self, agent: Agent, var: Var, value: impl Into<Value>) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.set(page, row, var, value.into())
+        let (mut context, page, row) = self.open(agent)?;
+        context.set(page, row, var, value.into())
     }
 
     /// See [`World::set_column`]. Every part takes the whole column, and reads its own agents' values.
@@ -126,8 +127,8 @@ impl Part<'_> {
         fields: &[Field],
         items: impl IntoIterator<Item = (u64, R)>,
     ) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.see_rows(page, row, sense, fields, items)
+        let (mut context, page, row) = self.open(agent)?;
+        context.see_rows(page, row, sense, fields, items)
     }
 
     /// See [`World::see_columns`].
@@ -138,8 +139,8 @@ impl Part<'_> {
         ids: &[u64],
         columns: &[(Field, Column<'_>)],
     ) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.see_columns(page, row, sense, ids, columns)
+        let (mut context, page, row) = self.open(agent)?;
+        context.see_columns(page, row, sense, ids, columns)
     }
 
     /// See [`World::see_all`]. Every part takes all the spans, and reads its own agents'.
@@ -150,29 +151,29 @@ impl Part<'_> {
         ids: &[u64],
         columns: &[(Field, Column<'_>)],
     ) -> Result<()> {
-        let (mut desk, pages) = self.desk();
+        let (mut context, pages) = self.context();
         let own = pages.iter().map(|(_, page)| &**page);
-        let sight = desk.check_all(own, sense, spans, ids, columns)?;
-        desk.write_all(pages.iter_mut().map(|(_, page)| &mut **page), &sight, spans);
+        let sight = context.check_all(own, sense, spans, ids, columns)?;
+        context.write_all(pages.iter_mut().map(|(_, page)| &mut **page), &sight, spans);
         Ok(())
     }
 
     /// See [`World::emit_amount`].
     pub fn emit_amount(&mut self, agent: Agent, event: Event, amount: f64) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.emit(page, row, event, amount)
+        let (mut context, page, row) = self.open(agent)?;
+        context.emit(page, row, event, amount)
     }
 
     /// See [`World::finish`].
     pub fn finish(&mut self, agent: Agent, ticket: Ticket) -> Result<bool> {
-        let (mut desk, page, row) = self.open(agent)?;
-        Ok(desk.end_ticket(page, row, ticket, Ending::Finished))
+        let (mut context, page, row) = self.open(agent)?;
+        Ok(context.end_ticket(page, row, ticket, Ending::Finished))
     }
 
     /// See [`World::fail`].
     pub fn fail(&mut self, agent: Agent, ticket: Ticket) -> Result<bool> {
-        let (mut desk, page, row) = self.open(agent)?;
-        Ok(desk.end_ticket(page, row, ticket, Ending::Failed))
+        let (mut context, page, row) = self.open(agent)?;
+        Ok(context.end_ticket(page, row, ticket, Ending::Failed))
     }
 
     /// Takes the step that this part owes, if it still does.
@@ -180,7 +181,7 @@ impl Part<'_> {
         let Some((ticks, before)) = self.owed.take() else { return };
         for (_, page) in &mut self.pages {
             crate::agent::advance(
-                &self.program.plans[page.herd],
+                &self.program.plans[page.plan_index],
                 &before,
                 page,
                 &mut self.scratch.machine,
@@ -194,43 +195,44 @@ impl Part<'_> {
     pub fn decide_all(&mut self, entry: Entry) -> Result<&Decisions> {
         self.advance();
         let mut out = std::mem::take(&mut self.scratch.decisions);
-        let (mut desk, pages) = self.desk();
+        let (mut context, pages) = self.context();
         let decided =
-            desk.decide_pages(pages.iter_mut().map(|(_, page)| &mut **page), entry, &mut out);
+            context.decide_pages(pages.iter_mut().map(|(_, page)| &mut **page), entry, &mut out);
         self.scratch.decisions = out;
         decided.map(|()| &self.scratch.decisions)
     }
 }
 
 impl<'a> Part<'a> {
-    fn desk(&mut self) -> (Desk<'_>, &mut [Numbered<'a>]) {
+    fn context(&mut self) -> (CallContext<'_>, &mut [Numbered<'a>]) {
         let shared = self.owed.as_ref().map_or(self.shared, |(_, before)| before);
         (
-            Desk { program: self.program, shared, names: self.names, scratch: self.scratch },
+            CallContext { program: self.program, shared, names: self.names, scratch: self.scratch },
             &mut self.pages,
         )
     }
 
-    fn open(&mut self, agent: Agent) -> Result<(Desk<'_>, &mut Page, usize)> {
+    fn open(&mut self, agent: Agent) -> Result<(CallContext<'_>, &mut Page, usize)> {
         let slot = self.slots.get(agent.index()).copied();
-        let (desk, pages) = self.desk();
+        let (context, pages) = self.context();
         let found = slot.and_then(|slot| {
             let (number, row) = slot.page_and_row();
-            let page =
-                pages.binary_search_by_key(&(slot.herd as usize, number), |page| page.0).ok()?;
+            let page = pages
+                .binary_search_by_key(&(slot.plan_index as usize, number), |page| page.0)
+                .ok()?;
             (pages[page].1.agents.get(row) == Some(&agent)).then_some((page, row))
         });
         let missing = || {
             Error::new(ErrorKind::StaleAgent, format!("agent {} isn't in this part", agent.key.0))
         };
         let (page, row) = found.ok_or_else(missing)?;
-        Ok((desk, pages[page].1, row))
+        Ok((context, pages[page].1, row))
     }
 
     fn set_table(&mut self, table: Table<'_>) -> Result<()> {
-        let (mut desk, pages) = self.desk();
-        desk.check_table(table, pages.iter().map(|(_, page)| &**page), false)?;
-        desk.write_table(table, pages.iter_mut().map(|(_, page)| &mut **page))
+        let (mut context, pages) = self.context();
+        context.check_table(table, pages.iter().map(|(_, page)| &**page), false)?;
+        context.write_table(table, pages.iter_mut().map(|(_, page)| &mut **page))
     }
 }
 

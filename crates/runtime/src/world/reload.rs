@@ -1,7 +1,7 @@
 //! Swapping the program under running agents, and saving and loading them.
 
 use super::World;
-use super::desk::Scratch;
+use super::context::Scratch;
 use super::journal::Logged;
 use super::roster::Roster;
 use crate::error::{ErrorKind, Location, Result, fail};
@@ -32,27 +32,28 @@ impl World {
         Arc::make_mut(&mut self.names).succeed(old, new);
         self.spares.iter_mut().chain([&mut self.scratch]).for_each(Scratch::forget_program);
 
-        let herds = std::mem::replace(&mut self.roster.herds, vec![Vec::new(); new.plans.len()]);
-        let mut strays = Vec::new();
-        for ((herd, pages), plan) in herds.into_iter().enumerate().zip(&old.plans) {
+        let by_plan =
+            std::mem::replace(&mut self.roster.by_plan, vec![Vec::new(); new.plans.len()]);
+        let mut unmatched = Vec::new();
+        for ((plan_index, pages), plan) in by_plan.into_iter().enumerate().zip(&old.plans) {
             match new.by_name.get(&plan.name).filter(|_| !plan.frozen && !pages.is_empty()) {
                 Some(&heir) => {
-                    let migration = Migration::new((old, herd), (new, heir));
+                    let migration = Migration::new((old, plan_index), (new, heir));
                     let moved = pages
                         .into_iter()
                         .map(|page| migration.apply(page, &self.shared, &mut self.scratch.machine));
-                    self.roster.seat_herd(heir, moved.collect());
+                    self.roster.place_all(heir, moved.collect());
                 }
-                None => strays.extend(pages),
+                None => unmatched.extend(pages),
             }
         }
         // Agents that freeze, thaw or stay frozen go one by one.
         for (page, row) in
-            strays.iter().flat_map(|page| (0..page.len()).map(move |row| (page, row)))
+            unmatched.iter().flat_map(|page| (0..page.len()).map(move |row| (page, row)))
         {
             let stored = StoredAgent::of(
                 old,
-                &Scene { plan: &old.plans[page.herd], shared: &self.shared, page, row },
+                &Scene { plan: &old.plans[page.plan_index], shared: &self.shared, page, row },
             );
             self.settle(page.agents[row], stored);
         }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 #[derive(Clone)]
 pub struct Roster {
     /// For each plan, its agents. All pages but the last are full.
-    pub herds: Vec<Vec<Page>>,
+    pub by_plan: Vec<Vec<Page>>,
     /// For each agent index.
     pub slots: Vec<Slot>,
     pub free: Vec<u32>,
@@ -20,8 +20,8 @@ pub struct Roster {
 #[derive(Clone, Copy)]
 pub struct Slot {
     pub generation: u32,
-    pub herd: u32,
-    /// The agent's place in its herd.
+    pub plan_index: u32,
+    /// The agent's place among its plan's.
     pub position: u32,
 }
 
@@ -37,14 +37,14 @@ impl Slot {
 impl Roster {
     pub fn new(program: &Compiled) -> Roster {
         Roster {
-            herds: vec![Vec::new(); program.plans.len()],
+            by_plan: vec![Vec::new(); program.plans.len()],
             slots: Vec::new(),
             free: Vec::new(),
             keys: FxHashMap::default(),
         }
     }
 
-    /// A roster with the indexes of a save, and its agents, which are yet to be seated.
+    /// A roster with the indexes of a save, and its agents, which are yet to be placed.
     pub fn restored(
         program: &Compiled,
         generations: &[u32],
@@ -54,11 +54,11 @@ impl Roster {
         let mut roster = Roster { free: free.to_vec(), ..Roster::new(program) };
         roster.slots.extend(generations.iter().map(|&generation| Slot {
             generation,
-            herd: 0,
+            plan_index: 0,
             position: 0,
         }));
-        free.iter().for_each(|index| roster.slots[*index as usize].herd = VACANT);
-        let taken = (0..).zip(&roster.slots).filter(|(_, slot)| slot.herd != VACANT);
+        free.iter().for_each(|index| roster.slots[*index as usize].plan_index = VACANT);
+        let taken = (0..).zip(&roster.slots).filter(|(_, slot)| slot.plan_index != VACANT);
         let agents: Vec<Agent> = taken
             .zip(keys)
             .map(|((index, slot), key)| Agent { key, index, generation: slot.generation })
@@ -78,7 +78,7 @@ impl Roster {
     pub fn find_mut(&mut self, agent: Agent) -> Result<(&mut Page, usize)> {
         let found = self.slots.get(agent.index()).and_then(|slot| {
             let (page, row) = slot.page_and_row();
-            Some((self.herds.get_mut(slot.herd as usize)?.get_mut(page)?, row))
+            Some((self.by_plan.get_mut(slot.plan_index as usize)?.get_mut(page)?, row))
         });
         found
             .filter(|(page, row)| page.agents.get(*row) == Some(&agent))
@@ -98,20 +98,20 @@ impl Roster {
     }
 
     pub fn pages(&self) -> impl Iterator<Item = &Page> + Clone {
-        self.herds.iter().flatten()
+        self.by_plan.iter().flatten()
     }
 
     pub fn pages_mut(&mut self) -> impl Iterator<Item = &mut Page> {
-        self.herds.iter_mut().flatten()
+        self.by_plan.iter_mut().flatten()
     }
 
-    /// Gives the key an index. The agent must then be seated.
+    /// Gives the key an index. The agent must then be placed.
     pub fn enrol(&mut self, key: Key) -> Result<Agent> {
         if self.keys.contains_key(&key) {
             fail!(ErrorKind::Duplicate, "there is already an agent with the key {}", key.0);
         }
         let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { generation: 0, herd: VACANT, position: 0 });
+            self.slots.push(Slot { generation: 0, plan_index: VACANT, position: 0 });
             self.slots.len() as u32 - 1
         });
         let slot = &mut self.slots[index as usize];
@@ -120,32 +120,35 @@ impl Roster {
         Ok(Agent { key, index, generation: slot.generation })
     }
 
-    /// Moves the agent of a page of one to the end of its herd.
-    pub fn seat(&mut self, program: &Compiled, mut alone: Page) {
-        let (herd, layout) = (alone.herd, &program.plans[alone.herd].layout);
-        let pages = &mut self.herds[herd];
+    /// Moves the agent of a page of one to the end of its plan's pages.
+    pub fn place(&mut self, program: &Compiled, mut alone: Page) {
+        let (plan_index, layout) = (alone.plan_index, &program.plans[alone.plan_index].layout);
+        let pages = &mut self.by_plan[plan_index];
         if pages.last().is_none_or(|page| page.len() == LANES) {
-            pages.push(Page::new(herd, layout, if pages.is_empty() { 1 } else { LANES }));
+            pages.push(Page::new(plan_index, layout, if pages.is_empty() { 1 } else { LANES }));
         }
         let last = pages.len() - 1;
         let slot = &mut self.slots[alone.agents[0].index()];
-        (slot.herd, slot.position) = (herd as u32, (last * LANES + pages[last].len()) as u32);
+        (slot.plan_index, slot.position) =
+            (plan_index as u32, (last * LANES + pages[last].len()) as u32);
         pages[last].adopt(&mut alone, layout);
     }
 
-    /// Takes in a whole herd that has moved to a new program.
-    pub fn seat_herd(&mut self, herd: usize, pages: Vec<Page>) {
+    /// Takes in all of a plan's agents, which have moved to a new program.
+    pub fn place_all(&mut self, plan_index: usize, pages: Vec<Page>) {
         for agent in pages.iter().flat_map(|page| &page.agents) {
-            self.slots[agent.index()].herd = herd as u32;
+            self.slots[agent.index()].plan_index = plan_index as u32;
         }
-        self.herds[herd] = pages;
+        self.by_plan[plan_index] = pages;
     }
 
-    /// The herd's last agent takes the place of the one removed, so pages stay full.
+    /// The plan's last agent takes the place of the one removed, so pages stay full.
     pub fn remove(&mut self, program: &Compiled, agent: Agent) -> Result<()> {
-        let herd = self.find(agent)?.0.herd;
-        let (slot, pages) = (self.slots[agent.index()], &mut self.herds[herd]);
-        if let Some(mut last) = pages.last_mut().map(|page| page.pop(&program.plans[herd].layout)) {
+        let plan_index = self.find(agent)?.0.plan_index;
+        let (slot, pages) = (self.slots[agent.index()], &mut self.by_plan[plan_index]);
+        if let Some(mut last) =
+            pages.last_mut().map(|page| page.pop(&program.plans[plan_index].layout))
+        {
             pages.pop_if(|page| page.len() == 0);
             if last.agents[0] != agent {
                 self.slots[last.agents[0].index()].position = slot.position;
@@ -153,7 +156,7 @@ impl Roster {
                 pages[page].replace(row, &mut last);
             }
         }
-        self.slots[agent.index()].herd = VACANT;
+        self.slots[agent.index()].plan_index = VACANT;
         self.free.push(agent.index);
         self.keys.remove(&agent.key);
         Ok(())
@@ -163,7 +166,7 @@ impl Roster {
     fn at(&self, index: u32) -> Option<(&Page, usize)> {
         let slot = self.slots.get(index as usize)?;
         let (page, row) = slot.page_and_row();
-        Some((self.herds.get(slot.herd as usize)?.get(page)?, row))
+        Some((self.by_plan.get(slot.plan_index as usize)?.get(page)?, row))
     }
 }
 

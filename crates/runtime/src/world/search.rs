@@ -38,7 +38,7 @@ pub struct Search {
 pub(super) struct Basis {
     pub program: Program,
     pub agent: Agent,
-    pub herd: usize,
+    pub plan_index: usize,
     pub entry: Entry,
     /// Which of the agent's entries that is, unless it is dormant.
     pub index: Option<usize>,
@@ -80,12 +80,12 @@ impl World {
             }
             let scene = Scene { plan, shared, page: &page, row: 0 };
             Selection { scene, machine: &mut machine, selector: &mut selector }.begin(index);
-            let seats = plan
+            let members = plan
                 .groups_below(plan.entries[index].root)
                 .into_iter()
-                .flat_map(|group| plan.groups[group as usize].seats());
-            let searched = seats
-                .filter_map(|seat| plan.bundle(seat))
+                .flat_map(|group| plan.groups[group as usize].with_fallback());
+            let searched = members
+                .filter_map(|member| plan.bundle(member))
                 .filter(|bundle| !bundle.binders.is_empty());
             size = searched.map(|bundle| scene.candidates(bundle)).sum();
         }
@@ -113,7 +113,7 @@ impl World {
         }
         let now = self.basis(basis.agent, basis.entry)?;
         if (now.index, &now.current) != (basis.index, &basis.current)
-            || scene.page.herd != basis.herd
+            || scene.page.plan_index != basis.plan_index
         {
             fail!(
                 ErrorKind::StaleProposal,
@@ -137,12 +137,12 @@ impl World {
             .journal
             .is_some()
             .then(|| Recorded::of(self, scene.plan, &basis, &outcome));
-        let (mut desk, page, row) = self.open(basis.agent)?;
-        let vocabulary = &desk.program.vocabulary;
+        let (mut context, page, row) = self.open(basis.agent)?;
+        let vocabulary = &context.program.vocabulary;
         let committed = match basis.index {
-            None => desk.decide_dormant(page, row, basis.entry),
+            None => context.decide_dormant(page, row, basis.entry),
             Some(index) => {
-                let mut actor = desk.actor(page, row);
+                let mut actor = context.actor(page, row);
                 faults.into_iter().for_each(|(place, count)| actor.machine.fault(place, count));
                 if basis.is_at_limit {
                     actor.end_at_limit(vocabulary, index);
@@ -153,7 +153,7 @@ impl World {
         let decision =
             Decision { agent: basis.agent, steps: outcome.steps, score: outcome.score, committed };
         recorded.into_iter().for_each(|recorded| {
-            desk.log(|| Logged::Commit(basis.entry, recorded, decision.clone()))
+            context.log(|| Logged::Commit(basis.entry, recorded, decision.clone()))
         });
         Ok(decision)
     }
@@ -172,7 +172,7 @@ impl World {
         Ok(Basis {
             program: self.program.clone(),
             agent,
-            herd: scene.page.herd,
+            plan_index: scene.page.plan_index,
             entry,
             index,
             current,
@@ -258,7 +258,7 @@ impl Search {
     fn selection(&mut self) -> (Selection<'_>, &Program) {
         let program = &self.basis.program;
         let scene = Scene {
-            plan: &program.0.plans[self.page.herd],
+            plan: &program.0.plans[self.page.plan_index],
             shared: &self.shared,
             page: &self.page,
             row: 0,

@@ -1,8 +1,8 @@
 //! Replacing a sense's items.
 
 use super::World;
-use super::desk::Desk;
-use super::sight::{Feeds, Sight};
+use super::context::CallContext;
+use super::sense_input::{Feeds, SenseInput};
 use crate::agent::Page;
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Agent, Field, Sense};
@@ -19,8 +19,8 @@ impl World {
         fields: &[Field],
         items: impl IntoIterator<Item = (u64, R)>,
     ) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.see_rows(page, row, sense, fields, items)
+        let (mut context, page, row) = self.open(agent)?;
+        context.see_rows(page, row, sense, fields, items)
     }
 
     /// The same as [`World::see`], by columns, which is faster. Each column has a value for each id.
@@ -31,8 +31,8 @@ impl World {
         ids: &[u64],
         columns: &[(Field, Column<'_>)],
     ) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.see_columns(page, row, sense, ids, columns)
+        let (mut context, page, row) = self.open(agent)?;
+        context.see_columns(page, row, sense, ids, columns)
     }
 
     /// [`World::see_columns`] for every agent at once, which is fastest. `spans` says, at each
@@ -44,14 +44,14 @@ impl World {
         ids: &[u64],
         columns: &[(Field, Column<'_>)],
     ) -> Result<()> {
-        let (mut desk, roster) = self.desk();
-        let sight = desk.check_all(roster.pages(), sense, spans, ids, columns)?;
-        desk.write_all(roster.pages_mut(), &sight, spans);
+        let (mut context, roster) = self.context();
+        let input = context.check_all(roster.pages(), sense, spans, ids, columns)?;
+        context.write_all(roster.pages_mut(), &input, spans);
         Ok(())
     }
 }
 
-impl<'a> Desk<'a> {
+impl<'a> CallContext<'a> {
     pub fn see_rows<R: AsRef<[Value]>>(
         &mut self,
         page: &mut Page,
@@ -98,8 +98,8 @@ impl<'a> Desk<'a> {
         spans: &[Range<usize>],
         ids: &'f [u64],
         columns: &'f [(Field, Column<'f>)],
-    ) -> Result<Sight<'a, 'f>> {
-        let sight = self.sight(sense, ids, self.feeds(ids, columns)?)?;
+    ) -> Result<SenseInput<'a, 'f>> {
+        let input = self.sense_input(sense, ids, self.feeds(ids, columns)?)?;
         self.scratch.ranks.clear();
         for agent in pages.flat_map(|page| &page.agents) {
             let (index, key) = (agent.index(), agent.key.0);
@@ -117,24 +117,24 @@ impl<'a> Desk<'a> {
                     ids.len()
                 );
             }
-            self.check_items(&sight, span.clone()).map_err(|error| {
+            self.check_items(&input, span.clone()).map_err(|error| {
                 Error::new(error.kind(), format!("{error}, for agent {key} at index {index}"))
             })?;
         }
-        Ok(sight)
+        Ok(input)
     }
 
     pub fn write_all<'p>(
         &mut self,
         pages: impl Iterator<Item = &'p mut Page>,
-        sight: &Sight<'_, '_>,
+        input: &SenseInput<'_, '_>,
         spans: &[Range<usize>],
     ) {
         let mut ranked = 0;
         for page in pages {
             for row in 0..page.len() {
                 let span = &spans[page.agents[row].index()];
-                self.write_items(page, row, sight, span.clone(), ranked);
+                self.write_items(page, row, input, span.clone(), ranked);
                 ranked += span.len();
             }
         }
@@ -178,10 +178,10 @@ impl<'a> Desk<'a> {
         ids: &'f [u64],
         feeds: Feeds<'f>,
     ) -> Result<()> {
-        let sight = self.sight(sense, ids, feeds)?;
+        let input = self.sense_input(sense, ids, feeds)?;
         self.scratch.ranks.clear();
-        self.check_items(&sight, 0..ids.len())?;
-        self.write_items(page, row, &sight, 0..ids.len(), 0);
+        self.check_items(&input, 0..ids.len())?;
+        self.write_items(page, row, &input, 0..ids.len(), 0);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Setting and reading values one at a time, and emitting events.
 
 use super::World;
-use super::desk::{Desk, not_finite};
+use super::context::{CallContext, not_finite};
 use super::journal::Logged;
 use super::names::Names;
 use crate::agent::Page;
@@ -31,8 +31,8 @@ impl World {
     /// Sets an input, trait, tank or memory. A number is clamped into its range.
     #[inline]
     pub fn set(&mut self, agent: Agent, var: Var, value: impl Into<Value>) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.set(page, row, var, value.into())
+        let (mut context, page, row) = self.open(agent)?;
+        context.set(page, row, var, value.into())
     }
 
     /// Reads any value that the agent sees, windows and `let`s too.
@@ -124,8 +124,8 @@ impl World {
 
     /// Reports an event with an amount of its own, such as the damage taken.
     pub fn emit_amount(&mut self, agent: Agent, event: Event, amount: f64) -> Result<()> {
-        let (mut desk, page, row) = self.open(agent)?;
-        desk.emit(page, row, event, amount)
+        let (mut context, page, row) = self.open(agent)?;
+        context.emit(page, row, event, amount)
     }
 
     fn not_a_world_value(&self, var: Var) -> Error {
@@ -139,7 +139,7 @@ impl World {
     }
 }
 
-impl Desk<'_> {
+impl CallContext<'_> {
     #[inline(always)]
     pub fn set(&mut self, page: &mut Page, row: usize, var: Var, value: Value) -> Result<()> {
         match self.program.stored(self.plan(page), var) {
@@ -189,7 +189,7 @@ impl Desk<'_> {
         Ok(())
     }
 
-    /// Whether [`Desk::set`] would take the value.
+    /// Whether [`CallContext::set`] would take the value.
     pub fn check(&self, page: &Page, row: usize, var: Var, value: Value) -> Result<()> {
         let scene = Scene { plan: self.plan(page), shared: self.shared, page, row };
         match self.program.stored(scene.plan, var) {

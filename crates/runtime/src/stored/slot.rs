@@ -1,6 +1,6 @@
-//! The pieces of an agent's state, each of which is stowed and restored under its own name.
+//! The slots of an agent's state, each of which is stowed and restored under its own name.
 
-use super::stash::{Datum, Fit, Role, Stash, restore_value, stow_value};
+use super::named::{Datum, Fit, NamedState, Role, restore_value, stow_value};
 use crate::agent::{Actor, List};
 use crate::eval::Scene;
 use crate::plan::{Plan, SensePlan, layout};
@@ -8,7 +8,7 @@ use crate::program::Compiled;
 use crate::time::NEVER;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Piece {
+pub enum StateSlot {
     Input(usize),
     Trait(usize),
     Memory(usize),
@@ -21,106 +21,106 @@ pub enum Piece {
 }
 
 /// In an order fit to restore them: tanks start from traits, and durations may read anything.
-pub fn pieces(program: &Compiled, plan: &Plan) -> impl Iterator<Item = Piece> {
+pub fn slots(program: &Compiled, plan: &Plan) -> impl Iterator<Item = StateSlot> {
     let (vocabulary, layout) = (&program.vocabulary, &plan.layout);
     let cooldowns =
         layout.cooldowns.iter().enumerate().filter_map(|(motive, end)| end.map(|_| motive));
-    ((0..vocabulary.inputs.len()).map(Piece::Input))
-        .chain((0..layout.traits.len()).map(Piece::Trait))
-        .chain((0..layout.memories.len()).map(Piece::Memory))
-        .chain((0..layout.tanks.len()).map(Piece::Tank))
-        .chain((0..vocabulary.senses.len()).map(Piece::Sense))
-        .chain((0..vocabulary.events.len()).map(Piece::Since))
-        .chain(cooldowns.map(Piece::Cooldown))
-        .chain([Piece::Choices])
+    ((0..vocabulary.inputs.len()).map(StateSlot::Input))
+        .chain((0..layout.traits.len()).map(StateSlot::Trait))
+        .chain((0..layout.memories.len()).map(StateSlot::Memory))
+        .chain((0..layout.tanks.len()).map(StateSlot::Tank))
+        .chain((0..vocabulary.senses.len()).map(StateSlot::Sense))
+        .chain((0..vocabulary.events.len()).map(StateSlot::Since))
+        .chain(cooldowns.map(StateSlot::Cooldown))
+        .chain([StateSlot::Choices])
         .filter(|_| !plan.frozen)
 }
 
-impl Piece {
-    pub fn stow(self, program: &Compiled, scene: &Scene<'_>, stash: &mut Stash) {
+impl StateSlot {
+    pub fn stow(self, program: &Compiled, scene: &Scene<'_>, state: &mut NamedState) {
         let (vocabulary, layout) = (&program.vocabulary, &scene.plan.layout);
         let mut value = |role, cell| {
-            stow_value(&mut stash.values, role, cell, scene.page.read(cell, scene.row))
+            stow_value(&mut state.values, role, cell, scene.page.read(cell, scene.row))
         };
         match self {
-            Piece::Input(index) => value(Role::Input, &vocabulary.inputs[index]),
-            Piece::Memory(index) => value(Role::Memory, &layout.memories[index]),
-            Piece::Tank(index) => value(Role::Tank, &layout.tanks[index]),
-            Piece::Trait(index) => {
+            StateSlot::Input(index) => value(Role::Input, &vocabulary.inputs[index]),
+            StateSlot::Memory(index) => value(Role::Memory, &layout.memories[index]),
+            StateSlot::Tank(index) => value(Role::Tank, &layout.tanks[index]),
+            StateSlot::Trait(index) => {
                 let own = &layout.traits[index];
                 let is_overwritten = scene.page.number(own.overwritten, scene.row) != 0.0;
                 value(if is_overwritten { Role::OverwrittenTrait } else { Role::Trait }, &own.cell);
             }
-            Piece::Sense(index) => {
-                stow_list(&vocabulary.senses[index], scene.page.list(index, scene.row), stash)
+            StateSlot::Sense(index) => {
+                stow_list(&vocabulary.senses[index], scene.page.list(index, scene.row), state)
             }
-            Piece::Since(event) => {
+            StateSlot::Since(event) => {
                 let then = scene.word(layout::since(event));
-                stash
+                state
                     .events
                     .extend((then != NEVER).then(|| (vocabulary.events[event].clone(), then)));
             }
-            Piece::Cooldown(motive) => {
+            StateSlot::Cooldown(motive) => {
                 let end = layout.cooldowns[motive].map(|end| scene.word(end));
                 let end = end.filter(|end| *end > scene.word(layout::CLOCK));
-                stash
+                state
                     .cooldowns
                     .extend(end.map(|end| (scene.plan.motives[motive].name.clone(), end)));
             }
-            Piece::Choices => super::choices::stow(program, scene, stash),
+            StateSlot::Choices => super::choices::stow(program, scene, state),
         }
     }
 
-    /// Takes the piece out of the stash, or else starts it as at spawn.
-    pub fn restore(self, program: &Compiled, actor: &mut Actor<'_>, stash: &mut Stash) {
+    /// Takes the slot out of the state, or else starts it as at spawn.
+    pub fn restore(self, program: &Compiled, actor: &mut Actor<'_>, state: &mut NamedState) {
         let (vocabulary, layout) = (&program.vocabulary, &actor.plan.layout);
         let mut value = |role, cell| {
-            restore_value(&mut stash.values, role, cell).map(|parts| actor.write(cell, parts))
+            restore_value(&mut state.values, role, cell).map(|parts| actor.write(cell, parts))
         };
         match self {
-            Piece::Input(index) | Piece::Memory(index) => {
+            StateSlot::Input(index) | StateSlot::Memory(index) => {
                 let (role, cell) = match self {
-                    Piece::Input(_) => (Role::Input, &vocabulary.inputs[index]),
+                    StateSlot::Input(_) => (Role::Input, &vocabulary.inputs[index]),
                     _ => (Role::Memory, &layout.memories[index]),
                 };
                 value(role, cell).unwrap_or_else(|| actor.write(cell, cell.default));
             }
-            Piece::Tank(index) => {
+            StateSlot::Tank(index) => {
                 value(Role::Tank, &layout.tanks[index]).unwrap_or_else(|| actor.start_tank(index))
             }
-            Piece::Trait(index) => {
+            StateSlot::Trait(index) => {
                 let own = &layout.traits[index];
                 match value(Role::OverwrittenTrait, &own.cell) {
                     Some(()) => actor.page.set_number(own.overwritten, actor.row, 1.0),
                     None => actor.follow_file(own),
                 }
             }
-            Piece::Sense(index) => restore_list(
+            StateSlot::Sense(index) => restore_list(
                 &vocabulary.senses[index],
                 actor.page.list_mut(index, actor.row),
-                stash,
+                state,
             ),
-            Piece::Since(event) => {
-                let then = stash.events.remove(&vocabulary.events[event]);
+            StateSlot::Since(event) => {
+                let then = state.events.remove(&vocabulary.events[event]);
                 actor.set_word(layout::since(event), then.unwrap_or(NEVER));
             }
-            Piece::Cooldown(motive) => {
-                let stored = stash.cooldowns.remove(&actor.plan.motives[motive].name);
+            StateSlot::Cooldown(motive) => {
+                let stored = state.cooldowns.remove(&actor.plan.motives[motive].name);
                 if let Some(end) = layout.cooldowns[motive] {
                     actor.set_word(end, stored.unwrap_or(0));
                 }
             }
-            Piece::Choices => super::choices::restore(program, actor, stash),
+            StateSlot::Choices => super::choices::restore(program, actor, state),
         }
     }
 }
 
-fn stow_list(sense: &SensePlan, list: &List, stash: &mut Stash) {
+fn stow_list(sense: &SensePlan, list: &List, state: &mut NamedState) {
     if list.len() == 0 {
         return;
     }
     // What lies there already is the dormant fields of these same items.
-    let stored = stash.senses.entry(sense.name.clone()).or_default();
+    let stored = state.senses.entry(sense.name.clone()).or_default();
     stored.ids = (0..list.len() as u32).map(|item| list.id(item)).collect();
     for field in &sense.fields {
         let datum = |item| Datum::of(field, field.gather(|column| list.get(column, item)));
@@ -131,8 +131,8 @@ fn stow_list(sense: &SensePlan, list: &List, stash: &mut Stash) {
     }
 }
 
-fn restore_list(sense: &SensePlan, list: &mut List, stash: &mut Stash) {
-    let Some(stored) = stash.senses.get_mut(&sense.name) else { return };
+fn restore_list(sense: &SensePlan, list: &mut List, state: &mut NamedState) {
+    let Some(stored) = state.senses.get_mut(&sense.name) else { return };
     let len = stored.ids.len();
     let data = list.reset(len, sense.width);
     data.iter_mut().zip(&stored.ids).for_each(|(bits, id)| *bits = f64::from_bits(*id));
@@ -153,6 +153,6 @@ fn restore_list(sense: &SensePlan, list: &mut List, stash: &mut Stash) {
         }
     }
     if stored.fields.is_empty() || len == 0 {
-        stash.senses.remove(&sense.name);
+        state.senses.remove(&sense.name);
     }
 }

@@ -1,6 +1,6 @@
-//! Works out, once, how much of an entry can be swept.
+//! Works out, once, how much of an entry can be decided in a batch.
 
-use super::Sweep;
+use super::BatchPlan;
 use super::pairs::Pairs;
 use crate::eval::{LANES, Routine};
 use crate::graph::{Def, Graph, Read, Val};
@@ -9,9 +9,9 @@ use crate::ir::Type;
 use crate::plan::{Bundle, GroupPlan, Keep, Plan, Rule};
 use std::ops::Range;
 
-/// Each group and seat costs a few kilobytes of working memory, and each level some stack.
+/// Each group and member costs a few kilobytes of working memory, and each level some stack.
 const MOST_GROUPS: usize = 256;
-const MOST_SEATS: usize = 2048;
+const MOST_MEMBERS: usize = 2048;
 const MOST_DEPTH: u32 = 16;
 
 #[derive(Debug, Default)]
@@ -19,7 +19,7 @@ pub struct Group {
     pub order: Order,
     /// Gives the inertia, margin and floor, a ratio's parts, and then the checks.
     pub settings: Routine,
-    /// All its seats, if the current one may be favoured.
+    /// All its members, if the current one may be favoured.
     pub favours: Range<u32>,
     pub members: Vec<Offer>,
     pub fallback: Option<Offer>,
@@ -29,7 +29,7 @@ pub struct Group {
 pub enum Order {
     /// The group is decided one by one.
     #[default]
-    Unswept,
+    Scalar,
     Best,
     First,
     /// With each member's die.
@@ -46,22 +46,22 @@ pub enum Offer {
     /// A motive with one target.
     Targeted(u32, Pairs),
     /// A row that gets this far is decided one by one.
-    Unswept,
+    Scalar,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct SeatFacts {
+pub struct MemberFacts {
     pub action: Option<Action>,
     pub arguments: Arguments,
-    /// The sweep's number for the group below it, or 0.
+    /// The batch's number for the group below it, or 0.
     pub child: usize,
     /// One more than the index of its bundle, and of its first target's sense; or 0.
     pub bundle: u32,
     pub sense: u64,
     /// Even keeping it writes memory, or takes a loop or several steps.
-    pub is_elaborate: bool,
+    pub needs_scalar_path: bool,
     /// Taking or leaving it starts something.
-    pub is_eventful: bool,
+    pub has_transition_effects: bool,
     pub has_hold: bool,
     pub has_limit: bool,
 }
@@ -75,37 +75,44 @@ pub enum Arguments {
     Computed,
 }
 
-impl Sweep {
-    pub(super) fn new(plan: &Plan, index: usize) -> Option<Sweep> {
+impl BatchPlan {
+    pub(super) fn new(plan: &Plan, index: usize) -> Option<BatchPlan> {
         let (root, entry) = (plan.entries[index].root, plan.entries[index].layout);
         let below = plan.groups_below(root);
-        if below.len() > MOST_GROUPS || plan.seats.len() > MOST_SEATS || entry.depth > MOST_DEPTH {
+        if below.len() > MOST_GROUPS
+            || plan.members.len() > MOST_MEMBERS
+            || entry.depth > MOST_DEPTH
+        {
             return None;
         }
         let plans = below.iter().map(|group| &plan.groups[*group as usize]);
         let groups = plans.clone().map(|group| outline(plan, group).unwrap_or_default());
         let groups: Vec<Group> = [Group::default()].into_iter().chain(groups).collect();
-        if groups[super::ROOT].order == Order::Unswept {
+        if groups[super::ROOT].order == Order::Scalar {
             return None;
         }
 
-        let mut seats = vec![SeatFacts::default(); plan.seats.len()];
+        let mut members = vec![MemberFacts::default(); plan.members.len()];
         let mut most_work = u64::from(entry.depth) + below.len() as u64;
-        for seat in plans.flat_map(GroupPlan::seats) {
-            seats[seat as usize] = facts(plan, seat, &below);
-            most_work += if seats[seat as usize].sense == 0 { 1 } else { 1 + LANES as u64 };
+        for member in plans.flat_map(GroupPlan::with_fallback) {
+            members[member as usize] = facts(plan, member, &below);
+            most_work += if members[member as usize].sense == 0 { 1 } else { 1 + LANES as u64 };
         }
-        Some(Sweep {
+        Some(BatchPlan {
             is_flat: entry.depth == 1
                 && entry.targets == 0
                 && !repeats_a_motive(plan, &plan.groups[root as usize]),
-            is_quiet: !seats.iter().any(|seat| seat.is_elaborate || seat.is_eventful),
-            computes_arguments: seats.iter().any(|seat| seat.arguments == Arguments::Computed),
+            is_quiet: !members
+                .iter()
+                .any(|member| member.needs_scalar_path || member.has_transition_effects),
+            computes_arguments: members
+                .iter()
+                .any(|member| member.arguments == Arguments::Computed),
             most_work: most_work * (plan.graph.len() as u64 + 1),
             index,
             entry,
             groups,
-            seats,
+            members,
         })
     }
 }
@@ -116,7 +123,7 @@ fn outline(plan: &Plan, group: &GroupPlan) -> Option<Group> {
         Rule::First => Order::First,
         Rule::Ratio(parts) => {
             settings.extend(parts);
-            Order::Ratio(group.members.clone().map(|seat| plan.seat(seat).die).collect())
+            Order::Ratio(group.members.clone().map(|member| plan.member(member).die).collect())
         }
         Rule::Best { keep: Keep::Difficulty(Graph::ONE) | Keep::Top(Graph::ONE), .. } => {
             Order::Best
@@ -129,48 +136,48 @@ fn outline(plan: &Plan, group: &GroupPlan) -> Option<Group> {
         return None;
     }
 
-    let (mut members, mut seats) = (Vec::new(), group.members.clone());
-    while !seats.is_empty() {
+    let (mut members, mut rest) = (Vec::new(), group.members.clone());
+    while !rest.is_empty() {
         // A ratio's members are tried in an order of each row's own.
-        let neighbours = if let Order::Ratio(_) = order { 1 } else { seats.len() };
-        let count = seats.clone().take(neighbours).map_while(|seat| plain(plan, seat)).count();
-        let taken = seats.start..seats.start + count.max(1) as u32;
-        seats.start = taken.end;
+        let neighbours = if let Order::Ratio(_) = order { 1 } else { rest.len() };
+        let count = rest.clone().take(neighbours).map_while(|member| plain(plan, member)).count();
+        let taken = rest.start..rest.start + count.max(1) as u32;
+        rest.start = taken.end;
         members.push(offer(plan, taken));
     }
-    let is_unswept = |member: &Offer| matches!(member, Offer::Unswept);
+    let is_scalar = |member: &Offer| matches!(member, Offer::Scalar);
     let is_hopeless = match order {
-        Order::First => members.first().is_some_and(is_unswept),
-        Order::Ratio(_) => members.iter().all(is_unswept),
-        _ => members.iter().any(is_unswept),
+        Order::First => members.first().is_some_and(is_scalar),
+        Order::Ratio(_) => members.iter().all(is_scalar),
+        _ => members.iter().any(is_scalar),
     };
-    let end = group.fallback.map_or(group.members.end, |seat| seat + 1);
+    let end = group.fallback.map_or(group.members.end, |member| member + 1);
     (!is_hopeless).then(|| Group {
         settings: Routine::new(settings),
         favours: if has_favourite { group.members.start..end } else { 0..0 },
-        fallback: group.fallback.map(|seat| offer(plan, seat..end)),
+        fallback: group.fallback.map(|member| offer(plan, member..end)),
         order,
         members,
     })
 }
 
-/// Only plain seats come more than one at a time.
-fn offer(plan: &Plan, seats: Range<u32>) -> Offer {
-    let seat = seats.start;
-    let Some(bundle) = plan.bundle(seat) else { return Offer::Group(seat) };
+/// Only plain members come more than one at a time.
+fn offer(plan: &Plan, members: Range<u32>) -> Offer {
+    let member = members.start;
+    let Some(bundle) = plan.bundle(member) else { return Offer::Group(member) };
     match (scored(plan, bundle), bundle.binders.as_slice(), bundle.child) {
-        (None, ..) => Offer::Unswept,
-        (Some(_), [binder], _) => Offer::Targeted(seat, Pairs::new(&plan.graph, bundle, *binder)),
-        (Some(values), _, Some(_)) => Offer::Doing(seat, Routine::new(values)),
+        (None, ..) => Offer::Scalar,
+        (Some(_), [binder], _) => Offer::Targeted(member, Pairs::new(&plan.graph, bundle, *binder)),
+        (Some(values), _, Some(_)) => Offer::Doing(member, Routine::new(values)),
         _ => {
-            let values = seats.clone().filter_map(|seat| plain(plan, seat)).flatten();
-            Offer::Plain(seats.clone(), Routine::new(values))
+            let values = members.clone().filter_map(|member| plain(plan, member)).flatten();
+            Offer::Plain(members.clone(), Routine::new(values))
         }
     }
 }
 
-fn plain(plan: &Plan, seat: u32) -> Option<[Val; 2]> {
-    let bundle = plan.bundle(seat)?;
+fn plain(plan: &Plan, member: u32) -> Option<[Val; 2]> {
+    let bundle = plan.bundle(member)?;
     scored(plan, bundle).filter(|_| bundle.binders.is_empty() && bundle.child.is_none())
 }
 
@@ -185,23 +192,24 @@ fn has_fold(plan: &Plan, values: &[Val]) -> bool {
 }
 
 fn repeats_a_motive(plan: &Plan, group: &GroupPlan) -> bool {
-    let mut bundles: Vec<u32> = group.seats().filter_map(|seat| plan.seat(seat).bundle).collect();
+    let mut bundles: Vec<u32> =
+        group.with_fallback().filter_map(|member| plan.member(member).bundle).collect();
     bundles.sort_unstable();
     bundles.windows(2).any(|pair| pair[0] == pair[1])
 }
 
-fn facts(plan: &Plan, seat: u32, groups: &[u32]) -> SeatFacts {
-    let child = groups.iter().position(|group| Some(*group) == plan.seat(seat).child);
+fn facts(plan: &Plan, member: u32, groups: &[u32]) -> MemberFacts {
+    let child = groups.iter().position(|group| Some(*group) == plan.member(member).child);
     let child = child.map_or(0, |position| position + 1);
-    let Some((bundle, step)) = plan.bundle(seat).and_then(|own| Some((own, own.steps.first()?)))
+    let Some((bundle, step)) = plan.bundle(member).and_then(|own| Some((own, own.steps.first()?)))
     else {
-        return SeatFacts { child, ..SeatFacts::default() };
+        return MemberFacts { child, ..MemberFacts::default() };
     };
-    let has_hold = plan.motive(seat).is_some_and(|motive| motive.hold.is_some());
-    let has_limit = plan.motive(seat).is_some_and(|motive| motive.limit.is_some());
-    let is_tracked = plan.motives_on(&[seat]).any(|motive| plan.layout.tracked[motive].is_some());
+    let has_hold = plan.motive(member).is_some_and(|motive| motive.hold.is_some());
+    let has_limit = plan.motive(member).is_some_and(|motive| motive.limit.is_some());
+    let is_tracked = plan.motives_on(&[member]).any(|motive| plan.layout.tracked[motive].is_some());
     let is_target = |value: Val| matches!(plan.graph.info(value).def, Def::Read(Read::Field(_, 0)));
-    SeatFacts {
+    MemberFacts {
         action: step.action,
         arguments: match step.arguments.as_slice() {
             [] => Arguments::None,
@@ -210,12 +218,12 @@ fn facts(plan: &Plan, seat: u32, groups: &[u32]) -> SeatFacts {
             }
             _ => Arguments::Computed,
         },
-        bundle: plan.seat(seat).bundle.map_or(0, |bundle| bundle + 1),
-        sense: plan.senses(seat).next().map_or(0, |sense| sense as u64 + 1),
-        is_elaborate: bundle.steps.len() > 1
+        bundle: plan.member(member).bundle.map_or(0, |bundle| bundle + 1),
+        sense: plan.senses(member).next().map_or(0, |sense| sense as u64 + 1),
+        needs_scalar_path: bundle.steps.len() > 1
             || !step.remembers.is_empty()
             || has_fold(plan, bundle.outcome.outputs()),
-        is_eventful: has_hold || has_limit || is_tracked,
+        has_transition_effects: has_hold || has_limit || is_tracked,
         child,
         has_hold,
         has_limit,

@@ -4,7 +4,7 @@ use super::bulk::RowForm;
 use super::journal::Logged;
 use super::names::Names;
 use crate::agent::{Actor, Page};
-use crate::decide::{Broom, Outcome, Selector};
+use crate::decide::{BatchScratch, Outcome, Selector};
 use crate::decision::Decisions;
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Machine, Shared};
@@ -13,7 +13,7 @@ use crate::plan::{Cell, Plan};
 use crate::program::Compiled;
 use crate::value::Value;
 
-pub struct Desk<'a> {
+pub struct CallContext<'a> {
     pub program: &'a Compiled,
     pub shared: &'a Shared,
     pub names: &'a Names,
@@ -26,7 +26,7 @@ pub struct Scratch {
     pub machine: Machine,
     pub selector: Selector,
     pub outcome: Outcome,
-    pub broom: Broom,
+    pub scratch: BatchScratch,
     pub decisions: Decisions,
     pub ids: Vec<u64>,
     pub values: Vec<Value>,
@@ -54,10 +54,10 @@ impl Scratch {
     }
 }
 
-impl<'a> Desk<'a> {
+impl<'a> CallContext<'a> {
     #[inline]
     pub fn plan(&self, page: &Page) -> &'a Plan {
-        &self.program.plans[page.herd]
+        &self.program.plans[page.plan_index]
     }
 
     #[inline]

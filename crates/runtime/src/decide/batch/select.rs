@@ -1,19 +1,19 @@
 //! How `first`, `ratio` and `best` choose for a set of rows.
 
-use super::lead::{Way, has_fault};
 use super::outline::{Group, Offer, Order};
-use super::pairs::Batch;
-use super::plain::Leads;
-use super::{Rows, Sweep};
-use crate::decide::Taste;
+use super::pairs::PairLanes;
+use super::plain::RunningBests;
+use super::running_best::{Way, has_fault};
+use super::{BatchPlan, Rows};
+use crate::decide::GroupSettings;
 use crate::dice;
 use crate::eval::{LANES, Machine, Routine, Scene, Source};
 use crate::graph::{Operand, each_form};
 use multiversion::multiversion;
 use std::ops::Range;
 
-pub struct Sweeper<'a> {
-    pub sweep: &'a Sweep,
+pub struct BatchSelection<'a> {
+    pub batch: &'a BatchPlan,
     pub scene: Scene<'a>,
     pub machine: &'a mut Machine,
     pub tables: &'a mut Tables,
@@ -24,9 +24,9 @@ pub struct Sweeper<'a> {
 #[derive(Default)]
 pub struct Tables {
     pub groups: Vec<Table>,
-    pub batch: Batch,
-    /// Before and after a seat has contended.
-    pub leads: [Box<Leads>; 2],
+    pub pair_lanes: PairLanes,
+    /// Before and after a member has contended.
+    pub bests: [Box<RunningBests>; 2],
     /// Each row's dice, once a ratio has needed them.
     dice: Vec<u64>,
 }
@@ -35,12 +35,12 @@ pub struct Tables {
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub struct Table {
-    pub seats: [u64; LANES],
+    pub members: [u64; LANES],
     pub scores: [f64; LANES],
     pub targets: [u64; LANES],
     /// The adjusted score to beat.
     pub bars: [f64; LANES],
-    /// The seat to favour, or 0.
+    /// The member to favour, or 0.
     pub current: [u64; LANES],
     inertia: [f64; LANES],
     margin: [f64; LANES],
@@ -67,7 +67,7 @@ impl Tables {
 
 impl Table {
     const EMPTY: Table = Table {
-        seats: [0; LANES],
+        members: [0; LANES],
         scores: [0.0; LANES],
         targets: [0; LANES],
         bars: [0.0; LANES],
@@ -80,18 +80,18 @@ impl Table {
     };
 
     #[inline(always)]
-    pub fn taste(&self, row: usize) -> Taste {
-        Taste { inertia: self.inertia[row], margin: self.margin[row], floor: 0.0 }
+    pub fn settings(&self, row: usize) -> GroupSettings {
+        GroupSettings { inertia: self.inertia[row], margin: self.margin[row], floor: 0.0 }
     }
 }
 
-impl<'a> Sweeper<'a> {
+impl<'a> BatchSelection<'a> {
     /// Gives those of the rows for which the group chooses anything. It chooses once for each.
     pub fn choose(&mut self, index: usize, wanted: Rows) -> Rows {
-        let group = &self.sweep.groups[index];
+        let group = &self.batch.groups[index];
         let rows = wanted - self.tables.groups[index].asked;
         self.tables.groups[index].asked |= rows;
-        if group.order == Order::Unswept {
+        if group.order == Order::Scalar {
             self.left |= rows;
         } else if !rows.is_empty() {
             self.open(index, group, rows);
@@ -122,7 +122,7 @@ impl<'a> Sweeper<'a> {
     }
 
     fn open(&mut self, index: usize, group: &'a Group, rows: Rows) {
-        let (page, entry) = (self.scene.page, self.sweep.entry);
+        let (page, entry) = (self.scene.page, self.batch.entry);
         let (lanes, outputs) = (page.lanes(), self.compute(&group.settings));
         let mut outputs = outputs.iter().map(|source| self.machine.operand(*source, &lanes));
         let Tables { groups, dice, .. } = &mut *self.tables;
@@ -135,7 +135,7 @@ impl<'a> Sweeper<'a> {
 
         table.current.fill(0);
         for depth in (0..entry.depth).filter(|_| !group.favours.is_empty()) {
-            find_current(&mut table.current, page.words(entry.seat(depth)), &group.favours);
+            find_current(&mut table.current, page.words(entry.member(depth)), &group.favours);
         }
 
         if let Order::Ratio(members) = &group.order {
@@ -143,7 +143,7 @@ impl<'a> Sweeper<'a> {
             let runners = parts.filter(|part| !matches!(part, Operand::One(part) if *part <= 0.0));
             let is_contested = runners.count() > 1;
             if is_contested && dice.is_empty() {
-                let throw = |row| Scene { row, ..self.scene }.dice(self.sweep.index);
+                let throw = |row| Scene { row, ..self.scene }.dice(self.batch.index);
                 dice.extend((0..lanes.len).map(throw));
             }
             table.races.resize(table.races.len().max(members.len()), [0; LANES]);
@@ -184,27 +184,27 @@ impl<'a> Sweeper<'a> {
         }
         match offer {
             _ if rows.is_empty() => {}
-            Offer::Plain(seats, routine) => self.offer_plain(index, seats, routine, way, rows),
-            Offer::Doing(seat, routine) => self.offer_doing(index, *seat, routine, rows),
-            Offer::Group(seat) => {
-                let taken = self.choose(self.sweep.seats[*seat as usize].child, rows);
+            Offer::Plain(members, routine) => self.offer_plain(index, members, routine, way, rows),
+            Offer::Doing(member, routine) => self.offer_doing(index, *member, routine, rows),
+            Offer::Group(member) => {
+                let taken = self.choose(self.batch.members[*member as usize].child, rows);
                 let table = &mut self.tables.groups[index];
-                taken.iter().for_each(|row| table.seats[row] = (*seat).into());
+                taken.iter().for_each(|row| table.members[row] = (*member).into());
                 table.chosen |= taken;
             }
-            Offer::Targeted(seat, pairs) => self.offer_pairs(index, *seat, pairs, rows),
-            Offer::Unswept => self.left |= rows,
+            Offer::Targeted(member, pairs) => self.offer_pairs(index, *member, pairs, rows),
+            Offer::Scalar => self.left |= rows,
         }
     }
 
-    /// Its group is asked only for the rows in which the motive would otherwise lead.
-    fn offer_doing(&mut self, index: usize, seat: u32, routine: &'a Routine, rows: Rows) {
+    /// Its group is asked only for the rows in which the motive would otherwise best.
+    fn offer_doing(&mut self, index: usize, member: u32, routine: &'a Routine, rows: Rows) {
         let (lanes, outputs) = (self.scene.page.lanes(), self.compute(routine));
         let [gate, score] = [0, 1].map(|output| self.machine.operand(outputs[output], &lanes));
         let mut scores = [0.0; LANES];
         score.copy_to(&mut scores[..lanes.len]);
-        let adjusted = |table: &Table, row: usize| match table.current[row] == seat.into() {
-            true => table.taste(row).favour(scores[row]),
+        let adjusted = |table: &Table, row: usize| match table.current[row] == member.into() {
+            true => table.settings(row).favour(scores[row]),
             false => scores[row],
         };
         self.left |= rows.filter(|row| has_fault(gate.at(row), scores[row]));
@@ -212,10 +212,10 @@ impl<'a> Sweeper<'a> {
         let hopeful = (rows - self.left)
             .filter(|row| gate.at(row) > 0.0 && adjusted(table, row) > table.bars[row]);
 
-        let taken = self.choose(self.sweep.seats[seat as usize].child, hopeful);
+        let taken = self.choose(self.batch.members[member as usize].child, hopeful);
         let table = &mut self.tables.groups[index];
         for row in taken.iter() {
-            (table.seats[row], table.bars[row]) = (seat.into(), adjusted(table, row));
+            (table.members[row], table.bars[row]) = (member.into(), adjusted(table, row));
         }
         table.chosen |= taken;
     }
@@ -223,10 +223,10 @@ impl<'a> Sweeper<'a> {
 
 /// A group is on a path at most once, at whichever depth.
 #[multiversion(targets("x86_64+avx2"))]
-fn find_current(current: &mut [u64; LANES], seats: &[u64], own: &Range<u32>) {
+fn find_current(current: &mut [u64; LANES], members: &[u64], own: &Range<u32>) {
     let own = i64::from(own.start)..i64::from(own.end);
-    for (current, seat) in current.iter_mut().zip(seats) {
-        *current += if own.contains(&(*seat as i64)) { *seat } else { 0 };
+    for (current, member) in current.iter_mut().zip(members) {
+        *current += if own.contains(&(*member as i64)) { *member } else { 0 };
     }
 }
 

@@ -1,7 +1,7 @@
 //! A table of items that the game has given: checking some of them, and making them an agent's.
 
 use super::bulk::Feed;
-use super::desk::Desk;
+use super::context::CallContext;
 use super::journal::Logged;
 use crate::agent::{Page, are_finite, rank};
 use crate::error::{Error, ErrorKind, Result, fail};
@@ -21,7 +21,7 @@ pub enum Feeds<'a> {
     Rows(&'a [Field], &'a [Value]),
 }
 
-pub struct Sight<'p, 'f> {
+pub struct SenseInput<'p, 'f> {
     sense: Sense,
     ids: &'f [u64],
     feeds: Feeds<'f>,
@@ -58,15 +58,15 @@ impl<'a> Feeds<'a> {
     }
 }
 
-impl<'a> Desk<'a> {
+impl<'a> CallContext<'a> {
     /// Checks the names.
     #[inline]
-    pub fn sight<'f>(
+    pub fn sense_input<'f>(
         &self,
         sense: Sense,
         ids: &'f [u64],
         feeds: Feeds<'f>,
-    ) -> Result<Sight<'a, 'f>> {
+    ) -> Result<SenseInput<'a, 'f>> {
         let (vocabulary, names) = (&self.program.vocabulary, self.names);
         let live = vocabulary.sense_index.get(&sense).map(|at| (*at, &vocabulary.senses[*at]));
         if live.is_none() && !names.is_retired(sense) {
@@ -96,21 +96,21 @@ impl<'a> Desk<'a> {
                 ),
             }
         }
-        Ok(Sight { sense, ids, feeds, live, sources, has_dormant, is_sound })
+        Ok(SenseInput { sense, ids, feeds, live, sources, has_dormant, is_sound })
     }
 
     /// Checks one agent's items, and adds their ranks to the scratch's.
     #[inline(always)]
-    pub fn check_items(&mut self, sight: &Sight<'_, '_>, span: Range<usize>) -> Result<()> {
-        if !sight.is_sound {
-            for (field, feed) in sight.feeds.iter() {
-                let cell = sight.live.and_then(|(_, plan)| plan.field(field)).map(|found| found.1);
-                let items = span.clone().map(|item| (sight.ids[item], feed.at(item)));
-                self.check_field(sight.sense, field, cell, items)?;
+    pub fn check_items(&mut self, input: &SenseInput<'_, '_>, span: Range<usize>) -> Result<()> {
+        if !input.is_sound {
+            for (field, feed) in input.feeds.iter() {
+                let cell = input.live.and_then(|(_, plan)| plan.field(field)).map(|found| found.1);
+                let items = span.clone().map(|item| (input.ids[item], feed.at(item)));
+                self.check_field(input.sense, field, cell, items)?;
             }
         }
-        if let Some(id) = rank(&sight.ids[span], &mut self.scratch.ranks) {
-            let sense = self.names.name(sight.sense);
+        if let Some(id) = rank(&input.ids[span], &mut self.scratch.ranks) {
+            let sense = self.names.name(input.sense);
             fail!(ErrorKind::Duplicate, "`{sense}` has two items with the id {id}");
         }
         Ok(())
@@ -122,28 +122,28 @@ impl<'a> Desk<'a> {
         &mut self,
         page: &mut Page,
         row: usize,
-        sight: &Sight<'_, '_>,
+        input: &SenseInput<'_, '_>,
         span: Range<usize>,
         ranked: usize,
     ) {
-        let live = sight.live.filter(|_| !self.plan(page).frozen);
+        let live = input.live.filter(|_| !self.plan(page).frozen);
         if let Some((index, plan)) = live {
             let data = page.list_mut(index, row).reset(span.len(), plan.width);
             let ranks = &self.scratch.ranks[ranked..][..span.len()];
-            write(data, plan, sight, span.clone(), ranks);
+            write(data, plan, input, span.clone(), ranks);
         }
-        if sight.has_dormant || live.is_none() || page.extras(row).is_some() {
-            self.see_dormant(page, row, sight, live.map(|live| live.1), span.clone());
+        if input.has_dormant || live.is_none() || page.extras(row).is_some() {
+            self.see_dormant(page, row, input, live.map(|live| live.1), span.clone());
         }
         self.log(|| {
-            let feeds = || sight.feeds.iter();
+            let feeds = || input.feeds.iter();
             let values = span.clone().flat_map(|item| feeds().map(move |(_, feed)| feed.at(item)));
             Logged::See {
                 key: page.agents[row].key,
-                sense: sight.sense,
+                sense: input.sense,
                 fields: feeds().map(|(field, _)| field).collect(),
                 values: values.collect(),
-                ids: sight.ids[span].to_vec(),
+                ids: input.ids[span].to_vec(),
             }
         });
     }
@@ -176,12 +176,12 @@ impl<'a> Desk<'a> {
         &self,
         page: &mut Page,
         row: usize,
-        sight: &Sight<'_, '_>,
+        input: &SenseInput<'_, '_>,
         live: Option<&SensePlan>,
         span: Range<usize>,
     ) {
-        let (name, ids) = (self.names.name(sight.sense), sight.ids);
-        let mut feeds = sight
+        let (name, ids) = (self.names.name(input.sense), input.ids);
+        let mut feeds = input
             .feeds
             .iter()
             .filter(|(field, _)| !live.is_some_and(|plan| plan.handles.contains(field)))
@@ -211,13 +211,13 @@ impl<'a> Desk<'a> {
 fn write(
     data: &mut [f64],
     sense: &SensePlan,
-    sight: &Sight<'_, '_>,
+    input: &SenseInput<'_, '_>,
     span: Range<usize>,
     ranks: &[u32],
 ) {
     let len = ranks.len();
-    place(&mut data[..len], ranks, &sight.ids[span.clone()], f64::from_bits);
-    for (cell, source) in sense.fields.iter().zip(&sight.sources) {
+    place(&mut data[..len], ranks, &input.ids[span.clone()], f64::from_bits);
+    for (cell, source) in sense.fields.iter().zip(&input.sources) {
         let out = &mut data[cell.column as usize * len..];
         match source.as_ref().map(|feed| feed.values) {
             Some(Column::Numbers(all)) => {

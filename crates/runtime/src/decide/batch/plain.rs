@@ -1,31 +1,31 @@
 //! The contest among neighbouring members that have no target and no group.
 
 use super::Rows;
-use super::lead::{Lead, UNAVAILABLE, Way, has_fault, suspicion};
-use super::select::{Sweeper, Table, Tables};
+use super::running_best::{RunningBest, UNAVAILABLE, Way, has_fault, suspicion};
+use super::select::{BatchSelection, Table, Tables};
 use crate::eval::{LANES, Routine};
 use crate::graph::{Operand, each_form};
 use multiversion::multiversion;
 use std::ops::Range;
 
-/// Each row's [`Lead`].
+/// Each row's [`RunningBest`].
 #[repr(C, align(64))]
-pub struct Leads {
-    seats: [u64; LANES],
+pub struct RunningBests {
+    members: [u64; LANES],
     bars: [f64; LANES],
     own: [f64; LANES],
 }
 
-impl Default for Leads {
-    fn default() -> Leads {
-        Leads { seats: [0; LANES], bars: [0.0; LANES], own: [0.0; LANES] }
+impl Default for RunningBests {
+    fn default() -> RunningBests {
+        RunningBests { members: [0; LANES], bars: [0.0; LANES], own: [0.0; LANES] }
     }
 }
 
-impl Leads {
+impl RunningBests {
     #[inline(always)]
-    fn at(&self, row: usize) -> Lead {
-        Lead { seat: self.seats[row], bar: self.bars[row], own: self.own[row] }
+    fn at(&self, row: usize) -> RunningBest {
+        RunningBest { member: self.members[row], bar: self.bars[row], own: self.own[row] }
     }
 }
 
@@ -42,43 +42,43 @@ macro_rules! each_way {
     };
 }
 
-impl<'a> Sweeper<'a> {
+impl<'a> BatchSelection<'a> {
     pub fn offer_plain(
         &mut self,
         index: usize,
-        seats: &Range<u32>,
+        members: &Range<u32>,
         routine: &'a Routine,
         way: Way,
         rows: Rows,
     ) {
         let (lanes, outputs) = (self.scene.page.lanes(), self.compute(routine));
-        let Tables { groups, leads: [leads, next], .. } = &mut *self.tables;
+        let Tables { groups, bests: [bests, next], .. } = &mut *self.tables;
         let table = &mut groups[index];
-        leads.seats.fill(0);
-        leads.bars.copy_from_slice(&table.bars);
-        leads.own.fill(UNAVAILABLE);
-        for (seat, sources) in seats.clone().zip(outputs.as_chunks::<2>().0) {
+        bests.members.fill(0);
+        bests.bars.copy_from_slice(&table.bars);
+        bests.own.fill(UNAVAILABLE);
+        for (member, sources) in members.clone().zip(outputs.as_chunks::<2>().0) {
             let gate = self.machine.operand(sources[0], &lanes);
             let score = self.machine.operand(sources[1], &lanes);
-            if contend(leads, next, &table.current[..lanes.len], seat.into(), way, gate, score) {
+            if contend(bests, next, &table.current[..lanes.len], member.into(), way, gate, score) {
                 self.left |= rows.filter(|row| has_fault(gate.at(row), score.at(row)));
             }
-            std::mem::swap(leads, next);
+            std::mem::swap(bests, next);
         }
-        take_winners(table, leads, next, way, rows);
+        take_winners(table, bests, next, way, rows);
     }
 }
 
-/// Gives the seat each row in which it beats the bar. Says whether any row may have met a fault.
+/// Gives the member each row in which it beats the bar. Says whether any row may have met a fault.
 ///
 /// In place, it would compile to masked stores, which are very slow on some processors.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 #[allow(clippy::needless_range_loop)]
 fn contend(
-    leads: &Leads,
-    next: &mut Leads,
+    bests: &RunningBests,
+    next: &mut RunningBests,
     current: &[u64],
-    seat: u64,
+    member: u64,
     way: Way,
     gate: Operand<'_>,
     score: Operand<'_>,
@@ -88,8 +88,8 @@ fn contend(
         each_form!(len, [gate, score] {
             for row in 0..len {
                 let (gate, score) = (gate(row), score(row));
-                let lead = leads.at(row).challenged(seat, way, current[row], gate, score);
-                (next.seats[row], next.bars[row], next.own[row]) = (lead.seat, lead.bar, lead.own);
+                let best = bests.at(row).challenged(member, way, current[row], gate, score);
+                (next.members[row], next.bars[row], next.own[row]) = (best.member, best.bar, best.own);
                 suspected |= suspicion(gate, score);
             }
         })
@@ -98,26 +98,32 @@ fn contend(
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn take_winners(table: &mut Table, leads: &Leads, won: &mut Leads, way: Way, rows: Rows) {
+fn take_winners(
+    table: &mut Table,
+    bests: &RunningBests,
+    won: &mut RunningBests,
+    way: Way,
+    rows: Rows,
+) {
     each_way!(way {
         for row in 0..LANES {
             let (current, floor) = (table.current[row], table.bars[row]);
-            let winner = leads.at(row).settled(way, current, table.taste(row), floor);
-            won.seats[row] = winner.seat;
+            let winner = bests.at(row).settled(way, current, table.settings(row), floor);
+            won.members[row] = winner.member;
             (won.bars[row], won.own[row]) = (winner.adjusted, winner.score);
         }
     });
     if way == Way::ByScore {
         table.bars = won.bars;
     }
-    let taken = rows & Rows::such_that(|row| won.seats[row] != 0);
+    let taken = rows & Rows::such_that(|row| won.members[row] != 0);
     // With no pick to spoil, it is quicker to write every row.
     if table.chosen.is_empty() {
-        table.seats = won.seats;
+        table.members = won.members;
         table.scores = won.own;
     } else {
         for row in taken.iter() {
-            (table.seats[row], table.scores[row]) = (won.seats[row], won.own[row]);
+            (table.members[row], table.scores[row]) = (won.members[row], won.own[row]);
         }
     }
     table.chosen |= taken;

@@ -11,7 +11,7 @@ pub type Values = BTreeMap<String, StoredValue>;
 /// Times are readings of the agent's own clock, in ticks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Stash {
+pub struct NamedState {
     pub values: Values,
     pub senses: BTreeMap<String, StoredList>,
     /// When each event last came.
@@ -70,12 +70,12 @@ pub struct StoredChoice {
     pub ticket: Ticket,
     pub score: f64,
     pub actions: Vec<String>,
-    pub path: Vec<StoredSeat>,
+    pub path: Vec<StoredMember>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct StoredSeat {
+pub struct StoredMember {
     pub member: String,
     pub fallback: bool,
     /// When they end, if the motive has them.
@@ -91,7 +91,7 @@ pub enum Fit {
     OtherType,
 }
 
-impl Stash {
+impl NamedState {
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()
             && self.senses.is_empty()

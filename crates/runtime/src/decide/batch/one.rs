@@ -1,17 +1,17 @@
-//! The sweep of a single agent, for an entry whose members are all plain.
+//! The batch of a single agent, for an entry whose members are all plain.
 
-use super::lead::{Lead, UNAVAILABLE, Way, next_ticket, suspicion};
 use super::outline::{Offer, Order};
-use super::{ROOT, Sweep};
+use super::running_best::{RunningBest, UNAVAILABLE, Way, next_ticket, suspicion};
+use super::{BatchPlan, ROOT};
 use crate::agent::{Committed, Page};
-use crate::decide::Taste;
+use crate::decide::GroupSettings;
 use crate::decision::{Decision, Steps};
 use crate::eval::{Machine, Scene, Shared};
 use crate::handle::Ticket;
 use crate::plan::{Plan, layout};
 use smallvec::SmallVec;
 
-impl Sweep {
+impl BatchPlan {
     /// It changes nothing if it gives `None`.
     #[inline]
     pub fn run_one(
@@ -22,19 +22,19 @@ impl Sweep {
         row: usize,
         machine: &mut Machine,
     ) -> Option<Decision> {
-        let is_watchful = !self.is_quiet || page.has_loose_ends;
-        if !self.is_flat || (is_watchful && self.is_tied_up(page, row)) {
+        let is_watchful = !self.is_quiet || page.has_pending;
+        if !self.is_flat || (is_watchful && self.is_scalar_only(page, row)) {
             return None;
         }
-        let (entry, old) = (self.entry, page.word(self.entry.seat(0), row));
-        let (seat, score) = self.select_one(&Scene { plan, shared, page, row }, old, machine)?;
-        if is_watchful && self.has_consequences([[old, seat]].into_iter(), false) {
+        let (entry, old) = (self.entry, page.word(self.entry.member(0), row));
+        let (member, score) = self.select_one(&Scene { plan, shared, page, row }, old, machine)?;
+        if is_watchful && self.has_consequences([[old, member]].into_iter(), false) {
             return None;
         }
 
         let before = page.word(entry.ticket, row);
-        let (ticket, issued) = next_ticket(old, seat, before, page.word(layout::TICKETS, row));
-        page.set_word(entry.seat(0), row, seat);
+        let (ticket, issued) = next_ticket(old, member, before, page.word(layout::TICKETS, row));
+        page.set_word(entry.member(0), row, member);
         page.set_word(entry.ticket, row, ticket);
         page.set_word(layout::TICKETS, row, issued);
         page.set_number(entry.score, row, score);
@@ -43,7 +43,7 @@ impl Sweep {
             SmallVec::from_buf_and_len([Ticket(before); 2], (changed & (before != 0)).into());
         Some(Decision {
             agent: page.agents[row],
-            steps: Steps::plain(self.seats[seat as usize].action),
+            steps: Steps::plain(self.members[member as usize].action),
             score,
             committed: Committed { changed, ticket, ended },
         })
@@ -66,20 +66,20 @@ impl Sweep {
             return None;
         }
         let [inertia, margin, floor] = settings.map(|setting| machine.value(setting));
-        let taste = Taste { inertia, margin, floor };
+        let taste = GroupSettings { inertia, margin, floor };
         let current = if group.favours.is_empty() { 0 } else { old };
 
         let mut contest = |offer: &Offer, bar: f64| {
-            let Offer::Plain(seats, routine) = offer else { return None };
+            let Offer::Plain(members, routine) = offer else { return None };
             machine.compute(routine, scene);
-            let (mut lead, mut suspected) = (Lead { seat: 0, bar, own: UNAVAILABLE }, 0);
-            for (seat, [gate, score]) in seats.clone().zip(routine.outputs().as_chunks().0) {
+            let (mut best, mut suspected) = (RunningBest { member: 0, bar, own: UNAVAILABLE }, 0);
+            for (member, [gate, score]) in members.clone().zip(routine.outputs().as_chunks().0) {
                 let (gate, score) = (machine.value(*gate), machine.value(*score));
-                lead = lead.challenged(seat.into(), way, current, gate, score);
+                best = best.challenged(member.into(), way, current, gate, score);
                 suspected |= suspicion(gate, score);
             }
-            let winner = lead.settled(way, current, taste, bar);
-            (suspected >> 63 == 0).then_some((winner.seat, winner.score))
+            let winner = best.settled(way, current, taste, bar);
+            (suspected >> 63 == 0).then_some((winner.member, winner.score))
         };
         match (contest(&group.members[0], floor)?, &group.fallback) {
             ((0, _), Some(fallback)) => contest(fallback, f64::NEG_INFINITY),

@@ -2,8 +2,8 @@
 //! so each lane is one agent with one item.
 
 use super::Rows;
-use super::lead::has_fault;
-use super::select::{Sweeper, Tables};
+use super::running_best::has_fault;
+use super::select::{BatchSelection, Tables};
 use crate::eval::{LANES, Lanes, Routine, Scheduler, Source, Tape};
 use crate::graph::{Binder, Def, Graph, Operand, Read, Val, Varies, each_form};
 use crate::plan::Bundle;
@@ -24,7 +24,7 @@ pub struct Pairs {
 }
 
 #[derive(Default)]
-pub struct Batch {
+pub struct PairLanes {
     /// The head's outputs, for each row.
     head: Vec<[f64; LANES]>,
     /// The rows that are in the lanes now, each with its share of them.
@@ -55,10 +55,10 @@ impl Pairs {
     }
 }
 
-impl<'a> Sweeper<'a> {
-    pub fn offer_pairs(&mut self, index: usize, seat: u32, pairs: &'a Pairs, rows: Rows) {
+impl<'a> BatchSelection<'a> {
+    pub fn offer_pairs(&mut self, index: usize, member: u32, pairs: &'a Pairs, rows: Rows) {
         let (page, outputs) = (self.scene.page, self.compute(&pairs.head));
-        let head = &mut self.tables.batch.head;
+        let head = &mut self.tables.pair_lanes.head;
         head.resize(head.len().max(outputs.len()), [0.0; LANES]);
         for (column, source) in head.iter_mut().zip(outputs) {
             self.machine.operand(*source, &page.lanes()).copy_to(&mut column[..page.len()]);
@@ -67,54 +67,54 @@ impl<'a> Sweeper<'a> {
 
         let mut used = 0;
         for row in rows.iter() {
-            let (list, gate) = (page.list(pairs.sense, row), self.tables.batch.head[0][row]);
+            let (list, gate) = (page.list(pairs.sense, row), self.tables.pair_lanes.head[0][row]);
             // A long list fills the lanes by itself.
             if gate < 0.0 || (gate > 0.0 && list.len() > LANES) {
                 self.left.insert(row);
             } else if gate > 0.0 && list.len() > 0 {
                 if used + list.len() > LANES {
-                    self.rank_batch(index, seat, pairs, std::mem::take(&mut used));
+                    self.rank_pairs(index, member, pairs, std::mem::take(&mut used));
                 }
-                let (batch, share) = (&mut self.tables.batch, used..used + list.len());
+                let (pair_lanes, share) = (&mut self.tables.pair_lanes, used..used + list.len());
                 let mut registers = self.machine.registers().map(|lanes| &mut lanes[share.clone()]);
                 for (column, lanes) in pairs.fields.iter().zip(&mut registers) {
                     lanes.copy_from_slice(list.column(*column));
                 }
-                for (values, lanes) in batch.head[1..outputs.len()].iter().zip(registers) {
+                for (values, lanes) in pair_lanes.head[1..outputs.len()].iter().zip(registers) {
                     lanes.fill(values[row]);
                 }
                 used = share.end;
-                batch.shares.push((row, share));
+                pair_lanes.shares.push((row, share));
             }
         }
         if used > 0 {
-            self.rank_batch(index, seat, pairs, used);
+            self.rank_pairs(index, member, pairs, used);
         }
     }
 
-    fn rank_batch(&mut self, index: usize, seat: u32, pairs: &Pairs, len: usize) {
+    fn rank_pairs(&mut self, index: usize, member: u32, pairs: &Pairs, len: usize) {
         let (page, lanes) = (self.scene.page, Lanes { len, ..Lanes::default() });
         self.machine.run(&pairs.tape, &self.scene, &lanes);
         let [gate, scores] = [pairs.gate, pairs.score].map(|own| self.machine.operand(own, &lanes));
         let mut adjusted = [0.0; LANES];
         let any_faulty = admit(&mut adjusted[..len], gate, scores);
 
-        let Tables { groups, batch, .. } = &mut *self.tables;
+        let Tables { groups, pair_lanes, .. } = &mut *self.tables;
         let table = &mut groups[index];
-        for (row, share) in batch.shares.drain(..) {
+        for (row, share) in pair_lanes.shares.drain(..) {
             if any_faulty && share.clone().any(|lane| has_fault(gate.at(lane), scores.at(lane))) {
                 self.left.insert(row);
             }
             let (list, own) = (page.list(pairs.sense, row), &mut adjusted[share.clone()]);
-            if table.current[row] == seat.into()
-                && let Some(item) = list.find(page.word(self.sweep.entry.target_id(0), row))
+            if table.current[row] == member.into()
+                && let Some(item) = list.find(page.word(self.batch.entry.target_id(0), row))
                 && own[item as usize].is_finite()
             {
-                own[item as usize] = table.taste(row).favour(own[item as usize]);
+                own[item as usize] = table.settings(row).favour(own[item as usize]);
             }
             let (item, top) = first_highest(own);
             if top > table.bars[row] {
-                (table.seats[row], table.bars[row]) = (seat.into(), top);
+                (table.members[row], table.bars[row]) = (member.into(), top);
                 table.scores[row] = scores.at(share.start + item);
                 table.targets[row] = list.id(item as u32);
                 table.chosen.insert(row);
