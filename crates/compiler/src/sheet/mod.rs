@@ -16,6 +16,8 @@ use rustc_hash::FxHashSet;
 pub(crate) struct Table {
     pub columns: Vec<Name>,
     pub rows: Vec<Row>,
+    /// About what was passed over, or could be read two ways.
+    pub warnings: Vec<Diagnostic>,
 }
 
 pub(crate) struct Row {
@@ -171,7 +173,8 @@ impl Layout {
             }
             rows.push(Row { label: label.name.clone(), cells });
         }
-        (Table { columns: headings.into_iter().map(|it| it.name.clone()).collect(), rows }, errors)
+        let columns = headings.into_iter().map(|it| it.name.clone()).collect();
+        (Table { columns, rows, warnings: Vec::new() }, errors)
     }
 }
 

@@ -1,0 +1,1 @@
+//! Rain sheets, as people save and damage them.
