@@ -1,6 +1,6 @@
 //! From a root file to a program: the compiler's front door.
 
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::files::Files;
 use crate::lower::{Lowered, lower};
 use crate::resolution::{Checked, Resolution};
@@ -9,6 +9,7 @@ use crate::source::Sources;
 use crate::workspace::{Loaded, Workspace};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use temperament_runtime::{Error, ErrorKind, Program};
 
 /// Compiles one root file and all that it imports. For several roots, use a [`Workspace`].
@@ -42,6 +43,8 @@ pub struct Compilation {
     pub scripts: Vec<Script>,
     pub reads: Reads,
     pub resolution: Resolution,
+    /// The files as they were read, without any variation.
+    pub(crate) loaded: Arc<Loaded>,
 }
 
 /// Every path that was read or found missing: what a watcher must follow.
@@ -63,9 +66,15 @@ impl Compilation {
         Some(Checked { ir: self.program.as_ref()?.ir(), sources, root: self.root, resolution })
     }
 
-    pub(crate) fn of(loaded: Loaded, options: Options) -> Compilation {
-        let Lowered { ir, resolution, scripts, errors, .. } = lower(&loaded, options);
-        let Loaded { root, sources, reads, errors: mut diagnostics, .. } = loaded;
+    pub(crate) fn new(loaded: Loaded, options: Options) -> Compilation {
+        let loaded = Arc::new(loaded);
+        Compilation::of(&loaded, loaded.clone(), options)
+    }
+
+    pub(crate) fn of(varied: &Loaded, loaded: Arc<Loaded>, options: Options) -> Compilation {
+        let Lowered { ir, resolution, scripts, errors, .. } = lower(varied, options);
+        let root = varied.root;
+        let mut diagnostics = varied.errors.clone();
         diagnostics.extend(errors);
         let mut program = None;
         if diagnostics.is_empty() {
@@ -82,13 +91,14 @@ impl Compilation {
         let provisional = Vec::new();
         let mut compilation = Compilation {
             root,
-            sources,
+            sources: varied.sources.clone(),
             diagnostics,
             provisional,
             program,
             scripts,
-            reads,
+            reads: varied.reads.clone(),
             resolution,
+            loaded,
         };
         if let Some(checked) = compilation.checked().filter(|_| options.lints) {
             let crate::rules::Report { warnings, provisional } = crate::rules::check(checked);
@@ -105,5 +115,5 @@ pub(crate) fn refusal(error: &Error, span: Span) -> Diagnostic {
         ErrorKind::Limit => "flatten what is nested here, or split it among several archetypes",
         _ => "the compiler should have explained this; please report it, with this file",
     };
-    Diagnostic::error("limit-exceeded", span, error.message()).with_help(help)
+    Diagnostic::error(Code::LimitExceeded, span, error.message()).with_help(help)
 }

@@ -1,5 +1,7 @@
 //! Places in source text, and the one value that every error and warning is reported as.
 
+pub use crate::rules::errors::Code;
+
 use std::fmt;
 use std::ops::Range;
 
@@ -78,9 +80,13 @@ impl fmt::Debug for Span {
 }
 
 impl Diagnostic {
-    pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
+    pub fn error(
+        code: impl Into<&'static str>,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Diagnostic {
         Diagnostic {
-            code,
+            code: code.into(),
             severity: Severity::Error,
             message: message.into(),
             help: None,

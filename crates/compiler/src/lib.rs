@@ -22,12 +22,14 @@ mod show;
 pub mod source;
 mod suggest;
 pub mod syntax;
+mod variation;
 mod workspace;
 
 pub use compilation::{Compilation, Options, Reads, compile};
-pub use diagnostic::{Diagnostic, FileId, Severity, Span};
+pub use diagnostic::{Code, Diagnostic, FileId, Severity, Span};
 pub use files::{Files, MemoryFiles, normalize};
 pub use show::{ShowError, show};
 pub use source::{Position, Source, SourceKind, Sources};
 pub use suggest::proposal;
+pub use variation::Variation;
 pub use workspace::{Findings, Tally, Workspace};

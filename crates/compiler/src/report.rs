@@ -1,6 +1,6 @@
 //! Collects errors, each once, although an inherited line is checked again for every heir.
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::suggest::Speller;
 use crate::syntax::{MAX_ERRORS, ast::Name};
 use rustc_hash::FxHashSet;
@@ -22,7 +22,7 @@ impl Report<'_> {
         }
         if self.errors.len() == MAX_ERRORS {
             let message = format!("this program has more than {MAX_ERRORS} errors");
-            error = Diagnostic::error("too-many-errors", error.span, message)
+            error = Diagnostic::error(Code::TooManyErrors, error.span, message)
                 .with_help("fix those first");
         }
         if let Some((name, _)) = self.heir.filter(|(_, whole)| !whole.contains(error.span)) {
@@ -44,13 +44,14 @@ impl Report<'_> {
 
     pub fn duplicate_name(&mut self, name: &Name, first: Span) {
         let message = format!("`{name}` is declared twice");
-        let error = Diagnostic::error("duplicate-name", name.span, message);
+        let error = Diagnostic::error(Code::DuplicateName, name.span, message);
         self.add(error.with_label(first, "first declared here").with_help("rename or remove one"));
     }
 
     /// `what` is a whole phrase, such as "`hold`" or "the term `harm`".
     pub fn duplicate_setting(&mut self, what: &str, span: Span, first: Span) {
-        let error = Diagnostic::error("duplicate-setting", span, format!("{what} is given twice"));
+        let error =
+            Diagnostic::error(Code::DuplicateSetting, span, format!("{what} is given twice"));
         self.add(error.with_label(first, "first given here").with_help("remove one"));
     }
 }

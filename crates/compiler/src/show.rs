@@ -32,7 +32,7 @@ pub fn show(root: &Path, files: &impl Files, archetype: &str) -> Result<String, 
     let loaded = Workspace::new(files).load(root);
     let lowered = lower::lower(&loaded, Options::default());
     if !loaded.errors.is_empty() || !lowered.errors.is_empty() {
-        return Err(ShowError::Broken(Box::new(Compilation::of(loaded, Options::default()))));
+        return Err(ShowError::Broken(Box::new(Compilation::new(loaded, Options::default()))));
     }
     let wanted: String = unicode_normalization::UnicodeNormalization::nfc(archetype).collect();
     let names = || lowered.ir.archetypes.iter().map(|it| it.name.as_str());

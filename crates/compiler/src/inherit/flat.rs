@@ -1,7 +1,7 @@
 //! One archetype with all that it inherits.
 
 use super::{Family, FlatGroup, FlatMotive, Ordered};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Gaps, Kind, Set};
 use crate::report::Report;
 use crate::suggest::did_you_mean;
@@ -159,7 +159,7 @@ impl<'a> Layer<'a, '_, '_> {
                 }
                 Some(first) => {
                     let message = "a tank has `leak` or `halflife`, not both";
-                    let error = Diagnostic::error("conflicting-settings", line.span, message);
+                    let error = Diagnostic::error(Code::ConflictingSettings, line.span, message);
                     self.report
                         .add(error.with_label(first.span, "the other").with_help("remove one"));
                 }
@@ -227,7 +227,7 @@ impl<'a> Layer<'a, '_, '_> {
                 "write `override {keyword} {name}` to replace it, or `extend {} {name}` to add to it",
                 inherited.keyword()
             );
-            let error = Diagnostic::error("needs-override", name.span, message).with_help(help);
+            let error = Diagnostic::error(Code::NeedsOverride, name.span, message).with_help(help);
             self.report.add(error.with_label(first, "inherited from here"));
         }
     }
@@ -238,7 +238,7 @@ impl<'a> Layer<'a, '_, '_> {
         }
         let near = self.report.speller.nearest(name.as_str(), self.flat.members.keys().copied());
         let message = format!("`{}` inherits no motive or group named `{name}`", self.author);
-        let error = Diagnostic::error("nothing-inherited", name.span, message);
+        let error = Diagnostic::error(Code::NothingInherited, name.span, message);
         self.report.add(error.with_help(near.map_or(otherwise.into(), did_you_mean)));
     }
 
@@ -248,7 +248,7 @@ impl<'a> Layer<'a, '_, '_> {
         let was = inherited.keyword();
         let message = format!("the inherited `{name}` is a `{was}`, not a `{keyword}`");
         let help = format!("write `extend {was} {name}`, or `override {keyword} {name}`");
-        let error = Diagnostic::error("bad-extension", name.span, message).with_help(help);
+        let error = Diagnostic::error(Code::BadExtension, name.span, message).with_help(help);
         self.report.add(error.with_label(inherited.name().span, "inherited from here"));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::flat::{Layer, Slot};
 use super::{Member, Ordered};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::Set;
 use crate::report::Report;
 use crate::suggest::counted;
@@ -28,7 +28,7 @@ impl<'a> Layer<'a, '_, '_> {
         let (name, keyword) = (&group.name, group.rule.as_str());
         if !group.is_named && self.has_declared(name) {
             let message = "an entry without a name is called `main`, and there is one already";
-            let error = Diagnostic::error("duplicate-name", name.span, message);
+            let error = Diagnostic::error(Code::DuplicateName, name.span, message);
             self.report.add(error.with_help(format!("name it: `decide {keyword} speech {{ … }}`")));
         }
         if !self.claim(Set::Member, name) {
@@ -83,7 +83,7 @@ impl<'a> Layer<'a, '_, '_> {
             let names: Vec<_> =
                 group.members.iter().flat_map(|it| *it).map(Name::as_str).take(12).collect();
             let help = format!("give one part for each of `{}`", names.join(" : "));
-            let error = Diagnostic::error("bad-extension", name.span, message).with_help(help);
+            let error = Diagnostic::error(Code::BadExtension, name.span, message).with_help(help);
             self.report.add(error.with_label(group.name.span, "inherited from here"));
         }
     }
@@ -157,7 +157,7 @@ impl<'a> FlatGroup<'a> {
                     "write `override ratio {name}`, or change its parts with `ratio {name} = …`"
                 );
                 return Some(
-                    Diagnostic::error("bad-extension", line.span, message).with_help(help),
+                    Diagnostic::error(Code::BadExtension, line.span, message).with_help(help),
                 );
             }
             (GroupLine::Member(steps), GroupRule::First | GroupRule::Ratio) if steps.len() > 1 => {
@@ -182,7 +182,7 @@ impl<'a> FlatGroup<'a> {
             }
             _ => return None,
         };
-        Some(Diagnostic::error("wrong-group", line.span, message).with_help(help))
+        Some(Diagnostic::error(Code::WrongGroup, line.span, message).with_help(help))
     }
 }
 
@@ -191,7 +191,7 @@ fn repeated(word: &str, line: &Line<GroupLine>, first: &Line<GroupLine>, report:
         return report.duplicate_setting(&format!("`{word}`"), line.span, first.span);
     }
     let message = "a group has `difficulty` or `top`, not both";
-    let error = Diagnostic::error("conflicting-settings", line.span, message);
+    let error = Diagnostic::error(Code::ConflictingSettings, line.span, message);
     report.add(error.with_label(first.span, "the other").with_help("remove one"));
 }
 

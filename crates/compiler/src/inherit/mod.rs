@@ -10,7 +10,7 @@ pub use flat::{Flat, Member, Value, ValueKind};
 pub use group::FlatGroup;
 pub use motive::{FlatMotive, MotiveItem};
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
 use crate::kind::{Gaps, Set};
 use crate::report::Report;
@@ -90,7 +90,8 @@ impl<'a> Family<'a> {
                     None => format!("declare `archetype {name} {{ … }}`, or `import` its file"),
                 };
                 let message = format!("there is no archetype named `{name}`");
-                report.add(Diagnostic::error("unknown-name", name.span, message).with_help(help));
+                report
+                    .add(Diagnostic::error(Code::UnknownName, name.span, message).with_help(help));
             }
         }
     }
@@ -107,7 +108,7 @@ impl<'a> Family<'a> {
         let span = through.map_or(first.archetype.name.span, |(_, name)| name.span);
         let circle = arrows(circle.iter().map(|&index| self.all[index].archetype.name.as_str()));
         let message = format!("`{}` extends itself: {circle}", first.archetype.name);
-        let error = Diagnostic::error("circular-definition", span, message);
+        let error = Diagnostic::error(Code::CircularDefinition, span, message);
         report.add(error.with_help("move what they share into an archetype that both extend"));
         for &index in &cycle.nodes {
             self.all[index].is_orphan = true;
@@ -122,7 +123,7 @@ impl<'a> Family<'a> {
         if depth == MAX_NESTING + 1 {
             let name = &heir.archetype.name;
             let message = format!("`{name}` passes the limit of {MAX_NESTING} levels of `extends`");
-            let error = Diagnostic::error("limit-exceeded", name.span, message);
+            let error = Diagnostic::error(Code::LimitExceeded, name.span, message);
             report.add(error.with_help("merge some of its ancestors"));
         }
         let mut ancestors = IndexSet::with_hasher(FxBuildHasher);

@@ -2,7 +2,7 @@
 
 use super::flat::Layer;
 use super::{Member, Ordered};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Gaps, Set};
 use crate::report::Report;
 use crate::syntax::ast::{Binding, Line, Mode, Motive, MotiveLine, Name, Target};
@@ -63,7 +63,7 @@ impl<'a> Layer<'a, '_, '_> {
                 let was_entry = self.flat.entries.shift_remove(name.as_str()).is_some();
                 if was_entry && motive.mode == Mode::Override {
                     let message = format!("`{name}` is an entry, so it must stay a group");
-                    let error = Diagnostic::error("bad-extension", name.span, message);
+                    let error = Diagnostic::error(Code::BadExtension, name.span, message);
                     self.report
                         .add(error.with_help(format!("write `override first {name} {{ … }}`")));
                 }
@@ -104,7 +104,7 @@ impl<'a> FlatMotive<'a> {
         {
             let message = "`extend` can't change a motive's `for` variables";
             let help = format!("remove this `for`, or write `override motive {}`", self.name);
-            let error = Diagnostic::error("bad-extension", first.variable.span, message);
+            let error = Diagnostic::error(Code::BadExtension, first.variable.span, message);
             report.add(error.with_help(help).with_label(self.name.span, "inherited from here"));
         }
     }

@@ -4,7 +4,7 @@ use super::definition::Definition;
 use super::names::{ACTION, Meaning, Symbol, TANK};
 use super::units::Measure;
 use super::{Lowering, Rain, Reads};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::inherit::{Family, Flat, FlatGroup, FlatMotive, Member, Value, ValueKind};
 use crate::kind::{Kind, Set};
 use crate::syntax::ast::{ExprId, Line, Name, Part, TankSetting};
@@ -210,7 +210,7 @@ impl<'a> Lowering<'a> {
         if seconds > 0.0 && seconds.is_finite() {
             return Some(seconds);
         }
-        let error = Diagnostic::error("bad-value", span, "`reroll` needs a finite time above 0");
+        let error = Diagnostic::error(Code::BadValue, span, "`reroll` needs a finite time above 0");
         self.report.fail(error.with_help("write a time such as `reroll 100ms`, or `reroll never`"))
     }
 }

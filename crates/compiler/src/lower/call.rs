@@ -5,7 +5,7 @@ use super::builtin::{BUILTINS, Builtin, Form};
 use super::expression::Loop;
 use super::names::{ACTION, EVENT, FUNCTION, MOTIVE};
 use super::sight::Sight;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
 use crate::source::PRELUDE;
 use crate::suggest::counted;
@@ -74,7 +74,7 @@ impl<'a> Lowering<'a> {
             [ExprKind::Error] => return None,
             _ => {
                 let message = format!("`{name}` takes one name");
-                let error = Diagnostic::error("wrong-arguments", span, message);
+                let error = Diagnostic::error(Code::WrongArguments, span, message);
                 return self.report.fail(error.with_help(format!("write `{}`", builtin.usage())));
             }
         };
@@ -82,7 +82,7 @@ impl<'a> Lowering<'a> {
             Form::Since => (Op::Since(self.find_index(argument, &EVENT)?), Type::Number),
             Form::Doing if self.own.owner.is_none() && self.testing.is_none() => {
                 let error =
-                    Diagnostic::error("out-of-scope", span, "`doing` works only in an archetype");
+                    Diagnostic::error(Code::OutOfScope, span, "`doing` works only in an archetype");
                 return self
                     .report
                     .fail(error.with_help("move this into the archetype that has the motive"));
@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
             Form::Doing => (Op::Doing(self.find_index(argument, &MOTIVE)?), Type::Bool),
             _ if self.testing.is_none() => {
                 let error =
-                    Diagnostic::error("out-of-scope", span, "`share` exists only in a `test`");
+                    Diagnostic::error(Code::OutOfScope, span, "`share` exists only in a `test`");
                 return self.report.fail(
                     error.with_help("for a function of your own, declare `fn share(x) = …`"),
                 );
@@ -152,7 +152,7 @@ impl<'a> Lowering<'a> {
                 // An argument such as a bare sense has been reported, with this very help.
                 arguments.iter().try_for_each(|(node, _)| node.map(drop))?;
                 let message = format!("`{name}` goes through the items of a sense");
-                let error = Diagnostic::error("wrong-arguments", span, message);
+                let error = Diagnostic::error(Code::WrongArguments, span, message);
                 return self.report.fail(error.with_help(format!("write `{}`", builtin.usage())));
             }
         };
@@ -185,7 +185,7 @@ impl<'a> Lowering<'a> {
         let message =
             format!("`{name}` needs an item of a sense, but this is {}", self.describe(ty));
         let help = format!("give it a `for` variable, as in `{name}(e)`");
-        self.report.fail(Diagnostic::error("type-mismatch", span, message).with_help(help))
+        self.report.fail(Diagnostic::error(Code::TypeMismatch, span, message).with_help(help))
     }
 
     /// Checks the count and the types of a call's arguments.
@@ -217,7 +217,7 @@ impl<'a> Lowering<'a> {
     ) -> Option<T> {
         let message =
             format!("`{name}` takes {}, but is given {given}", counted(takes, "argument"));
-        let error = Diagnostic::error("wrong-arguments", span, message);
+        let error = Diagnostic::error(Code::WrongArguments, span, message);
         self.report.fail(error.with_help(format!("write `{usage}`")))
     }
 
@@ -236,7 +236,7 @@ impl<'a> Lowering<'a> {
             let help = "move it to one of those; for a difference between agents, roll a trait: `trait luck = 0..1`";
             return self
                 .report
-                .fail(Diagnostic::error("misplaced-dice", span, message).with_help(help));
+                .fail(Diagnostic::error(Code::MisplacedDice, span, message).with_help(help));
         };
         let enclosing = loops.iter().map(|it| it.local.node);
         let items = targets.iter().copied().map(Some).chain(enclosing).collect::<Option<_>>()?;

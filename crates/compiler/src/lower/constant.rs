@@ -2,7 +2,7 @@
 
 use super::sight::Sight;
 use super::{Lowering, Reads};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{self, Bounds, ExprId, Initial, TypeKind, Variable};
 use temperament_runtime::ir::{Builtin, Constant, NodeId, Op, Range, Slot, Type};
 
@@ -15,7 +15,7 @@ impl<'a> Lowering<'a> {
         match self.ir.constant(node) {
             Ok(Some(constant)) => Some(constant),
             Ok(None) => {
-                let error = Diagnostic::error("not-constant", span, "this must be constant");
+                let error = Diagnostic::error(Code::NotConstant, span, "this must be constant");
                 self.report.fail(error.with_help("write a number or a `const`"))
             }
             Err(error) => self.report.fail(crate::compilation::refusal(&error, span)),
@@ -53,7 +53,7 @@ impl<'a> Lowering<'a> {
         };
         if !is_finite {
             let error = Diagnostic::error(
-                "bad-value",
+                Code::BadValue,
                 span,
                 format!("{what} must be finite, but this is not"),
             );
@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
             let help = format!("write `{}..{}`", self.excerpt(last), self.excerpt(first));
             return self
                 .report
-                .fail(Diagnostic::error("bad-value", first.to(last), message).with_help(help));
+                .fail(Diagnostic::error(Code::BadValue, first.to(last), message).with_help(help));
         }
         Some(Range { low, high })
     }
@@ -136,7 +136,7 @@ impl<'a> Lowering<'a> {
                 let message =
                     format!("only a number can be rolled, but `{name}` is {}", self.describe(ty));
                 let error = Diagnostic::error(
-                    "type-mismatch",
+                    Code::TypeMismatch,
                     sight.ast[low].span.to(sight.ast[high].span),
                     message,
                 );
@@ -168,7 +168,7 @@ impl<'a> Lowering<'a> {
         if ty != Type::Number {
             let message =
                 format!("without a type `{name}` is a number, but this is {}", self.describe(ty));
-            let error = Diagnostic::error("type-mismatch", sight.ast[default].span, message)
+            let error = Diagnostic::error(Code::TypeMismatch, sight.ast[default].span, message)
                 .with_help(format!("write `{name}: {}`", self.spell(ty)))
                 .with_fix(
                     Span { start: name.span.end, ..name.span },

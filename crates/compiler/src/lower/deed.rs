@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::names::{ACTION, DEED};
 use super::sight::Sight;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::inherit::FlatMotive;
 use crate::kind::{Kind, Set};
 use crate::syntax::ast::{Deed, Name};
@@ -26,7 +26,7 @@ impl<'a> Lowering<'a> {
                 let message =
                     format!("a motive with `for` must do an action, but `{name}` is a group");
                 let help = format!("move the `for` to the motives inside `{name}`");
-                Diagnostic::error("wrong-kind", name.span, message).with_help(help)
+                Diagnostic::error(Code::WrongKind, name.span, message).with_help(help)
             } else if !arguments.is_empty() {
                 return self.miscounted(name, 0, arguments.len(), deed.span, &format!("do {name}"));
             } else {
@@ -84,7 +84,7 @@ impl<'a> Lowering<'a> {
                 format!("add the line `do {}`", self.action_usage(index, Some(motive))),
             ),
         };
-        let error = Diagnostic::error("wrong-arguments", name.span, message).with_help(help);
+        let error = Diagnostic::error(Code::WrongArguments, name.span, message).with_help(help);
         self.report.fail(error.with_label(action.span, "the action"))
     }
 
@@ -102,7 +102,7 @@ impl<'a> Lowering<'a> {
             }
         };
         let message = format!("`{name}` has no `do`, and there is no action of its own name");
-        self.report.add(Diagnostic::error("unknown-name", name.span, message).with_help(help));
+        self.report.add(Diagnostic::error(Code::UnknownName, name.span, message).with_help(help));
     }
 
     /// An action with its parameters' types, or with a motive's variables where they fit.

@@ -5,7 +5,7 @@ use super::constant::number;
 use super::names::Meaning;
 use super::sight::{Local, Locals, Sight};
 use super::{Lowering, Reads};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{self, Component};
 use crate::kind::{Kind, Set};
 use crate::suggest::arrows;
@@ -86,7 +86,7 @@ impl<'a> Lowering<'a> {
         let help =
             "break the circle; a value that builds on its own past is a `tank` or a `memory`";
         self.report.add(
-            Diagnostic::error("circular-definition", name(first).span, message).with_help(help),
+            Diagnostic::error(Code::CircularDefinition, name(first).span, message).with_help(help),
         );
     }
 
@@ -235,8 +235,11 @@ impl<'a> Lowering<'a> {
     fn curve(&mut self, sight: Sight<'a, '_>, curve: &'a Curve) -> Option<(Kind, Meaning)> {
         let name = &curve.name;
         if curve.points.is_empty() {
-            let error =
-                Diagnostic::error("missing-setting", name.span, format!("`{name}` has no points"));
+            let error = Diagnostic::error(
+                Code::MissingSetting,
+                name.span,
+                format!("`{name}` has no points"),
+            );
             return self
                 .report
                 .fail(error.with_help("list them as `x: y`, as in `{ 0: 1, 20: 0 }`"));
@@ -252,7 +255,7 @@ impl<'a> Lowering<'a> {
             let x = self.finite_number(sight, point.x, "a curve's x");
             if let Some((x, last)) = x.zip(last).filter(|(x, last)| x <= last) {
                 let message = format!("a curve's x must rise, but {x} follows {last}");
-                let error = Diagnostic::error("bad-value", sight.ast[point.x].span, message);
+                let error = Diagnostic::error(Code::BadValue, sight.ast[point.x].span, message);
                 self.report.add(error.with_help("put the points in order, with each x once"));
             }
             last = x;

@@ -2,7 +2,7 @@
 
 use super::sight::{Local, Sight};
 use super::{Lowering, Reads, names};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::Kind;
 use crate::syntax::ast::{self, Aggregate, ExprId, ExprKind, Link, Name, Operator};
 use temperament_runtime::ir::{Binary, Constant, Fold, NodeId, Op, Placed, Type};
@@ -82,6 +82,9 @@ impl<'a> Lowering<'a> {
         loops: &mut Vec<Loop<'a>>,
     ) -> Option<Option<NodeId>> {
         let ast::Expr { kind, span } = &sight.ast[id];
+        if let Some(number) = self.varied(*span) {
+            return Some(Some(self.literal(Constant::Number(number), *span)));
+        }
         match kind {
             ExprKind::Number(it) => {
                 return Some(Some(self.literal(Constant::Number(it.value), *span)));
@@ -188,7 +191,7 @@ impl<'a> Lowering<'a> {
             };
             return self
                 .report
-                .fail(Diagnostic::error("not-constant", *span, message).with_help(help));
+                .fail(Diagnostic::error(Code::NotConstant, *span, message).with_help(help));
         }
         let is_part = matches!(
             kind,

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::names::MEMBER;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
 use crate::inherit::{Flat, FlatGroup, FlatMotive, MotiveItem};
 use crate::kind::{Kind, Set};
@@ -81,7 +81,7 @@ impl<'a> Lowering<'a> {
         if let Some((pick, floor)) = weighted.zip(low_floor) {
             let message =
                 "`pick weighted` needs a floor of 0 or more, since the scores are its odds";
-            let error = Diagnostic::error("conflicting-settings", pick, message)
+            let error = Diagnostic::error(Code::ConflictingSettings, pick, message)
                 .with_label(floor, "the floor");
             self.report.add(error.with_help("write `floor 0`, or remove `pick weighted`"));
         }
@@ -115,14 +115,14 @@ impl<'a> Lowering<'a> {
             format!("{low} or more")
         };
         let message = format!("{what} must be {wanted}, but this is {value}");
-        self.report.fail(Diagnostic::error("bad-value", span, message).with_help(help))
+        self.report.fail(Diagnostic::error(Code::BadValue, span, message).with_help(help))
     }
 
     fn parts(&mut self, flat: &FlatGroup<'a>) -> Vec<Placed> {
         let Some((line, parts)) = flat.parts else {
             if !flat.is_broken {
                 let message = format!("`{}` has no members", flat.name);
-                let error = Diagnostic::error("missing-setting", flat.name.span, message);
+                let error = Diagnostic::error(Code::MissingSetting, flat.name.span, message);
                 self.report
                     .add(error.with_help("list them with their parts, as in `a : b = 2 : 1`"));
             }
@@ -152,7 +152,7 @@ impl<'a> Lowering<'a> {
                     );
                     return self
                         .report
-                        .fail(Diagnostic::error("bad-member", span, message).with_help(help));
+                        .fail(Diagnostic::error(Code::BadMember, span, message).with_help(help));
                 }
                 choice => choice,
             },
@@ -183,13 +183,13 @@ impl<'a> Lowering<'a> {
             }
             _ => format!("declare `motive {name} {{ do {name}(…) }}`"),
         };
-        self.report.fail(Diagnostic::error("bad-member", name.span, message).with_help(help))
+        self.report.fail(Diagnostic::error(Code::BadMember, name.span, message).with_help(help))
     }
 
     fn step(&mut self, name: &'a Name, motives: Motives<'a, '_>) -> Option<u32> {
         let refuse = |why: &str, help: &str| {
             let message = format!("`{name}` can't be a step of a sequence, because it {why}");
-            Diagnostic::error("bad-sequence", name.span, message).with_help(help)
+            Diagnostic::error(Code::BadSequence, name.span, message).with_help(help)
         };
         let Choice::Motive(index) = self.member(name)? else {
             return self
@@ -237,7 +237,7 @@ impl<'a> Lowering<'a> {
                 [through.map_or(groups[first].place, |member| member.1).0 as usize];
             let circle = arrows(circle.iter().map(|&group| groups[group].name.as_str()));
             let message = format!("`{}` contains itself: {circle}", groups[first].name);
-            let error = Diagnostic::error("circular-definition", span, message);
+            let error = Diagnostic::error(Code::CircularDefinition, span, message);
             self.report.add(error.with_help("remove one of these members"));
         }
     }

@@ -28,7 +28,7 @@ pub(crate) use builtin::{BUILTINS, Builtin};
 pub(crate) use rain::Rain;
 
 use crate::compilation::Options;
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::inherit::Family;
 use crate::report::Report;
 use crate::resolution::Resolution;
@@ -37,7 +37,7 @@ use crate::source::Sources;
 use crate::workspace::Loaded;
 use names::Names;
 use program::Vocabulary;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use temperament_runtime::ir::{self, Ir, NodeId, Op, PlaceId, Type};
 
 pub(crate) struct Lowered {
@@ -57,7 +57,8 @@ pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
 
     let family = Family::new(&asts, &lowering.program.gaps, &mut lowering.report);
     let wants_tests = options.tests || options.lints || options.references;
-    let spawned = if wants_tests { script::spawned(&asts) } else { Default::default() };
+    let tests = if wants_tests { loaded.tests() } else { Vec::new() };
+    let spawned = script::spawned(&tests);
     let (mut scopes, mut rain) = (FxHashMap::default(), vec![Rain::default(); family.all.len()]);
     lowering.ir.archetypes.resize(family.all.len(), ir::Archetype::default());
     for &index in &family.order {
@@ -77,7 +78,8 @@ pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
             loaded.targets.iter().map(|(span, file)| (*span, *file)).collect();
     }
 
-    let scripts = if wants_tests { lowering.scripts(&asts, scopes) } else { Vec::new() };
+    let scripts = lowering.scripts(&tests, scopes);
+    lowering.refuse_unused_numbers();
     let Lowering { ir, resolution, report, .. } = lowering;
     Lowered { ir, resolution, scripts, errors: report.errors, rain }
 }
@@ -111,6 +113,8 @@ struct Lowering<'a> {
     testing: Option<script::Testing>,
     /// Whether the test at hand has been told that it needs a `spawn`.
     lacks_spawn: bool,
+    /// Those of the variation's numbers that have found their place.
+    varied: FxHashSet<Span>,
 }
 
 #[derive(Clone, Copy)]
@@ -149,6 +153,7 @@ impl<'a> Lowering<'a> {
             shown: Vec::new(),
             testing: None,
             lacks_spawn: false,
+            varied: FxHashSet::default(),
         }
     }
 
@@ -177,6 +182,25 @@ impl<'a> Lowering<'a> {
 
     fn literal(&mut self, constant: ir::Constant, span: Span) -> NodeId {
         self.node(Op::Constant(constant), constant.ty(), span)
+    }
+
+    /// The number that the variation puts in place of what is written here.
+    fn varied(&mut self, span: Span) -> Option<f64> {
+        let number = *self.loaded.variation.numbers.get(&span)?;
+        self.varied.insert(span);
+        Some(number)
+    }
+
+    fn refuse_unused_numbers(&mut self) {
+        let mut spans = self.loaded.variation.numbers.keys();
+        if let Some(&span) = spans.find(|span| !self.varied.contains(span))
+            && self.report.errors.is_empty()
+        {
+            let is_in_program = self.sources.get(span.file).is_some();
+            let span = if is_in_program { span } else { Span::new(self.loaded.root, 0..0) };
+            let error = Diagnostic::error(Code::BadValue, span, "there is no number to vary here");
+            self.report.add(error.with_help("name a number that the program uses"));
+        }
     }
 
     fn ty(&self, node: NodeId) -> Type {

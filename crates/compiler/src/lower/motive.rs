@@ -4,7 +4,7 @@ use super::Lowering;
 use super::names::{ASSUMED, MEMORY, SENSE, TANK};
 use super::sight::{Local, Locals, Sight};
 use super::units::Measure;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
 use crate::inherit::{FlatMotive, MotiveItem};
 use crate::kind::{Kind, Set};
@@ -289,7 +289,7 @@ impl<'a> Lowering<'a> {
                 let help = "write `assume position = …` or `assume target.health = …`";
                 return self
                     .report
-                    .fail(Diagnostic::error("wrong-kind", span, message).with_help(help));
+                    .fail(Diagnostic::error(Code::WrongKind, span, message).with_help(help));
             }
         };
         self.refer(name.span, target.span, target.node);

@@ -1,7 +1,7 @@
 //! Tables of names, and what to say when a name is missing or is the wrong kind of thing.
 
 use super::Lowering;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Gaps, Kind, Set};
 use crate::resolution::Reference;
 use crate::suggest::did_you_mean;
@@ -221,7 +221,7 @@ impl<'a> Lowering<'a> {
                             None => declare(),
                         },
                     );
-                let error = Diagnostic::error("wrong-kind", name.span, message).with_help(help);
+                let error = Diagnostic::error(Code::WrongKind, name.span, message).with_help(help);
                 error.with_label(other.span, "declared here")
             }
             None => {
@@ -241,7 +241,7 @@ impl<'a> Lowering<'a> {
                     }
                     _ => (format!("there is no {noun} named `{name}`"), declare()),
                 };
-                Diagnostic::error("unknown-name", name.span, message)
+                Diagnostic::error(Code::UnknownName, name.span, message)
                     .with_help(near.unwrap_or(help))
             }
         };
@@ -251,7 +251,7 @@ impl<'a> Lowering<'a> {
     /// Reports a declaration whose name is already that of something further out.
     pub(super) fn shadows(&mut self, name: &Name, other: Symbol) {
         let message = format!("`{name}` is already the name of {}", other.kind.with_article());
-        let error = Diagnostic::error("shadowed-name", name.span, message);
+        let error = Diagnostic::error(Code::ShadowedName, name.span, message);
         self.report
             .add(error.with_label(other.span, "declared here").with_help("rename one of them"));
     }

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::definition::Definition;
 use super::names::{Meaning, Names, Symbol};
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::kind::{Kind, Set};
 use crate::syntax::ast::{self, Ast, Declaration, Field, Name, Variable};
 use rustc_hash::FxHashMap;
@@ -143,7 +143,7 @@ impl<'a> Lowering<'a> {
 
     fn differs(&mut self, kind: Kind, name: &'a Name, first: Span) {
         let message = format!("`{name}` is declared differently in another file");
-        let error = Diagnostic::error("duplicate-name", name.span, message)
+        let error = Diagnostic::error(Code::DuplicateName, name.span, message)
             .with_label(first, "declared here too");
         self.report.add(
             error.with_help("make the two the same, or keep one in a file that both `import`"),
@@ -178,7 +178,7 @@ impl<'a> Lowering<'a> {
         self.declare(Kind::Enum, name, Meaning::Index(of));
         if variants.is_empty() {
             let error = Diagnostic::error(
-                "missing-setting",
+                Code::MissingSetting,
                 name.span,
                 format!("`{name}` has no variants"),
             );
@@ -243,7 +243,7 @@ impl<'a> Lowering<'a> {
             let (name, ty) = (&variable.name, self.stored_type(variable.ty.as_ref(), Kind::Field));
             if name.text == "id" {
                 let message = "every item has an `id` already, so no field may be named that";
-                let error = Diagnostic::error("duplicate-name", name.span, message);
+                let error = Diagnostic::error(Code::DuplicateName, name.span, message);
                 self.report.add(error.with_help("remove it, or call it something like `kind`"));
             }
             let meaning = ty.map_or(Meaning::Pending, |ty| Meaning::Slot(count, ty));

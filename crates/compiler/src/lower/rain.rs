@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::names::{EVENT, Symbol, TANK, Wanted};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::inherit::{Flat, Ordered};
 use crate::kind::Kind;
 use crate::sheet;
@@ -134,6 +134,7 @@ impl<'a> Lowering<'a> {
         for row in &table.rows {
             let event = self.heading(&row.label, events, &EVENT);
             for &(column, span, number) in &row.cells {
+                let number = self.varied(span).unwrap_or(number);
                 let value = Placed(self.literal(Constant::Number(number), span), self.place(span));
                 cells.extend(event.zip(columns[column]).map(|key| (key, span, value)));
             }
@@ -156,7 +157,7 @@ impl<'a> Lowering<'a> {
                     "`{name}` could be any of {}",
                     listed(several.iter().map(|(text, _)| *text))
                 );
-                let error = Diagnostic::error("ambiguous-name", name.span, message);
+                let error = Diagnostic::error(Code::AmbiguousName, name.span, message);
                 return self
                     .report
                     .fail(error.with_help(format!("write it exactly, as in `{}`", several[0].0)));
@@ -179,7 +180,7 @@ impl<'a> Lowering<'a> {
             return;
         }
         if name.text.is_empty() {
-            let error = Diagnostic::error("bad-table", name.span, "this column has no heading");
+            let error = Diagnostic::error(Code::BadTable, name.span, "this column has no heading");
             return self.report.add(error.with_help("write a tank's name above it"));
         }
         let near = self
@@ -200,7 +201,7 @@ impl<'a> Lowering<'a> {
             }
             _ => format!("there is no {noun} named `{name}`"),
         };
-        self.report.add(Diagnostic::error("unknown-name", name.span, message).with_help(help));
+        self.report.add(Diagnostic::error(Code::UnknownName, name.span, message).with_help(help));
     }
 }
 

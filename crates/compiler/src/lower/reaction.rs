@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::names::{EVENT, MOTIVE, WRITTEN};
 use super::sight::{Local, Locals, Sight};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
 use crate::inherit::{Flat, Ordered};
 use crate::kind::Kind;
@@ -93,7 +93,7 @@ impl<'a> Lowering<'a> {
             };
             let names = circle.iter().map(|&index| self.ir.events[events[index] as usize].as_str());
             let message = format!("these events would emit each other for ever: {}", arrows(names));
-            let error = Diagnostic::error("circular-definition", *span, message);
+            let error = Diagnostic::error(Code::CircularDefinition, *span, message);
             self.report.add(error.with_help("remove one `emit` of the circle"));
         }
     }

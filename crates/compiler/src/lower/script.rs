@@ -4,9 +4,9 @@
 use super::names::{ARCHETYPE, Names};
 use super::sight::Sight;
 use super::{Lowering, Reads};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::script::{self, Command, Computed, Operand, Script, Share};
-use crate::syntax::ast::{self, Ast, Declaration, ExprId, Line, Name, Statement};
+use crate::syntax::ast::{self, ExprId, Line, Name, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 use temperament_runtime::ir::{self, Constant, NodeId, Op, Placed, Range, Type};
 
@@ -40,9 +40,9 @@ impl Testing {
 }
 
 /// The names of the archetypes that some test spawns.
-pub fn spawned<'a>(asts: &[&'a Ast]) -> FxHashSet<&'a str> {
+pub fn spawned<'a>(tests: &[&'a ast::Test]) -> FxHashSet<&'a str> {
     let mut names = FxHashSet::default();
-    let mut blocks: Vec<_> = tests(asts).map(|test| &test.statements).collect();
+    let mut blocks: Vec<_> = tests.iter().map(|test| &test.statements).collect();
     while let Some(block) = blocks.pop() {
         for line in block {
             match &line.kind {
@@ -55,20 +55,13 @@ pub fn spawned<'a>(asts: &[&'a Ast]) -> FxHashSet<&'a str> {
     names
 }
 
-fn tests<'a>(asts: &[&'a Ast]) -> impl Iterator<Item = &'a ast::Test> {
-    asts.iter().flat_map(|ast| &ast.declarations).filter_map(|line| match &line.kind {
-        Declaration::Test(test) => Some(test),
-        _ => None,
-    })
-}
-
 impl<'a> Lowering<'a> {
     pub(super) fn scripts(
         &mut self,
-        asts: &[&'a Ast],
+        tests: &[&'a ast::Test],
         scopes: FxHashMap<u32, Names<'a>>,
     ) -> Vec<Script> {
-        let Some(first) = tests(asts).next() else { return Vec::new() };
+        let Some(first) = tests.first() else { return Vec::new() };
         let ir = &self.ir;
         let (nodes, functions, worlds, nobody) =
             (ir.nodes.len(), ir.functions.len(), ir.worlds.len(), ir.archetypes.len());
@@ -85,7 +78,7 @@ impl<'a> Lowering<'a> {
         let (shares, read) = Default::default();
         self.testing = Some(Testing { first: worlds as u32, place, shares, read });
         let mut stage = Stage { scopes, nobody: nobody as u32, lets: 0 };
-        let scripts = tests(asts).map(|test| self.script(&mut stage, test)).collect();
+        let scripts = tests.iter().map(|test| self.script(&mut stage, test)).collect();
         if self.options.tests {
             self.resolution.ancestors.push(Vec::new());
             return scripts;
@@ -185,7 +178,7 @@ impl<'a> Lowering<'a> {
         match count.value {
             Computed::Number(times) if times < 0.0 || times.fract() != 0.0 => {
                 let message = format!("`repeat` needs a whole number, but this is {times}");
-                let error = Diagnostic::error("bad-value", count.span, message);
+                let error = Diagnostic::error(Code::BadValue, count.span, message);
                 self.report.fail(error.with_help("write how many times, as in `repeat 100`"))
             }
             _ => Some(count),

@@ -1,7 +1,7 @@
 //! What an expression can see and may do, given where it is written.
 
 use super::{Lowering, Reads};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Gaps, Kind, Set};
 use crate::source::PRELUDE;
 use crate::syntax::ast::{Ast, Name};
@@ -105,7 +105,7 @@ impl<'a> Lowering<'a> {
         if let Some(name) = names.nth(MAX_NESTING) {
             let message = format!("this passes the limit of {MAX_NESTING} {what}");
             self.report.add(
-                Diagnostic::error("limit-exceeded", name.span, message).with_help("use fewer"),
+                Diagnostic::error(Code::LimitExceeded, name.span, message).with_help("use fewer"),
             );
         }
     }

@@ -5,7 +5,7 @@ use super::names::{ACTION, ENTRY, EVENT, SENSE, SET};
 use super::script::{Cast, Stage};
 use super::sight::Sight;
 use super::units::Measure;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
 use crate::script::{Command, Computed, ExpectedStep, Item, Operand, Subject};
 use crate::syntax::ast::{
@@ -40,7 +40,7 @@ impl<'a> At<'a, '_> {
         Some(match statement {
             Statement::Seed(_) => {
                 let message = "`seed` must come before the first `spawn`, outside any `repeat`";
-                let error = Diagnostic::error("misplaced-statement", self.span, message);
+                let error = Diagnostic::error(Code::MisplacedStatement, self.span, message);
                 return self
                     .lowering
                     .report
@@ -103,7 +103,8 @@ impl<'a> At<'a, '_> {
     fn step(&mut self, id: ExprId) -> Option<Operand> {
         let step = self.duration(id, "every")?;
         if matches!(step.value, Computed::Number(seconds) if seconds <= 0.0 || seconds.is_nan()) {
-            let error = Diagnostic::error("bad-value", step.span, "`every` needs a time above 0");
+            let error =
+                Diagnostic::error(Code::BadValue, step.span, "`every` needs a time above 0");
             return self
                 .lowering
                 .report
@@ -119,7 +120,7 @@ impl<'a> At<'a, '_> {
         // One missing `spawn` is one mistake, however many lines follow it.
         if !std::mem::replace(&mut self.lowering.lacks_spawn, true) {
             let error =
-                Diagnostic::error("misplaced-statement", self.span, "there is no agent yet");
+                Diagnostic::error(Code::MisplacedStatement, self.span, "there is no agent yet");
             let first = self.lowering.ir.archetypes.first().filter(|_| self.stage.nobody > 0);
             let help =
                 format!("write `spawn {}` above this line", first.map_or("…", |it| &it.name));
@@ -138,7 +139,7 @@ impl<'a> At<'a, '_> {
             let error = match (name, group) {
                 (Some(name), Some(group)) if !entries.contains(&group?) => {
                     let message = format!("`{name}` is a group of `{owner}`, but not an entry");
-                    Diagnostic::error("wrong-kind", name.span, message)
+                    Diagnostic::error(Code::WrongKind, name.span, message)
                         .with_help("write `decide` before the group")
                 }
                 (None, _)
@@ -147,7 +148,7 @@ impl<'a> At<'a, '_> {
                         && gaps.lost(Set::Member).next().is_none() =>
                 {
                     let message = format!("`{owner}` has no entry, so it decides nothing");
-                    let error = Diagnostic::error("misplaced-statement", span, message);
+                    let error = Diagnostic::error(Code::MisplacedStatement, span, message);
                     error.with_help(format!("add `decide best {{ … }}` to `{owner}`"))
                 }
                 _ => return Some(()),
@@ -198,7 +199,7 @@ impl<'a> At<'a, '_> {
                 id_column = Some(column);
             } else if heading.text.is_empty() {
                 let error =
-                    Diagnostic::error("bad-table", heading.span, "this column has no heading");
+                    Diagnostic::error(Code::BadTable, heading.span, "this column has no heading");
                 self.lowering.report.add(error.with_help("write `id` or a field's name above it"));
             } else if let Some(field) = self.lowering.find_field(sense, heading) {
                 self.lowering.refer(heading.span, field.span, None);
@@ -249,7 +250,7 @@ impl<'a> At<'a, '_> {
             }
             _ => {
                 let error = Diagnostic::error(
-                    "bad-value",
+                    Code::BadValue,
                     operand.span,
                     "an id is a constant whole number, 0 or more",
                 );
@@ -276,7 +277,7 @@ impl<'a> At<'a, '_> {
             }
             (_, Some(within)) => {
                 let message = "`within` needs an `==` between two numbers";
-                let error = Diagnostic::error("type-mismatch", sight.ast[within].span, message);
+                let error = Diagnostic::error(Code::TypeMismatch, sight.ast[within].span, message);
                 self.lowering
                     .report
                     .fail(error.with_help("write `expect a == b within 0.5`, or remove `within`"))

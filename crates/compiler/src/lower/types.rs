@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::names::TYPE;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::Kind;
 use crate::syntax::ast::{self, TypeKind};
 use temperament_runtime::ir::{NodeId, Type};
@@ -42,7 +42,7 @@ impl<'a> Lowering<'a> {
         };
         if !self.is_excused(name.as_str(), &TYPE) {
             let error = Diagnostic::error(
-                "unknown-name",
+                Code::UnknownName,
                 name.span,
                 format!("there is no type named `{name}`"),
             );
@@ -62,7 +62,8 @@ impl<'a> Lowering<'a> {
         let message = format!("{} can't hold {}", kind.with_article(), self.describe(ty));
         let help =
             "store what you need of the item, such as its position, as a `point` or a number";
-        self.report.fail(Diagnostic::error("type-mismatch", written.span, message).with_help(help))
+        self.report
+            .fail(Diagnostic::error(Code::TypeMismatch, written.span, message).with_help(help))
     }
 
     /// Passes on a node of this type. `what` says who needs it.
@@ -80,7 +81,7 @@ impl<'a> Lowering<'a> {
         let message =
             format!("{} needs {}, but this is {}", what(), self.describe(ty), self.describe(found));
         let help = self.conversion(&self.excerpt(span), found, ty);
-        self.report.fail(Diagnostic::error("type-mismatch", span, message).with_help(help))
+        self.report.fail(Diagnostic::error(Code::TypeMismatch, span, message).with_help(help))
     }
 
     pub(super) fn describe(&self, ty: Type) -> String {

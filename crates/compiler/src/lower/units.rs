@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::sight::Sight;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::{Ast, ExprId, ExprKind, Operator, Unit};
 use temperament_runtime::ir::{Placed, Type};
 
@@ -67,7 +67,7 @@ impl<'a> Lowering<'a> {
                 let message = "a leak is a number of points in a time, not a percentage";
                 let help = "write `leak 5 per s` to lose 5 points a second, \
                             or `halflife 14s` to lose about 5% of the level a second";
-                return Some(Diagnostic::error("percent-leak", span, message).with_help(help));
+                return Some(Diagnostic::error(Code::PercentLeak, span, message).with_help(help));
             }
             (Measure::Rate, Shape::Rate | Shape::PercentRate) => return None,
             (Measure::Duration | Measure::TimeOfDay, Shape::Duration) => return None,
@@ -97,7 +97,7 @@ impl<'a> Lowering<'a> {
             Measure::Rate => "a rate",
         };
         let message = format!("`{word}` needs {wanted}, but this is {found}");
-        Some(Diagnostic::error("missing-unit", span, message).with_help(help))
+        Some(Diagnostic::error(Code::MissingUnit, span, message).with_help(help))
     }
 }
 

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::expression::Loop;
 use super::names::{Meaning, Symbol, VALUE};
 use super::sight::{Local, Sight};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
 use crate::suggest::{did_you_mean, listed};
 use crate::syntax::ast::{ExprId, ExprKind, Link, Name, Operator};
@@ -91,7 +91,7 @@ impl<'a> Lowering<'a> {
             ),
             None => (format!("`{name}` is read above its `let`"), "move the `let` up"),
         };
-        let error = Diagnostic::error("out-of-scope", name.span, message).with_help(help);
+        let error = Diagnostic::error(Code::OutOfScope, name.span, message).with_help(help);
         self.report.fail(error.with_label(local.span, "declared here"))
     }
 
@@ -116,7 +116,7 @@ impl<'a> Lowering<'a> {
             let help = format!("for a value of your own, declare `input {name}`");
             return self
                 .report
-                .add(Diagnostic::error("out-of-scope", name.span, message).with_help(help));
+                .add(Diagnostic::error(Code::OutOfScope, name.span, message).with_help(help));
         }
         let mut also = vec!["time", "day", "true", "false"];
         also.extend(loops.iter().map(|it| it.name.as_str()));
@@ -131,7 +131,7 @@ impl<'a> Lowering<'a> {
         });
         if let Some(item) = items.min().filter(|_| !self.is_excused(name.as_str(), &VALUE)) {
             let message = format!("`{name}` is a field, so it needs its item");
-            let error = Diagnostic::error("unknown-name", name.span, message);
+            let error = Diagnostic::error(Code::UnknownName, name.span, message);
             return self.report.add(error.with_help(did_you_mean(&format!("{item}.{name}"))));
         }
         self.unknown(name, &VALUE, &also);
@@ -148,7 +148,7 @@ impl<'a> Lowering<'a> {
         // Two enums of one name have been reported already.
         enums.clone().find(|other| other != first)?;
         let message = format!("`{name}` is a variant of {}", listed(enums));
-        let error = Diagnostic::error("ambiguous-name", name.span, message);
+        let error = Diagnostic::error(Code::AmbiguousName, name.span, message);
         self.report.fail(error.with_help(format!("say which, as in `{first}.{name}`")))
     }
 
@@ -184,7 +184,7 @@ impl<'a> Lowering<'a> {
         let near = self.report.speller.nearest(name.as_str(), variants()).map(did_you_mean);
         let message = format!("`{}` has no variant named `{name}`", known.name);
         let help = near.unwrap_or_else(|| format!("it has {}", listed(variants())));
-        self.report.fail(Diagnostic::error("unknown-name", name.span, message).with_help(help))
+        self.report.fail(Diagnostic::error(Code::UnknownName, name.span, message).with_help(help))
     }
 
     pub(super) fn field(&mut self, of: NodeId, name: &'a Name, span: Span) -> Option<NodeId> {
@@ -204,12 +204,12 @@ impl<'a> Lowering<'a> {
             },
             other => {
                 let message = format!("{} has no fields", self.describe(other));
-                let error = Diagnostic::error("type-mismatch", name.span, message);
+                let error = Diagnostic::error(Code::TypeMismatch, name.span, message);
                 return self.report.fail(error.with_help(format!("remove `.{name}`")));
             }
         };
         let help: String = help;
-        self.report.fail(Diagnostic::error("unknown-name", name.span, message).with_help(help))
+        self.report.fail(Diagnostic::error(Code::UnknownName, name.span, message).with_help(help))
     }
 
     pub(super) fn find_field(&mut self, sense: u32, name: &'a Name) -> Option<Symbol> {
@@ -231,7 +231,7 @@ impl<'a> Lowering<'a> {
             None => format!("add `{name}` to `sense {sense} {{ … }}`"),
         };
         let message = format!("`{sense}` has no field named `{name}`");
-        self.report.fail(Diagnostic::error("unknown-name", name.span, message).with_help(help))
+        self.report.fail(Diagnostic::error(Code::UnknownName, name.span, message).with_help(help))
     }
 
     /// Reports the `/s` of `leak 2/s`, unless the program has an `s` of its own.
@@ -261,7 +261,7 @@ impl<'a> Lowering<'a> {
         let span = link.span.to(name.span);
         let before = self.sources.text(Span { start: 0, end: span.start, ..span });
         let space = if before.ends_with(char::is_whitespace) { "" } else { " " };
-        let error = Diagnostic::error("missing-unit", span, "a rate is written with `per`");
+        let error = Diagnostic::error(Code::MissingUnit, span, "a rate is written with `per`");
         self.report.add(
             error
                 .with_help(format!("write `per {unit}`"))

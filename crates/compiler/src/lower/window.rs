@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::units::Measure;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::inherit::Ordered;
 use crate::syntax::ast::{ExprId, Window, WindowSetting};
 use temperament_runtime::ir::{Bounds, Constant, NodeId, Op, Type};
@@ -32,7 +32,7 @@ impl<'a> Lowering<'a> {
         let words = match (either("center", "span"), either("from", "to")) {
             (Some(a), Some(b)) => {
                 let message = "a window has `center` and `span`, or `from` and `to`, not a mixture";
-                let error = Diagnostic::error("conflicting-settings", a.max(b), message);
+                let error = Diagnostic::error(Code::ConflictingSettings, a.max(b), message);
                 return self.report.fail(error.with_label(a.min(b), "the other").with_help(help));
             }
             (Some(_), None) => ["center", "span"],
@@ -40,7 +40,7 @@ impl<'a> Lowering<'a> {
         };
         if let Some(word) = words.iter().find(|word| !given.contains_key(*word)) {
             let error = Diagnostic::error(
-                "missing-setting",
+                Code::MissingSetting,
                 name.span,
                 format!("`{name}` has no `{word}`"),
             );

@@ -2,7 +2,7 @@
 
 use super::ast::{Number, Unit};
 use super::report::quote;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 
 /// The language's word for a unit of time, however it is spelled.
 pub(super) fn time_unit(word: &str) -> Option<&'static str> {
@@ -46,7 +46,8 @@ pub(super) fn number(text: &str, span: Span) -> Result<Number, Box<Diagnostic>> 
         _ => return Err(Box::new(bad_unit(written, suffix, span))),
     };
     if !value.is_finite() {
-        let error = Diagnostic::error("bad-number", span, format!("{} is too large", quote(text)));
+        let error =
+            Diagnostic::error(Code::BadNumber, span, format!("{} is too large", quote(text)));
         return Err(Box::new(error.with_help("the largest number is about `1e308`")));
     }
     Ok(Number { value, unit, integer: digits.parse().ok().filter(|_| suffix.is_empty()) })
@@ -58,7 +59,7 @@ fn shifted(digits: &str, places: u32) -> Option<f64> {
 }
 
 fn bad_unit(digits: &str, suffix: &str, span: Span) -> Diagnostic {
-    let error = Diagnostic::error("bad-unit", span, format!("{} is not a unit", quote(suffix)));
+    let error = Diagnostic::error(Code::BadUnit, span, format!("{} is not a unit", quote(suffix)));
     if let Some(unit) = time_unit(suffix) {
         let meant = format!("{digits}{unit}");
         return error.with_help(format!("write {}", quote(&meant))).with_fix(span, meant);
@@ -94,7 +95,7 @@ pub(super) fn time_of_day(text: &str, span: Span) -> Result<Number, Box<Diagnost
         None => "write hours and two digits of minutes on the 24-hour dial, as in `18:05`".into(),
     };
     let message = format!("{} is not a time of day", quote(text));
-    Err(Box::new(Diagnostic::error("bad-time", span, message).with_help(help)))
+    Err(Box::new(Diagnostic::error(Code::BadTime, span, message).with_help(help)))
 }
 
 /// The text between the quotes. Only `\"` and `\\` are escapes, so Windows paths survive.

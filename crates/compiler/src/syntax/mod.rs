@@ -7,6 +7,7 @@
 pub mod ast;
 mod build;
 mod encoding;
+pub mod keywords;
 pub(crate) mod lex;
 mod literal;
 mod repair;
@@ -16,7 +17,7 @@ pub(crate) mod token;
 pub use encoding::{Decoded, Encoding, decode};
 pub use report::MAX_ERRORS;
 
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use ast::{Ast, Broken, Comment, Declaration, Declares, Line};
 use pest::Parser;
 use report::Report;
@@ -43,7 +44,7 @@ pub fn parse(file: FileId, text: &str) -> (Ast, Vec<Diagnostic>) {
         // The grammar takes any text, so this is pest finding the thread's stack nearly full.
         Err(_) => {
             let message = "this file nests too deeply to be read on this thread's stack";
-            let error = Diagnostic::error("nesting-too-deep", Span::new(file, 0..0), message);
+            let error = Diagnostic::error(Code::NestingTooDeep, Span::new(file, 0..0), message);
             report.add(error.with_help("name some of the inner parts with `let`"));
             unreadable(file)
         }

@@ -1,6 +1,6 @@
 //! The errors of one parse.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 /// Syntax errors reported for one file. Past it, a file is not `.npc` text at all.
 pub const MAX_ERRORS: usize = 10_000;
@@ -30,7 +30,7 @@ impl Report {
         self.errors.sort_by_key(|error| error.span);
         if let (true, Some(last)) = (full, self.errors.last_mut()) {
             let message = format!("this file has more than {MAX_ERRORS} syntax errors");
-            *last = Diagnostic::error("too-many-errors", last.span, message)
+            *last = Diagnostic::error(Code::TooManyErrors, last.span, message)
                 .with_help("check that it is meant to be an `.npc` file");
         }
         self.errors

@@ -2,17 +2,19 @@
 
 use super::Workspace;
 use crate::compilation::Reads;
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::files::normalize;
 use crate::sheet;
 use crate::source::{PRELUDE, Source, SourceKind, Sources};
-use crate::syntax::ast::{Ast, Declaration, Part, Text};
+use crate::syntax::ast::{Ast, Declaration, Part, Test, Text};
+use crate::variation::{FIRST_EXTRA, Variation};
 use rustc_hash::FxHashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The files of one program.
+#[derive(Clone, Debug)]
 pub(crate) struct Loaded {
     pub root: FileId,
     pub sources: Sources,
@@ -26,6 +28,7 @@ pub(crate) struct Loaded {
     pub errors: Vec<Diagnostic>,
     /// Whether a `.npc` file is missing, so that any name might have been declared.
     pub is_partial: bool,
+    pub variation: Variation,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -81,6 +84,7 @@ impl Workspace<'_> {
             reads: Reads::default(),
             errors: Vec::new(),
             is_partial: false,
+            variation: Variation::default(),
         };
         loaded.sources.insert(&Source::prelude());
         loaded.reads.files.insert(normalize(path));
@@ -210,12 +214,23 @@ impl Loaded {
         self.order.iter().map(|&id| &self.sources[id].ast).collect()
     }
 
+    pub fn tests(&self) -> Vec<&Test> {
+        let files = self.order.iter();
+        let files = files.filter(|&&id| id >= FIRST_EXTRA || !self.variation.omits_own_tests);
+        let lines = files.flat_map(|&id| &self.sources[id].ast.declarations);
+        let tests = lines.filter_map(|line| match &line.kind {
+            Declaration::Test(test) => Some(test),
+            _ => None,
+        });
+        tests.collect()
+    }
+
     /// The same from any folder, and on any system.
     pub fn name(&self, id: FileId) -> String {
         self.names[&id].to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 
-    fn add(&mut self, source: &Arc<Source>) {
+    pub fn add(&mut self, source: &Arc<Source>) {
         self.sources.insert(source);
         self.errors.extend_from_slice(&source.errors);
         if source.kind == SourceKind::Behavior {
@@ -233,7 +248,7 @@ impl Loaded {
         let target = match &import.target {
             Ok(target) => *target,
             Err(Failure { message, help }) => {
-                let error = Diagnostic::error("missing-file", span, message);
+                let error = Diagnostic::error(Code::MissingFile, span, message);
                 self.errors.push(Diagnostic { help: help.clone(), ..error });
                 self.is_partial |= import.role != Role::Sheet;
                 return None;

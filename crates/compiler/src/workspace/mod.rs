@@ -5,7 +5,7 @@ mod imports;
 pub(crate) use imports::Loaded;
 
 use crate::compilation::{Compilation, Options, Reads};
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::files::{Files, normalize};
 use crate::source::{Source, SourceKind, Sources};
 use crate::{graph, rules};
@@ -71,7 +71,7 @@ impl<'f> Workspace<'f> {
 
     /// Compiles the program that `root` and its imports make up.
     pub fn compile(&mut self, root: &Path, options: Options) -> Compilation {
-        Compilation::of(self.load(root), options)
+        Compilation::new(self.load(root), options)
     }
 
     /// Compiles and lints every root among `paths`.
@@ -100,7 +100,11 @@ impl<'f> Workspace<'f> {
             let id = FileId(self.units.len() as u32);
             let message = format!("can't read `{}`: {}", path.display(), imports::reason(&cause));
             let mut source = Source::new(id, path, SourceKind::Unreadable, String::new());
-            source.errors.push(Diagnostic::error("unreadable-file", Span::new(id, 0..0), message));
+            source.errors.push(Diagnostic::error(
+                Code::UnreadableFile,
+                Span::new(id, 0..0),
+                message,
+            ));
             self.units.push(Unit::file(Arc::new(source)));
             id
         })

@@ -9,3 +9,4 @@ mod mutants;
 mod programs;
 mod rules;
 mod syntax;
+mod variations;

@@ -24,7 +24,7 @@ fn spawn(program: &Program, archetype: &str) -> (World, Agent) {
     (world, agent)
 }
 
-fn number(program: &Program, archetype: &str, name: &str) -> f64 {
+pub fn number(program: &Program, archetype: &str, name: &str) -> f64 {
     let (world, agent) = spawn(program, archetype);
     world.get(agent, world.var(name).unwrap()).unwrap().number().unwrap()
 }

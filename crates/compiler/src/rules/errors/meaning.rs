@@ -4,16 +4,15 @@ use crate::diagnostic::Severity;
 use crate::rules::catalogue::Entry;
 use crate::rules::catalogue::Example::Text;
 
-pub const ALL: &[Entry] = &[
-    Entry {
-        code: "type-mismatch",
-        severity: Severity::Error,
-        summary: "A value has another type than is needed there.",
-        reason: "\
+pub const TYPE_MISMATCH: Entry = Entry {
+    code: "type-mismatch",
+    severity: Severity::Error,
+    summary: "A value has another type than is needed there.",
+    reason: "\
 Types never convert by themselves. Compare a number to get a truth, and use `if` to
 get a number from one.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 input health: 0..100
 action flee
 
@@ -21,9 +20,9 @@ archetype Wolf {
   motive flee { when health }
   decide first { flee }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 input health: 0..100
 action flee
 
@@ -31,55 +30,59 @@ archetype Wolf {
   motive flee { when health < 30 }
   decide first { flee }
 }",
-        ),
-    },
-    Entry {
-        code: "wrong-arguments",
-        severity: Severity::Error,
-        summary: "A function or an action is given the wrong number or kind of arguments.",
-        reason: "\
+    ),
+};
+
+pub const WRONG_ARGUMENTS: Entry = Entry {
+    code: "wrong-arguments",
+    severity: Severity::Error,
+    summary: "A function or an action is given the wrong number or kind of arguments.",
+    reason: "\
 The help shows how it is called. Without `do`, a motive passes its `for` variables
 to the action of its own name.",
-        bad: Text("const reach = clamp(5, 1)"),
-        good: Text("const reach = clamp(5, 1, 3)"),
-    },
-    Entry {
-        code: "not-constant",
-        severity: Severity::Error,
-        summary: "A value that must be fixed reads something that changes.",
-        reason: "\
+    bad: Text("const reach = clamp(5, 1)"),
+    good: Text("const reach = clamp(5, 1, 3)"),
+};
+
+pub const NOT_CONSTANT: Entry = Entry {
+    code: "not-constant",
+    severity: Severity::Error,
+    summary: "A value that must be fixed reads something that changes.",
+    reason: "\
 Constants, ranges, defaults, curves and `reroll` are worked out once. A tank's
 `rest` and `start` may also read traits.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 input health: 0..100
 const half = health / 2",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 input health: 0..100
 fn half() = health / 2",
-        ),
-    },
-    Entry {
-        code: "bad-value",
-        severity: Severity::Error,
-        summary: "A value is outside what makes sense there.",
-        reason: "\
+    ),
+};
+
+pub const BAD_VALUE: Entry = Entry {
+    code: "bad-value",
+    severity: Severity::Error,
+    summary: "A value is outside what makes sense there.",
+    reason: "\
 For example, a range runs from low to high, a constant is finite, and a curve's x
 rises.",
-        bad: Text("input health: 100..0"),
-        good: Text("input health: 0..100"),
-    },
-    Entry {
-        code: "missing-unit",
-        severity: Severity::Error,
-        summary: "A duration or a rate is written as a bare number.",
-        reason: "\
+    bad: Text("input health: 100..0"),
+    good: Text("input health: 0..100"),
+};
+
+pub const MISSING_UNIT: Entry = Entry {
+    code: "missing-unit",
+    severity: Severity::Error,
+    summary: "A duration or a rate is written as a bare number.",
+    reason: "\
 Nobody can tell whether `5` means seconds or turns. Write `5s` for a duration and `2
 per s` for a rate.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 input health: 0..100
 action flee
 
@@ -87,9 +90,9 @@ archetype Wolf {
   motive flee { hold 5 }
   decide first { flee }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 input health: 0..100
 action flee
 
@@ -97,36 +100,38 @@ archetype Wolf {
   motive flee { hold 5s }
   decide first { flee }
 }",
-        ),
-    },
-    Entry {
-        code: "percent-leak",
-        severity: Severity::Error,
-        summary: "A leak is written as a percentage.",
-        reason: "\
+    ),
+};
+
+pub const PERCENT_LEAK: Entry = Entry {
+    code: "percent-leak",
+    severity: Severity::Error,
+    summary: "A leak is written as a percentage.",
+    reason: "\
 A `leak` is a fixed amount for each unit of time. For a share of the level, use
 `halflife`.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 archetype Wolf {
   tank fear { start 50, leak 5% per s }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 archetype Wolf {
   tank fear { start 50, halflife 14s }
 }",
-        ),
-    },
-    Entry {
-        code: "duplicate-setting",
-        severity: Severity::Error,
-        summary: "A setting or a rain cell is given twice.",
-        reason: "\
+    ),
+};
+
+pub const DUPLICATE_SETTING: Entry = Entry {
+    code: "duplicate-setting",
+    severity: Severity::Error,
+    summary: "A setting or a rain cell is given twice.",
+    reason: "\
 Keep one. An heir may give it again, and then replaces it.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 input health: 0..100
 action flee
 
@@ -134,9 +139,9 @@ archetype Wolf {
   motive flee { hold 5s, hold 10s }
   decide first { flee }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 input health: 0..100
 action flee
 
@@ -144,89 +149,93 @@ archetype Wolf {
   motive flee { hold 5s }
   decide first { flee }
 }",
-        ),
-    },
-    Entry {
-        code: "conflicting-settings",
-        severity: Severity::Error,
-        summary: "Two settings can't be used together.",
-        reason: "\
+    ),
+};
+
+pub const CONFLICTING_SETTINGS: Entry = Entry {
+    code: "conflicting-settings",
+    severity: Severity::Error,
+    summary: "Two settings can't be used together.",
+    reason: "\
 A tank has `leak` or `halflife`; a group has `top` or `difficulty`; a window has
 `from` and `to`, or `center` and `span`.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 archetype Wolf {
   tank fear { start 50, leak 2 per s, halflife 30s }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 archetype Wolf {
   tank fear { start 50, leak 2 per s }
 }",
-        ),
-    },
-    Entry {
-        code: "missing-setting",
-        severity: Severity::Error,
-        summary: "A declaration lacks something that it can't do without.",
-        reason: "\
+    ),
+};
+
+pub const MISSING_SETTING: Entry = Entry {
+    code: "missing-setting",
+    severity: Severity::Error,
+    summary: "A declaration lacks something that it can't do without.",
+    reason: "\
 A window needs both of its bounds, a curve a point, an enum a variant and a ratio
 its parts.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 archetype Wolf {
   window night { from 22:00 }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 archetype Wolf {
   window night { from 22:00, to 06:00 }
 }",
-        ),
-    },
-    Entry {
-        code: "wrong-group",
-        severity: Severity::Error,
-        summary: "A line belongs in another kind of group.",
-        reason: "\
+    ),
+};
+
+pub const WRONG_GROUP: Entry = Entry {
+    code: "wrong-group",
+    severity: Severity::Error,
+    summary: "A line belongs in another kind of group.",
+    reason: "\
 Sequences, `top`, `difficulty` and `pick` are for `best`, and parts are for `ratio`.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 action attack, wander
 
 archetype Wolf {
   decide first { attack, wander, top 2 }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 action attack, wander
 
 archetype Wolf {
   decide best { attack, wander, top 2 }
 }",
-        ),
-    },
-    Entry {
-        code: "bad-member",
-        severity: Severity::Error,
-        summary: "Something can't be a member of that group.",
-        reason: "\
+    ),
+};
+
+pub const BAD_MEMBER: Entry = Entry {
+    code: "bad-member",
+    severity: Severity::Error,
+    summary: "Something can't be a member of that group.",
+    reason: "\
 A member of `best` needs a score, so a group must be wrapped in a motive. An action
 with arguments needs a motive that supplies them.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 sense enemies { distance: 0.. }
 action attack(enemies)
 
 archetype Wolf {
   decide best { attack }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 sense enemies { distance: 0.. }
 action attack(enemies)
 
@@ -234,42 +243,44 @@ archetype Wolf {
   motive attack for e in enemies { term 1 / (1 + e.distance) }
   decide best { attack }
 }",
-        ),
-    },
-    Entry {
-        code: "bad-sequence",
-        severity: Severity::Error,
-        summary: "A motive can't be a step of a sequence.",
-        reason: "\
+    ),
+};
+
+pub const BAD_SEQUENCE: Entry = Entry {
+    code: "bad-sequence",
+    severity: Severity::Error,
+    summary: "A motive can't be a step of a sequence.",
+    reason: "\
 A step does an action, and has no `hold`, `limit`, `fill` or `drain`.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 action move, attack
 
 archetype Wolf {
   motive move { term 2, hold 2s }
   decide best { move then attack }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 action move, attack
 
 archetype Wolf {
   motive move { term 2 }
   decide best { move then attack }
 }",
-        ),
-    },
-    Entry {
-        code: "misplaced-dice",
-        severity: Severity::Error,
-        summary: "`chance` or `random` is used outside a motive.",
-        reason: "\
+    ),
+};
+
+pub const MISPLACED_DICE: Entry = Entry {
+    code: "misplaced-dice",
+    severity: Severity::Error,
+    summary: "`chance` or `random` is used outside a motive.",
+    reason: "\
 A die is named by its motive, so it may stand only in a motive's `let`, `when`,
 `term`, `factor` and `do` lines.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 action howl
 
 archetype Wolf {
@@ -277,25 +288,26 @@ archetype Wolf {
   motive howl { when moved }
   decide first { howl }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 action howl
 
 archetype Wolf {
   motive howl { when chance(10%) }
   decide first { howl }
 }",
-        ),
-    },
-    Entry {
-        code: "bad-table",
-        severity: Severity::Error,
-        summary: "A table has a column without a heading, or a sheet can't be read as a table.",
-        reason: "\
+    ),
+};
+
+pub const BAD_TABLE: Entry = Entry {
+    code: "bad-table",
+    severity: Severity::Error,
+    summary: "A table has a column without a heading, or a sheet can't be read as a table.",
+    reason: "\
 A rain table's columns are tanks, and those of `see` are fields.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 event bitten
 
 archetype Wolf {
@@ -305,9 +317,9 @@ archetype Wolf {
     | bitten |  70% |
   }
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 event bitten
 
 archetype Wolf {
@@ -317,16 +329,17 @@ archetype Wolf {
     | bitten |  70% |
   }
 }",
-        ),
-    },
-    Entry {
-        code: "misplaced-statement",
-        severity: Severity::Error,
-        summary: "A test's statement comes at the wrong time.",
-        reason: "\
+    ),
+};
+
+pub const MISPLACED_STATEMENT: Entry = Entry {
+    code: "misplaced-statement",
+    severity: Severity::Error,
+    summary: "A test's statement comes at the wrong time.",
+    reason: "\
 `seed` comes before the first `spawn`, and whatever needs an agent comes after it.",
-        bad: Text(
-            "
+    bad: Text(
+        "
 action wander
 
 archetype Wolf { decide first { wander } }
@@ -334,9 +347,9 @@ archetype Wolf { decide first { wander } }
 test \"it wanders\" {
   expect choice wander
 }",
-        ),
-        good: Text(
-            "
+    ),
+    good: Text(
+        "
 action wander
 
 archetype Wolf { decide first { wander } }
@@ -345,6 +358,5 @@ test \"it wanders\" {
   spawn Wolf
   expect choice wander
 }",
-        ),
-    },
-];
+    ),
+};

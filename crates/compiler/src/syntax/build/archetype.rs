@@ -2,11 +2,12 @@
 
 use super::declaration::not_a_range;
 use super::{Builder, Built, Failed, Pair, Pairs, Place, inner, keyword, split_block, take};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{
     Archetype, Effect, ExprId, ExprKind, Mode, Motive, MotiveLine, Name, Number, Part, Reaction,
     Tank, TankSetting, Trigger, TypeKind, Unit, Window, WindowSetting,
 };
+use crate::syntax::keywords::Setting;
 use crate::syntax::report::quote;
 use temperament_grammar::Rule;
 
@@ -54,14 +55,9 @@ impl<'a> Builder<'a> {
     /// `leak: 2` is one habit, so its missing unit goes in this error and not in another.
     fn stray_before(&mut self, word: &str, stray: Span, value: Option<ExprId>) {
         let mut error = self.stray_colon(word, stray);
-        let unit = match word {
-            "leak" | "fill" => " per s",
-            "halflife" | "hold" | "limit" | "cooldown" | "retry" | "reroll" | "wait" => "s",
-            _ => "",
-        };
         if let Some(expr) = value.map(|value| &mut self.ast.exprs[value.0 as usize])
             && matches!(expr.kind, ExprKind::Number(Number { unit: Unit::Plain, .. }))
-            && !unit.is_empty()
+            && let Some(unit) = self.line.0.keyword(word).and_then(|it| it.unit)
         {
             expr.kind = ExprKind::Error;
             let meant = quote(&format!("{word} {}{unit}", &self.source[expr.span.range()]));
@@ -74,7 +70,7 @@ impl<'a> Builder<'a> {
         let message = format!("`{word}` takes no `{}`", &self.source[span.range()]);
         let before = self.source[..span.range().start].trim_end_matches([' ', '\t']).len();
         let is_apart = self.source[span.range().end..].starts_with(char::is_whitespace);
-        Diagnostic::error("stray-punctuation", span, message)
+        Diagnostic::error(Code::StrayPunctuation, span, message)
             .with_help("delete it: a space is enough")
             .with_fix(Span { start: before as u32, ..span }, if is_apart { "" } else { " " })
     }
@@ -111,24 +107,22 @@ impl<'a> Builder<'a> {
         Ok(Tank { names: names?, settings: settings.unwrap_or_default() })
     }
 
+    /// The table's way to make this line, if it is only a keyword and an expression.
+    fn table_setting(&self, pair: &Pair<'a>) -> Option<Setting> {
+        self.line.0.keyword(keyword(pair))?.setting
+    }
+
     fn tank_setting(&mut self, pair: Pair<'a>) -> Built<TankSetting> {
-        let setting = match keyword(&pair) {
-            "rest" => TankSetting::Rest,
-            "start" => TankSetting::Start,
-            "leak" => TankSetting::Leak,
-            "halflife" => TankSetting::Halflife,
-            "fill" => TankSetting::Fill,
-            _ => {
-                let mut pairs = self.after_keyword(pair);
-                let ty = self.need(&mut pairs).and_then(|ty| self.ty(ty))?;
-                return match ty.kind {
-                    TypeKind::Range(bounds) => Ok(TankSetting::Range(bounds)),
-                    TypeKind::Named(_) => self.fail(not_a_range(ty.span)),
-                    TypeKind::Error => Err(Failed),
-                };
-            }
-        };
-        self.setting(pair).map(setting)
+        if let Some(Setting::Tank(line)) = self.table_setting(&pair) {
+            return self.setting(pair).map(line);
+        }
+        let mut pairs = self.after_keyword(pair);
+        let ty = self.need(&mut pairs).and_then(|ty| self.ty(ty))?;
+        match ty.kind {
+            TypeKind::Range(bounds) => Ok(TankSetting::Range(bounds)),
+            TypeKind::Named(_) => self.fail(not_a_range(ty.span)),
+            TypeKind::Error => Err(Failed),
+        }
     }
 
     fn window(&mut self, pair: Pair<'a>) -> Built<Window> {
@@ -139,16 +133,10 @@ impl<'a> Builder<'a> {
     }
 
     fn window_setting(&mut self, pair: Pair<'a>) -> Built<WindowSetting> {
-        let setting = match keyword(&pair) {
-            "center" => WindowSetting::Center,
-            "span" => WindowSetting::Span,
-            "from" => WindowSetting::From,
-            "to" => WindowSetting::To,
-            "ramp" => WindowSetting::Ramp,
-            "peak" => WindowSetting::Peak,
-            _ => WindowSetting::Base,
-        };
-        self.setting(pair).map(setting)
+        match self.table_setting(&pair) {
+            Some(Setting::Window(line)) => self.setting(pair).map(line),
+            _ => Err(self.mistake(&pair)),
+        }
     }
 
     fn motive(&mut self, pair: Pair<'a>) -> Built<Motive> {
@@ -162,11 +150,10 @@ impl<'a> Builder<'a> {
     }
 
     fn motive_line(&mut self, pair: Pair<'a>) -> Built<MotiveLine> {
+        if let Some(Setting::Motive(line)) = self.table_setting(&pair) {
+            return self.setting(pair).map(line);
+        }
         Ok(match keyword(&pair) {
-            "when" => MotiveLine::When(self.setting(pair)?),
-            "limit" => MotiveLine::Limit(self.setting(pair)?),
-            "cooldown" => MotiveLine::Cooldown(self.setting(pair)?),
-            "retry" => MotiveLine::Retry(self.setting(pair)?),
             "let" => MotiveLine::Let(self.binding(pair)?),
             "drain" => MotiveLine::Drain(self.binding(pair)?),
             "fill" => MotiveLine::Fill(self.binding(pair)?),

@@ -1,6 +1,5 @@
 //! What can still be told of a line that could not be read.
 
-use super::keywords::is_keyword;
 use super::{Builder, Place, normalized};
 use crate::diagnostic::Span;
 use crate::syntax::ast::{Broken, Declares, Name};
@@ -14,7 +13,7 @@ impl Builder<'_> {
         // Stray symbols before a declaration don't stop it being one.
         let first = (start..end).find(|&index| self.is_word(index)).unwrap_or(start);
         let word = self.token_text(first);
-        let is_known = is_keyword(place, word);
+        let is_known = place.has(word);
         let keyword = if is_known { Some(word) } else { place.nearest_keyword(word) };
         let declares = match (place, keyword.unwrap_or(word)) {
             (Place::Sense, _) => Declares::Value,

@@ -1,7 +1,7 @@
 //! Top-level declarations.
 
 use super::{Builder, Built, Failed, Pair, Pairs, Place, inner, split_block, take};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{
     Action, Binding, Bounds, Curve, CurvePoint, Declaration, Enum, ExprId, ExprKind, Field,
     Function, Initial, Line, Name, Parameter, Sense, Type, TypeKind, Variable,
@@ -55,7 +55,7 @@ impl<'a> Builder<'a> {
         let Some(Initial::Roll(low, high)) = variable.default else { return Ok(variable) };
         let span = self.ast[low].span.to(self.ast[high].span);
         let error =
-            Diagnostic::error("unexpected-text", span, "only a trait is rolled from a range");
+            Diagnostic::error(Code::UnexpectedText, span, "only a trait is rolled from a range");
         self.fail(
             error.with_help(
                 "a range goes after `:`, and a default after `=`: `health: 0..100 = 100`",
@@ -90,7 +90,7 @@ impl<'a> Builder<'a> {
                 ExprKind::Error => TypeKind::Error,
                 _ if self.line.0 == Place::Tank => return self.fail(not_a_range(span)),
                 _ => {
-                    let error = Diagnostic::error("unexpected-text", span, "this is not a type");
+                    let error = Diagnostic::error(Code::UnexpectedText, span, "this is not a type");
                     return self.fail(error.with_help(
                         "write a range such as `0..100`, or `number`, `bool`, `point` or an enum's \
                          name; a default goes after `=`",
@@ -174,13 +174,13 @@ impl<'a> Builder<'a> {
                 BodyLine::Result(result) if lines.peek().is_none() => return Ok((lets, result)),
                 BodyLine::Result(_) => {
                     let message = "only a function's last line can be its result";
-                    return self.fail(Diagnostic::error("unexpected-text", span, message).with_help(
+                    return self.fail(Diagnostic::error(Code::UnexpectedText, span, message).with_help(
                         "name this value with `let NAME =`, or end the line with an operator to go on",
                     ));
                 }
             }
         }
-        let error = Diagnostic::error("incomplete-line", end, "this function has no result");
+        let error = Diagnostic::error(Code::IncompleteLine, end, "this function has no result");
         self.fail(
             error.with_help("end it with the value that it gives: `{ let y = x * x, y + 1 }`"),
         )
@@ -188,6 +188,6 @@ impl<'a> Builder<'a> {
 }
 
 pub(super) fn not_a_range(span: Span) -> Diagnostic {
-    Diagnostic::error("unexpected-text", span, "this is not a range")
+    Diagnostic::error(Code::UnexpectedText, span, "this is not a range")
         .with_help("write the two ends with `..` between them, as in `range -100..100`")
 }

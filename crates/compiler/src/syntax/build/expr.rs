@@ -4,7 +4,7 @@
 //! keeps its own stack, and recurses only where the grammar does.
 
 use super::{Builder, Built, Failed, Pair, Pairs, inner, take};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{
     Aggregate, Deed, Expr, ExprId, ExprKind, Fold, Link, Name, Number, Operator, Target, Unit,
 };
@@ -210,7 +210,7 @@ impl<'a> Builder<'a> {
                 }
             };
             let message = format!("{} is not a unit of time", quote(text));
-            return self.fail(Diagnostic::error("bad-unit", span, message).with_help(help));
+            return self.fail(Diagnostic::error(Code::BadUnit, span, message).with_help(help));
         };
         Ok(self.leaf(ExprKind::Number(Number { value, unit: Unit::Duration, integer: None }), span))
     }
@@ -281,7 +281,7 @@ impl<'a> Builder<'a> {
         }
         let (code, message, help) = match stack.last_mut() {
             Some(Pending::Chain { operator: Operator::Per, .. }) if level == Level::Power => (
-                "unexpected-text",
+                Code::UnexpectedText,
                 "a unit can't be raised to a power".to_owned(),
                 "put parentheses round what comes before `^`",
             ),
@@ -292,12 +292,12 @@ impl<'a> Builder<'a> {
                 (*operator, *span) = (next, next_span);
                 match level {
                     Level::Comparison => (
-                        "chained-comparison",
+                        Code::ChainedComparison,
                         "comparisons can't be chained".to_owned(),
                         "join two with `and`, as in `a < b and b < c`",
                     ),
                     _ if links.len() >= MAX_CHAIN => (
-                        "chain-too-long",
+                        Code::ChainTooLong,
                         format!("this chain has more than {MAX_CHAIN} operators"),
                         "name parts of it with `let`",
                     ),
@@ -350,7 +350,7 @@ impl<'a> Builder<'a> {
     }
 
     fn single_equals(&mut self, span: Span) -> Built<Operator> {
-        let error = Diagnostic::error("single-equals", span, "a single `=` does not compare");
+        let error = Diagnostic::error(Code::SingleEquals, span, "a single `=` does not compare");
         if !self.in_condition {
             return self
                 .fail(error.with_help("write `==` to compare; `=` only follows a new name"));
@@ -375,5 +375,5 @@ fn not_a_fold(name: &Name) -> Diagnostic {
             "only `sum`, `mean`, `min`, `max`, `count` and `any` can".to_owned(),
         ),
     };
-    Diagnostic::error("unexpected-text", name.span, message).with_help(help)
+    Diagnostic::error(Code::UnexpectedText, name.span, message).with_help(help)
 }

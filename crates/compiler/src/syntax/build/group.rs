@@ -1,8 +1,7 @@
 //! `best`, `ratio` and `first`.
 
-use super::keywords::is_keyword;
 use super::{Builder, Built, Failed, Pair, Place, inner, keyword, split_block, take};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{ExprId, Group, GroupLine, GroupRule, Mode, Name, Part};
 use temperament_grammar::Rule;
 
@@ -22,7 +21,7 @@ impl<'a> Builder<'a> {
             let is_plain = rule == GroupRule::Ratio && mode == Mode::Declare && !is_entry;
             let Some(name) = name.filter(|_| is_plain) else {
                 let message = "only a ratio's numbers can be changed with `=`";
-                let error = Diagnostic::error("unexpected-text", self.span(&shares), message);
+                let error = Diagnostic::error(Code::UnexpectedText, self.span(&shares), message);
                 return self.fail(
                     error.with_help("write just `ratio NAME = 2 : 3 : 1`, or a `{ }` block"),
                 );
@@ -37,7 +36,7 @@ impl<'a> Builder<'a> {
             None if is_entry => Ok(Name { text: "main".to_owned(), span: self.span(&word) }),
             None => {
                 let (span, word) = (self.span(&word), word.as_str());
-                let error = Diagnostic::error("incomplete-line", span, "this group has no name");
+                let error = Diagnostic::error(Code::IncompleteLine, span, "this group has no name");
                 self.fail(error.with_help(match mode {
                     Mode::Declare => {
                         format!("write `{word} NAME`, or `decide {word}` for the main entry")
@@ -83,8 +82,7 @@ impl<'a> Builder<'a> {
             members.push(self.name_of(&member));
         }
         // `margin: 2` has the look of a ratio's members.
-        if let Some(first) =
-            members.first().filter(|it| !is_ratio && is_keyword(Place::Group, it.as_str()))
+        if let Some(first) = members.first().filter(|it| !is_ratio && Place::Group.has(it.as_str()))
         {
             let stray = self.token_span(self.token_at(first.span.range().end));
             return self.fail(self.stray_colon(first.as_str(), stray));
@@ -109,7 +107,7 @@ fn uneven(span: Span, members: usize, parts: usize) -> Diagnostic {
         plural(members),
         plural(parts)
     );
-    Diagnostic::error("ratio-parts", span, message).with_help(
+    Diagnostic::error(Code::RatioParts, span, message).with_help(
         "give one number for each member, as in `a : b : c = 2 : 3 : 1`; a sum goes in parentheses",
     )
 }

@@ -1,8 +1,7 @@
 //! Puts the grammar's marks of a mistake into a designer's words.
 
-use super::keywords::is_keyword;
 use super::{Builder, Failed, Pair, Place};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::report::quote;
 use crate::syntax::token::{Kind, solid_before, solid_from, starts_line};
 use temperament_grammar::Rule;
@@ -69,7 +68,7 @@ impl<'a> Builder<'a> {
             return;
         }
         let error =
-            Diagnostic::error("stray-punctuation", span, "a declaration ends without a comma");
+            Diagnostic::error(Code::StrayPunctuation, span, "a declaration ends without a comma");
         self.report.add(match self.token_kind(self.token_at(span.range().end)) {
             Kind::Word => error.with_help("put the next declaration on a line of its own"),
             _ => error.with_help("delete it").with_fix(span, ""),
@@ -85,10 +84,10 @@ impl<'a> Builder<'a> {
         if !self.repaired.is_muted(self.tokens[found].range().start) {
             let error = match (rule, wanted(rule)) {
                 (_, Some(wanted)) => self.missing(rule, wanted, found),
-                (Rule::unknown | Rule::unknown_line, _) => self.unknown(found),
+                (Rule::unknown | Rule::unknown_line | Rule::setting, _) => self.unknown(found),
                 (Rule::stray_break, _) => self.broken_list(found),
                 (Rule::stray_brace, _) => Diagnostic::error(
-                    "extra-brace",
+                    Code::ExtraBrace,
                     self.token_span(found),
                     "this `}` closes nothing",
                 )
@@ -156,12 +155,13 @@ impl<'a> Builder<'a> {
         let error = match kind {
             Kind::Newline | Kind::End | Kind::CloseBrace | Kind::Bar => {
                 let message = format!("expected {wanted} after {}", self.quote_before(found));
-                let code = if rule == Rule::want_bar { "table-row" } else { "incomplete-line" };
+                let code =
+                    if rule == Rule::want_bar { Code::TableRow } else { Code::IncompleteLine };
                 Diagnostic::error(code, self.token_span(before), message)
             }
             _ => {
                 let message = format!("expected {wanted}, but found {}", quote(text));
-                Diagnostic::error("unexpected-text", self.token_span(found), message)
+                Diagnostic::error(Code::UnexpectedText, self.token_span(found), message)
             }
         };
         error.with_help(help)
@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
     fn reserved(&self, index: usize) -> Diagnostic {
         let word = self.token_text(index);
         let message = format!("`{word}` is a reserved word, so it can't be a name");
-        Diagnostic::error("reserved-word", self.token_span(index), message)
+        Diagnostic::error(Code::ReservedWord, self.token_span(index), message)
             .with_help(format!("choose another name, such as `{word}_`"))
     }
 
@@ -185,7 +185,7 @@ impl<'a> Builder<'a> {
             "archetype" => "keep the parents on one line".to_owned(),
             word => format!("keep the list on one line, or start the next one with `{word}` again"),
         };
-        Diagnostic::error("incomplete-line", comma, "this list can't go on below its comma")
+        Diagnostic::error(Code::IncompleteLine, comma, "this list can't go on below its comma")
             .with_help(help)
     }
 
@@ -200,7 +200,7 @@ impl<'a> Builder<'a> {
             && (place.nearest_keyword(word).is_some()
                 || Place::home_of(word).is_some()
                 || kind == Kind::Number)
-            && !is_keyword(place, word)
+            && !place.has(word)
         {
             return self.unknown_keyword(first);
         }
@@ -220,11 +220,11 @@ impl<'a> Builder<'a> {
                 "a ratio's part is a number, a name or an expression in parentheses".to_owned()
             }
             (_, "-") if is_header => "a name can't hold `-`: write `_`".to_owned(),
-            _ if kind == Kind::Word && is_keyword(place, text) && is_declaration => {
+            _ if kind == Kind::Word && place.has(text) && is_declaration => {
                 format!("start a new line before `{text}`")
             }
             _ if kind == Kind::Word
-                && (is_keyword(place, text)
+                && (place.has(text)
                     || (found == first + 1 && place != Place::Table && !place.needs_keyword())) =>
             {
                 format!("put a comma or a line end before {}", quote(text))
@@ -232,7 +232,7 @@ impl<'a> Builder<'a> {
             _ => self.hint(found).map_or_else(|| self.example(), str::to_owned),
         };
         let message = format!("{} can't follow {} here", quote(text), self.quote_before(found));
-        Diagnostic::error("unexpected-text", self.token_span(found), message).with_help(help)
+        Diagnostic::error(Code::UnexpectedText, self.token_span(found), message).with_help(help)
     }
 
     /// Help for a symbol that means something in other languages.
@@ -257,7 +257,7 @@ impl<'a> Builder<'a> {
         let (place, kind, text) = (self.line.0, self.token_kind(first), self.token_text(first));
         let span = self.token_span(first);
         if place == Place::Table {
-            return Diagnostic::error("table-row", span, "this row doesn't start with `|`")
+            return Diagnostic::error(Code::TableRow, span, "this row doesn't start with `|`")
                 .with_help("put a `|` before and after every cell, or `//` before a comment");
         }
         if place.needs_keyword() && matches!(kind, Kind::Word | Kind::If) {
@@ -278,7 +278,7 @@ impl<'a> Builder<'a> {
             _ => self.example(),
         };
         let message = format!("nothing {} starts with {}", place.describe(), quote(text));
-        Diagnostic::error("unexpected-text", span, message).with_help(help)
+        Diagnostic::error(Code::UnexpectedText, span, message).with_help(help)
     }
 
     fn unknown_keyword(&self, first: usize) -> Diagnostic {
@@ -297,7 +297,7 @@ impl<'a> Builder<'a> {
                 }
                 _ => format!("it belongs {}", home.describe()),
             };
-            return Diagnostic::error("misplaced-line", span, message).with_help(help);
+            return Diagnostic::error(Code::MisplacedLine, span, message).with_help(help);
         }
         let message = format!("{} is not a keyword {}", quote(word), place.describe());
         let help = match place.nearest_keyword(word) {
@@ -307,11 +307,11 @@ impl<'a> Builder<'a> {
             }
             None => self.keyword_list(),
         };
-        Diagnostic::error("unknown-keyword", span, message).with_help(help)
+        Diagnostic::error(Code::UnknownKeyword, span, message).with_help(help)
     }
 
     fn keyword_list(&self) -> String {
-        let keywords: Vec<_> = self.line.0.keywords().map(quote).collect();
+        let keywords: Vec<_> = self.line.0.keywords().iter().map(|it| quote(it.word)).collect();
         format!("start the line with one of {}", keywords.join(", "))
     }
 }

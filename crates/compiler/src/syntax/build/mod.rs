@@ -8,19 +8,18 @@ mod broken;
 mod declaration;
 mod expr;
 mod group;
-mod keywords;
 mod mistake;
 mod table;
 mod test;
 
 use super::ast::{Ast, Binding, Broken, Line, Name, Text};
+use super::keywords::Place;
 use super::lex::is_space;
 use super::literal::unquote;
 use super::repair::Repaired;
 use super::report::Report;
 use super::token::Token;
 use crate::diagnostic::{Diagnostic, Span};
-use keywords::Place;
 use std::iter::Peekable;
 use temperament_grammar::Rule;
 use unicode_normalization::UnicodeNormalization;
@@ -184,7 +183,12 @@ impl<'a> Builder<'a> {
         let (mut pairs, mut lines) = (inner(block), Vec::new());
         let mut last_broken = None;
         while let Some(pair) = pairs.next() {
-            let (rule, mut span, exprs) = (pair.as_rule(), self.span(&pair), self.ast.exprs.len());
+            let rule = match pair.as_rule() {
+                Rule::setting if !place.has(keyword(&pair)) => Rule::unknown,
+                rule => rule,
+            };
+            let mut span = self.span(&pair);
+            let exprs = self.ast.exprs.len();
             self.line = (place, span.range().start);
             let mut result = match rule {
                 Rule::EOI => continue,

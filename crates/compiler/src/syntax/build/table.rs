@@ -1,7 +1,7 @@
 //! The tables of `rain` and `see`.
 
 use super::{Builder, Built, Failed, Pair, Place, inner, normalized, split_block, take};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{ExprId, Name, Row, Table};
 use crate::syntax::lex::is_space;
 use temperament_grammar::Rule;
@@ -69,14 +69,14 @@ impl<'a> Builder<'a> {
             let message =
                 format!("this row has {found} cell{plural}, but the header has {expected}");
             let error =
-                Diagnostic::error("table-row", span, message).with_label(header, "the header");
+                Diagnostic::error(Code::TableRow, span, message).with_label(header, "the header");
             return self.fail(error.with_help(match found < expected {
                 true => "add the missing cell; an empty one, `|   |`, says nothing",
                 false => "remove a cell, or add its column to the header",
             }));
         }
         if label.as_ref().is_some_and(|label| label.text.is_empty()) {
-            let error = Diagnostic::error("table-row", span, "this row names no event");
+            let error = Diagnostic::error(Code::TableRow, span, "this row names no event");
             return self.fail(error.with_help("put an event's name in its first cell"));
         }
         Ok(Row { label, cells, span })

@@ -1,7 +1,7 @@
 //! Tests and their statements.
 
 use super::{Builder, Built, Failed, Pair, Place, inner, keyword, split_block, take};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::{ExprKind, Line, Number, Statement, Test};
 use temperament_grammar::Rule;
 
@@ -82,7 +82,7 @@ impl<'a> Builder<'a> {
             _ => {
                 let message = format!("a seed is a whole number from 0 to {}", u64::MAX);
                 self.fail(
-                    Diagnostic::error("bad-number", span, message)
+                    Diagnostic::error(Code::BadNumber, span, message)
                         .with_help("write it like `seed 7`"),
                 )
             }

@@ -1,7 +1,7 @@
 //! Balances braces. Counting says how many are wrong; indentation and keywords say which.
 
 use super::{Mender, too_deep};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::lex::is_space;
 use crate::syntax::token::{Kind, solid_before, solid_from, starts_line};
 use std::ops::Range;
@@ -216,7 +216,7 @@ impl Mender<'_, '_> {
             count => format!("add a `}}` for each of the {count} blocks that are open here"),
         };
         let error = Diagnostic::error(
-            "missing-brace",
+            Code::MissingBrace,
             self.span_of(block.brace),
             "this `{` is never closed",
         );
@@ -227,7 +227,7 @@ impl Mender<'_, '_> {
     fn missing_open(&mut self, last: usize, close: usize) {
         self.open_block_after(last);
         let message = "the block below this line has no `{`";
-        let error = Diagnostic::error("missing-brace", self.span_of(last), message)
+        let error = Diagnostic::error(Code::MissingBrace, self.span_of(last), message)
             .with_help("add a `{` at the end of the line")
             .with_label(self.span_of(close), "it ends here");
         self.report.add(error);
@@ -235,7 +235,7 @@ impl Mender<'_, '_> {
 
     fn extra_close(&mut self, brace: usize, line: usize) {
         let span = self.span_of(brace);
-        let error = Diagnostic::error("extra-brace", span, "this `}` has no `{` before it");
+        let error = Diagnostic::error(Code::ExtraBrace, span, "this `}` has no `{` before it");
         if brace == line || self.kind_before(brace) == Kind::CloseBrace {
             self.replace(span.range(), "");
             self.report.add(error.with_help("delete it"));

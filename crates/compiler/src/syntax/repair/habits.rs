@@ -1,7 +1,7 @@
 //! Characters and spellings that come from other languages or from word processors.
 
 use super::Mender;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::report::quote;
 use crate::syntax::token::{Kind, solid_before, starts_line};
 use std::ops::Range;
@@ -22,7 +22,7 @@ impl Mender<'_, '_> {
             let span = self.span(run.clone());
             let message =
                 format!("there is an invisible character here: {name} (U+{:04X})", c as u32);
-            let error = Diagnostic::error("invisible-character", span, message);
+            let error = Diagnostic::error(Code::InvisibleCharacter, span, message);
             self.mend(error.with_help("delete it, or type this part again").with_fix(span, ""));
         }
     }
@@ -36,7 +36,7 @@ impl Mender<'_, '_> {
             let hashes = text.len() - text.trim_start_matches('#').len();
             let mark = self.span(range.start..range.start + if hashes > 0 { hashes } else { 2 });
             let message = format!("{} does not start a comment", quote(&self.text[mark.range()]));
-            let error = Diagnostic::error("foreign-comment", mark, message);
+            let error = Diagnostic::error(Code::ForeignComment, mark, message);
             if hashes > 0 {
                 self.mend(error.with_help("write `//`").with_fix(mark, "//"));
                 continue;
@@ -66,7 +66,7 @@ impl Mender<'_, '_> {
                 Kind::Text if !(text.starts_with('"') && text.ends_with('"')) => self.quotes(index),
                 Kind::UnclosedText => {
                     let message = "this text has no closing quote on its line";
-                    let error = Diagnostic::error("unclosed-text", self.span_of(index), message);
+                    let error = Diagnostic::error(Code::UnclosedText, self.span_of(index), message);
                     self.hide(index..=index, error.with_help("end it with `\"`"));
                 }
                 // A heading is any text, but recovery would take its brackets for real ones.
@@ -99,7 +99,7 @@ impl Mender<'_, '_> {
             }
         }
         let message = format!("`{text}` is written `{meant}` in this language");
-        let error = Diagnostic::error("foreign-operator", span, message);
+        let error = Diagnostic::error(Code::ForeignOperator, span, message);
         self.mend(error.with_help(format!("write `{meant}`")).with_fix(span, fix));
     }
 
@@ -111,7 +111,7 @@ impl Mender<'_, '_> {
             "—" => "`—` is an em dash, not a minus sign".to_owned(),
             _ => format!("`{text}` (U+{code:04X}) only looks like `{meant}`"),
         };
-        let error = Diagnostic::error("lookalike-character", span, message);
+        let error = Diagnostic::error(Code::LookalikeCharacter, span, message);
         let is_between_numbers = self.kind_before(index) == Kind::Number
             && self.kind(index + 1) == Kind::Number
             && self.tokens[index - 1].end == span.start
@@ -130,7 +130,7 @@ impl Mender<'_, '_> {
         let (open, close) = (chars.next(), chars.next_back());
         let wrong = open.filter(|&c| c != '"').or(close).unwrap_or('\'');
         let message = format!("text goes between plain double quotes, not `{wrong}`");
-        let error = Diagnostic::error("lookalike-character", span, message)
+        let error = Diagnostic::error(Code::LookalikeCharacter, span, message)
             .with_help("write `\"` at both ends");
         match chars.as_str() {
             inner if inner.contains(['"', '\\']) => self.hide(index..=index, error),
@@ -140,7 +140,7 @@ impl Mender<'_, '_> {
 
     fn semicolon(&mut self, index: usize) {
         let span = self.span_of(index);
-        let error = Diagnostic::error("stray-punctuation", span, "this language has no `;`");
+        let error = Diagnostic::error(Code::StrayPunctuation, span, "this language has no `;`");
         if matches!(self.kind(index + 1), Kind::Newline | Kind::End | Kind::CloseBrace) {
             self.mend(error.with_help("delete it").with_fix(span, ""));
         } else {
@@ -162,7 +162,7 @@ impl Mender<'_, '_> {
             }
             _ => span,
         };
-        let error = Diagnostic::error("missing-brace", span, "this `{` is on a line of its own")
+        let error = Diagnostic::error(Code::MissingBrace, span, "this `{` is on a line of its own")
             .with_help("move it to the end of the line above");
         self.open_block_after(header);
         self.replace(removed.range(), "");

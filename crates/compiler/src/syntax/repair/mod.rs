@@ -11,7 +11,7 @@ mod parens;
 use super::lex::Lexed;
 use super::report::Report;
 use super::token::{Kind, Token};
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 use temperament_runtime::limits::MAX_NESTING;
@@ -163,7 +163,7 @@ impl<'a> Mender<'a, '_> {
 
 pub(super) fn too_deep(span: Span) -> Diagnostic {
     let message = format!("this is nested more than {MAX_NESTING} deep");
-    Diagnostic::error("nesting-too-deep", span, message).with_help(
+    Diagnostic::error(Code::NestingTooDeep, span, message).with_help(
         "name some of the inner parts with `let`, or use a `curve` for a long `if` chain",
     )
 }

@@ -1,7 +1,7 @@
 //! Numbers as other places write them: `1,5`, `.5`, `10 min`, `70 %`, `per second`.
 
 use super::Mender;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::literal::{split_unit, time_unit};
 use crate::syntax::report::quote;
 use crate::syntax::token::Kind;
@@ -85,7 +85,7 @@ impl Mender<'_, '_> {
         let text = &self.text[span.range()];
         let (decimal, whole) = (text.replace(',', "."), text.replace(',', "_"));
         let message = format!("{} has a comma in it", quote(text));
-        let error = Diagnostic::error("decimal-comma", span, message);
+        let error = Diagnostic::error(Code::DecimalComma, span, message);
         let may_be_thousands =
             split_unit(self.text_of(comma + 1)).0.len() == 3 && self.text_of(comma - 1) != "0";
         let help = match (last > comma + 1 || text.contains('.'), may_be_thousands) {
@@ -119,7 +119,7 @@ impl Mender<'_, '_> {
         let span = self.span_of(number).to(self.span_of(number + 1));
         let gap = self.span(self.tokens[number].range().end..span.range().end);
         let error =
-            Diagnostic::error("bad-unit", span, "a unit follows its number without a space");
+            Diagnostic::error(Code::BadUnit, span, "a unit follows its number without a space");
         let help = format!("write {}", quote(&format!("{digits}{unit}")));
         self.mend(error.with_help(help).with_fix(gap, unit));
     }
@@ -127,7 +127,7 @@ impl Mender<'_, '_> {
     fn rate_unit(&mut self, index: usize) {
         let (text, span) = (self.text_of(index), self.span_of(index));
         if let Some(unit) = time_unit(text).filter(|unit| *unit != text) {
-            let error = Diagnostic::error("bad-unit", span, format!("`{text}` is not a unit"));
+            let error = Diagnostic::error(Code::BadUnit, span, format!("`{text}` is not a unit"));
             self.mend(error.with_help(format!("write `per {unit}`")).with_fix(span, unit));
         }
     }
@@ -149,7 +149,7 @@ impl Mender<'_, '_> {
         };
         let message = "a decimal point needs a digit on each side";
         let help = format!("write {}", quote(&format!("{fix}{}", self.text_of(number))));
-        let error = Diagnostic::error("bad-number", span.to(self.span_of(number)), message);
+        let error = Diagnostic::error(Code::BadNumber, span.to(self.span_of(number)), message);
         self.mend(error.with_help(help).with_fix(span, fix));
     }
 }

@@ -1,7 +1,7 @@
 //! Pairs up parentheses, and caps how deep they and `if`s nest.
 
 use super::{Mender, too_deep};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::token::{Kind, solid_before, solid_from};
 use temperament_runtime::limits::MAX_NESTING;
 
@@ -30,7 +30,7 @@ impl Mender<'_, '_> {
                     self.muted.push(self.span_of(line).to(self.span_of(index)).range());
                     let message = "this `)` has no `(` before it";
                     let error =
-                        Diagnostic::error("unmatched-parenthesis", self.span_of(index), message);
+                        Diagnostic::error(Code::UnmatchedParenthesis, self.span_of(index), message);
                     self.hide(
                         index..=self.run_end(index),
                         error.with_help("delete it, or add the `(`"),
@@ -79,7 +79,7 @@ impl Mender<'_, '_> {
                 last = next;
             }
             let message = "this `(` is never closed";
-            let error = Diagnostic::error("unmatched-parenthesis", self.span_of(start), message);
+            let error = Diagnostic::error(Code::UnmatchedParenthesis, self.span_of(start), message);
             self.hide(start..=last, error.with_help("add the `)`"));
         }
     }
