@@ -8,5 +8,6 @@ mod limits;
 mod mutants;
 mod programs;
 mod rules;
+mod sheets;
 mod syntax;
 mod variations;
