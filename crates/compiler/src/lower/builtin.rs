@@ -1,7 +1,9 @@
 //! The built-in functions: what each takes, and how the editor describes it.
 
 use temperament_runtime::ir::Builtin as Op;
+use temperament_runtime::ir::builtin::{SIGNATURES, Signature};
 
+#[derive(Clone, Copy)]
 pub(crate) struct Builtin {
     pub name: &'static str,
     /// As the manual writes them.
@@ -35,30 +37,25 @@ const fn builtin(
     Builtin { name, parameters, doc, form }
 }
 
-const fn takes(op: Op, count: usize) -> Form {
-    Form::Numbers(op, count, count)
-}
+/// Those that the runtime's table has, and then the rest.
+pub(crate) const BUILTINS: &[Builtin] = &{
+    let mut all = [OTHERS[0]; SIGNATURES.len() + OTHERS.len()];
+    let mut index = 0;
+    while index < all.len() {
+        all[index] = if index < SIGNATURES.len() {
+            let Signature { builtin, name, parameters, least, most, doc } = SIGNATURES[index];
+            Builtin { name, parameters, doc, form: Form::Numbers(builtin, least, most) }
+        } else {
+            OTHERS[index - SIGNATURES.len()]
+        };
+        index += 1;
+    }
+    all
+};
 
+/// Those that take or give something other than numbers, or read the agent.
 #[rustfmt::skip]
-pub(crate) const BUILTINS: &[Builtin] = &[
-    builtin("abs", "x", takes(Op::Abs, 1), "`x` without its sign."),
-    builtin("floor", "x", takes(Op::Floor, 1), "`x` rounded down."),
-    builtin("ceil", "x", takes(Op::Ceil, 1), "`x` rounded up."),
-    builtin("round", "x", takes(Op::Round, 1), "The nearest whole number; halves go away from zero."),
-    builtin("sqrt", "x", takes(Op::Sqrt, 1), "The square root."),
-    builtin("exp", "x", takes(Op::Exp, 1), "e to the power of `x`."),
-    builtin("ln", "x", takes(Op::Ln, 1), "The natural logarithm."),
-    builtin("sin", "x", takes(Op::Sin, 1), "The sine of an angle in radians."),
-    builtin("cos", "x", takes(Op::Cos, 1), "The cosine of an angle in radians."),
-    builtin("min", "a, b, …", Form::Numbers(Op::Min, 1, usize::MAX), "The least. Over a sense: `min(E for x in SENSE where C)`."),
-    builtin("max", "a, b, …", Form::Numbers(Op::Max, 1, usize::MAX), "The greatest. Over a sense: `max(E for x in SENSE where C)`."),
-    builtin("clamp", "x, low, high", takes(Op::Clamp, 3), "`x`, kept between `low` and `high`."),
-    builtin("mod", "x, m", takes(Op::Mod, 2), "The remainder, with the sign of `m`."),
-    builtin("lerp", "a, b, t", takes(Op::Lerp, 3), "`a` when `t` is 0, and `b` when it is 1."),
-    builtin("linear", "x, from, to", takes(Op::Linear, 3), "Goes from 0 to 1 as `x` goes from `from` to `to`."),
-    builtin("smoothstep", "x, from, to", takes(Op::Smoothstep, 3), "Like `linear`, but eased at both ends."),
-    builtin("logistic", "x, midpoint, steepness", takes(Op::Logistic, 3), "An S-curve from 0 to 1, which is 0.5 at `midpoint`."),
-    builtin("trapezoid", "x, a, b, c, d", takes(Op::Trapezoid, 5), "Rises from `a` to `b`, stays at 1 until `c`, and falls to 0 at `d`."),
+const OTHERS: &[Builtin] = &[
     builtin("point", "x, y", Form::Numbers(Op::Point, 2, 3), "A position. A third coordinate is optional."),
     builtin("distance", "p, q", Form::Distance, "The straight-line distance between two points."),
     builtin("chance", "p", Form::Chance, "True with probability `p`, until the dice are thrown again."),

@@ -4,6 +4,7 @@
 use super::arithmetic::{self, add, divide, loosen, max, min, multiply, nearly_rising};
 use super::arithmetic::{rising, square, subtract};
 use super::{Numbers, Value};
+use temperament_runtime::ir::builtin::{self, Arithmetic, Primitive};
 use temperament_runtime::ir::{Builtin, Fold};
 
 const INFINITY: f64 = f64::INFINITY;
@@ -15,34 +16,59 @@ const MAX_CURVE_POINTS: usize = 1_000;
 
 pub fn apply(builtin: Builtin, arguments: &[Numbers]) -> Numbers {
     match (builtin, arguments) {
-        (Builtin::Abs, &[x]) => arithmetic::abs(x),
-        (Builtin::Floor, &[x]) => rising(x, f64::floor),
-        (Builtin::Ceil, &[x]) => rising(x, f64::ceil),
-        (Builtin::Round, &[x]) => rising(x, f64::round),
-        (Builtin::Sqrt, &[x]) => rising(x, f64::sqrt),
-        (Builtin::Exp, &[x]) => exp(x),
-        (Builtin::Ln, &[x]) => nearly_rising(x, libm::log),
-        (Builtin::Sin, &[x]) => wave(x, libm::sin),
-        (Builtin::Cos, &[x]) => wave(x, libm::cos),
-        (Builtin::Min, &[first, ref others @ ..]) => others.iter().copied().fold(first, min),
-        (Builtin::Max, &[first, ref others @ ..]) => others.iter().copied().fold(first, max),
-        (Builtin::Clamp, &[x, low, high]) => min(max(x, low), high),
-        (Builtin::Mod, &[x, m]) => modulo(x, m),
-        (Builtin::Lerp, &[a, b, t]) => lerp(a, b, t),
-        (Builtin::Linear, &[x, from, to]) => linear(x, from, to),
-        (Builtin::Smoothstep, &[x, from, to]) => {
-            nearly_rising(linear(x, from, to), |t| t * t * (3.0 - 2.0 * t))
+        // One set stands for all of a point's coordinates.
+        (Builtin::Distance, &[p, q]) => builtin::distance(&mut Bounds, [p; 3], [q; 3]),
+        _ => builtin.apply(&mut Bounds, arguments).unwrap_or(Numbers::ANY),
+    }
+}
+
+/// Works the runtime's formulas on sets.
+struct Bounds;
+
+impl Arithmetic for Bounds {
+    type Number = Numbers;
+
+    fn of(&mut self, primitive: Primitive<Numbers>) -> Numbers {
+        let when = |holds: bool, these| if holds { these } else { Numbers::NONE };
+        let either = |x: Numbers, y: Numbers, can_hold, can_fail| {
+            let can_fail = can_fail || x.has_nan() || y.has_nan();
+            when(can_hold, Numbers::only(1.0)).union(when(can_fail, Numbers::ZERO))
+        };
+        match primitive {
+            Primitive::Constant(number) => Numbers::only(number),
+            Primitive::Add(a, b) => add(a, b),
+            Primitive::Subtract(a, b) => subtract(a, b),
+            Primitive::Multiply(a, b) | Primitive::And(a, b) => multiply(a, b),
+            Primitive::Square(x) => square(x),
+            Primitive::Abs(x) => arithmetic::abs(x),
+            Primitive::Floor(x) => rising(x, f64::floor),
+            Primitive::Ceil(x) => rising(x, f64::ceil),
+            Primitive::Round(x) => rising(x, f64::round),
+            Primitive::Sqrt(x) => rising(x, f64::sqrt),
+            Primitive::Exp(x) => exp(x),
+            Primitive::Ln(x) => nearly_rising(x, libm::log),
+            Primitive::Sin(x) => wave(x, libm::sin),
+            Primitive::Cos(x) => wave(x, libm::cos),
+            Primitive::Min(a, b) => min(a, b),
+            Primitive::Max(a, b) => max(a, b),
+            Primitive::Modulo(x, m) => modulo(x, m),
+            Primitive::Lerp(a, b, t) => lerp(a, b, t),
+            Primitive::Linear(x, from, to) => linear(x, from, to),
+            Primitive::Logistic(x, midpoint, steepness) => {
+                let one = Numbers::only(1.0);
+                divide(one, add(one, exp(multiply(steepness.negated(), subtract(x, midpoint)))))
+            }
+            Primitive::Less(x, y) => either(x, y, x.low() < y.high(), x.high() >= y.low()),
+            Primitive::LessOrEqual(x, y) => either(x, y, x.low() <= y.high(), x.high() > y.low()),
+            Primitive::Select(condition, a, b) => {
+                when(condition.contains(1.0), a).union(when(condition.contains(0.0), b))
+            }
+            Primitive::Taint(a, b) => a.union(when(b.has_nan(), Numbers::NAN)),
         }
-        (Builtin::Logistic, &[x, midpoint, steepness]) => {
-            let (one, away) = (Numbers::only(1.0), subtract(x, midpoint));
-            divide(one, add(one, exp(multiply(steepness.negated(), away))))
-        }
-        (Builtin::Trapezoid, &[x, a, b, c, d]) => trapezoid(x, [a, b, c, d]),
-        (Builtin::Distance, &[p, q]) => {
-            let axis = square(subtract(p, q));
-            rising(add(add(axis, axis), axis), f64::sqrt)
-        }
-        _ => Numbers::ANY,
+    }
+
+    fn rising(&mut self, x: Numbers, formula: fn(&mut Self, Numbers) -> Numbers) -> Numbers {
+        nearly_rising(x, |x| formula(&mut Bounds, Numbers::only(x)).low())
     }
 }
 
@@ -156,23 +182,6 @@ fn wave(x: Numbers, function: fn(f64) -> f64) -> Numbers {
         None if x.finite().is_empty() => Numbers::NAN,
         None => Numbers::between(-1.0, 1.0).with_nan_if(!x.is_finite()),
     }
-}
-
-fn trapezoid(x: Numbers, corners: [Numbers; 4]) -> Numbers {
-    let [a, b, c, d] = corners;
-    let can_be_within =
-        |low: Numbers, high: Numbers| x.meets(Numbers::between(low.low(), high.high()));
-    let mut result = Numbers::NONE.with_nan_if(corners.iter().chain([&x]).any(|it| it.has_nan()));
-    if can_be_within(b, c) {
-        result.add(1.0, 1.0);
-    }
-    if !x.is_within(Numbers::between(b.high(), c.low())) {
-        result.add(0.0, 0.0);
-        if can_be_within(a, d) {
-            result = result.union(linear(x, a, b)).union(linear(x, d, c));
-        }
-    }
-    result
 }
 
 /// Of `count` factors above zero.

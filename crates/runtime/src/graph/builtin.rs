@@ -3,8 +3,46 @@
 use super::Function::{self, *};
 use super::{Graph, Typed, Val};
 use crate::error::{Result, damaged};
+use crate::ir::builtin::{self, Arithmetic, Primitive};
 use crate::ir::{Binary, Builtin, Type};
 use crate::time::DAY_SECONDS;
+
+impl Arithmetic for Graph {
+    type Number = Val;
+
+    fn of(&mut self, primitive: Primitive<Val>) -> Val {
+        match primitive {
+            Primitive::Constant(number) => self.constant(number),
+            Primitive::Add(a, b) => self.apply(Add, [a, b]),
+            Primitive::Subtract(a, b) => self.apply(Subtract, [a, b]),
+            Primitive::Multiply(a, b) => self.apply(Multiply, [a, b]),
+            Primitive::Square(x) => self.apply(Multiply, [x, x]),
+            Primitive::Abs(x) => self.apply(Abs, [x]),
+            Primitive::Floor(x) => self.apply(Floor, [x]),
+            Primitive::Ceil(x) => self.apply(Ceil, [x]),
+            Primitive::Round(x) => self.apply(Round, [x]),
+            Primitive::Sqrt(x) => self.apply(Sqrt, [x]),
+            Primitive::Exp(x) => self.apply(Exp, [x]),
+            Primitive::Ln(x) => self.apply(Ln, [x]),
+            Primitive::Sin(x) => self.apply(Sin, [x]),
+            Primitive::Cos(x) => self.apply(Cos, [x]),
+            Primitive::Min(a, b) => self.apply(Min, [a, b]),
+            Primitive::Max(a, b) => self.apply(Max, [a, b]),
+            Primitive::Modulo(x, m) => self.apply(Modulo, [x, m]),
+            Primitive::Lerp(a, b, t) => {
+                let gap = self.apply(Subtract, [b, a]);
+                self.apply(MultiplyAdd, [gap, t, a])
+            }
+            Primitive::Linear(x, from, to) => self.apply(Linear, [x, from, to]),
+            Primitive::Logistic(x, middle, slope) => self.apply(Logistic, [x, middle, slope]),
+            Primitive::Less(a, b) => self.apply(Less, [a, b]),
+            Primitive::LessOrEqual(a, b) => self.apply(LessOrEqual, [a, b]),
+            Primitive::And(a, b) => self.apply(And, [a, b]),
+            Primitive::Select(condition, a, b) => self.apply(Select, [condition, a, b]),
+            Primitive::Taint(a, b) => self.apply(Taint, [a, b]),
+        }
+    }
+}
 
 impl Graph {
     pub(super) fn binary(&mut self, operator: Binary, a: &Typed, b: &Typed) -> Result<Typed> {
@@ -58,41 +96,20 @@ impl Graph {
         if let (Builtin::Distance, [p, q]) = (builtin, arguments) {
             p.expect(Type::Point)?;
             q.expect(Type::Point)?;
-            let squares = (0..3).map(|axis| self.apply(GapSquared, [p.parts[axis], q.parts[axis]]));
-            let squares: Vec<Val> = squares.collect();
-            let sum = self.chain(Add, &squares);
-            return Ok(Typed::number(self.apply(Sqrt, [sum])));
+            let [p, q] = [p, q].map(|point| [0, 1, 2].map(|axis| point.parts[axis]));
+            return Ok(Typed::number(builtin::distance(self, p, q)));
         }
         let numbers = arguments.iter().map(|argument| argument.expect(Type::Number));
         let numbers: Vec<Val> = numbers.collect::<Result<_>>()?;
-        Ok(Typed::number(match (builtin, numbers.as_slice()) {
-            (Builtin::Point, &[x, y]) => return Ok(Typed::point([x, y, Graph::ZERO])),
-            (Builtin::Point, &[x, y, z]) => return Ok(Typed::point([x, y, z])),
-            (Builtin::Abs, &[x]) => self.apply(Abs, [x]),
-            (Builtin::Floor, &[x]) => self.apply(Floor, [x]),
-            (Builtin::Ceil, &[x]) => self.apply(Ceil, [x]),
-            (Builtin::Round, &[x]) => self.apply(Round, [x]),
-            (Builtin::Sqrt, &[x]) => self.apply(Sqrt, [x]),
-            (Builtin::Exp, &[x]) => self.apply(Exp, [x]),
-            (Builtin::Ln, &[x]) => self.apply(Ln, [x]),
-            (Builtin::Sin, &[x]) => self.apply(Sin, [x]),
-            (Builtin::Cos, &[x]) => self.apply(Cos, [x]),
-            (Builtin::Min, all @ [_, ..]) => self.chain(Min, all),
-            (Builtin::Max, all @ [_, ..]) => self.chain(Max, all),
-            (Builtin::Clamp, &[x, low, high]) => self.clamp(x, low, high),
-            (Builtin::Mod, &[x, m]) => self.apply(Modulo, [x, m]),
-            (Builtin::Lerp, &[a, b, t]) => self.lerp(a, b, t),
-            (Builtin::Linear, &[x, from, to]) => self.apply(Linear, [x, from, to]),
-            (Builtin::Logistic, &[x, middle, slope]) => self.apply(Logistic, [x, middle, slope]),
-            (Builtin::Smoothstep, &[x, from, to]) => {
-                let t = self.apply(Linear, [x, from, to]);
-                let (minus_two, three) = (self.constant(-2.0), self.constant(3.0));
-                let rest = self.apply(MultiplyAdd, [minus_two, t, three]);
-                self.apply(Multiply3, [t, t, rest])
-            }
-            (Builtin::Trapezoid, &[x, a, b, c, d]) => self.trapezoid(x, [a, b, c, d]),
-            _ => damaged!("{builtin:?} can't take these {} arguments", arguments.len()),
-        }))
+        let typed = match (builtin, numbers.as_slice()) {
+            (Builtin::Point, &[x, y]) => Some(Typed::point([x, y, Graph::ZERO])),
+            (Builtin::Point, &[x, y, z]) => Some(Typed::point([x, y, z])),
+            _ => builtin.apply(self, &numbers).map(Typed::number),
+        };
+        let Some(typed) = typed else {
+            damaged!("{builtin:?} can't take these {} arguments", arguments.len())
+        };
+        Ok(typed)
     }
 
     /// Combines at least one value, from the left.
@@ -101,27 +118,7 @@ impl Graph {
     }
 
     pub fn clamp(&mut self, x: Val, low: Val, high: Val) -> Val {
-        let raised = self.apply(Max, [x, low]);
-        self.apply(Min, [raised, high])
-    }
-
-    fn lerp(&mut self, a: Val, b: Val, t: Val) -> Val {
-        let gap = self.apply(Subtract, [b, a]);
-        self.apply(MultiplyAdd, [gap, t, a])
-    }
-
-    fn trapezoid(&mut self, x: Val, [a, b, c, d]: [Val; 4]) -> Val {
-        let mut between = |low, high| {
-            let sides = [self.apply(LessOrEqual, [low, x]), self.apply(LessOrEqual, [x, high])];
-            self.apply(And, sides)
-        };
-        let (on_top, inside) = (between(b, c), between(a, d));
-        let (rising, falling) = (self.apply(Linear, [x, a, b]), self.apply(Linear, [x, d, c]));
-        let early = self.apply(Less, [x, b]);
-        let slope = self.apply(Select, [early, rising, falling]);
-        let side = self.apply(Select, [inside, slope, Graph::ZERO]);
-        let value = self.apply(Select, [on_top, Graph::ONE, side]);
-        self.chain(Taint, &[value, x, a, b, c, d])
+        builtin::clamp(self, x, low, high)
     }
 
     /// The start, center and span of a window given by its center and span.
@@ -153,7 +150,7 @@ impl Graph {
         let half = self.half(span);
         let depth = self.apply(Subtract, [half, away]);
         let risen = self.apply(Linear, [depth, Graph::ZERO, ramp]);
-        let ramped = self.lerp(base, peak, risen);
+        let ramped = self.of(Primitive::Lerp(base, peak, risen));
 
         let has_no_ramp = self.apply(LessOrEqual, [ramp, Graph::ZERO]);
         self.apply(Select, [has_no_ramp, sharp, ramped])

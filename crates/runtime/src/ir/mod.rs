@@ -5,9 +5,11 @@
 //! field names.
 
 mod archetype;
+pub mod builtin;
 mod node;
 
 pub use archetype::*;
+pub use builtin::Builtin;
 pub use node::*;
 
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! Expressions. They are pure, so a `let` or `const` is just a node with several readers.
 
-use super::{Constant, PlaceId};
+use super::{Builtin, Constant, PlaceId};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
@@ -82,31 +82,6 @@ pub enum Binary {
     GreaterOrEqual,
     And,
     Or,
-}
-
-/// Arguments are as in the language: `Min` and `Max` take one or more, `Point` two or three.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Builtin {
-    Abs,
-    Floor,
-    Ceil,
-    Round,
-    Sqrt,
-    Exp,
-    Ln,
-    Sin,
-    Cos,
-    Min,
-    Max,
-    Clamp,
-    Mod,
-    Lerp,
-    Linear,
-    Smoothstep,
-    Logistic,
-    Trapezoid,
-    Point,
-    Distance,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
