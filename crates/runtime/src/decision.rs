@@ -1,11 +1,11 @@
 //! What a game reads after deciding, for one agent or for a crowd.
 
-use crate::agent::Committed;
 use crate::decide::{Arguments, BatchPlan, BatchResults};
 use crate::error::Error;
 use crate::eval::Machine;
 use crate::handle::{Action, Agent, Ticket};
-use crate::plan::{StepPlan, Vocabulary};
+use crate::layout::Vocabulary;
+use crate::plan::StepPlan;
 use crate::value::Value;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -27,6 +27,14 @@ pub struct Decision {
     pub(crate) steps: Steps,
     pub(crate) score: f64,
     pub(crate) committed: Committed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Committed {
+    pub changed: bool,
+    /// 0 when nothing was chosen.
+    pub ticket: u64,
+    pub ended: SmallVec<[Ticket; 2]>,
 }
 
 /// A crowd's decisions. Keep one and pass it to every call, so that its memory is reused.

@@ -17,13 +17,17 @@ mod graph;
 mod handle;
 #[doc(hidden)]
 pub mod ir;
+mod layout;
 #[doc(hidden)]
 pub mod limits;
 mod math;
+mod named;
 mod packing;
+mod page;
 mod plan;
 mod program;
 mod stored;
+mod tape;
 #[doc(hidden)]
 pub mod text;
 mod time;

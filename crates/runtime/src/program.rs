@@ -3,7 +3,8 @@
 use crate::error::{Error, ErrorKind, Result, damaged};
 use crate::handle::{Kind, Var};
 use crate::ir::{self, Ir};
-use crate::plan::{Cell, Plan, Vocabulary, distinct};
+use crate::layout::{Cell, Vocabulary, distinct};
+use crate::plan::Plan;
 use crate::stored::{self, Outline};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};

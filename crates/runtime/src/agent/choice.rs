@@ -1,22 +1,28 @@
 //! An entry's current choice: taking a new one, and ending it.
 
-use super::{Actor, Retry};
-use crate::decide::Outcome;
+use super::Actor;
+use crate::decision::{Committed, Steps};
 use crate::eval::Scene;
 use crate::handle::Ticket;
-use crate::plan::{EntryLayout, MotivePlan, Vocabulary, layout};
+use crate::layout::{self, EntryLayout, Parts, Vocabulary};
+use crate::page::Retry;
+use crate::plan::MotivePlan;
 use crate::time::{NEVER, TICKS_PER_SECOND};
 use smallvec::SmallVec;
 
 /// The members taken, from the entry's group down to a motive or sequence that does actions.
 pub type Path = SmallVec<[u32; 8]>;
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Committed {
-    pub changed: bool,
-    /// 0 when nothing was chosen.
-    pub ticket: u64,
-    pub ended: SmallVec<[Ticket; 2]>,
+/// What a decision would choose, with all that committing it needs.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub path: Path,
+    pub targets: SmallVec<[u64; 4]>,
+    pub score: f64,
+    pub steps: Steps,
+    pub remembers: SmallVec<[(usize, Parts); 1]>,
+    /// The depths on the current path whose holds this decision found ended.
+    pub broken_holds: SmallVec<[u32; 4]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

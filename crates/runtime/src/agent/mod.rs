@@ -1,21 +1,17 @@
 //! Agents' state, and everything that changes one agent.
 
 mod choice;
-mod column;
-mod list;
-mod page;
 mod rain;
 mod tank;
 
-pub use choice::{Committed, Ending, Path};
-pub use column::{are_finite, copy_within_range};
-pub use list::{List, rank};
-pub use page::{EventRecord, Extras, Frozen, Page, Retry};
+pub use choice::{Ending, Outcome, Path};
 pub use tank::advance;
 
 use crate::dice;
 use crate::eval::{Machine, Scene, Shared};
-use crate::plan::{Cell, Formula, Own, Parts, Plan, TraitCell, layout};
+use crate::layout::{self, Cell, Parts, TraitCell};
+use crate::page::Page;
+use crate::plan::{Formula, Own, Plan};
 use crate::time;
 
 /// One agent, open to change.

@@ -1,7 +1,9 @@
 //! Events: their rain, and the reactions to them.
 
-use super::{Actor, EventRecord};
-use crate::plan::{Effect, EventPlan, Vocabulary, layout};
+use super::Actor;
+use crate::layout::{self, Vocabulary};
+use crate::page::EventRecord;
+use crate::plan::{Effect, EventPlan};
 
 impl Actor<'_> {
     pub fn emit(&mut self, vocabulary: &Vocabulary, event: usize, amount: f64) {

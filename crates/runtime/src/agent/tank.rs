@@ -1,11 +1,14 @@
 //! Fills tanks at spawn, and moves them as time passes.
 
-use super::{Actor, Page, are_finite, copy_within_range};
-use crate::eval::{LANES, Machine, Scene, Shared, Source};
+use super::Actor;
+use crate::eval::{Machine, Scene, Shared};
 use crate::graph::Operand;
 use crate::ir::Range;
+use crate::layout;
 use crate::math::confine;
-use crate::plan::{Plan, layout};
+use crate::page::{LANES, Lanes, Page, are_finite, copy_within_range};
+use crate::plan::Plan;
+use crate::tape::Source;
 use crate::time;
 
 /// Advances every agent of a page.
@@ -35,7 +38,7 @@ pub fn advance(plan: &Plan, shared: &Shared, page: &mut Page, machine: &mut Mach
             copy[..page.len()].copy_from_slice(page.numbers(*column));
             store(page.numbers_mut(tank.column), Operand::Many(&copy), tank.range);
         } else {
-            let lanes = crate::eval::Lanes { len: page.len(), ..Default::default() };
+            let lanes = Lanes { len: page.len(), ..Default::default() };
             store(page.numbers_mut(tank.column), machine.operand(*source, &lanes), tank.range);
         }
     }
@@ -49,7 +52,8 @@ impl Actor<'_> {
             return;
         }
         let (scene, machine) = self.view();
-        (machine.step, machine.work) = (time::seconds(ticks), 0);
+        machine.step = time::seconds(ticks);
+        machine.work = 0;
         machine.enter(&scene);
         machine.compute(&plan.tanks.step, &scene);
         machine.report(&plan.tanks.checks);

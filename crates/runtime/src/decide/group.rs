@@ -189,8 +189,11 @@ impl Selection<'_> {
             matches!(group.rule, Rule::Best { keep, .. } if self.kept(keep, usize::MAX) > 1);
         let visit = self.selector.visit;
         let state = self.state(index);
-        (state.visit, state.is_done, state.is_falling_back, state.next, state.waiting) =
-            (visit, false, false, 0, None);
+        state.visit = visit;
+        state.is_done = false;
+        state.is_falling_back = false;
+        state.next = 0;
+        state.waiting = None;
         state.pool.reset(settings, keeps_all);
 
         if let Rule::Ratio(parts) = &group.rule {

@@ -2,7 +2,8 @@
 
 use super::{Flow, Selection};
 use crate::ir::Type;
-use crate::plan::{GroupPlan, Rule, layout};
+use crate::layout;
+use crate::plan::{GroupPlan, Rule};
 
 /// Each set has a bit for each depth of the current path.
 #[derive(Clone, Copy, Default)]

@@ -11,27 +11,15 @@ mod search;
 pub use batch::{Arguments, BatchPlan, BatchResults, BatchScratch, Job};
 pub use pool::{GroupSettings, Pool, Ranked};
 
-use crate::agent::Path;
-use crate::decision::Steps;
+use crate::agent::Outcome;
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Machine, Scene};
-use crate::plan::{Bundle, EntryPlan, Parts, Vocabulary};
+use crate::layout::Vocabulary;
+use crate::plan::{Bundle, EntryPlan};
 use group::GroupState;
 use hold::Holds;
 use search::Cursor;
 use smallvec::SmallVec;
-
-/// What a decision would choose, with all that committing it needs.
-#[derive(Clone, Debug, Default)]
-pub struct Outcome {
-    pub path: Path,
-    pub targets: SmallVec<[u64; 4]>,
-    pub score: f64,
-    pub steps: Steps,
-    pub remembers: SmallVec<[(usize, Parts); 1]>,
-    /// The depths on the current path whose holds this decision found ended.
-    pub broken_holds: SmallVec<[u32; 4]>,
-}
 
 /// Why a selection stopped short.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +65,8 @@ impl<'a> Selection<'a> {
     pub fn begin(&mut self, entry: usize) {
         let (scene, selector) = (&self.scene, &mut *self.selector);
         let layout = scene.plan.entries[entry].layout;
-        (self.machine.entry, self.machine.work) = (entry, 0);
+        self.machine.entry = entry;
+        self.machine.work = 0;
         self.machine.enter(scene);
         if selector.groups.len() < scene.plan.groups.len() {
             selector.groups.resize(scene.plan.groups.len(), GroupState::default());
@@ -88,8 +77,10 @@ impl<'a> Selection<'a> {
         scene.members(layout).for_each(|member| selector.current.push(member));
         selector.holds = Holds::default();
         selector.cursor.stop();
-        (selector.dice, selector.budget, selector.settle, selector.searched) =
-            (None, u64::MAX, false, 0.0);
+        selector.dice = None;
+        selector.budget = u64::MAX;
+        selector.settle = false;
+        selector.searched = 0.0;
     }
 
     /// Carries on until every group that matters has chosen.
@@ -223,7 +214,7 @@ impl Scene<'_> {
                 retry.name == **name && targets.map(id).eq(retry.targets.iter().copied())
             })
         });
-        let clock = self.word(crate::plan::layout::CLOCK);
+        let clock = self.word(crate::layout::CLOCK);
         retries.map(|retry| retry.until.saturating_sub(clock)).max().filter(|left| *left > 0)
     }
 }

@@ -46,7 +46,9 @@ impl GroupSettings {
 impl Pool {
     #[inline]
     pub fn reset(&mut self, settings: GroupSettings, keeps_all: bool) {
-        (self.settings, self.keeps_all, self.cap) = (settings, keeps_all, None);
+        self.settings = settings;
+        self.keeps_all = keeps_all;
+        self.cap = None;
         self.ranked.clear();
         self.items.clear();
     }

@@ -1,9 +1,11 @@
 //! Takes a block of scored candidates into a group's pool.
 
 use super::{Items, Pool};
-use crate::eval::{Lanes, Machine, Scene, Source};
+use crate::eval::{Machine, Scene};
 use crate::graph::{Operand, each_form};
+use crate::page::Lanes;
 use crate::plan::Bundle;
+use crate::tape::Source;
 use multiversion::multiversion;
 use std::ops::Range;
 

@@ -1,10 +1,11 @@
 //! Walks the candidates of a member that has targets. It can stop after any one of them.
 
 use super::{Flow, Halt, Selection, Selector};
-use crate::agent::List;
-use crate::eval::{LANES, Lanes, Machine, Nest, Scene, Source, Stage};
+use crate::eval::{Machine, Scene};
 use crate::graph::{Operand, each_form, fault_place};
-use crate::plan::Bundle;
+use crate::page::{LANES, Lanes, List};
+use crate::plan::{Bundle, Nest, Stage};
+use crate::tape::Source;
 use multiversion::multiversion;
 
 /// Where a search stands.
@@ -102,7 +103,8 @@ impl Selection<'_> {
         let filters = &bundle.scoring(&scene.plan.graph).filters;
         for (position, (binder, filter)) in bundle.binders.iter().zip(filters).enumerate() {
             let (list, variable) = (scene.list(*binder), &mut cursor.variables[position]);
-            (variable.count, variable.is_filtered) = (list.len(), filter.is_some());
+            variable.count = list.len();
+            variable.is_filtered = filter.is_some();
             if let Some(filter) = filter {
                 variable.kept.clear();
                 for lanes in list.blocks() {
@@ -128,7 +130,9 @@ impl Selection<'_> {
         if along.is_filtered {
             cursor.shortened.select(scene.list(bundle.binders[cursor.lane]), &along.kept);
         }
-        (cursor.is_active, cursor.start, cursor.ranked) = (true, 0, None);
+        cursor.is_active = true;
+        cursor.start = 0;
+        cursor.ranked = None;
         cursor.loops.clear();
         cursor.loops.push(Level { position: 0, count: 1, mask: ALL });
         true

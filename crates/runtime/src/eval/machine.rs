@@ -1,13 +1,13 @@
 //! Runs tapes.
 
-use super::LANES;
 use super::operation::{Register, operate, operate_along, split};
-use super::tape::{Loop, Routine, Source, Step, Tape};
-use crate::agent::{List, Page};
 use crate::graph::{Binder, Operand, Read, Typed, Val};
 use crate::ir::PlaceId;
+use crate::layout::{self, Parts};
 use crate::math::{curve, truth};
-use crate::plan::{Check, Formula, Parts, Plan, layout};
+use crate::page::{LANES, Lanes, List, Page};
+use crate::plan::{Check, Formula, Plan};
+use crate::tape::{Loop, Routine, Source, Step, Tape};
 use crate::time::{self, Dial};
 use rustc_hash::FxHashMap;
 
@@ -30,17 +30,6 @@ pub struct Scene<'a> {
     pub shared: &'a Shared,
     pub page: &'a Page,
     pub row: usize,
-}
-
-/// Some rows of a table that is stored by columns: a page of agents, or a sense's items.
-#[derive(Clone, Copy, Default)]
-pub struct Lanes<'a> {
-    pub data: &'a [f64],
-    pub stride: usize,
-    pub start: usize,
-    pub len: usize,
-    /// For a shortened list, each row's position in the whole one.
-    pub items: Option<&'a [u32]>,
 }
 
 pub type Faults = FxHashMap<PlaceId, u64>;
@@ -93,22 +82,11 @@ impl<'a> Scene<'a> {
     }
 }
 
-impl<'a> Lanes<'a> {
-    #[inline]
-    pub fn column(&self, column: u32) -> &'a [f64] {
-        &self.data[column as usize * self.stride + self.start..][..self.len]
-    }
-
-    #[inline]
-    pub fn item(&self, lane: usize) -> u32 {
-        self.items.map_or((self.start + lane) as u32, |items| items[self.start + lane])
-    }
-}
-
 impl Machine {
     /// Must be called when the program changes.
     pub fn forget_program(&mut self) {
-        (self.frame, self.idle) = (Frame::default(), Vec::new());
+        self.frame = Frame::default();
+        self.idle = Vec::new();
     }
 
     /// Makes ready for any agent of the scene's archetype.

@@ -3,9 +3,11 @@
 use super::{
     CandidateExplanation, Explanation, GroupExplanation, Hold, Rainfall, TankExplanation, Verdict,
 };
-use crate::decide::{GroupSettings, Items, Outcome, Pool, Ranked, Selection};
+use crate::agent::Outcome;
+use crate::decide::{GroupSettings, Items, Pool, Ranked, Selection};
 use crate::eval::Scene;
-use crate::plan::{GroupPlan, Rule, layout};
+use crate::layout;
+use crate::plan::{GroupPlan, Rule};
 use crate::program::Compiled;
 use crate::value::Value;
 use crate::{text, time};

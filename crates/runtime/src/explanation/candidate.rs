@@ -4,8 +4,9 @@ use super::build::Explainer;
 use super::{CandidateExplanation, Contribution, StepExplanation, Verdict};
 use crate::decide::Items;
 use crate::graph::Val;
-use crate::ir::{self, Type};
-use crate::plan::{Bundle, StepPlan, layout};
+use crate::ir;
+use crate::layout;
+use crate::plan::{Bundle, Condition, StepPlan};
 use crate::{text, time};
 
 /// How many of a member's candidates are looked through for unavailable ones.
@@ -142,65 +143,67 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// In the order in which the language tries them.
+    /// The first condition that the candidate fails.
     fn obstacle(&self, bundle: &Bundle, items: &[u32]) -> Option<Verdict> {
-        let (scene, ir) = (self.selection.scene, &self.program.ir);
-        let cooling = bundle.steps.iter().find_map(|step| {
-            let end = scene.word(scene.plan.layout.cooldowns[step.motive as usize]?);
-            let left = end.checked_sub(scene.word(layout::CLOCK)).filter(|left| *left > 0)?;
-            Some(Verdict::Cooldown { motive: step.name.to_string(), left: time::seconds(left) })
-        });
-        let retrying = || {
-            scene.retry_left(bundle, items).map(|left| Verdict::Retry { left: time::seconds(left) })
-        };
-        let overflow = || {
-            let (_, place) = bundle.score.filter(|(score, _)| !self.value(*score).is_finite())?;
-            Some(Verdict::Fault { location: ir.location(place) })
-        };
-        cooling
-            .or_else(retrying)
-            .or_else(|| bundle.steps.iter().find_map(|step| self.step_obstacle(step)))
-            .or_else(overflow)
+        let mut conditions = bundle.conditions().into_iter();
+        conditions
+            .find_map(|(step, condition)| self.failure(bundle, items, step, condition))
+            .or_else(|| bundle.score.and_then(|(score, place)| self.fault(score, place)))
     }
 
-    fn step_obstacle(&self, step: &StepPlan) -> Option<Verdict> {
-        let (motive, ir, machine) =
-            (self.written(step), &self.program.ir, &*self.selection.machine);
-        if let Some(((_, shown), guard)) =
-            step.guards.iter().zip(&motive.guards).find(|(guard, _)| self.value(guard.0) == 0.0)
-        {
-            let shown = shown.iter().zip(&guard.shown).filter(|(_, (text, _))| *text != guard.text);
-            let values = shown.map(|(typed, (text, _))| {
-                (
-                    text.clone(),
-                    self.show(
-                        self.program.vocabulary.decode(typed.ty, machine.parts(typed)),
-                        text::brief,
-                    ),
-                )
-            });
-            return Some(Verdict::Guard {
-                text: guard.text.clone(),
-                values: values.collect(),
-                location: ir.location(guard.value.1),
-            });
-        }
-        for (factor, part) in step.factors.iter().zip(&motive.factors) {
-            let (value, location) = (self.value(*factor), ir.location(part.value.1));
-            if !value.is_finite() {
-                return Some(Verdict::Fault { location });
-            } else if value <= 0.0 {
-                return Some(Verdict::Factor { label: part.label.clone(), value, location });
+    fn failure(
+        &self,
+        bundle: &Bundle,
+        items: &[u32],
+        step: &StepPlan,
+        condition: Condition,
+    ) -> Option<Verdict> {
+        let scene = self.selection.scene;
+        match condition {
+            Condition::Cooldown(end) => {
+                let left = scene.word(end).saturating_sub(scene.word(layout::CLOCK));
+                let motive = step.name.to_string();
+                (left > 0).then(|| Verdict::Cooldown { motive, left: time::seconds(left) })
             }
+            Condition::Retry => {
+                Some(Verdict::Retry { left: time::seconds(scene.retry_left(bundle, items)?) })
+            }
+            Condition::Guard(guard) => {
+                (self.value(step.guards[guard].0) == 0.0).then(|| self.failed_guard(step, guard))
+            }
+            Condition::Factor(factor, place) => {
+                let value = self.value(step.factors[factor]);
+                self.fault(step.factors[factor], place).or_else(|| {
+                    (value <= 0.0).then(|| Verdict::Factor {
+                        label: self.written(step).factors[factor].label.clone(),
+                        value,
+                        location: self.program.ir.location(place),
+                    })
+                })
+            }
+            Condition::Score(place) => self.fault(step.score, place),
+            Condition::Argument(part, place) => self.fault(part, place),
         }
-        let arguments =
-            step.arguments.iter().filter(|(typed, _)| !matches!(typed.ty, Type::Item(_)));
-        let arguments =
-            arguments.flat_map(|(typed, place)| typed.parts.iter().map(|part| (*part, *place)));
-        let (_, place) = [(step.score, motive.place)]
-            .into_iter()
-            .chain(arguments)
-            .find(|(value, _)| !self.value(*value).is_finite())?;
-        Some(Verdict::Fault { location: ir.location(place) })
+    }
+
+    fn fault(&self, value: Val, place: ir::PlaceId) -> Option<Verdict> {
+        let is_faulty = !self.value(value).is_finite();
+        is_faulty.then(|| Verdict::Fault { location: self.program.ir.location(place) })
+    }
+
+    fn failed_guard(&self, step: &StepPlan, index: usize) -> Verdict {
+        let guard = &self.written(step).guards[index];
+        let shown = step.guards[index].1.iter().zip(&guard.shown);
+        let values =
+            shown.filter(|(_, (text, _))| *text != guard.text).map(|(typed, (text, _))| {
+                let value =
+                    self.program.vocabulary.decode(typed.ty, self.selection.machine.parts(typed));
+                (text.clone(), self.show(value, text::brief))
+            });
+        Verdict::Guard {
+            text: guard.text.clone(),
+            values: values.collect(),
+            location: self.program.ir.location(guard.value.1),
+        }
     }
 }

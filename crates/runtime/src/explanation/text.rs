@@ -147,11 +147,11 @@ impl Display for TankExplanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.name, number(self.level))?;
         for (index, rain) in self.events.iter().enumerate() {
-            let (best, sign) =
+            let (opening, sign) =
                 (if index == 0 { ':' } else { ',' }, if rain.added > 0.0 { "+" } else { "" });
             write!(
                 f,
-                "{best} {sign}{} from {} {} ago",
+                "{opening} {sign}{} from {} {} ago",
                 number(rain.added),
                 rain.event,
                 duration(rain.ago)

@@ -4,8 +4,8 @@ use super::Function::{self, *};
 use super::{Binder, Fold, Graph, Read, Val};
 use crate::error::{ErrorKind, Result, damaged, fail, pick};
 use crate::ir::{self, Bounds, Constant, Ir, NodeId, Op, Placed, Type};
+use crate::layout::{self, Cell, Layout, Vocabulary};
 use crate::limits::{MAX_NESTING, MAX_NODES};
-use crate::plan::{Cell, Layout, Vocabulary, layout};
 use crate::{dice, math};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
@@ -322,7 +322,7 @@ impl<'a> Inliner<'a> {
         let graph = &mut self.graph;
         Ok(match op {
             Op::Constant(constant) => {
-                let parts = crate::plan::constant_parts(self.ir, *constant)?;
+                let parts = layout::constant_parts(self.ir, *constant)?;
                 let width = if constant.ty() == Type::Point { 3 } else { 1 };
                 let parts = parts[..width].iter().map(|part| graph.constant(*part));
                 Typed { ty: constant.ty(), parts: parts.collect() }

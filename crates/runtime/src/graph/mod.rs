@@ -336,7 +336,8 @@ impl Graph {
             Def::Fold(_, binder, body) => {
                 include(&body);
                 info.binders.retain(|free| *free != binder);
-                (info.varies, info.folds) = (Varies::ByAgent, true);
+                info.varies = Varies::ByAgent;
+                info.folds = true;
             }
         }
         info.binders.sort_unstable();

@@ -1,13 +1,15 @@
 //! Motives and sequences. Both are bundles: steps, with a variable for each target.
 
-use super::{Builder, Cell, Check, Effect, Formula, distinct};
+use super::nest::Scoring;
+use super::{Builder, Check, Condition, Effect, Formula};
 use crate::error::{ErrorKind, Result, damaged, fail, pick};
-use crate::eval::{Routine, Scoring};
 use crate::graph::Function::*;
-use crate::graph::{Binder, Def, Graph, Read, Scope, Situation, Typed, Val};
+use crate::graph::{Binder, Graph, Scope, Situation, Typed, Val};
 use crate::handle::Action;
 use crate::ir::{self, Assumed, Does, PlaceId, Placed, Type};
+use crate::layout::{Cell, distinct};
 use crate::limits::MAX_NESTING;
+use crate::tape::Routine;
 use std::sync::{Arc, OnceLock};
 
 /// What a motive does besides scoring.
@@ -55,6 +57,7 @@ pub struct StepPlan {
     pub name: Arc<str>,
     /// Its share of the bundle's binders.
     pub targets: std::ops::Range<usize>,
+    pub conditions: Vec<Condition>,
     pub guards: Vec<(Val, Vec<Typed>)>,
     pub factors: Vec<Val>,
     pub terms: Vec<Val>,
@@ -83,15 +86,36 @@ impl Builder<'_> {
         let names = motives.iter().map(|motive| &motive.name);
         distinct("motive or group", names.chain(groups.iter().map(|group| &group.name)))?;
         let plans = (0..).zip(motives).map(|(index, motive)| {
-            if motive.cooldown.is_some() {
+            // No `..`, so that a new setting doesn't build until it has a place in the plan.
+            let ir::Motive {
+                name,
+                hold,
+                limit,
+                cooldown,
+                retry,
+                // These go into its bundle.
+                place: _,
+                targets: _,
+                guards: _,
+                factors: _,
+                terms: _,
+                mean: _,
+                does: _,
+                assumes: _,
+                remembers: _,
+                // These go into the tanks' step.
+                flows: _,
+            } = motive;
+            if cooldown.is_some() {
                 self.layout()?.track(index);
             }
+            let hold = hold.map(|ir::Hold { duration, until: _ }| self.duration(duration));
             Ok(MotivePlan {
-                name: motive.name.clone(),
-                hold: motive.hold.map(|hold| self.duration(hold.duration)).transpose()?,
-                limit: self.duration(motive.limit)?,
-                cooldown: self.duration(motive.cooldown)?,
-                retry: self.duration(motive.retry)?,
+                name: name.clone(),
+                hold: hold.transpose()?,
+                limit: self.duration(*limit)?,
+                cooldown: self.duration(*cooldown)?,
+                retry: self.duration(*retry)?,
                 on_start: Vec::new(),
                 on_finish: Vec::new(),
                 on_fail: Vec::new(),
@@ -110,7 +134,7 @@ impl Builder<'_> {
             self.inliner.spend(1).map_err(at_motive)?;
             let (mut scope, items) = self.bind(motive, &mut bundle).map_err(at_motive)?;
             let step = self.step(*index, motive, &mut scope, &mut bundle).map_err(at_motive)?;
-            self.gate(&step, motive, is_last, &mut bundle);
+            bundle.add_gates(self.graph(), &step, is_last);
 
             if let Does::Group(group) = motive.does {
                 if steps.len() > 1 || !motive.targets.is_empty() {
@@ -244,8 +268,18 @@ impl Builder<'_> {
             remembers.push((*memory as usize, self.typed(*value, ty, scope)?, value.1));
         }
 
-        if let Some(cooldown) = self.layout()?.cooldowns[index as usize] {
-            bundle.tests.push((self.graph().read(Read::Reached(cooldown)), Vec::new()));
+        let cooldown = self.layout()?.cooldowns[index as usize];
+        let mut conditions = Vec::from_iter(cooldown.map(Condition::Cooldown));
+        conditions.push(Condition::Retry);
+        conditions.extend((0..guards.len()).map(Condition::Guard));
+        let places = motive.factors.iter().map(|factor| factor.value.1).enumerate();
+        conditions.extend(places.map(|(factor, place)| Condition::Factor(factor, place)));
+        conditions.push(Condition::Score(motive.place));
+        for (argument, place) in &arguments {
+            if matches!(argument.ty, Type::Number | Type::Point) {
+                let parts = argument.parts.iter();
+                conditions.extend(parts.map(|part| Condition::Argument(*part, *place)));
+            }
         }
         let targets = bundle.binders.len() - motive.targets.len()..bundle.binders.len();
         let (name, parts) = (motive.name.as_str().into(), [product, sum]);
@@ -253,6 +287,7 @@ impl Builder<'_> {
             motive: index,
             name,
             targets,
+            conditions,
             guards,
             factors,
             terms,
@@ -262,60 +297,6 @@ impl Builder<'_> {
             arguments,
             remembers,
         })
-    }
-
-    /// Adds a step's guards, split so that each can be tried as early as possible, and then one
-    /// gate for its factors, score and arguments.
-    fn gate(&mut self, step: &StepPlan, motive: &ir::Motive, is_last: bool, bundle: &mut Bundle) {
-        let graph = self.graph();
-        let mut guarded_by = Vec::new();
-        let mut seen = rustc_hash::FxHashSet::default();
-        let mut pending: Vec<Val> = step.guards.iter().rev().map(|guard| guard.0).collect();
-        while let Some(guard) = pending.pop() {
-            match graph.info(guard).def {
-                _ if guard == Graph::ONE || !seen.insert(guard) => {}
-                Def::Apply(And, [a, b, _]) => pending.extend([b, a]),
-                _ => {
-                    guarded_by.extend(&graph.info(guard).binders);
-                    bundle.tests.push((guard, graph.info(guard).binders.to_vec()));
-                }
-            }
-        }
-        graph.effort += seen.len() / 4;
-
-        let admit = |graph: &mut Graph, gate, value, place| {
-            let fault = graph.fault(place);
-            graph.apply(Admit, [gate, value, fault])
-        };
-        let finite = |graph: &mut Graph, gate, value, place| {
-            let (finite, fault) = (graph.apply(Finite, [value]), graph.fault(place));
-            let own = graph.apply(Select, [finite, Graph::ONE, fault]);
-            graph.apply(Then, [gate, own])
-        };
-        let mut gate = Graph::ONE;
-        for (factor, part) in step.factors.iter().zip(&motive.factors) {
-            gate = admit(graph, gate, *factor, part.value.1);
-        }
-        let mut arguments = Graph::ONE;
-        for (argument, place) in &step.arguments {
-            if matches!(argument.ty, Type::Number | Type::Point) {
-                arguments = argument
-                    .parts
-                    .iter()
-                    .fold(arguments, |gate, part| finite(graph, gate, *part, *place));
-            }
-        }
-        // The whole bundle's score is checked as it is ranked.
-        if !is_last || arguments != Graph::ONE {
-            gate = finite(graph, gate, step.score, motive.place);
-            gate = graph.apply(Then, [gate, arguments]);
-        }
-        if gate != Graph::ONE {
-            guarded_by.extend(&graph.info(gate).binders);
-            guarded_by.sort_unstable();
-            guarded_by.dedup();
-            bundle.tests.push((gate, guarded_by));
-        }
     }
 
     /// A step's `assume` lines, all evaluated before any applies.

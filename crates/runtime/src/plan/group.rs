@@ -1,13 +1,14 @@
 //! Groups, their members, and entries.
 
-use super::{Builder, Bundle, Check, EntryLayout};
+use super::{Builder, Bundle, Check};
 use crate::decide::BatchPlan;
 use crate::dice;
 use crate::error::{Result, damaged};
-use crate::eval::Routine;
 use crate::graph::{Function, Graph, Val};
 use crate::handle::Entry;
 use crate::ir::{self, Choice, Floor, PlaceId};
+use crate::layout::{EntryLayout, distinct};
+use crate::tape::Routine;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -187,7 +188,7 @@ impl Builder<'_> {
 
     pub(super) fn entries(&mut self) -> Result<Vec<EntryPlan>> {
         let ir::Archetype { entries, groups, .. } = self.archetype;
-        super::distinct("entry", entries.iter().map(|root| &groups[*root as usize].name))?;
+        distinct("entry", entries.iter().map(|root| &groups[*root as usize].name))?;
         let plans = entries.iter().zip(&self.layout()?.entries).map(|(root, layout)| {
             let name = groups[*root as usize].name.clone();
             EntryPlan {

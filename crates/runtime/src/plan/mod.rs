@@ -1,24 +1,25 @@
 //! An archetype made ready to run. Building it is also what validates the IR.
 
 mod bundle;
+mod condition;
 mod group;
-pub mod layout;
+mod nest;
 mod reaction;
 mod tank;
-mod vocabulary;
 
 pub use bundle::{Bundle, MotivePlan, StepPlan};
+pub use condition::Condition;
 pub use group::{EntryPlan, GroupPlan, Keep, Member, Rule};
-pub use layout::{EntryLayout, Layout, TraitCell};
+pub use nest::{Nest, Stage};
 pub use reaction::{Effect, EventPlan};
 pub use tank::Tanks;
-pub use vocabulary::{Cell, Parts, SensePlan, Vocabulary, constant_parts, distinct};
 
 use crate::error::{Result, damaged};
-use crate::eval::{Routine, Tape};
 use crate::graph::{Body, Def, Function, Graph, Inliner, Read, Scope, Typed, Val};
 use crate::handle::{Entry, Var};
 use crate::ir::{self, Ir, PlaceId, Placed, Type};
+use crate::layout::{Layout, Vocabulary};
+use crate::tape::{Routine, Tape};
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 

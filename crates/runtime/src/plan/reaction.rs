@@ -2,12 +2,12 @@
 
 use super::{Builder, Formula, MotivePlan};
 use crate::error::{ErrorKind, Result, fail, pick};
-use crate::eval::Routine;
 use crate::graph::Function::*;
 use crate::graph::{Graph, Read, Scope, Typed, Val};
 use crate::ir::{self, PlaceId, Trigger, Type, Written};
 use crate::limits::{MAX_NESTING, MAX_NODES};
 use crate::plan::Own;
+use crate::tape::Routine;
 use rustc_hash::FxHashMap;
 
 #[derive(Debug, Default)]

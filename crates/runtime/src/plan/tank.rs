@@ -2,10 +2,10 @@
 
 use super::{Builder, Check};
 use crate::error::{Result, pick};
-use crate::eval::Routine;
 use crate::graph::Function::*;
 use crate::graph::{Graph, Read, Val};
 use crate::ir::Decay;
+use crate::tape::Routine;
 
 #[derive(Debug)]
 pub struct Tanks {

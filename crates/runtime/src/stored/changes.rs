@@ -5,7 +5,8 @@
 use crate::dice::{hash, mix};
 use crate::graph::{Def, Read, Typed, Val};
 use crate::ir::Type;
-use crate::plan::{Cell, Effect, Formula, Keep, Own, Plan, Rule, layout};
+use crate::layout::{self, Cell};
+use crate::plan::{Effect, Formula, Keep, Own, Plan, Rule};
 use crate::program::Compiled;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;

@@ -1,10 +1,10 @@
 //! Current choices by name, and what becomes of one that the program no longer has.
 
-use super::named::{NamedState, StoredChoice, StoredEntry, StoredMember};
 use crate::agent::{Actor, Path};
 use crate::eval::Scene;
 use crate::handle::{Sense, Ticket};
 use crate::ir::Does;
+use crate::named::{NamedState, StoredChoice, StoredEntry, StoredMember};
 use crate::plan::{EntryPlan, Plan};
 use crate::program::Compiled;
 use crate::time::NEVER;

@@ -4,9 +4,11 @@
 //! agent by agent.
 
 use super::slot::{StateSlot, slots};
-use crate::agent::{Actor, Page};
+use crate::agent::Actor;
 use crate::eval::{Machine, Scene, Shared};
-use crate::plan::{Cell, Plan, layout};
+use crate::layout::{self, Cell};
+use crate::page::Page;
+use crate::plan::Plan;
 use crate::program::Compiled;
 use rustc_hash::FxHashMap;
 use std::mem::discriminant;

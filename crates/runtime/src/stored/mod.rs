@@ -4,15 +4,14 @@
 mod changes;
 mod choices;
 mod migrate;
-mod named;
 mod save;
 mod slot;
 
-pub use changes::{Changes, Outline};
-pub use migrate::Migration;
-pub use named::{
+pub use crate::named::{
     Datum, NamedState, Role, StoredList, StoredValue, Values, restore_value, stow_value,
 };
+pub use changes::{Changes, Outline};
+pub use migrate::Migration;
 pub use save::{Save, StoredAgent, StoredWorld};
 
 use crate::error::{Error, ErrorKind, Result};

@@ -1,12 +1,13 @@
 //! A saved world or agent.
 
-use super::named::{NamedState, Values};
 use super::slot::slots;
-use crate::agent::{Actor, EventRecord, Extras, Frozen, Page, Retry};
+use crate::agent::Actor;
 use crate::error::Result;
 use crate::eval::{Machine, Scene, Shared};
 use crate::handle::{Agent, Key, Kind, Ticket};
-use crate::plan::layout;
+use crate::layout;
+use crate::named::{NamedState, Values};
+use crate::page::{EventRecord, Extras, Frozen, Page, Retry};
 use crate::program::Compiled;
 use crate::time::{Dial, MAX_CLOCK};
 use rustc_hash::FxHashSet;

@@ -1,9 +1,11 @@
 //! The slots of an agent's state, each of which is stowed and restored under its own name.
 
-use super::named::{Datum, Fit, NamedState, Role, restore_value, stow_value};
-use crate::agent::{Actor, List};
+use crate::agent::Actor;
 use crate::eval::Scene;
-use crate::plan::{Plan, SensePlan, layout};
+use crate::layout::{self, SensePlan};
+use crate::named::{Datum, Fit, NamedState, Role, restore_value, stow_value};
+use crate::page::List;
+use crate::plan::Plan;
 use crate::program::Compiled;
 use crate::time::NEVER;
 

@@ -2,12 +2,12 @@
 
 use super::World;
 use super::context::CallContext;
-use crate::agent::{Page, are_finite, copy_within_range};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Agent, Kind, Var};
 use crate::ir::{Range, Type};
+use crate::layout::Cell;
 use crate::math::confine;
-use crate::plan::Cell;
+use crate::page::{Page, are_finite, copy_within_range};
 use crate::value::{Column, Value};
 use smallvec::SmallVec;
 

@@ -3,13 +3,15 @@
 use super::bulk::RowForm;
 use super::journal::Logged;
 use super::names::Names;
-use crate::agent::{Actor, Page};
-use crate::decide::{BatchScratch, Outcome, Selector};
+use crate::agent::{Actor, Outcome};
+use crate::decide::{BatchScratch, Selector};
 use crate::decision::Decisions;
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Machine, Shared};
 use crate::ir::Type;
-use crate::plan::{Cell, Plan};
+use crate::layout::Cell;
+use crate::page::Page;
+use crate::plan::Plan;
 use crate::program::Compiled;
 use crate::value::Value;
 

@@ -3,12 +3,13 @@
 use super::World;
 use super::context::{CallContext, Scratch};
 use super::journal::Logged;
-use crate::agent::{Actor, Committed, Ending, Page};
+use crate::agent::{Actor, Ending};
 use crate::decide::{BatchPlan, Job, Selection};
-use crate::decision::{Decision, Decisions, Steps};
+use crate::decision::{Committed, Decision, Decisions, Steps};
 use crate::error::{ErrorKind, Result, fail};
 use crate::eval::Scene;
 use crate::handle::{Agent, Entry, Kind, Ticket};
+use crate::page::Page;
 use crate::stored::NamedState;
 
 impl World {
@@ -175,7 +176,8 @@ impl CallContext<'_> {
             if let Some((name, state)) = dormant_entry(page, row, entry)
                 && let Some(stored) = state.entries.get_mut(&name)
             {
-                (stored.choice, stored.throws) = (None, stored.throws.wrapping_add(1));
+                stored.choice = None;
+                stored.throws = stored.throws.wrapping_add(1);
             }
         }
         self.log(|| Logged::End {

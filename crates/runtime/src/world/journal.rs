@@ -6,7 +6,7 @@
 
 use super::World;
 use super::search::{Basis, Proposal};
-use crate::decide::Outcome;
+use crate::agent::Outcome;
 use crate::decision::Decision;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::{Action, Agent, Entry, Event, Field, Key, Sense, Var};

@@ -151,7 +151,7 @@ impl World {
 
     /// Advances one agent's clock and tanks, and leaves the dial alone.
     pub fn advance_agent(&mut self, agent: Agent, seconds: f64) -> Result<()> {
-        let clock = self.scene(agent)?.word(crate::plan::layout::CLOCK);
+        let clock = self.scene(agent)?.word(crate::layout::CLOCK);
         let ticks = time::step(seconds, clock)?;
         self.latest_clock = self.latest_clock.max(clock + ticks);
         let (mut context, page, row) = self.open(agent)?;
@@ -225,7 +225,7 @@ impl World {
     }
 
     #[inline]
-    fn open(&mut self, agent: Agent) -> Result<(CallContext<'_>, &mut crate::agent::Page, usize)> {
+    fn open(&mut self, agent: Agent) -> Result<(CallContext<'_>, &mut crate::page::Page, usize)> {
         let (context, roster) = self.context();
         let (page, row) = roster.find_mut(agent)?;
         Ok((context, page, row))
@@ -246,8 +246,7 @@ impl World {
 
     fn step_for_all(&mut self, seconds: f64) -> Result<u64> {
         let ticks = time::step(seconds, self.latest_clock).or_else(|_| {
-            let clocks =
-                self.roster.pages().flat_map(|page| page.words(crate::plan::layout::CLOCK));
+            let clocks = self.roster.pages().flat_map(|page| page.words(crate::layout::CLOCK));
             self.latest_clock = clocks.copied().max().unwrap_or(0);
             time::step(seconds, self.latest_clock)
         })?;

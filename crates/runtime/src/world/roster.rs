@@ -1,9 +1,8 @@
 //! Which agents exist, and on which page each one lies.
 
-use crate::agent::Page;
 use crate::error::{Error, ErrorKind, Result, fail};
-use crate::eval::LANES;
 use crate::handle::{Agent, Key};
+use crate::page::{LANES, Page};
 use crate::program::Compiled;
 use rustc_hash::FxHashMap;
 
@@ -129,8 +128,8 @@ impl Roster {
         }
         let last = pages.len() - 1;
         let slot = &mut self.slots[alone.agents[0].index()];
-        (slot.plan_index, slot.position) =
-            (plan_index as u32, (last * LANES + pages[last].len()) as u32);
+        slot.plan_index = plan_index as u32;
+        slot.position = (last * LANES + pages[last].len()) as u32;
         pages[last].adopt(&mut alone, layout);
     }
 

@@ -2,13 +2,14 @@
 
 use super::World;
 use super::journal::{Logged, Recorded};
-use crate::agent::{Actor, Page, Path};
-use crate::decide::{Halt, Outcome, Selection, Selector};
+use crate::agent::{Actor, Outcome, Path};
+use crate::decide::{Halt, Selection, Selector};
 use crate::decision::{Decision, Step};
 use crate::error::{ErrorKind, Result, fail};
 use crate::eval::{Faults, Machine, Scene, Shared};
 use crate::explanation::{self, Explanation};
 use crate::handle::{Agent, Entry};
+use crate::page::Page;
 use crate::program::Program;
 
 /// What an agent would choose. Nothing has changed until it is committed.

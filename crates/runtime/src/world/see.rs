@@ -3,9 +3,9 @@
 use super::World;
 use super::context::CallContext;
 use super::sense_input::{Feeds, SenseInput};
-use crate::agent::Page;
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Agent, Field, Sense};
+use crate::page::Page;
 use crate::value::{Column, Value};
 use std::ops::Range;
 
@@ -165,7 +165,8 @@ impl<'a> CallContext<'a> {
         let (ids, values) =
             (std::mem::take(&mut self.scratch.ids), std::mem::take(&mut self.scratch.values));
         let seen = self.see(page, row, sense, &ids, Feeds::Rows(fields, &values));
-        (self.scratch.ids, self.scratch.values) = (ids, values);
+        self.scratch.ids = ids;
+        self.scratch.values = values;
         seen
     }
 

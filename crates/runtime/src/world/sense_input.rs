@@ -3,12 +3,12 @@
 use super::bulk::Feed;
 use super::context::CallContext;
 use super::journal::Logged;
-use crate::agent::{Page, are_finite, rank};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Field, Kind, Sense};
 use crate::ir::{Range as Bounds, Type};
+use crate::layout::{Cell, SensePlan};
 use crate::math::confine;
-use crate::plan::{Cell, SensePlan};
+use crate::page::{Page, are_finite, rank};
 use crate::stored::{Datum, StoredList};
 use crate::value::{Column, Value};
 use smallvec::SmallVec;

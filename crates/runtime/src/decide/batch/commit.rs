@@ -3,9 +3,8 @@
 use super::running_best::next_ticket;
 use super::select::Tables;
 use super::{BatchPlan, ROOT, Rows};
-use crate::agent::Page;
-use crate::eval::LANES;
-use crate::plan::layout;
+use crate::layout;
+use crate::page::{LANES, Page};
 use multiversion::multiversion;
 use std::hint::select_unpredictable;
 

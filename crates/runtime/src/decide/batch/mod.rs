@@ -16,10 +16,11 @@ mod select;
 pub use commit::BatchResults;
 pub use outline::{Arguments, MemberFacts};
 
-use crate::agent::Page;
 use crate::decision::{Decisions, Steps};
 use crate::eval::{Machine, Scene, Shared};
-use crate::plan::{EntryLayout, EntryPlan, Plan, Vocabulary, layout};
+use crate::layout::{self, EntryLayout, Vocabulary};
+use crate::page::Page;
+use crate::plan::{EntryPlan, Plan};
 use outline::Group;
 use rows::Rows;
 use select::{BatchSelection, Tables};

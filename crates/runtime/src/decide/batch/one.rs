@@ -3,12 +3,13 @@
 use super::outline::{Offer, Order};
 use super::running_best::{RunningBest, UNAVAILABLE, Way, next_ticket, suspicion};
 use super::{BatchPlan, ROOT};
-use crate::agent::{Committed, Page};
 use crate::decide::GroupSettings;
-use crate::decision::{Decision, Steps};
+use crate::decision::{Committed, Decision, Steps};
 use crate::eval::{Machine, Scene, Shared};
 use crate::handle::Ticket;
-use crate::plan::{Plan, layout};
+use crate::layout;
+use crate::page::Page;
+use crate::plan::Plan;
 use smallvec::SmallVec;
 
 impl BatchPlan {

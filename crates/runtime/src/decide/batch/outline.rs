@@ -2,11 +2,12 @@
 
 use super::BatchPlan;
 use super::pairs::Pairs;
-use crate::eval::{LANES, Routine};
 use crate::graph::{Def, Graph, Read, Val};
 use crate::handle::Action;
 use crate::ir::Type;
+use crate::page::LANES;
 use crate::plan::{Bundle, GroupPlan, Keep, Plan, Rule};
+use crate::tape::Routine;
 use std::ops::Range;
 
 /// Each group and member costs a few kilobytes of working memory, and each level some stack.

@@ -4,9 +4,10 @@
 use super::Rows;
 use super::running_best::has_fault;
 use super::select::{BatchSelection, Tables};
-use crate::eval::{LANES, Lanes, Routine, Scheduler, Source, Tape};
 use crate::graph::{Binder, Def, Graph, Operand, Read, Val, Varies, each_form};
+use crate::page::{LANES, Lanes};
 use crate::plan::Bundle;
+use crate::tape::{Routine, Scheduler, Source, Tape};
 use multiversion::multiversion;
 use std::ops::Range;
 

@@ -3,8 +3,9 @@
 use super::Rows;
 use super::running_best::{RunningBest, UNAVAILABLE, Way, has_fault, suspicion};
 use super::select::{BatchSelection, Table, Tables};
-use crate::eval::{LANES, Routine};
 use crate::graph::{Operand, each_form};
+use crate::page::LANES;
+use crate::tape::Routine;
 use multiversion::multiversion;
 use std::ops::Range;
 

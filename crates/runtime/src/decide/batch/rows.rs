@@ -1,6 +1,6 @@
 //! Sets of a page's rows.
 
-use crate::eval::LANES;
+use crate::page::LANES;
 use std::ops::{BitAnd, BitOrAssign, Sub, SubAssign};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -7,8 +7,10 @@ use super::running_best::{Way, has_fault};
 use super::{BatchPlan, Rows};
 use crate::decide::GroupSettings;
 use crate::dice;
-use crate::eval::{LANES, Machine, Routine, Scene, Source};
+use crate::eval::{Machine, Scene};
 use crate::graph::{Operand, each_form};
+use crate::page::LANES;
+use crate::tape::{Routine, Source};
 use multiversion::multiversion;
 use std::ops::Range;
 

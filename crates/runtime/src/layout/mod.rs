@@ -1,6 +1,9 @@
 //! Which column holds what, for one archetype. Numbers are floats; words are whole.
 
-use super::vocabulary::{Cell, Vocabulary};
+mod vocabulary;
+
+pub use vocabulary::{Cell, Parts, SensePlan, Vocabulary, constant_parts, distinct};
+
 use crate::error::{ErrorKind, Result, damaged, fail, pick};
 use crate::ir::{self, Choice, Constant, Does, Ir, Range};
 use crate::limits::MAX_NESTING;

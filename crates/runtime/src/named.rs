@@ -1,7 +1,7 @@
 //! An agent's state under its names. These types are the save format.
 
 use crate::handle::{Ticket, Variant};
-use crate::plan::{Cell, Parts};
+use crate::layout::{Cell, Parts};
 use crate::value::Value;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

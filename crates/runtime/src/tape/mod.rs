@@ -1,7 +1,11 @@
 //! Orders graph values into tapes, and gives the columnar ones registers.
 
-use super::operation::{Operation, Run, WideOperation, regroup};
+mod operation;
+
+pub use operation::{Run, Term, WideOperation};
+
 use crate::graph::{Binder, Def, Fold, Function, Graph, Read, Val, Varies};
+use operation::{Operation, regroup};
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
@@ -289,7 +293,8 @@ impl<'a> Scheduler<'a> {
     fn along_items(&mut self, value: Val, fold: Fold, binder: Binder, body: Val) -> Box<Loop> {
         let mut inner =
             Scheduler::given(self.graph, Lane::Items(binder), &[body], self.graph.operands(value));
-        (inner.registers, inner.free) = (self.registers, std::mem::take(&mut self.free));
+        inner.registers = self.registers;
+        inner.free = std::mem::take(&mut self.free);
         let tape = inner.tape(&[body]);
         self.free = inner.free.clone();
         self.registers = inner.registers;

@@ -1,14 +1,44 @@
 //! A page holds up to [`LANES`] agents of one archetype, by columns. It is the unit of both
 //! vector work and a job system's.
 
-use super::List;
-use crate::eval::{LANES, Lanes};
+mod column;
+mod list;
+
+pub use column::{are_finite, copy_within_range};
+pub use list::{List, rank};
+
 use crate::handle::{Agent, Ticket};
-use crate::plan::{Cell, Layout, Parts};
-use crate::stored::NamedState;
+use crate::layout::{Cell, Layout, Parts};
+use crate::named::NamedState;
 use aligned_vec::{ABox, AVec, ConstAlign};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
+
+/// The most rows that one operation covers. Its operands then stay in the first-level cache.
+pub const LANES: usize = 128;
+
+/// Some rows of a table that is stored by columns: a page of agents, or a sense's items.
+#[derive(Clone, Copy, Default)]
+pub struct Lanes<'a> {
+    pub data: &'a [f64],
+    pub stride: usize,
+    pub start: usize,
+    pub len: usize,
+    /// For a shortened list, each row's position in the whole one.
+    pub items: Option<&'a [u32]>,
+}
+
+impl<'a> Lanes<'a> {
+    #[inline]
+    pub fn column(&self, column: u32) -> &'a [f64] {
+        &self.data[column as usize * self.stride + self.start..][..self.len]
+    }
+
+    #[inline]
+    pub fn item(&self, lane: usize) -> u32 {
+        self.items.map_or((self.start + lane) as u32, |items| items[self.start + lane])
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Page {

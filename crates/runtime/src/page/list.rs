@@ -1,6 +1,6 @@
 //! One agent's items of one sense.
 
-use crate::eval::{LANES, Lanes};
+use crate::page::{LANES, Lanes};
 use multiversion::multiversion;
 
 /// Stored by columns, the ids' bits first. The items are in rising order of id, so that neither a

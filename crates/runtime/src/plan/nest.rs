@@ -3,9 +3,9 @@
 //! One variable, whichever has the most items, runs along the lanes; the others are loops inside
 //! it. Each value is computed, and each guard tried, in the outermost loop that can.
 
-use super::tape::{Lane, Scheduler, Source, Tape};
+use super::Bundle;
 use crate::graph::{Binder, Graph, Val};
-use crate::plan::Bundle;
+use crate::tape::{Lane, Scheduler, Source, Tape};
 use std::sync::OnceLock;
 
 #[derive(Debug)]
