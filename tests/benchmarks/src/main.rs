@@ -1,12 +1,16 @@
 //! The runtime against hand-written Rust and LuaJIT: `cargo run --release -p benchmarks`.
 //!
-//! `--json` prints one object. Any other argument keeps only the workloads whose names contain it.
+//! `--json` prints one object. Any other argument names a workload to run; without one, all run.
 
 mod crowd;
+mod game;
+mod guard;
+mod memory;
 mod race;
 mod targets;
 mod turn;
 
+use game::casts;
 use race::Figure;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use std::alloc::System;
@@ -17,13 +21,21 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Workload = fn() -> Result<Vec<Figure>>;
 
-const WORKLOADS: [(&str, Workload); 6] = [
+const WORKLOADS: [(&str, Workload); 14] = [
+    ("baselines", guard::against_baselines),
+    ("village", || game::against_crowd(&casts::VILLAGE)),
+    ("guard", || game::against_crowd(&casts::GUARD)),
+    ("moods", || game::against_crowd(&casts::MOODS)),
+    ("arena", || game::against_crowd(&casts::ARENA)),
     ("crowd", crowd::against_baselines),
+    ("settings", crowd::with_settings),
+    ("tenth", crowd::deciding_a_tenth),
     ("targets", targets::against_baseline),
     ("turn", turn::against_baseline),
     ("scale", crowd::at_scale),
+    ("threads", crowd::on_two_threads),
     ("reload", crowd::reloading),
-    ("memory", memory),
+    ("memory", memory::figures),
 ];
 
 fn main() -> Result<()> {
@@ -32,9 +44,13 @@ fn main() -> Result<()> {
     if let Some(flag) = flags.iter().find(|flag| *flag != "--json") {
         return Err(format!("unknown flag {flag}; the only one is --json").into());
     }
+    let names = WORKLOADS.map(|(name, _)| name);
+    if let Some(filter) = filters.iter().find(|filter| !names.contains(&filter.as_str())) {
+        return Err(format!("unknown workload {filter}; there are {}", names.join(", ")).into());
+    }
     let mut figures = Vec::new();
     for (name, workload) in WORKLOADS {
-        if filters.is_empty() || filters.iter().any(|filter| name.contains(filter.as_str())) {
+        if filters.is_empty() || filters.iter().any(|filter| filter == name) {
             figures.extend(workload()?);
         }
     }
@@ -42,32 +58,18 @@ fn main() -> Result<()> {
         println!("{:<22}{:>9}{:>9}", "key", "measured", "at most");
         for Figure { key, value, target, detail } in &figures {
             let verdict = if value <= target { "met" } else { "MISSED" };
-            println!("{key:<22}{value:>9.2}{target:>9.2}  {verdict:<7} {detail}");
+            let (target, verdict) = if target.is_finite() {
+                (format!("{target:.2}"), verdict)
+            } else {
+                ("".into(), "")
+            };
+            println!("{key:<22}{value:>9.2}{target:>9}  {verdict:<7} {detail}");
         }
     } else {
         let object = figures.iter().map(|figure| (figure.key.to_string(), figure.value.into()));
         println!("{}", serde_json::Value::Object(object.collect()));
     }
     Ok(())
-}
-
-fn memory() -> Result<Vec<Figure>> {
-    let (bytes, crowd) = crowd::memory()?;
-    let targets = targets::allocations()?;
-    Ok(vec![
-        Figure {
-            key: "bytes_per_agent",
-            value: bytes,
-            target: 400.0,
-            detail: "the world and its decisions".into(),
-        },
-        Figure {
-            key: "allocations_per_tick",
-            value: crowd.max(targets),
-            target: 0.0,
-            detail: format!("crowd {crowd}, targets {targets}"),
-        },
-    ])
 }
 
 fn program(text: &str) -> Result<temperament::Program> {

@@ -70,7 +70,7 @@ pub fn against_baseline() -> Result<Vec<Figure>> {
     let [ours, by_hand] = race(20, [&mut Ours::new(&things)?, &mut ByHand::new(&things)])?;
     Ok(vec![Figure::ratio(
         "targets_vs_rust",
-        2.0,
+        1.2,
         ours / AGENTS as f64,
         by_hand / AGENTS as f64,
         "an agent",

@@ -1,6 +1,6 @@
 //! A turn: give a raider 300 spots, 8 skills and 12 foes, find its best bundle, and finish it.
 
-use crate::race::{Contender, Figure, race};
+use crate::race::{self, Contender, Figure, race};
 use crate::{Result, program};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -48,13 +48,21 @@ enum Bundle {
 }
 
 pub fn against_baseline() -> Result<Vec<Figure>> {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
-    let boards: Vec<Board> = (0..BOARDS).map(|_| Board::new(&mut random)).collect();
+    let boards = boards();
     let mut by_hand = ByHand { boards: &boards, moves: Vec::new(), chosen: vec![None; BOARDS] };
     let [ours, theirs] = race(BOARDS, [&mut Ours::new(&boards)?, &mut by_hand])?;
     let in_reach = boards.iter().map(Board::share_in_reach).sum::<f64>() / BOARDS as f64;
     let unit = format!("a turn, {:.0}% of casts in reach", in_reach * 100.0);
-    Ok(vec![Figure::ratio("turn_vs_rust", 2.0, ours, theirs, &unit)])
+    Ok(vec![Figure::ratio("turn_vs_rust", 1.0, ours, theirs, &unit)])
+}
+
+pub fn allocations() -> Result<f64> {
+    race::allocations(&mut Ours::new(&boards())?)
+}
+
+fn boards() -> Vec<Board> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
+    (0..BOARDS).map(|_| Board::new(&mut random)).collect()
 }
 
 fn distance(a: Point, b: Point) -> f64 {

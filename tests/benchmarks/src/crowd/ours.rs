@@ -11,6 +11,10 @@ pub enum Way {
     Crowd,
     OneByOne,
     Threads,
+    /// Only deciding and reading are timed.
+    DecideAll,
+    /// Likewise, but for every tenth agent, and another tenth in each frame.
+    DecideTenth,
 }
 
 pub struct Ours<'a> {
@@ -19,6 +23,7 @@ pub struct Ours<'a> {
     way: Way,
     vars: Vec<Var>,
     agents: Vec<Agent>,
+    tenths: [Vec<Agent>; 10],
     decisions: Decisions,
     /// Each agent's action. Atomic only so that threads can share it: the stores are plain ones.
     chosen: Vec<AtomicU64>,
@@ -46,7 +51,18 @@ impl<'a> Ours<'a> {
         let vars =
             INPUTS.iter().map(|(name, _)| world.var(name)).collect::<temperament::Result<_>>()?;
         let chosen = (0..count).map(|_| AtomicU64::new(0)).collect();
-        Ok(Ours { world, inputs, way, vars, agents, decisions: Decisions::default(), chosen })
+        let tenths =
+            std::array::from_fn(|first| agents[first..].iter().step_by(10).copied().collect());
+        Ok(Ours {
+            world,
+            inputs,
+            way,
+            vars,
+            agents,
+            tenths,
+            decisions: Decisions::default(),
+            chosen,
+        })
     }
 
     /// Each agent's bravery, diligence and warmth, for the baselines to share.
@@ -59,17 +75,30 @@ impl<'a> Ours<'a> {
         Ok(self.agents.iter().map(|agent| vars.map(|var| read(*agent, var))).collect())
     }
 
+    fn columns(&self, frame: usize) -> [(Var, Column<'a>); 8] {
+        std::array::from_fn(|input| {
+            (self.vars[input], Column::Numbers(self.inputs.column(input, frame, self.agents.len())))
+        })
+    }
+
     pub fn games_own_bytes(&self) -> usize {
-        size_of_val(self.agents.as_slice()) + size_of_val(self.chosen.as_slice())
+        let tenths: usize = self.tenths.iter().map(Vec::capacity).sum();
+        (self.agents.capacity() + tenths) * size_of::<Agent>() + size_of_val(self.chosen.as_slice())
     }
 }
 
 impl Contender for Ours<'_> {
+    fn prepare(&mut self, frame: usize) -> Result<()> {
+        if matches!(self.way, Way::DecideAll | Way::DecideTenth) {
+            self.world.set_columns(&self.columns(frame))?;
+            self.world.advance(FRAME)?;
+        }
+        Ok(())
+    }
+
     fn tick(&mut self, frame: usize) -> Result<()> {
-        let Ours { world, inputs, vars, agents, decisions, chosen, .. } = self;
-        let columns: [_; 8] = std::array::from_fn(|input| {
-            (vars[input], Column::Numbers(inputs.column(input, frame, agents.len())))
-        });
+        let columns = self.columns(frame);
+        let Ours { world, inputs, vars, agents, tenths, decisions, chosen, .. } = self;
         let chosen = chosen.as_slice();
         let note = move |agent: Agent, action: Option<Action>| {
             chosen[agent.index()].store(action.map_or(0, Action::to_bits), Relaxed)
@@ -80,6 +109,15 @@ impl Contender for Ours<'_> {
                 world.advance(FRAME)?;
                 world.decide_all(Entry::DEFAULT, decisions)?;
                 decisions.iter().for_each(|decision| note(decision.agent(), decision.action()));
+            }
+            Way::DecideAll => {
+                world.decide_all(Entry::DEFAULT, decisions)?;
+                decisions.iter().for_each(|decision| note(decision.agent(), decision.action()));
+            }
+            Way::DecideTenth => {
+                for agent in &tenths[frame % 10] {
+                    note(*agent, world.decide(*agent)?.action());
+                }
             }
             Way::Threads => {
                 world.par_frame(FRAME, |part| {
