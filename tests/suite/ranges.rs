@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use temperament_compiler::ranges::{Available, FreeLocals, Judge, Known, Ranges};
+use temperament_compiler::ranges::{Availability, Available, FreeLocals, Known, Ranges};
 use temperament_compiler::{Compilation, MemoryFiles, Options, compile};
 use temperament_runtime::explanation::Verdict;
 use temperament_runtime::ir::{Archetype, Choice, Group};
@@ -33,7 +33,8 @@ fn play(
     mut look: impl FnMut(&mut World, Agent, &Ranges),
 ) {
     let program = compilation.program.as_ref().unwrap();
-    let (ir, mut dice) = (program.ir(), Dice::new(!seed));
+    let ir = program.ir();
+    let mut dice = Dice::new(!seed);
     let free = FreeLocals::new(ir);
     for name in names {
         let ranges =
@@ -49,7 +50,9 @@ fn play(
 
 #[test]
 fn values_and_scores_stay_within_their_ranges() {
-    let (mut scored, mut bounded, mut values) = (0, 0, 0);
+    let mut scored = 0;
+    let mut bounded = 0;
+    let mut values = 0;
     for seed in seeds() {
         // An entry for each motive alone shows every score.
         let probes: String =
@@ -75,22 +78,23 @@ fn values_and_scores_stay_within_their_ranges() {
                     values += 1;
                     bounded += usize::from(range.numbers.is_finite());
                 }
-                for (motive, outlook) in ranges.archetype.motives.iter().zip(&ranges.outlooks) {
+                for (motive, bounds) in ranges.archetype.motives.iter().zip(&ranges.motive_bounds) {
                     let Ok(entry) = world.entry(&format!("only_{}", motive.name)) else { continue };
                     let decision = world.decide_in(agent, entry).unwrap();
-                    let (name, score) = (&motive.name, decision.score());
+                    let name = &motive.name;
+                    let score = decision.score();
                     if let temperament_runtime::ir::Does::Group(_) = motive.does {
                         continue;
                     } else if decision.action().is_some() {
                         assert!(
-                            outlook.score.contains(score),
+                            bounds.score.contains(score),
                             "{name} scores {score}, not {:?}, {}",
-                            outlook.score,
+                            bounds.score,
                             place()
                         );
                         scored += 1;
                     } else {
-                        assert!(!outlook.always_available, "{name} is unavailable, {}", place());
+                        assert!(!bounds.always_available, "{name} is unavailable, {}", place());
                     }
                 }
             },
@@ -108,7 +112,7 @@ fn what_is_called_impossible_never_happens() {
         let compilation = compiled(&text, true);
         play(&compilation, seed, ARCHETYPES, |world, agent, ranges| {
             let archetype = ranges.archetype;
-            let mut judge = Judge::new(ranges, Known::default());
+            let mut availability = Availability::new(ranges, Known::default());
             for &index in &archetype.entries {
                 let name = &archetype.groups[index as usize].name;
                 let entry = world.entry(name).unwrap();
@@ -116,7 +120,7 @@ fn what_is_called_impossible_never_happens() {
                 let chose = world.decide_in(agent, entry).unwrap().action().is_some();
                 let wrong = if chose { Available::Never } else { Available::Always };
                 assert_ne!(
-                    judge.group(index),
+                    availability.group(index),
                     wrong,
                     "{name} of {}, seed {seed}:\n{text}",
                     archetype.name

@@ -1,13 +1,13 @@
 //! Whether a group's member can be chosen, and whether it must be.
 
-use super::{Facts, Known, Numbers, Outlook, Ranges};
+use super::{Facts, Known, MotiveBounds, Numbers, Ranges};
 use std::borrow::Cow;
 use temperament_runtime::ir::{Choice, Does, Floor, Group, Member, Placed, Rule};
 
 /// Groups nested deeper than this are taken to do anything.
 const MAX_DEPTH: u32 = 32;
-/// Outlooks that one judge works out afresh. Past them, it stops using what it knows.
-const MAX_OUTLOOKS: u32 = 256;
+/// Motives whose bounds one `Availability` works out afresh. Past them, it stops using what it knows.
+const MAX_RECOMPUTED: u32 = 256;
 
 /// Retry and holds aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,18 +17,18 @@ pub enum Available {
     Always,
 }
 
-/// Judges an archetype's members and groups, given what is known.
-pub struct Judge<'r> {
+/// Which of an archetype's members and groups can be chosen, given what is known.
+pub struct Availability<'r> {
     ranges: &'r Ranges<'r>,
     known: Known,
     groups: Vec<(u32, Available)>,
     depth: u32,
-    outlooks: u32,
+    recomputed: u32,
 }
 
-impl<'r> Judge<'r> {
-    pub fn new(ranges: &'r Ranges<'r>, known: Known) -> Judge<'r> {
-        Judge { ranges, known, groups: Vec::new(), depth: 0, outlooks: 0 }
+impl<'r> Availability<'r> {
+    pub fn new(ranges: &'r Ranges<'r>, known: Known) -> Availability<'r> {
+        Availability { ranges, known, groups: Vec::new(), depth: 0, recomputed: 0 }
     }
 
     /// Whether the group makes a choice.
@@ -36,7 +36,7 @@ impl<'r> Judge<'r> {
         if let Some(&(_, known)) = self.groups.iter().find(|it| it.0 == index) {
             return known;
         }
-        if self.depth >= MAX_DEPTH || self.groups.len() >= MAX_OUTLOOKS as usize {
+        if self.depth >= MAX_DEPTH || self.groups.len() >= MAX_RECOMPUTED as usize {
             return Available::Sometimes;
         }
         self.depth += 1;
@@ -70,10 +70,11 @@ impl<'r> Judge<'r> {
     /// What a motive or sequence can score. `None` for a group.
     pub fn score(&mut self, choice: &Choice) -> Option<Numbers> {
         match choice {
-            Choice::Motive(motive) => Some(self.outlook(*motive).score),
+            Choice::Motive(motive) => Some(self.bounds(*motive).score),
             // A step sees what earlier ones assume, so nothing that is known now holds for it.
             Choice::Sequence(steps) => {
-                let scores = steps.iter().map(|&step| self.ranges.outlooks[step as usize].score);
+                let scores =
+                    steps.iter().map(|&step| self.ranges.motive_bounds[step as usize].score);
                 scores.reduce(super::arithmetic::add).map(Numbers::finite)
             }
             Choice::Group(_) => None,
@@ -102,9 +103,9 @@ impl<'r> Judge<'r> {
                 (Available::Sometimes, self.score(choice).unwrap_or(Numbers::ANY))
             }
             Choice::Motive(index) => {
-                let outlook = self.outlook(index);
-                let always = outlook.always_available;
-                (if always { Available::Always } else { Available::Sometimes }, outlook.score)
+                let bounds = self.bounds(index);
+                let always = bounds.always_available;
+                (if always { Available::Always } else { Available::Sometimes }, bounds.score)
             }
         };
         if score.is_empty() {
@@ -139,17 +140,19 @@ impl<'r> Judge<'r> {
         }
     }
 
-    fn outlook(&mut self, motive: u32) -> Cow<'r, Outlook> {
-        let (graph, lines) = (&self.ranges.graph, &self.ranges.lines[motive as usize]);
-        if self.outlooks >= MAX_OUTLOOKS || !self.known.concerns(lines.reads(graph)) {
-            return Cow::Borrowed(&self.ranges.outlooks[motive as usize]);
+    fn bounds(&mut self, motive: u32) -> Cow<'r, MotiveBounds> {
+        let graph = &self.ranges.graph;
+        let lines = &self.ranges.lines[motive as usize];
+        if self.recomputed >= MAX_RECOMPUTED || !self.known.concerns(lines.reads(graph)) {
+            return Cow::Borrowed(&self.ranges.motive_bounds[motive as usize]);
         }
-        self.outlooks += 1;
-        Cow::Owned(lines.outlook(graph, self.known.clone()))
+        self.recomputed += 1;
+        Cow::Owned(lines.bounds(graph, self.known.clone()))
     }
 
     fn numbers(&self, setting: Placed) -> Numbers {
-        let (graph, id) = (&self.ranges.graph, self.ranges.id(setting.0));
+        let graph = &self.ranges.graph;
+        let id = self.ranges.id(setting.0);
         if !self.known.concerns(graph[id].reads) {
             return graph[id].value.numbers;
         }
@@ -159,8 +162,8 @@ impl<'r> Judge<'r> {
     /// Whether a decision may come to score the motive. Without any entry, it is taken to.
     pub fn reaches(&mut self, motive: u32) -> bool {
         let archetype = self.ranges.archetype;
-        let (mut pending, mut seen) =
-            (archetype.entries.clone(), vec![false; archetype.groups.len()]);
+        let mut pending = archetype.entries.clone();
+        let mut seen = vec![false; archetype.groups.len()];
         while let Some(index) = pending.pop() {
             if std::mem::replace(&mut seen[index as usize], true) {
                 continue;
@@ -173,7 +176,7 @@ impl<'r> Judge<'r> {
                     Choice::Sequence(_) => {}
                     Choice::Group(inner) => pending.push(inner),
                     Choice::Motive(other) => match archetype.motives[other as usize].does {
-                        Does::Group(inner) if !self.outlook(other).score.is_empty() => {
+                        Does::Group(inner) if !self.bounds(other).score.is_empty() => {
                             pending.push(inner);
                         }
                         _ => {}

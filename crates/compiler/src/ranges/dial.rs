@@ -23,13 +23,15 @@ impl Arc {
     /// From a center and a span, or from two ends, if both are fixed.
     pub fn new(centered: bool, a: Numbers, b: Numbers) -> Option<Arc> {
         let fixed = |numbers: Numbers| numbers.single().filter(|it| it.abs() < FURTHEST);
-        let (a, b) = (fixed(a)?, fixed(b)?);
+        let a = fixed(a)?;
+        let b = fixed(b)?;
         let (start, span) = if centered { (a - b / 2.0, b) } else { (a, (b - a).rem_euclid(DAY)) };
         Some(Arc { start: start.rem_euclid(DAY), span })
     }
 
     fn misses(self, time: Numbers) -> bool {
-        let (start, end) = (self.start - EDGE, self.start + self.span + EDGE);
+        let start = self.start - EDGE;
+        let end = self.start + self.span + EDGE;
         let meets = |turn: f64| time.meets(Numbers::between(start + turn, end + turn));
         self.span <= 0.0 || (self.span < DAY && ![-DAY, 0.0, DAY].into_iter().any(meets))
     }

@@ -137,7 +137,8 @@ impl<'g> Facts<'g> {
             let possible = self.evaluate(condition).can_be(truth);
             return if possible { self.evaluate(id) } else { Value::NONE };
         }
-        let (count, reads) = (self.known.values.len(), self.known.reads);
+        let count = self.known.values.len();
+        let reads = self.known.reads;
         let possible = self.narrow(condition, Value::truth(truth));
         let value = if possible { self.evaluate(id) } else { Value::NONE };
         self.known.values.truncate(count);
@@ -151,7 +152,8 @@ impl<'g> Facts<'g> {
             return builtins::over_nothing(fold);
         }
         // Another aggregate's variable may share this one's level, but not what is known of it.
-        let (graph, level) = (self.graph, self.graph[item].items);
+        let graph = self.graph;
+        let level = self.graph[item].items;
         let is_foreign = |fact: &(Id, Value)| graph[fact.0].items & level != 0;
         let foreign = !self.known.alike && self.known.values.iter().any(is_foreign);
         let outside = foreign.then(|| self.known.values.clone());
@@ -218,7 +220,8 @@ fn apply(graph: &Graph, id: Id, values: &[Value]) -> Value {
 }
 
 fn binary(binary: Binary, a: Value, b: Value) -> Value {
-    let (x, y) = (a.numbers, b.numbers);
+    let x = a.numbers;
+    let y = b.numbers;
     let unordered = x.has_nan() || y.has_nan();
     match binary {
         Binary::Add => arithmetic::add(x, y).into(),

@@ -100,7 +100,9 @@ impl<'a> Graph<'a> {
         if known != id {
             return known;
         }
-        let (mut reads, mut items, mut risky) = (0, 0, false);
+        let mut reads = 0;
+        let mut items = 0;
+        let mut risky = false;
         for &operand in operands {
             let operand = &self[operand];
             reads |= operand.reads;
@@ -115,7 +117,8 @@ impl<'a> Graph<'a> {
         if kind.is_state() {
             reads |= 1 << (id.0 % 64);
         }
-        let (ty, operands) = (self.type_of(kind, operands), Operands::from_slice(operands));
+        let ty = self.type_of(kind, operands);
+        let operands = Operands::from_slice(operands);
         let value = Value::ANY;
         self.exprs.push(Expr { kind, operands, ty, value, reads, items, risky, origin });
         self.exprs[id.0 as usize].value = Facts::new(self).compute(id);

@@ -20,17 +20,17 @@ pub struct Hover {
 /// The range of the name at `at`, or else of the smallest expression around it, narrowed by the
 /// guards and conditions that it stands under. Names need `Options::references`.
 pub fn hover(checked: Checked, at: Span) -> Option<Hover> {
-    let (span, subjects) = subjects(checked, at)?;
+    let (span, nodes) = nodes_at(checked, at)?;
     let free = FreeLocals::new(checked.ir);
     let mut hover = Hover { span, ranges: Vec::new() };
     for (index, archetype) in (0..).zip(&checked.ir.archetypes) {
         let here = |it: &&(Option<u32>, NodeId)| it.0.is_none_or(|owner| owner == index);
-        if !subjects.iter().any(|it| here(&it)) {
+        if !nodes.iter().any(|it| here(&it)) {
             continue;
         }
         let mut ranges = Ranges::new(checked.ir, &free, archetype);
         let roots = ranges.roots();
-        let found = subjects.iter().filter(here).find_map(|&(owner, node)| {
+        let found = nodes.iter().filter(here).find_map(|&(owner, node)| {
             let is_used = ranges.inliner.instances().any(|it| it.0 == node);
             let is_closed = free.of(node).is_empty();
             (is_used || (owner.is_some() && is_closed)).then_some((node, is_closed))
@@ -121,7 +121,8 @@ impl Ranges<'_> {
         node: NodeId,
         span: Span,
     ) -> Option<(Value, Option<Type>)> {
-        let (mut here, mut scope) = (root.line.0, root.scope);
+        let mut here = root.line.0;
+        let mut scope = root.scope;
         let mut conditions: Vec<(Id, bool)> = Vec::new();
         while here != node {
             let op = &checked.ir.nodes[here.0 as usize].0;
@@ -170,7 +171,7 @@ impl Ranges<'_> {
 
 /// The nodes that stand at a place, each with its archetype if that is known.
 #[expect(clippy::type_complexity)]
-fn subjects(checked: Checked, at: Span) -> Option<(Span, Vec<(Option<u32>, NodeId)>)> {
+fn nodes_at(checked: Checked, at: Span) -> Option<(Span, Vec<(Option<u32>, NodeId)>)> {
     let names = checked.resolution.references.iter();
     let names = names.filter_map(|it| Some((it.span, it.archetype, it.node?)));
     let nodes = (0..).zip(&checked.ir.nodes).map(|(i, it)| (checked.span(it.1), None, NodeId(i)));

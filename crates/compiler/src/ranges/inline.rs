@@ -141,7 +141,8 @@ impl<'a> Inliner<'a> {
 
     /// The node's expression, or `None` after queueing what it waits for.
     fn step(&mut self, graph: &mut Graph, node: NodeId, scope: Scope) -> Option<Id> {
-        let (op, origin) = (&graph.ir.nodes[node.0 as usize].0, Some(node));
+        let op = &graph.ir.nodes[node.0 as usize].0;
+        let origin = Some(node);
         let kind = match *op {
             Op::Constant(constant) => return Some(graph.constant(constant, origin)),
             Op::Local(local) => {

@@ -13,20 +13,20 @@ mod facts;
 mod graph;
 mod hover;
 mod inline;
+mod motive_bounds;
 mod narrow;
 mod numbers;
-mod outlook;
 mod value;
 mod witness;
 pub(crate) mod words;
 
-pub use choices::{Available, Judge};
+pub use choices::{Availability, Available};
 pub use facts::{Facts, Known};
 pub use graph::{Expr, Graph, Id, Kind};
 pub use hover::{Hover, hover};
 pub use inline::{FreeLocals, Scope};
+pub use motive_bounds::{FailingLine, Lines, MotiveBounds};
 pub use numbers::Numbers;
-pub use outlook::{Block, Lines, Outlook};
 pub use value::Value;
 pub use witness::{Hazard, Line, Witness};
 
@@ -44,7 +44,7 @@ pub struct Ranges<'a> {
     pub graph: Graph<'a>,
     /// For each motive.
     pub lines: Vec<Lines>,
-    pub outlooks: Vec<Outlook>,
+    pub motive_bounds: Vec<MotiveBounds>,
     inliner: Inliner<'a>,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Ranges<'a> {
     pub fn new(ir: &'a Ir, free: &'a FreeLocals, archetype: &'a ir::Archetype) -> Ranges<'a> {
         let graph = Graph::new(ir, archetype);
         let inliner = Inliner::new(free, 24 * archetype.motives.len());
-        let mut ranges = Ranges { archetype, graph, lines: vec![], outlooks: vec![], inliner };
+        let mut ranges = Ranges { archetype, graph, lines: vec![], motive_bounds: vec![], inliner };
         let tanks: FxHashMap<&str, u32> =
             archetype.tanks.iter().map(|it| &*it.name).zip(0..).collect();
         for (index, motive) in (0..).zip(&archetype.motives) {
@@ -63,8 +63,9 @@ impl<'a> Ranges<'a> {
         for setting in settings(archetype) {
             ranges.inline(setting.0, Scope::TOP);
         }
-        let outlooks = ranges.lines.iter().map(|it| it.outlook(&ranges.graph, Known::default()));
-        ranges.outlooks = outlooks.collect();
+        let motive_bounds =
+            ranges.lines.iter().map(|it| it.bounds(&ranges.graph, Known::default()));
+        ranges.motive_bounds = motive_bounds.collect();
         ranges
     }
 

@@ -82,8 +82,10 @@ impl Facts<'_> {
 
     /// `small` is below `large`. When a comparison is false, either may be NaN instead.
     fn narrow_order(&mut self, small: Id, large: Id, strictly: bool, or_nan: bool) -> bool {
-        let (below, above) = (self.evaluate(small).numbers, self.evaluate(large).numbers);
-        let (low, high) = (below.low(), above.high());
+        let below = self.evaluate(small).numbers;
+        let above = self.evaluate(large).numbers;
+        let low = below.low();
+        let high = above.high();
         let (low, high) = if strictly { (low.next_up(), high.next_down()) } else { (low, high) };
         let up_to = Numbers::between(-INFINITY, high).with_nan_if(or_nan);
         let from = Numbers::between(low, INFINITY).with_nan_if(or_nan);
@@ -126,8 +128,10 @@ impl Facts<'_> {
 fn preimage(result: Numbers, function: impl Fn(f64) -> f64) -> Numbers {
     let sign = function(INFINITY).signum();
     let rising = |rank: i64| function(sign * float(rank));
-    let (low, high) = (result.low(), result.high());
-    let (from, beyond) = (first(|rank| rising(rank) >= low), first(|rank| rising(rank) > high));
+    let low = result.low();
+    let high = result.high();
+    let from = first(|rank| rising(rank) >= low);
+    let beyond = first(|rank| rising(rank) > high);
     let found = if from < beyond {
         Numbers::between(float(from), float(beyond - 1))
     } else {
@@ -139,7 +143,8 @@ fn preimage(result: Numbers, function: impl Fn(f64) -> f64) -> Numbers {
 /// The rank of the lowest float that passes a test which all higher ones pass too.
 fn first(passes: impl Fn(i64) -> bool) -> i64 {
     let top = INFINITY.to_bits() as i64;
-    let (mut low, mut high) = (-top, top + 1);
+    let mut low = -top;
+    let mut high = top + 1;
     while low < high {
         let middle = (low >> 1) + (high >> 1) + (low & high & 1);
         if passes(middle) { high = middle } else { low = middle + 1 }

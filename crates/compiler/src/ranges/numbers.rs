@@ -219,10 +219,12 @@ impl fmt::Display for Numbers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Ends this far out come from a range with an open end, not from a designer's figure.
         const OPEN: f64 = 1e100;
-        let (low, high) = (self.finite().low(), self.finite().high());
+        let low = self.finite().low();
+        let high = self.finite().high();
         let mut parts = Vec::new();
         if low <= high {
-            let (from, to) = (figure(low), figure(high));
+            let from = figure(low);
+            let to = figure(high);
             parts.push(match (low < -OPEN, high > OPEN) {
                 _ if from == to => from,
                 (true, true) => "any number".to_owned(),
@@ -243,6 +245,7 @@ fn hull(a: Piece, b: Piece) -> Piece {
 }
 
 fn overlap(a: Piece, b: Piece) -> Piece {
-    let (low, high) = (if a.0 > b.0 { a.0 } else { b.0 }, if a.1 < b.1 { a.1 } else { b.1 });
+    let low = if a.0 > b.0 { a.0 } else { b.0 };
+    let high = if a.1 < b.1 { a.1 } else { b.1 };
     if low <= high { (low, high) } else { NO_PIECE }
 }

@@ -4,12 +4,12 @@
 //! `min(1 / d, 10)` is harmless. So a fault is reported only with values that pass the motive's
 //! guards and leave one of its lines with no finite result.
 
-use super::{Facts, Graph, Id, Judge, Kind, Known, Numbers, Ranges, Value};
+use super::{Availability, Facts, Graph, Id, Kind, Known, Numbers, Ranges, Value};
 use temperament_runtime::ir::{Binary, Builtin, Fold, Type};
 
 const MAX_VISITS: usize = 200;
 const MAX_DEPTH: usize = 48;
-const MAX_SUBJECTS: usize = 6;
+const MAX_VARIABLES: usize = 6;
 /// Combinations of values that are tried for one line.
 const MAX_TRIALS: u32 = 200;
 
@@ -81,7 +81,9 @@ impl Ranges<'_> {
         if !self.graph[root].risky || self.graph[root].value.numbers.is_finite() {
             return None;
         }
-        let (path, visits, trials) = (Vec::new(), 0, 0);
+        let path = Vec::new();
+        let visits = 0;
+        let trials = 0;
         Search { ranges: self, motive, root, factors, path, visits, trials }.visit(root, 0)
     }
 }
@@ -129,30 +131,31 @@ impl<'r> Search<'r> {
         if !hints.assume(operand, bad) {
             return None;
         }
-        let (subjects, mut state) = (subjects(&self.ranges.graph, operand)?, Vec::new());
-        self.pin(&subjects, &hints, &mut state, (operand, bad)).then_some(Witness {
+        let variables = variables(&self.ranges.graph, operand)?;
+        let mut state = Vec::new();
+        self.pin(&variables, &hints, &mut state, (operand, bad)).then_some(Witness {
             hazard,
             operation,
             state,
         })
     }
 
-    /// Tries plain values for each subject. `hints` knows that the operand has a bad value.
+    /// Tries plain values for each variable. `hints` knows that the operand has a bad value.
     fn pin(
         &mut self,
-        subjects: &[Id],
+        variables: &[Id],
         hints: &Facts,
         state: &mut Vec<(Id, Value)>,
         goal: (Id, Value),
     ) -> bool {
-        let Some((&subject, others)) = subjects.split_first() else {
+        let Some((&variable, others)) = variables.split_first() else {
             return self.faults(state, goal);
         };
-        for value in samples(hints.clone().value(subject)) {
+        for value in samples(hints.clone().value(variable)) {
             self.trials += 1;
             let mut hints = hints.clone();
-            if self.trials <= MAX_TRIALS && hints.assume(subject, value) {
-                state.push((subject, value));
+            if self.trials <= MAX_TRIALS && hints.assume(variable, value) {
+                state.push((variable, value));
                 if self.pin(others, &hints, state, goal) {
                     return true;
                 }
@@ -168,7 +171,7 @@ impl<'r> Search<'r> {
         !value.is_empty()
             && value.intersect(bad) == value
             && facts.numbers(self.root).finite().is_empty()
-            && Judge::new(self.ranges, facts.known).reaches(self.motive)
+            && Availability::new(self.ranges, facts.known).reaches(self.motive)
     }
 
     /// What is known of a candidate in that state that gets as far as the visited expression.
@@ -184,11 +187,12 @@ impl<'r> Search<'r> {
 }
 
 /// The state that an expression is made of, unless there is too much of it.
-fn subjects(graph: &Graph, root: Id) -> Option<Vec<Id>> {
-    let (mut pending, mut found) = (vec![root], Vec::new());
+fn variables(graph: &Graph, root: Id) -> Option<Vec<Id>> {
+    let mut pending = vec![root];
+    let mut found = Vec::new();
     for _ in 0..MAX_VISITS {
         let Some(id) = pending.pop() else {
-            return (found.len() <= MAX_SUBJECTS).then_some(found);
+            return (found.len() <= MAX_VARIABLES).then_some(found);
         };
         let expr = &graph[id];
         let is_whole = match expr.kind {
@@ -217,7 +221,8 @@ fn subjects(graph: &Graph, root: Id) -> Option<Vec<Id>> {
 fn samples(value: Value) -> Vec<Value> {
     let choices = (0..63).map(Value::variant).filter(|it| it.choices & value.choices != 0);
     let mut samples: Vec<Value> = choices.take(4).collect();
-    let (low, high) = (value.numbers.finite().low(), value.numbers.finite().high());
+    let low = value.numbers.finite().low();
+    let high = value.numbers.finite().high();
     let rounded = ((low + high) * 5e5).round() / 1e6;
     for number in [0.0, low.ceil(), high.floor(), -1.0, 1.0, rounded, low, high] {
         let is_plain = number == 0.0 || (1e-6..1e15).contains(&number.abs());

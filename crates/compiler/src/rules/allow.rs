@@ -1,7 +1,7 @@
 //! `// allow(rule-name): reason`, and the two warnings about such comments.
 
 use super::catalogue::{Entry, Example::Text, find, nearest};
-use super::{Finding, Standing};
+use super::{Certainty, Finding};
 use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::source::{Source, Sources};
 use crate::suggest::did_you_mean;
@@ -66,9 +66,10 @@ struct Allow<'a> {
     covers: Span,
 }
 
-/// Excuses the findings that a comment covers, and adds those about the comments themselves.
+/// Suppresses the findings that a comment covers, and adds those about the comments themselves.
 pub fn apply(sources: &Sources, findings: &mut Vec<Finding>) {
-    let (mut allows, mut complaints) = (Vec::new(), Vec::new());
+    let mut allows = Vec::new();
+    let mut complaints = Vec::new();
     for source in sources.iter() {
         let mut declarations = None;
         for comment in source.ast.comments.iter().filter(|it| is_allow(it)) {
@@ -78,15 +79,16 @@ pub fn apply(sources: &Sources, findings: &mut Vec<Finding>) {
         }
     }
     if !allows.is_empty() {
-        let needed = excuse(&allows, findings);
+        let needed = suppress(&allows, findings);
         let stale = allows.iter().zip(needed).filter(|(_, is_needed)| !is_needed);
-        findings.extend(stale.map(|(allow, _)| Finding::new(allow.stale(), Standing::Provisional)));
+        findings
+            .extend(stale.map(|(allow, _)| Finding::new(allow.stale(), Certainty::Provisional)));
     }
-    findings.extend(complaints.into_iter().map(|it| Finding::new(it, Standing::Certain)));
+    findings.extend(complaints.into_iter().map(|it| Finding::new(it, Certainty::Certain)));
 }
 
 /// Says which of the allows cover anything.
-fn excuse(allows: &[Allow], findings: &mut [Finding]) -> Vec<bool> {
+fn suppress(allows: &[Allow], findings: &mut [Finding]) -> Vec<bool> {
     let mut places = Vec::new();
     for (index, finding) in findings.iter().enumerate() {
         let spans = finding.causes.iter().chain([&finding.warning.span]);
@@ -107,7 +109,7 @@ fn excuse(allows: &[Allow], findings: &mut [Finding]) -> Vec<bool> {
     for (&(_, index), change) in places.iter().zip(changes) {
         open += change;
         if open > 0 {
-            findings[index].standing = Standing::Excused;
+            findings[index].certainty = Certainty::Suppressed;
         }
     }
     needed
@@ -132,9 +134,11 @@ fn read<'a>(
             .push(BAD.warning(comment.span, "this `allow` has no `)`").with_help(FORM));
     };
     let first = comment.span.range().start + start;
-    let (mut at, end) = (first, first + names.len());
+    let mut at = first;
+    let end = first + names.len();
     for written in names.split(',') {
-        let (name, after) = (written.trim(), at + written.len());
+        let name = written.trim();
+        let after = at + written.len();
         let from = at + written.len() - written.trim_start().len();
         let span = Span::new(source.id, from..from + name.len());
         match find(name) {

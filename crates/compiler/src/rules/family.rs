@@ -1,6 +1,6 @@
 //! Decides whether what is wrong in one archetype is a bug, given its ancestors and heirs.
 
-use super::{Finding, Standing};
+use super::{Certainty, Finding};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::resolution::Checked;
 use crate::syntax::ast::{self, Ast, Declaration};
@@ -26,7 +26,7 @@ pub struct Written<'a> {
 }
 
 /// Something that is wrong in one archetype.
-pub struct Suspicion<'a> {
+pub struct LocalFinding<'a> {
     pub archetype: u32,
     pub about: About<'a>,
     pub warning: Diagnostic,
@@ -37,7 +37,7 @@ pub struct Suspicion<'a> {
     pub causes: Vec<Span>,
 }
 
-/// What a suspicion is about, in a form that an archetype shares with its heirs.
+/// What a finding is about, in a form that an archetype shares with its heirs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum About<'a> {
     /// A guard, factor, term, rain cell or member.
@@ -96,40 +96,41 @@ impl<'a> Family<'a> {
         self.written(index).is_tested || decides(&index) || self.heirs(index).iter().any(decides)
     }
 
-    /// Blames each suspicion on the first archetype that has it, unless an heir puts it right.
-    pub fn judge(&self, suspicions: Vec<Suspicion<'a>>) -> Vec<Finding> {
-        let key = |it: &Suspicion<'a>, archetype| (it.warning.code, it.about, archetype);
-        let suspected: FxHashMap<_, Span> =
-            suspicions.iter().map(|it| (key(it, it.archetype), it.warning.span)).collect();
+    /// Blames each finding on the first archetype that has it, unless an heir puts it right.
+    pub fn attribute(&self, locals: Vec<LocalFinding<'a>>) -> Vec<Finding> {
+        let key = |it: &LocalFinding<'a>, archetype| (it.warning.code, it.about, archetype);
+        let raised: FxHashMap<_, Span> =
+            locals.iter().map(|it| (key(it, it.archetype), it.warning.span)).collect();
         let mut contents: FxHashMap<u32, FxHashSet<About>> = FxHashMap::default();
         let mut findings = Vec::new();
-        for suspicion in suspicions {
-            let index = suspicion.archetype;
+        for local in locals {
+            let index = local.archetype;
             let mut is_fine_in = |&other: &u32| {
-                !suspected.contains_key(&key(&suspicion, other))
+                !raised.contains_key(&key(&local, other))
                     && (contents.entry(other).or_insert_with(|| self.contents(other)))
-                        .contains(&suspicion.about)
+                        .contains(&local.about)
             };
             let is_inherited = (self.ancestors(index).iter())
-                .any(|&it| suspected.get(&key(&suspicion, it)) == Some(&suspicion.warning.span));
-            let is_excused = is_inherited
-                || (suspicion.needs_whole && !self.is_whole(index))
+                .any(|&it| raised.get(&key(&local, it)) == Some(&local.warning.span));
+            let is_suppressed = is_inherited
+                || (local.needs_whole && !self.is_whole(index))
                 || self.heirs(index).iter().any(&mut is_fine_in);
-            let is_heirs_doing = !is_excused && self.ancestors(index).iter().any(&mut is_fine_in);
+            let is_heirs_doing =
+                !is_suppressed && self.ancestors(index).iter().any(&mut is_fine_in);
 
-            let Suspicion { mut warning, mut causes, blames_heir, .. } = suspicion;
+            let LocalFinding { mut warning, mut causes, blames_heir, .. } = local;
             let Written { archetype: ast::Archetype { name, .. }, span, .. } = self.written(index);
             causes.push(name.span);
-            let standing = if is_excused || (is_heirs_doing && !blames_heir) {
-                Standing::Excused
+            let certainty = if is_suppressed || (is_heirs_doing && !blames_heir) {
+                Certainty::Suppressed
             } else if span.contains(warning.span) || !is_heirs_doing {
-                Standing::Provisional
+                Certainty::Provisional
             } else {
                 warning.message = format!("in `{name}`, {}", warning.message);
                 warning = warning.with_label(name.span, format!("`{name}` inherits it"));
-                Standing::Certain
+                Certainty::Certain
             };
-            findings.push(Finding { warning, standing, causes });
+            findings.push(Finding { warning, certainty, causes });
         }
         findings
     }
@@ -154,14 +155,14 @@ impl<'a> Family<'a> {
     }
 }
 
-impl Suspicion<'_> {
+impl LocalFinding<'_> {
     #[must_use]
     pub fn blaming_heir(self, blames_heir: bool) -> Self {
-        Suspicion { blames_heir, ..self }
+        LocalFinding { blames_heir, ..self }
     }
 
     #[must_use]
     pub fn unless_a_part(self) -> Self {
-        Suspicion { needs_whole: true, ..self }
+        LocalFinding { needs_whole: true, ..self }
     }
 }

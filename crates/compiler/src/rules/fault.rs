@@ -1,7 +1,7 @@
 //! Puts into words a state in which a score faults, for the three rules that report one.
 
-use super::family::Suspicion;
-use super::subject::Subject;
+use super::context::RuleContext;
+use super::family::LocalFinding;
 use super::warnings::{division_by_zero, empty_sense, negative_root};
 use crate::ranges::words::{figure, list};
 use crate::ranges::{Hazard, Id, Kind, Line, Value, Witness};
@@ -18,30 +18,30 @@ pub struct Fault<'f> {
     pub outcome: String,
 }
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    for (index, motive) in (0..).zip(&subject.archetype.motives) {
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    for (index, motive) in (0..).zip(&context.archetype.motives) {
         let factors = motive.factors.iter().enumerate().map(|(i, it)| (Line::Factor(i), it));
         let terms = motive.terms.iter().enumerate().map(|(i, it)| (Line::Term(i), it));
         for (line, part) in factors.chain(terms) {
-            if let Some(witness) = subject.ranges.witness(index, line) {
-                found.push(report(subject, motive, part, &witness));
+            if let Some(witness) = context.ranges.witness(index, line) {
+                found.push(report(context, motive, part, &witness));
             }
         }
     }
 }
 
 fn report<'a>(
-    subject: &Subject<'_, 'a>,
+    context: &RuleContext<'_, 'a>,
     motive: &Motive,
     part: &Part,
     witness: &Witness,
-) -> Suspicion<'a> {
-    let span = subject.span(part.value.1);
-    let state = witness.state.iter().map(|&(id, value)| describe(subject, motive, id, value));
+) -> LocalFinding<'a> {
+    let span = context.span(part.value.1);
+    let state = witness.state.iter().map(|&(id, value)| describe(context, motive, id, value));
     let state: Vec<_> = state.collect();
     let fault = Fault {
         witness,
-        line: format!("`{}`", subject.text(span)),
+        line: format!("`{}`", context.text(span)),
         when: if state.is_empty() {
             String::new()
         } else {
@@ -52,24 +52,25 @@ fn report<'a>(
     let mut warning = match witness.hazard {
         Hazard::ZeroDivisor => division_by_zero::warning(span, &fault),
         Hazard::NegativeRoot | Hazard::Logarithm => negative_root::warning(span, &fault),
-        Hazard::EmptySense => empty_sense::warning(subject, span, &fault),
+        Hazard::EmptySense => empty_sense::warning(context, span, &fault),
     };
     // An equal expression in another motive's score is no cause of this fault.
-    let origin = subject.ranges.graph[witness.operation].origin.map(|it| subject.node_span(it));
-    let lines = subject.archetype.motives.iter().flat_map(|motive| {
+    let origin = context.ranges.graph[witness.operation].origin.map(|it| context.node_span(it));
+    let lines = context.archetype.motives.iter().flat_map(|motive| {
         let parts = motive.factors.iter().chain(&motive.terms).map(|part| part.value.1);
         parts.chain(motive.guards.iter().map(|guard| guard.value.1))
     });
-    let mut lines = lines.take(1_000).map(|place| subject.span(place));
+    let mut lines = lines.take(1_000).map(|place| context.span(place));
     if let Some(origin) = origin.filter(|it| it.file != PRELUDE && !lines.any(|l| l.contains(*it)))
     {
         warning = warning.with_label(origin, "it happens here");
     }
-    subject.suspect_line(warning).blaming_heir(true)
+    context.line_finding(warning).blaming_heir(true)
 }
 
-fn describe(subject: &Subject, motive: &Motive, id: Id, value: Value) -> String {
-    let (graph, ir) = (&subject.ranges.graph, subject.checked.ir);
+fn describe(context: &RuleContext, motive: &Motive, id: Id, value: Value) -> String {
+    let graph = &context.ranges.graph;
+    let ir = context.checked.ir;
     let expr = &graph[id];
     let shown = match expr.ty {
         Some(Type::Bool) => value.can_be(true).to_string(),
@@ -91,9 +92,9 @@ fn describe(subject: &Subject, motive: &Motive, id: Id, value: Value) -> String 
             format!("`{field}` is {shown} in `{}`", ir.senses[sense as usize].name)
         }
         _ => {
-            let named = subject.archetype.lets.iter().find(|it| Some(it.value.0) == expr.origin);
-            let name = subject.state_name(id).or(named.map(|it| &*it.name)).map(str::to_owned);
-            let written = || expr.origin.map(|node| subject.text(subject.node_span(node)));
+            let named = context.archetype.lets.iter().find(|it| Some(it.value.0) == expr.origin);
+            let name = context.state_name(id).or(named.map(|it| &*it.name)).map(str::to_owned);
+            let written = || expr.origin.map(|node| context.text(context.node_span(node)));
             format!("`{}` is {shown}", name.or_else(written).unwrap_or_default())
         }
     }

@@ -5,10 +5,10 @@
 
 mod allow;
 mod catalogue;
+mod context;
 pub mod errors;
 mod family;
 mod fault;
-mod subject;
 mod warnings;
 
 pub use catalogue::{Entry, Example, catalogue, find, manual, nearest};
@@ -29,18 +29,18 @@ pub(crate) struct Report {
 /// A warning before `allow` comments are applied.
 struct Finding {
     warning: Diagnostic,
-    standing: Standing,
+    certainty: Certainty,
     /// Other places where an `allow` covers it.
     causes: Vec<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Standing {
+enum Certainty {
     Certain,
     /// A program with other heirs or other users might clear it.
     Provisional,
     /// Not to be shown, but an `allow` for it isn't stale.
-    Excused,
+    Suppressed,
 }
 
 pub(crate) fn check(checked: Checked) -> Report {
@@ -48,13 +48,13 @@ pub(crate) fn check(checked: Checked) -> Report {
     allow::apply(checked.sources, &mut findings);
 
     let mut report = Report::default();
-    for Finding { warning, standing, .. } in findings {
-        match standing {
-            Standing::Provisional if warning.span.file != checked.root => {
+    for Finding { warning, certainty, .. } in findings {
+        match certainty {
+            Certainty::Provisional if warning.span.file != checked.root => {
                 report.provisional.push(warning);
             }
-            Standing::Certain | Standing::Provisional => report.warnings.push(warning),
-            Standing::Excused => {}
+            Certainty::Certain | Certainty::Provisional => report.warnings.push(warning),
+            Certainty::Suppressed => {}
         }
     }
     report
@@ -79,7 +79,7 @@ fn is_library(source: &Source) -> bool {
 }
 
 impl Finding {
-    fn new(warning: Diagnostic, standing: Standing) -> Finding {
-        Finding { warning, standing, causes: Vec::new() }
+    fn new(warning: Diagnostic, certainty: Certainty) -> Finding {
+        Finding { warning, certainty, causes: Vec::new() }
     }
 }

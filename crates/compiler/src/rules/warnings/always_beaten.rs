@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::Numbers;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::Suspicion;
-use crate::rules::subject::{Subject, at_least, at_most};
+use crate::rules::context::{RuleContext, at_least, at_most};
+use crate::rules::family::LocalFinding;
 use temperament_runtime::ir::{Choice, Does, Group, Keep, Member, Rule};
 
 pub const RULE: Entry = Entry {
@@ -40,61 +40,62 @@ archetype Goat {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    let mut judge = subject.judge();
-    for group in &subject.archetype.groups {
-        if !keeps_one(subject, group) || !judge.favours_current(group) {
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    let mut availability = context.availability();
+    for group in &context.archetype.groups {
+        if !keeps_one(context, group) || !availability.favours_current(group) {
             continue;
         }
-        let Some((rank, rival, least)) = strongest(subject, group) else { continue };
-        if subject.expects_failure(&rival.0) {
+        let Some((rank, rival, least)) = strongest(context, group) else { continue };
+        if context.expects_failure(&rival.0) {
             continue;
         }
-        let floor = judge.floor(group).low();
+        let floor = availability.floor(group).low();
         for (position, Member(choice, place)) in group.members.iter().enumerate() {
-            let most = judge.score(choice).unwrap_or(Numbers::ANY).high();
+            let most = availability.score(choice).unwrap_or(Numbers::ANY).high();
             let loses = most < least || (most == least && rank < position);
-            if !loses || most <= floor || *choice == rival.0 || subject.is_fallback(group, choice) {
+            if !loses || most <= floor || *choice == rival.0 || context.is_fallback(group, choice) {
                 continue;
             }
-            let (name, winner) = (subject.name(choice), subject.name(&rival.0));
+            let name = context.name(choice);
+            let winner = context.name(&rival.0);
             let message = format!(
                 "`{winner}` always beats `{name}`: its score {}, while that of `{name}` {}{}",
                 at_least(least),
                 at_most(most),
                 if most == least { ", and a tie goes to the earlier member" } else { "" }
             );
-            let warning = (RULE.warning(subject.span(*place), message))
-                .with_label(subject.span(rival.1), "always available")
+            let warning = (RULE.warning(context.span(*place), message))
+                .with_label(context.span(rival.1), "always available")
                 .with_help(format!("put both scores on one scale, or write `fallback {name}`"));
-            let is_heirs_own = subject.declares(rival.1)
-                || matches!(rival.0, Choice::Motive(it) if subject.declares(subject.archetype.motives[it as usize].place));
-            found.push(subject.suspect_line(warning).blaming_heir(!is_heirs_own));
+            let is_heirs_own = context.declares(rival.1)
+                || matches!(rival.0, Choice::Motive(it) if context.declares(context.archetype.motives[it as usize].place));
+            found.push(context.line_finding(warning).blaming_heir(!is_heirs_own));
         }
     }
 }
 
-fn keeps_one(subject: &Subject, group: &Group) -> bool {
+fn keeps_one(context: &RuleContext, group: &Group) -> bool {
     match group.rule {
         Rule::Best { keep: None, weighted } => !weighted,
         Rule::Best { keep: Some(Keep::Top(it) | Keep::Difficulty(it)), .. } => {
-            subject.ranges.numbers(it).single() == Some(1.0)
+            context.ranges.numbers(it).single() == Some(1.0)
         }
         Rule::First | Rule::Ratio(_) => false,
     }
 }
 
 /// Of the members that are always available, the first whose lowest score is highest.
-fn strongest<'g>(subject: &Subject, group: &'g Group) -> Option<(usize, &'g Member, f64)> {
-    let mut judge = subject.judge();
+fn strongest<'g>(context: &RuleContext, group: &'g Group) -> Option<(usize, &'g Member, f64)> {
+    let mut availability = context.availability();
     let sure = group.members.iter().enumerate().filter_map(|(position, member)| {
         let Choice::Motive(index) = member.0 else { return None };
-        let outlook = &subject.ranges.outlooks[index as usize];
-        let chooses = match subject.archetype.motives[index as usize].does {
-            Does::Group(inner) => judge.group(inner) == crate::ranges::Available::Always,
+        let bounds = &context.ranges.motive_bounds[index as usize];
+        let chooses = match context.archetype.motives[index as usize].does {
+            Does::Group(inner) => availability.group(inner) == crate::ranges::Available::Always,
             Does::Action(..) => true,
         };
-        (outlook.always_available && chooses).then(|| (position, member, outlook.score.low()))
+        (bounds.always_available && chooses).then(|| (position, member, bounds.score.low()))
     });
     sure.reduce(|best, next| if next.2 > best.2 { next } else { best })
 }

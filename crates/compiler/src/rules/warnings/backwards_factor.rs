@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::{Facts, Numbers};
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::Suspicion;
-use crate::rules::subject::{Subject, at_most};
+use crate::rules::context::{RuleContext, at_most};
+use crate::rules::family::LocalFinding;
 
 pub const RULE: Entry = Entry {
     code: "backwards-factor",
@@ -36,30 +36,31 @@ archetype Rabbit {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    let ranges = subject.ranges;
-    for (index, motive) in subject.archetype.motives.iter().enumerate() {
-        let (outlook, sum) = (&ranges.outlooks[index], ranges.outlooks[index].sum.finite());
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    let ranges = context.ranges;
+    for (index, motive) in context.archetype.motives.iter().enumerate() {
+        let bounds = &ranges.motive_bounds[index];
+        let sum = ranges.motive_bounds[index].sum.finite();
         if sum.high() > 0.0 || sum.low() >= 0.0 {
             continue;
         }
-        let mut facts = Facts::with(&ranges.graph, outlook.known.clone());
+        let mut facts = Facts::with(&ranges.graph, bounds.known.clone());
         for (part, &id) in motive.factors.iter().zip(&ranges.lines[index].factors) {
             let factor = facts.numbers(id).intersect(Numbers::ABOVE_ZERO.finite());
             if factor.single().is_some() || ranges.graph[id].reads == 0 {
                 continue;
             }
-            let span = subject.span(part.value.1);
+            let span = context.span(part.value.1);
             let message = format!(
                 "the sum of `{}`'s terms {}, so a larger `{}` ({factor}) lowers its score",
                 motive.name,
                 at_most(sum.high()),
-                subject.text(span)
+                context.text(span)
             );
             let help = "make the sum positive; or, to scale a cost, multiply inside the term";
             found.push(
-                subject
-                    .suspect_line(RULE.warning(span, message).with_help(help))
+                context
+                    .line_finding(RULE.warning(span, message).with_help(help))
                     .blaming_heir(true),
             );
         }

@@ -1,9 +1,9 @@
 use crate::diagnostic::Severity;
 use crate::ranges::words::figure;
-use crate::ranges::{Available, Block, Facts, Kind, Numbers};
+use crate::ranges::{Available, Facts, FailingLine, Kind, Numbers};
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::Suspicion;
-use crate::rules::subject::{Subject, at_most};
+use crate::rules::context::{RuleContext, at_most};
+use crate::rules::family::LocalFinding;
 use temperament_runtime::ir::{Choice, Floor, Member};
 
 pub const RULE: Entry = Entry {
@@ -36,21 +36,25 @@ archetype Goat {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    factors(subject, found);
-    let (ranges, mut judge) = (subject.ranges, subject.judge());
-    for group in &subject.archetype.groups {
-        let floor = judge.floor(group);
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    factors(context, found);
+    let ranges = context.ranges;
+    let mut availability = context.availability();
+    for group in &context.archetype.groups {
+        let floor = availability.floor(group);
         for (position, Member(choice, place)) in group.members.iter().enumerate() {
-            let Some(score) = judge.score(choice).filter(|it| !it.is_empty()) else { continue };
+            let Some(score) = availability.score(choice).filter(|it| !it.is_empty()) else {
+                continue;
+            };
             if score.high() > floor.low()
                 || floor.has_nan()
-                || subject.is_fallback(group, choice)
-                || judge.member(group, position) != Available::Never
+                || context.is_fallback(group, choice)
+                || availability.member(group, position) != Available::Never
             {
                 continue;
             }
-            let (name, bound) = (subject.name(choice), at_most(score.high()));
+            let name = context.name(choice);
+            let bound = at_most(score.high());
             let floor = match floor.single() {
                 Some(floor) => figure(floor),
                 None => format!("{} or more", figure(floor.low())),
@@ -65,35 +69,40 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
             };
             let is_turned_off = score == Numbers::ZERO
                 || matches!(choice, Choice::Motive(it) if ranges.lines[*it as usize].reads(&ranges.graph) == 0);
-            let warning = RULE.warning(subject.span(*place), message).with_help(help);
-            found.push(subject.suspect_line(warning).blaming_heir(!is_turned_off));
+            let warning = RULE.warning(context.span(*place), message).with_help(help);
+            found.push(context.line_finding(warning).blaming_heir(!is_turned_off));
         }
     }
 }
 
-fn factors<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    let ranges = subject.ranges;
-    for (index, motive) in subject.archetype.motives.iter().enumerate() {
-        let Some(Block::Factor(position)) = ranges.outlooks[index].block else { continue };
-        let (lines, mut facts) = (&ranges.lines[index], Facts::new(&ranges.graph));
-        let (id, span) = (lines.factors[position], subject.span(motive.factors[position].value.1));
+fn factors<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    let ranges = context.ranges;
+    for (index, motive) in context.archetype.motives.iter().enumerate() {
+        let Some(FailingLine::Factor(position)) = ranges.motive_bounds[index].failing_line else {
+            continue;
+        };
+        let lines = &ranges.lines[index];
+        let mut facts = Facts::new(&ranges.graph);
+        let id = lines.factors[position];
+        let span = context.span(motive.factors[position].value.1);
         _ = lines.pass(&mut facts, usize::MAX, position);
-        let (factor, expr) = (facts.numbers(id).finite(), &ranges.graph[id]);
+        let factor = facts.numbers(id).finite();
+        let expr = &ranges.graph[id];
         // Other rules speak of faults and of empty windows.
         let is_empty_window =
             matches!(expr.kind, Kind::Window { .. }) && expr.value.numbers == Numbers::ZERO;
-        if factor.is_empty() || is_empty_window || (expr.reads == 0 && subject.is_switch(span)) {
+        if factor.is_empty() || is_empty_window || (expr.reads == 0 && context.is_switch(span)) {
             continue;
         }
         let is_guarded = expr.value.numbers.meets(Numbers::ABOVE_ZERO.finite());
         let message = format!(
             "{}the factor `{}` {}, so `{}` is never available",
             if is_guarded { "given the motive's other lines, " } else { "" },
-            subject.text(span),
+            context.text(span),
             at_most(factor.high().min(0.0)),
             motive.name
         );
         let warning = RULE.warning(span, message).with_help("every factor must be above 0");
-        found.push(subject.suspect_line(warning).blaming_heir(factor != Numbers::ZERO));
+        found.push(context.line_finding(warning).blaming_heir(factor != Numbers::ZERO));
     }
 }

@@ -1,7 +1,7 @@
 use crate::diagnostic::Severity;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::subject::Subject;
-use crate::rules::{Finding, Standing};
+use crate::rules::context::RuleContext;
+use crate::rules::{Certainty, Finding};
 use crate::suggest::listed;
 use crate::syntax::ast::{Mode, Name, Part};
 use rustc_hash::FxHashMap;
@@ -44,15 +44,16 @@ archetype Recruit extends Timid, Steady {
 /// An archetype, and the name in its declaration of a motive or group.
 type Declared<'a> = (u32, &'a Name);
 
-pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
-    let (family, heir) = (subject.family, subject.family.written(subject.index).archetype);
+pub fn check(context: &RuleContext, found: &mut Vec<Finding>) {
+    let family = context.family;
+    let heir = context.family.written(context.index).archetype;
     if heir.parents.len() < 2 {
         return;
     }
     let descends = |heir: u32, from: u32| heir == from || family.ancestors(heir).contains(&from);
     // Each name's latest declaration, and one that was replaced by an archetype unaware of it.
     let mut latest: FxHashMap<&str, (Declared, Option<Declared>)> = FxHashMap::default();
-    for &index in family.ancestors(subject.index).iter().chain([&subject.index]) {
+    for &index in family.ancestors(context.index).iter().chain([&context.index]) {
         for part in &family.written(index).archetype.parts {
             let name = match &part.kind {
                 Part::Motive(it) if it.mode != Mode::Extend => &it.name,
@@ -67,7 +68,7 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
     let clashes = latest.into_values().filter_map(|(kept, lost)| Some((kept, lost?)));
     let is_inherited = |(kept, lost): &(Declared, Declared)| {
         family
-            .ancestors(subject.index)
+            .ancestors(context.index)
             .iter()
             .any(|&it| descends(it, kept.0) && descends(it, lost.0))
     };
@@ -76,7 +77,8 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
 
     for same in clashes.chunk_by(|a, b| (a.0.0, a.1.0) == (b.0.0, b.1.0)) {
         let ((kept, kept_name), (lost, lost_name)) = same[0];
-        let (winner, loser) = (&family.archetype(kept).name, &family.archetype(lost).name);
+        let winner = &family.archetype(kept).name;
+        let loser = &family.archetype(lost).name;
         let names = listed(same.iter().map(|it| it.0.1.as_str()));
         let message = format!(
             "`{}` inherits {names} from both `{loser}` and `{winner}`, and loses `{loser}`'s",
@@ -87,6 +89,6 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
             .with_label(lost_name.span, "this is lost")
             .with_label(kept_name.span, "this replaces it")
             .with_help(format!("rename one, or `override` it in `{}`", heir.name));
-        found.push(Finding::new(warning, Standing::Certain));
+        found.push(Finding::new(warning, Certainty::Certain));
     }
 }

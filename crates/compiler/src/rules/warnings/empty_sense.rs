@@ -2,8 +2,8 @@ use crate::diagnostic::Severity;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ranges::Kind;
 use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::context::RuleContext;
 use crate::rules::fault::Fault;
-use crate::rules::subject::Subject;
 use temperament_runtime::ir::Fold;
 
 pub const RULE: Entry = Entry {
@@ -41,15 +41,16 @@ archetype Deer {
     ),
 };
 
-pub fn warning(subject: &Subject, span: Span, fault: &Fault) -> Diagnostic {
+pub fn warning(context: &RuleContext, span: Span, fault: &Fault) -> Diagnostic {
     let Fault { witness, line, when, outcome } = fault;
-    let (graph, aggregate) = (&subject.ranges.graph, &subject.ranges.graph[witness.operation]);
+    let graph = &context.ranges.graph;
+    let aggregate = &context.ranges.graph[witness.operation];
     let result = match aggregate.kind {
         Kind::Aggregate(Fold::Min) => "`min` is infinity",
         _ => "`max` is minus infinity",
     };
     let sense = match graph[aggregate.operands[0]].kind {
-        Kind::Sensed(sense) => &subject.checked.ir.senses[sense as usize].name,
+        Kind::Sensed(sense) => &context.checked.ir.senses[sense as usize].name,
         _ => "SENSE",
     };
     RULE.warning(span, format!("{result}{when}, so {line} isn't finite, {outcome}"))

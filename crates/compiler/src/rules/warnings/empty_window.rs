@@ -2,8 +2,8 @@ use super::window::Window;
 use crate::diagnostic::Severity;
 use crate::ranges::words::duration;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::{About, Suspicion};
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::{About, LocalFinding};
 
 pub const RULE: Entry = Entry {
     code: "empty-window",
@@ -34,16 +34,17 @@ archetype Baker {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, window: &Window<'a>) -> Option<Suspicion<'a>> {
+pub fn check<'a>(context: &RuleContext<'_, 'a>, window: &Window<'a>) -> Option<LocalFinding<'a>> {
     if window.span.high() > 0.0 || window.span.has_nan() {
         return None;
     }
-    let (name, place) = (window.name, window.place(subject)?);
+    let name = window.name;
+    let place = window.place(context)?;
     let (cause, help) = if window.is_centered {
         (format!("spans {}", duration(window.span.high())), "give it a span above 0")
     } else {
         ("ends when it starts".to_owned(), "for the whole day, write `center 12:00, span 24h`")
     };
     let warning = RULE.warning(place, format!("`{name}` {cause}, so it never leaves its base"));
-    Some(subject.suspect(About::Value(name), warning.with_help(help)))
+    Some(context.finding(About::Value(name), warning.with_help(help)))
 }

@@ -1,10 +1,10 @@
 use crate::diagnostic::Severity;
 use crate::ranges::dial::{Arc, DAY, EDGE};
 use crate::ranges::words::{duration, figure, list, time_of_day};
-use crate::ranges::{Available, Facts, Id, Judge, Kind, Numbers};
+use crate::ranges::{Availability, Available, Facts, Id, Kind, Numbers};
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::{About, Suspicion};
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::ir::{Binary, Choice, Constant, Does};
 
 pub const RULE: Entry = Entry {
@@ -46,16 +46,16 @@ const MAX_MEMBERS: usize = 256;
 /// Seconds. A shorter gap is two windows meeting.
 const SHORTEST_GAP: f64 = 1.0;
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    let Some(time) = subject.ranges.graph.find(Kind::Time, &[]) else { return };
-    for &entry in &subject.archetype.entries {
-        let Some(windows) = windows(subject, entry) else { continue };
-        let (mut facts, pinned) = at_defaults(subject, &windows);
-        let gaps = gaps(subject, entry, time, &windows, &mut facts);
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    let Some(time) = context.ranges.graph.find(Kind::Time, &[]) else { return };
+    for &entry in &context.archetype.entries {
+        let Some(windows) = windows(context, entry) else { continue };
+        let (mut facts, pinned) = at_defaults(context, &windows);
+        let gaps = gaps(context, entry, time, &windows, &mut facts);
         if gaps.is_empty() {
             continue;
         }
-        let group = &subject.archetype.groups[entry as usize];
+        let group = &context.archetype.groups[entry as usize];
         let show =
             |&(from, to): &(f64, f64)| format!("from {} to {}", time_of_day(from), time_of_day(to));
         let hours: Vec<_> = gaps.iter().map(show).collect();
@@ -66,15 +66,16 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
         };
         let message =
             format!("no member of `{}` is available {}{with}", group.name, list(&hours, "or"));
-        let warning = (RULE.warning(subject.span(group.place), message))
+        let warning = (RULE.warning(context.span(group.place), message))
             .with_help("widen a window, give one a `base` above 0, or add a `fallback`");
-        found.push(subject.suspect(About::Choice(&group.name), warning).blaming_heir(true));
+        found.push(context.finding(About::Choice(&group.name), warning).blaming_heir(true));
     }
 }
 
 /// The windows that the entry's members read, if each reads one.
-fn windows(subject: &Subject, entry: u32) -> Option<Vec<Id>> {
-    let (mut pending, mut windows) = (vec![Choice::Group(entry)], Vec::new());
+fn windows(context: &RuleContext, entry: u32) -> Option<Vec<Id>> {
+    let mut pending = vec![Choice::Group(entry)];
+    let mut windows = Vec::new();
     for _ in 0..MAX_MEMBERS {
         match pending.pop() {
             None => {
@@ -83,16 +84,16 @@ fn windows(subject: &Subject, entry: u32) -> Option<Vec<Id>> {
                 return (windows.len() <= MAX_MEMBERS).then_some(windows);
             }
             Some(Choice::Group(index)) => {
-                let group = &subject.archetype.groups[index as usize];
+                let group = &context.archetype.groups[index as usize];
                 let members = group.members.iter().take(MAX_MEMBERS).chain(&group.fallback);
                 pending.extend(members.map(|member| member.0.clone()));
             }
             Some(Choice::Sequence(_)) => return None,
             Some(Choice::Motive(index)) => {
-                let lines = &subject.ranges.lines[index as usize];
+                let lines = &context.ranges.lines[index as usize];
                 let roots = [&lines.guards[..], &lines.factors, &lines.terms].concat();
-                let own = subject.search(&roots, |kind| matches!(kind, Kind::Window { .. }))?;
-                match subject.archetype.motives[index as usize].does {
+                let own = context.search(&roots, |kind| matches!(kind, Kind::Window { .. }))?;
+                match context.archetype.motives[index as usize].does {
                     _ if !own.is_empty() => windows.extend(own),
                     Does::Group(inner) => pending.push(Choice::Group(inner)),
                     Does::Action(..) => return None,
@@ -104,14 +105,15 @@ fn windows(subject: &Subject, entry: u32) -> Option<Vec<Id>> {
 }
 
 /// Fixes the traits that place the windows, and says at what.
-fn at_defaults<'r>(subject: &Subject<'r, '_>, windows: &[Id]) -> (Facts<'r>, Vec<String>) {
-    let graph = &subject.ranges.graph;
+fn at_defaults<'r>(context: &RuleContext<'r, '_>, windows: &[Id]) -> (Facts<'r>, Vec<String>) {
+    let graph = &context.ranges.graph;
     let bounds: Vec<Id> =
         windows.iter().flat_map(|&it| &graph[it].operands[..2]).copied().collect();
-    let (mut facts, mut pinned) = (Facts::new(graph), Vec::new());
-    for id in subject.search(&bounds, |kind| matches!(kind, Kind::Trait(_))).unwrap_or_default() {
+    let mut facts = Facts::new(graph);
+    let mut pinned = Vec::new();
+    for id in context.search(&bounds, |kind| matches!(kind, Kind::Trait(_))).unwrap_or_default() {
         let Kind::Trait(index) = graph[id].kind else { continue };
-        let it = &subject.archetype.traits[index as usize];
+        let it = &context.archetype.traits[index as usize];
         let Constant::Number(default) = it.slot.default else { continue };
         let value = it.roll.map_or(default, |roll| roll.low.midpoint(roll.high));
         let value = value.max(it.slot.range.low).min(it.slot.range.high);
@@ -131,15 +133,16 @@ fn at_defaults<'r>(subject: &Subject<'r, '_>, windows: &[Id]) -> (Facts<'r>, Vec
 
 /// The stretches between the windows' edges in which the entry chooses nothing.
 fn gaps(
-    subject: &Subject,
+    context: &RuleContext,
     entry: u32,
     time: Id,
     windows: &[Id],
     facts: &mut Facts,
 ) -> Vec<(f64, f64)> {
     let mut edges = vec![0.0, DAY];
-    for window in windows.iter().map(|&id| &subject.ranges.graph[id]) {
-        let (a, b) = (facts.numbers(window.operands[0]), facts.numbers(window.operands[1]));
+    for window in windows.iter().map(|&id| &context.ranges.graph[id]) {
+        let a = facts.numbers(window.operands[0]);
+        let b = facts.numbers(window.operands[1]);
         if let Some(arc) = Arc::new(window.kind == Kind::Window { centered: true }, a, b) {
             edges.extend([arc.start, (arc.start + arc.span).rem_euclid(DAY)]);
         }
@@ -149,9 +152,11 @@ fn gaps(
 
     let mut gaps: Vec<(f64, f64)> = Vec::new();
     for pair in edges.windows(2) {
-        let (from, to, mut then) = (pair[0], pair[1], facts.clone());
+        let from = pair[0];
+        let to = pair[1];
+        let mut then = facts.clone();
         if then.assume(time, Numbers::between(from + 2.0 * EDGE, to - 2.0 * EDGE))
-            && Judge::new(subject.ranges, then.known).group(entry) == Available::Never
+            && Availability::new(context.ranges, then.known).group(entry) == Available::Never
         {
             match gaps.last_mut() {
                 Some(last) if last.1 == from => last.1 = to,

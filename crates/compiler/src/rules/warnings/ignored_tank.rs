@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::Kind;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::{About, Suspicion};
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::ir::Hold;
 
 pub const RULE: Entry = Entry {
@@ -37,25 +37,25 @@ archetype Deer {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    for (index, motive) in subject.archetype.motives.iter().enumerate() {
-        let lines = &subject.ranges.lines[index];
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    for (index, motive) in context.archetype.motives.iter().enumerate() {
+        let lines = &context.ranges.lines[index];
         let (Some(tank), Some(term)) = (lines.tank, motive.terms.first()) else { continue };
         let roots = [&lines.guards[..], &lines.factors, &lines.terms, &lines.arguments].concat();
         let reads = |kind| kind == Kind::Tank(tank) || matches!(kind, Kind::Opaque(_));
         let name = &motive.name;
         let is_awaited = matches!(motive.hold, Some(Hold { until: Some(until), .. })
-            if subject.checked.sources.text(subject.span(until.1)).contains(name.as_str()));
-        if is_awaited || subject.search(&roots, reads).is_none_or(|found| !found.is_empty()) {
+            if context.checked.sources.text(context.span(until.1)).contains(name.as_str()));
+        if is_awaited || context.search(&roots, reads).is_none_or(|found| !found.is_empty()) {
             continue;
         }
         let message =
             format!("`{name}` has terms, so the level of the tank `{name}` isn't in its score");
-        let warning = (RULE.warning(subject.span(term.value.1), message))
-            .with_label(subject.span(subject.archetype.tanks[tank as usize].place), "the tank")
+        let warning = (RULE.warning(context.span(term.value.1), message))
+            .with_label(context.span(context.archetype.tanks[tank as usize].place), "the tank")
             .with_help(format!("add `term {name}`, or rename the tank"));
         // An heir that writes the motive anew has seen all that it says.
-        let is_rewritten = subject.declares(motive.place);
-        found.push(subject.suspect(About::Choice(name), warning).blaming_heir(!is_rewritten));
+        let is_rewritten = context.declares(motive.place);
+        found.push(context.finding(About::Choice(name), warning).blaming_heir(!is_rewritten));
     }
 }

@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
-use crate::ranges::{Block, Facts, Scope, Value};
+use crate::ranges::{Facts, FailingLine, Scope, Value};
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::Suspicion;
-use crate::rules::subject::{Subject, at_least, at_most};
+use crate::rules::context::{RuleContext, at_least, at_most};
+use crate::rules::family::LocalFinding;
 use temperament_runtime::ir::{Binary, Guard, NodeId, Op};
 
 pub const RULE: Entry = Entry {
@@ -36,66 +36,72 @@ archetype Deer {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    let ranges = subject.ranges;
-    for (index, motive) in subject.archetype.motives.iter().enumerate() {
-        let Some(Block::Guard(position)) = ranges.outlooks[index].block else { continue };
-        let (guard, lines) = (&motive.guards[position], &ranges.lines[index]);
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    let ranges = context.ranges;
+    for (index, motive) in context.archetype.motives.iter().enumerate() {
+        let Some(FailingLine::Guard(position)) = ranges.motive_bounds[index].failing_line else {
+            continue;
+        };
+        let guard = &motive.guards[position];
+        let lines = &ranges.lines[index];
         let mut facts = Facts::new(&ranges.graph);
         let is_alone = !facts.clone().assume(lines.guards[position], Value::TRUE);
         if !is_alone && lines.pass(&mut facts, position, 0).is_err() {
             continue;
         }
-        let mut inquiry = Inquiry { subject, guard, scope: lines.scope, facts };
-        let (culprit, truth) = inquiry.culprit();
-        let span = subject.span(guard.value.1);
+        let mut diagnosis = Diagnosis { context, guard, scope: lines.scope, facts };
+        let (failing_part, truth) = diagnosis.failing_part();
+        let span = context.span(guard.value.1);
         let is_constant = |id| ranges.graph[id].reads == 0;
-        if ranges.find(culprit, lines.scope).is_some_and(is_constant) && subject.is_switch(span) {
+        if ranges.find(failing_part, lines.scope).is_some_and(is_constant)
+            && context.is_switch(span)
+        {
             continue;
         }
 
-        let never = format!("`{}` is never true", subject.text(span));
+        let never = format!("`{}` is never true", context.text(span));
         let earlier = motive.guards[..position].iter().rev().take(3).rev();
-        let earlier: Vec<_> = earlier.map(|it| subject.text(subject.span(it.value.1))).collect();
-        let context = match (is_alone, &motive.targets[..]) {
+        let earlier: Vec<_> = earlier.map(|it| context.text(context.span(it.value.1))).collect();
+        let given = match (is_alone, &motive.targets[..]) {
             (true, _) => String::new(),
             (false, [target, ..]) if position == 0 => {
-                let sense = &subject.checked.ir.senses[target.sense as usize].name;
+                let sense = &context.checked.ir.senses[target.sense as usize].name;
                 format!("`{}` is one of `{sense}`, so ", target.name)
             }
             (false, _) => format!("once `{}` holds, ", earlier.join(" and ")),
         };
-        let message = match inquiry.reason(culprit, truth) {
-            Some(reason) => format!("{context}{reason}, so {never}"),
-            None => format!("{context}{never}"),
+        let message = match diagnosis.reason(failing_part, truth) {
+            Some(reason) => format!("{given}{reason}, so {never}"),
+            None => format!("{given}{never}"),
         };
         let help = format!("`{}` is never available: change the guard or the range", motive.name);
         found.push(
-            subject.suspect_line(RULE.warning(span, message).with_help(help)).blaming_heir(true),
+            context.line_finding(RULE.warning(span, message).with_help(help)).blaming_heir(true),
         );
     }
 }
 
-struct Inquiry<'i> {
-    subject: &'i Subject<'i, 'i>,
+struct Diagnosis<'i> {
+    context: &'i RuleContext<'i, 'i>,
     guard: &'i Guard,
     scope: Scope,
     facts: Facts<'i>,
 }
 
-impl Inquiry<'_> {
+impl Diagnosis<'_> {
     /// The part of the guard that fails, and the truth that it would need to have.
-    fn culprit(&mut self) -> (NodeId, bool) {
-        let (mut node, mut truth) = (self.guard.value.0, true);
+    fn failing_part(&mut self) -> (NodeId, bool) {
+        let mut node = self.guard.value.0;
+        let mut truth = true;
         loop {
-            node = match (&self.subject.checked.ir.nodes[node.0 as usize].0, truth) {
+            node = match (&self.context.checked.ir.nodes[node.0 as usize].0, truth) {
                 (&Op::Not(inner), _) => {
                     truth = !truth;
                     inner
                 }
                 (&Op::Binary(Binary::And, a, b), true) | (&Op::Binary(Binary::Or, a, b), false) => {
                     let mut facts = self.facts.clone();
-                    let id = self.subject.ranges.find(a, self.scope);
+                    let id = self.context.ranges.find(a, self.scope);
                     if id.is_some_and(|id| facts.assume(id, Value::truth(truth))) {
                         self.facts = facts;
                         b
@@ -111,10 +117,12 @@ impl Inquiry<'_> {
     /// The bounds that keep a comparison from having that truth.
     fn reason(&mut self, node: NodeId, truth: bool) -> Option<String> {
         use Binary::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-        let (ranges, ir) = (self.subject.ranges, self.subject.checked.ir);
+        let ranges = self.context.ranges;
+        let ir = self.context.checked.ir;
         let Op::Binary(binary, a, b) = ir.nodes[node.0 as usize].0 else { return None };
         let [left, right] = [a, b].map(|side| ranges.find(side, self.scope));
-        let (left, right) = ((a, self.facts.numbers(left?)), (b, self.facts.numbers(right?)));
+        let left = (a, self.facts.numbers(left?));
+        let right = (b, self.facts.numbers(right?));
         let (small, large) = match binary {
             Less | LessOrEqual | Greater | GreaterOrEqual | Equal | NotEqual => {
                 let is_ordered = !matches!(binary, Equal | NotEqual) || truth == (binary == Equal);
@@ -135,12 +143,12 @@ impl Inquiry<'_> {
 
     /// `None` for a figure, which speaks for itself.
     fn name(&self, node: NodeId) -> Option<String> {
-        let subject = self.subject;
+        let context = self.context;
         let shown = self.guard.shown.iter().find(|it| it.1 == node).map(|it| &*it.0);
-        let named = subject.archetype.lets.iter().find(|it| it.value.0 == node).map(|it| &*it.name);
-        let id = subject.ranges.find(node, self.scope)?;
-        let name = shown.or(subject.state_name(id)).or(named).map(str::to_owned);
-        let varies = subject.ranges.graph[id].reads != 0;
-        name.or_else(|| varies.then(|| subject.text(subject.node_span(node))))
+        let named = context.archetype.lets.iter().find(|it| it.value.0 == node).map(|it| &*it.name);
+        let id = context.ranges.find(node, self.scope)?;
+        let name = shown.or(context.state_name(id)).or(named).map(str::to_owned);
+        let varies = context.ranges.graph[id].reads != 0;
+        name.or_else(|| varies.then(|| context.text(context.node_span(node))))
     }
 }

@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::words::figure;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::Suspicion;
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::LocalFinding;
 use crate::rules::warnings::literals::{literal, statements};
 use crate::source::Sources;
 use crate::syntax::ast::{Part, Statement};
@@ -66,19 +66,21 @@ pub fn smallest_amounts(sources: &Sources) -> FxHashMap<&str, f64> {
 }
 
 pub fn check<'a>(
-    subject: &Subject<'_, 'a>,
+    context: &RuleContext<'_, 'a>,
     amounts: &FxHashMap<&str, f64>,
-    found: &mut Vec<Suspicion<'a>>,
+    found: &mut Vec<LocalFinding<'a>>,
 ) {
-    let (archetype, ranges) = (subject.archetype, subject.ranges);
-    let text = |cell: &RainCell| subject.checked.sources.text(subject.span(cell.value.1));
+    let archetype = context.archetype;
+    let ranges = context.ranges;
+    let text = |cell: &RainCell| context.checked.sources.text(context.span(cell.value.1));
     let mut has_percentages = None;
     for cell in &archetype.rain {
         let Some(value) = ranges.numbers(cell.value).single() else { continue };
         let tank = &archetype.tanks[cell.tank as usize];
         let valve =
             tank.valve.filter(|_| value > 0.0).map_or(1.0, |it| ranges.numbers(it).high().min(1.0));
-        let (each, room) = ((value * valve).abs(), tank.range.high - tank.range.low);
+        let each = (value * valve).abs();
+        let room = tank.range.high - tank.range.low;
         let is_bare = |c: char| c.is_ascii_digit() || c.is_whitespace() || "+-−.,_\"".contains(c);
         if value.abs() < 2.0
             || each * DEFAULT_AMOUNT < 2.0 * room
@@ -89,7 +91,7 @@ pub fn check<'a>(
         // A small figure may be a true multiplier, unless it stands among percentages.
         let is_odd = *has_percentages
             .get_or_insert_with(|| archetype.rain.iter().any(|it| text(it).contains('%')));
-        let event = &subject.checked.ir.events[cell.event as usize];
+        let event = &context.checked.ir.events[cell.event as usize];
         let is_tested = amounts.get(event.as_str()).is_some_and(|amount| amount * each <= room);
         if is_tested || (!is_odd && each * DEFAULT_AMOUNT < 5.0 * room) {
             continue;
@@ -105,15 +107,15 @@ pub fn check<'a>(
             "write `{0}%` to add {0}: a cell is multiplied by the event's amount, 100 by default",
             figure(value)
         );
-        let mut suspicion =
-            subject.suspect_line(RULE.warning(subject.span(cell.value.1), message).with_help(help));
+        let mut local =
+            context.line_finding(RULE.warning(context.span(cell.value.1), message).with_help(help));
         // A sheet has no comments, so its `allow` goes above the line that reads it.
-        let sheets = subject.parts().filter(|part| matches!(part.kind, Part::RainFrom(_)));
-        let is_in_sheet = subject.checked.sources[suspicion.warning.span.file].kind
+        let sheets = context.parts().filter(|part| matches!(part.kind, Part::RainFrom(_)));
+        let is_in_sheet = context.checked.sources[local.warning.span.file].kind
             == crate::source::SourceKind::Sheet;
         if is_in_sheet {
-            suspicion.causes.extend(sheets.map(|part| part.span));
+            local.causes.extend(sheets.map(|part| part.span));
         }
-        found.push(suspicion);
+        found.push(local);
     }
 }

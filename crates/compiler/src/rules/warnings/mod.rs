@@ -25,8 +25,8 @@ pub mod unused;
 mod window;
 mod zero_ratio;
 
+use super::context::RuleContext;
 use super::family::Family;
-use super::subject::Subject;
 use super::{Entry, Finding, fault};
 use crate::ranges::{FreeLocals, Ranges};
 use window::Window;
@@ -61,34 +61,36 @@ pub fn check(family: &Family) -> Vec<Finding> {
     let checked = family.checked;
     let free = FreeLocals::new(checked.ir);
     let amounts = missing_percent::smallest_amounts(checked.sources);
-    let (mut suspicions, mut findings) = (Vec::new(), Vec::new());
+    let mut locals = Vec::new();
+    let mut findings = Vec::new();
     for index in family.archetypes() {
         let ranges = Ranges::new(checked.ir, &free, family.archetype(index));
-        let (subject, found) = (&Subject::new(family, index, &ranges), &mut suspicions);
-        impossible_guard::check(subject, found);
-        below_floor::check(subject, found);
-        always_beaten::check(subject, found);
-        unreachable_member::check(subject, found);
-        zero_ratio::check(subject, found);
-        fault::check(subject, found);
-        unfilled_tank::check(subject, found);
-        swallowed_fill::check(subject, found);
-        ignored_tank::check(subject, found);
-        backwards_factor::check(subject, found);
-        for window in subject.archetype.lets.iter().filter_map(|it| Window::new(subject, it)) {
-            found.extend(unreached_peak::check(subject, &window));
-            found.extend(empty_window::check(subject, &window));
-            found.extend(overlong_window::check(subject, &window));
+        let context = &RuleContext::new(family, index, &ranges);
+        let found = &mut locals;
+        impossible_guard::check(context, found);
+        below_floor::check(context, found);
+        always_beaten::check(context, found);
+        unreachable_member::check(context, found);
+        zero_ratio::check(context, found);
+        fault::check(context, found);
+        unfilled_tank::check(context, found);
+        swallowed_fill::check(context, found);
+        ignored_tank::check(context, found);
+        backwards_factor::check(context, found);
+        for window in context.archetype.lets.iter().filter_map(|it| Window::new(context, it)) {
+            found.extend(unreached_peak::check(context, &window));
+            found.extend(empty_window::check(context, &window));
+            found.extend(overlong_window::check(context, &window));
         }
-        idle_hours::check(subject, found);
-        missing_percent::check(subject, &amounts, found);
-        unused::check(subject, found);
+        idle_hours::check(context, found);
+        missing_percent::check(context, &amounts, found);
+        unused::check(context, found);
 
-        stray_percent::check(subject, &mut findings);
-        range_without_roll::check(subject, &mut findings);
-        clashing_parents::check(subject, &mut findings);
+        stray_percent::check(context, &mut findings);
+        range_without_roll::check(context, &mut findings);
+        clashing_parents::check(context, &mut findings);
     }
-    findings.extend(family.judge(suspicions));
+    findings.extend(family.attribute(locals));
     stray_percent::check_top_level(family, &mut findings);
     unused::check_names(family, &mut findings);
     test_without_expect::check(checked.sources, &mut findings);

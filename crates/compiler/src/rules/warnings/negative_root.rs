@@ -35,10 +35,10 @@ archetype Wolf {
 };
 
 pub fn warning(span: Span, Fault { witness, line, when, outcome }: &Fault) -> Diagnostic {
-    let (deed, safe) = match witness.hazard {
+    let (operation, safe) = match witness.hazard {
         Hazard::Logarithm => ("the logarithm of 0 or less", "ln(1 + max(x, 0))"),
         _ => ("the root of a negative number", "sqrt(max(x, 0))"),
     };
-    RULE.warning(span, format!("{line} takes {deed}{when}, {outcome}"))
+    RULE.warning(span, format!("{line} takes {operation}{when}, {outcome}"))
         .with_help(format!("bound it, as in `{safe}`, or rule that case out with a `when`"))
 }

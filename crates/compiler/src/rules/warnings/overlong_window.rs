@@ -3,8 +3,8 @@ use crate::diagnostic::Severity;
 use crate::ranges::dial::DAY;
 use crate::ranges::words::duration;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::{About, Suspicion};
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::{About, LocalFinding};
 
 pub const RULE: Entry = Entry {
     code: "overlong-window",
@@ -36,8 +36,9 @@ archetype Baker {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, window: &Window<'a>) -> Option<Suspicion<'a>> {
-    let (name, written) = (window.name, window.written_span.low());
+pub fn check<'a>(context: &RuleContext<'_, 'a>, window: &Window<'a>) -> Option<LocalFinding<'a>> {
+    let name = window.name;
+    let written = window.written_span.low();
     if written <= DAY || window.written_span.has_nan() || window.span.high() <= 0.0 {
         return None;
     }
@@ -47,6 +48,6 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, window: &Window<'a>) -> Option<Suspi
         format!("it wraps round to {}", duration(window.span.high()))
     };
     let message = format!("`{name}` spans {}, but a day has 24h, so {outcome}", duration(written));
-    let warning = RULE.warning(window.place(subject)?, message).with_help("make it 24h or less");
-    Some(subject.suspect(About::Value(name), warning).blaming_heir(true))
+    let warning = RULE.warning(window.place(context)?, message).with_help("make it 24h or less");
+    Some(context.finding(About::Value(name), warning).blaming_heir(true))
 }

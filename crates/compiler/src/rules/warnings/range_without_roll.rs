@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::words::figure;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::subject::Subject;
-use crate::rules::{Finding, Standing};
+use crate::rules::context::RuleContext;
+use crate::rules::{Certainty, Finding};
 use crate::syntax::ast::{Part, Variable};
 
 pub const RULE: Entry = Entry {
@@ -27,23 +27,26 @@ archetype Wolf {
     ),
 };
 
-pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
-    for part in &subject.family.written(subject.index).archetype.parts {
+pub fn check(context: &RuleContext, found: &mut Vec<Finding>) {
+    for part in &context.family.written(context.index).archetype.parts {
         let Part::Trait(Variable { name, ty: Some(ty), default: None }) = &part.kind else {
             continue;
         };
-        let Some(it) = subject.archetype.traits.iter().find(|it| it.slot.name == name.text) else {
+        let Some(it) = context.archetype.traits.iter().find(|it| it.slot.name == name.text) else {
             continue;
         };
-        let (low, high) = (it.slot.range.low, it.slot.range.high);
+        let low = it.slot.range.low;
+        let high = it.slot.range.high;
         // A level or a rank counts from 1, and starts there.
         let starts_at_an_end = (low > 0.0 && low != 1.0) || high < 0.0;
         if !starts_at_an_end || low == high || !(high - low).is_finite() {
             continue;
         }
-        let (start, range) = (figure(0.0_f64.max(low).min(high)), subject.text(ty.span));
+        let start = figure(0.0_f64.max(low).min(high));
+        let range = context.text(ty.span);
         let message = format!("`{range}` only bounds `{name}`, so every agent starts with {start}");
         let help = format!("to roll it for each agent, write `trait {name}: {range} = {range}`");
-        found.push(Finding::new(RULE.warning(ty.span, message).with_help(help), Standing::Certain));
+        found
+            .push(Finding::new(RULE.warning(ty.span, message).with_help(help), Certainty::Certain));
     }
 }

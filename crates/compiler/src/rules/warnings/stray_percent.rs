@@ -4,9 +4,9 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ranges::Kind;
 use crate::ranges::words::figure;
 use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::context::RuleContext;
 use crate::rules::family::Family;
-use crate::rules::subject::Subject;
-use crate::rules::{Finding, Standing};
+use crate::rules::{Certainty, Finding};
 use crate::syntax::ast::{
     Ast, Declaration, Effect, ExprId, Initial, Part, Statement, TankSetting, Unit, Variable,
 };
@@ -38,12 +38,12 @@ archetype Knight {
 const SMALLEST_TOP: f64 = 50.0;
 
 /// Defaults, settings, reactions and comparisons.
-pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
-    let written = subject.family.written(subject.index);
+pub fn check(context: &RuleContext, found: &mut Vec<Finding>) {
+    let written = context.family.written(context.index);
     let mut given = Given {
         ast: written.ast,
-        ir: subject.checked.ir,
-        archetype: Some(subject.archetype),
+        ir: context.checked.ir,
+        archetype: Some(context.archetype),
         found,
     };
     for part in &written.archetype.parts {
@@ -66,7 +66,7 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
             _ => {}
         }
     }
-    comparisons(subject, found);
+    comparisons(context, found);
 }
 
 /// Inputs, world values and tests.
@@ -119,13 +119,14 @@ impl Given<'_> {
             self.archetype.into_iter().flat_map(|it| &it.tanks).map(|it| (&it.name, it.range));
         if let Some((_, range)) = tanks.chain(slots).find(|it| it.0 == name) {
             let warning = warning(self.ast[value].span, number.value, name, range);
-            self.found.extend(warning.map(|it| Finding::new(it, Standing::Certain)));
+            self.found.extend(warning.map(|it| Finding::new(it, Certainty::Certain)));
         }
     }
 }
 
-fn comparisons(subject: &Subject, found: &mut Vec<Finding>) {
-    let (graph, ir) = (&subject.ranges.graph, subject.checked.ir);
+fn comparisons(context: &RuleContext, found: &mut Vec<Finding>) {
+    let graph = &context.ranges.graph;
+    let ir = context.checked.ir;
     for (_, expr) in graph.iter() {
         let (Kind::Binary(Binary::Less | Binary::LessOrEqual), Some(origin)) =
             (expr.kind, expr.origin)
@@ -139,17 +140,19 @@ fn comparisons(subject: &Subject, found: &mut Vec<Finding>) {
             let Op::Constant(Constant::Number(value)) = ir.nodes[side.0 as usize].0 else {
                 continue;
             };
-            let (span, whole) = (subject.node_span(side), subject.node_span(origin));
+            let span = context.node_span(side);
+            let whole = context.node_span(origin);
             let numbers = graph[state].value.numbers;
             let range = Range { low: numbers.low(), high: numbers.high() };
             let field = graph.slot(graph[state].kind, &graph[state].operands).map(|it| &*it.name);
-            if let Some(name) = field.or(subject.state_name(state))
-                && subject.family.written(subject.index).span.contains(whole)
+            if let Some(name) = field.or(context.state_name(state))
+                && context.family.written(context.index).span.contains(whole)
                 && whole.contains(span)
-                && subject.checked.sources.text(span).ends_with('%')
+                && context.checked.sources.text(span).ends_with('%')
             {
                 found.extend(
-                    warning(span, value, name, range).map(|it| Finding::new(it, Standing::Certain)),
+                    warning(span, value, name, range)
+                        .map(|it| Finding::new(it, Certainty::Certain)),
                 );
             }
         }
@@ -161,7 +164,8 @@ fn warning(span: Span, value: f64, name: &str, Range { low, high }: Range) -> Op
     if !is_wide || value == 0.0 || value.abs() > 1.0 {
         return None;
     }
-    let (percent, range) = (figure(value * 100.0), format!("{}..{}", figure(low), figure(high)));
+    let percent = figure(value * 100.0);
+    let range = format!("{}..{}", figure(low), figure(high));
     let message = format!("`{percent}%` is {}, but `{name}` runs {range}", figure(value));
     Some(RULE.warning(span, message).with_help(format!("write `{}`", figure(value * high))))
 }

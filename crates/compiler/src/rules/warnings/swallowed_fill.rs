@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::words::figure;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::{About, Suspicion};
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::ir::{Decay, Placed};
 
 pub const RULE: Entry = Entry {
@@ -33,8 +33,9 @@ archetype Goat {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    let (archetype, numbers) = (subject.archetype, |it: Placed| subject.ranges.numbers(it));
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    let archetype = context.archetype;
+    let numbers = |it: Placed| context.ranges.numbers(it);
     let most = |it: Placed| numbers(it).finite().high().max(0.0);
     let mut inflows: Vec<f64> =
         archetype.tanks.iter().map(|it| it.fill.map_or(0.0, most)).collect();
@@ -44,7 +45,8 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
     for (tank, inflow) in archetype.tanks.iter().zip(inflows) {
         let Some(Decay::Leak(leak)) = tank.decay else { continue };
         // A rate that faults is skipped.
-        let (least, name) = (numbers(leak).low(), &tank.name);
+        let least = numbers(leak).low();
+        let name = &tank.name;
         if inflow == 0.0 || inflow > least || !numbers(leak).is_finite() {
             continue;
         }
@@ -59,8 +61,8 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
             figure(inflow * seconds),
             figure(least * seconds)
         );
-        let warning = (RULE.warning(subject.span(leak.1), message))
+        let warning = (RULE.warning(context.span(leak.1), message))
             .with_help("check the units, and make the fill larger than the leak");
-        found.push(subject.suspect(About::Value(name), warning).blaming_heir(true));
+        found.push(context.finding(About::Value(name), warning).blaming_heir(true));
     }
 }

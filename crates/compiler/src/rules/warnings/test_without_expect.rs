@@ -1,7 +1,7 @@
 use super::literals::{statements, tests};
 use crate::diagnostic::Severity;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::{Finding, Standing};
+use crate::rules::{Certainty, Finding};
 use crate::source::Sources;
 use crate::syntax::ast::Statement;
 
@@ -52,7 +52,7 @@ pub fn check(sources: &Sources, found: &mut Vec<Finding>) {
                 format!("the test \"{}\" expects nothing, so it always passes", test.name.value);
             let warning = (RULE.warning(test.name.span, message))
                 .with_help("add `expect choice ACTION` or `expect CONDITION`");
-            found.push(Finding::new(warning, Standing::Certain));
+            found.push(Finding::new(warning, Certainty::Certain));
         }
     }
 }

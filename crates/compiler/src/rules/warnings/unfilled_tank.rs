@@ -2,8 +2,8 @@ use crate::diagnostic::Severity;
 use crate::ranges::Numbers;
 use crate::ranges::words::figure;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::{About, Suspicion};
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::ir::{Effect, Placed, Written};
 
 pub const RULE: Entry = Entry {
@@ -46,15 +46,16 @@ archetype Deer {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    let (archetype, numbers) = (subject.archetype, |it: Placed| subject.ranges.numbers(it));
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    let archetype = context.archetype;
+    let numbers = |it: Placed| context.ranges.numbers(it);
     let can_rise = |it: Placed| numbers(it).meets(Numbers::ABOVE_ZERO);
     let can_fall = |it: Placed| numbers(it).meets(Numbers::BELOW_ZERO);
     // For each tank, whether anything raises it, and whether anything lowers it.
     let mut moves: Vec<_> = (archetype.tanks.iter())
         .map(|tank| (tank.fill.is_some_and(can_rise), tank.fill.is_some_and(can_fall)))
         .collect();
-    let is_used = subject.used_tanks();
+    let is_used = context.used_tanks();
     let mut is_shut = vec![false; moves.len()];
     for cell in &archetype.rain {
         let tank = cell.tank as usize;
@@ -83,14 +84,15 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
         if rises || is_given || (falls && tank.range.low < empty) || !is_used[index] {
             continue;
         }
-        let (name, level) = (&tank.name, figure(empty));
+        let name = &tank.name;
+        let level = figure(empty);
         let message = format!("nothing fills `{name}`, so it stays at {level}");
         let help = if is_shut[index] {
             format!("its valve lets no rain in: raise `valve {name}` above 0")
         } else {
             "give it a column in `rain`, a `fill` or a `start`; or make it an `input`".to_owned()
         };
-        let warning = RULE.warning(subject.span(tank.place), message).with_help(help);
-        found.push(subject.suspect(About::Value(name), warning).unless_a_part());
+        let warning = RULE.warning(context.span(tank.place), message).with_help(help);
+        found.push(context.finding(About::Value(name), warning).unless_a_part());
     }
 }

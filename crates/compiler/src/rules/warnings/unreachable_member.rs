@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
-use crate::ranges::{Available, Judge};
+use crate::ranges::{Availability, Available};
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::Suspicion;
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::LocalFinding;
 use temperament_runtime::ir::{Choice, Group, Member, Rule};
 
 pub const RULE: Entry = Entry {
@@ -41,19 +41,20 @@ archetype Deer {
 /// How many earlier members are compared with a member's own guards.
 const LOOK_BACK: usize = 16;
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    let mut judge = subject.judge();
-    for group in subject.archetype.groups.iter().filter(|group| group.rule == Rule::First) {
-        let mut wall = None;
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    let mut availability = context.availability();
+    for group in context.archetype.groups.iter().filter(|group| group.rule == Rule::First) {
+        let mut always_available = None;
         for (position, Member(choice, place)) in group.members.iter().enumerate() {
-            let available = judge.member(group, position);
-            if available == Available::Never || subject.is_fallback(group, choice) {
+            let available = availability.member(group, position);
+            if available == Available::Never || context.is_fallback(group, choice) {
                 continue;
             }
-            if let Some(earlier) = wall.or_else(|| shadow(subject, group, position)) {
+            if let Some(earlier) = always_available.or_else(|| shadow(context, group, position)) {
                 let Member(blocker, blocker_place) = &group.members[earlier];
-                let (name, other) = (subject.name(choice), subject.name(blocker));
-                let how = match wall {
+                let name = context.name(choice);
+                let other = context.name(blocker);
+                let how = match always_available {
                     Some(_) => "is always available".to_owned(),
                     None => format!("is available whenever `{name}` is"),
                 };
@@ -62,32 +63,35 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
                      `{other}` has just failed",
                     group.name
                 );
-                let warning = (RULE.warning(subject.span(*place), message))
-                    .with_label(subject.span(*blocker_place), "this comes first")
+                let warning = (RULE.warning(context.span(*place), message))
+                    .with_label(context.span(*blocker_place), "this comes first")
                     .with_help(format!(
                         "put `{name}` before `{other}`, or narrow `{other}` with a `when`"
                     ));
-                found.push(subject.suspect_line(warning));
+                found.push(context.line_finding(warning));
             }
-            if wall.is_none() && available == Available::Always && !subject.expects_failure(choice)
+            if always_available.is_none()
+                && available == Available::Always
+                && !context.expects_failure(choice)
             {
-                wall = Some(position);
+                always_available = Some(position);
             }
         }
     }
 }
 
 /// An earlier member that is available whenever this one's guards hold.
-fn shadow(subject: &Subject, group: &Group, position: usize) -> Option<usize> {
+fn shadow(context: &RuleContext, group: &Group, position: usize) -> Option<usize> {
     let Choice::Motive(motive) = group.members[position].0 else { return None };
-    let (ranges, known) = (subject.ranges, &subject.ranges.outlooks[motive as usize].known);
+    let ranges = context.ranges;
+    let known = &context.ranges.motive_bounds[motive as usize].known;
     (position.saturating_sub(LOOK_BACK)..position).find(|&earlier| {
         let choice = &group.members[earlier].0;
         let Choice::Motive(other) = *choice else { return false };
         let lines = &ranges.lines[other as usize];
         lines.senses.is_empty()
             && known.concerns(lines.reads(&ranges.graph))
-            && Judge::new(ranges, known.clone()).member(group, earlier) == Available::Always
-            && !subject.expects_failure(choice)
+            && Availability::new(ranges, known.clone()).member(group, earlier) == Available::Always
+            && !context.expects_failure(choice)
     })
 }

@@ -2,8 +2,8 @@ use super::window::Window;
 use crate::diagnostic::Severity;
 use crate::ranges::words::{duration, figure};
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::{About, Suspicion};
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::{About, LocalFinding};
 
 pub const RULE: Entry = Entry {
     code: "unreached-peak",
@@ -34,8 +34,9 @@ archetype Baker {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, window: &Window<'a>) -> Option<Suspicion<'a>> {
-    let (span, ramp) = (window.span.high(), window.ramp.low());
+pub fn check<'a>(context: &RuleContext<'_, 'a>, window: &Window<'a>) -> Option<LocalFinding<'a>> {
+    let span = window.span.high();
+    let ramp = window.ramp.low();
     // Bounds that are shifted by the same amount may round differently.
     if span <= 0.0 || 2.0 * ramp <= span + 1e-6 || window.ramp.has_nan() {
         return None;
@@ -51,7 +52,9 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, window: &Window<'a>) -> Option<Suspi
         }
         _ => format!("only {}% of the way to its peak", figure(50.0 * span / ramp)),
     };
-    let (name, spanned, ramped) = (window.name, duration(span), duration(ramp));
+    let name = window.name;
+    let spanned = duration(span);
+    let ramped = duration(ramp);
     let message =
         format!("`{name}` spans {spanned} but each ramp takes {ramped}, so it reaches {height}");
     let help = format!(
@@ -59,6 +62,6 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, window: &Window<'a>) -> Option<Suspi
         duration(span / 2.0),
         duration(2.0 * ramp)
     );
-    let warning = RULE.warning(window.place(subject)?, message).with_help(help);
-    Some(subject.suspect(About::Value(name), warning).blaming_heir(true))
+    let warning = RULE.warning(window.place(context)?, message).with_help(help);
+    Some(context.finding(About::Value(name), warning).blaming_heir(true))
 }

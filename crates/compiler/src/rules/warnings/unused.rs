@@ -1,9 +1,9 @@
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Severity;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::{About, Family, Suspicion};
-use crate::rules::subject::Subject;
-use crate::rules::{Finding, Standing};
+use crate::rules::context::RuleContext;
+use crate::rules::family::{About, Family, LocalFinding};
+use crate::rules::{Certainty, Finding};
 use crate::source::PRELUDE;
 use crate::syntax::ast::{Binding, Declaration, Function, MotiveLine, Name, Part};
 use rustc_hash::FxHashSet;
@@ -44,8 +44,8 @@ archetype Deer {
 };
 
 /// Motives, groups and tanks.
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    let archetype = subject.archetype;
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    let archetype = context.archetype;
     let mut motives = vec![false; archetype.motives.len()];
     let mut groups = vec![false; archetype.groups.len()];
     archetype.entries.iter().for_each(|&entry| groups[entry as usize] = true);
@@ -62,13 +62,13 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
         }
     }
 
-    let mut suspect = |about, place, message: String, help: &str| {
-        let warning = RULE.warning(subject.span(place), message).with_help(help);
-        found.push(subject.suspect(about, warning).unless_a_part());
+    let mut report = |about, place, message: String, help: &str| {
+        let warning = RULE.warning(context.span(place), message).with_help(help);
+        found.push(context.finding(about, warning).unless_a_part());
     };
     for (motive, _) in archetype.motives.iter().zip(motives).filter(|it| !it.1) {
         let message = format!("the motive `{}` is in no group, so it is never chosen", motive.name);
-        suspect(
+        report(
             About::Choice(&motive.name),
             motive.place,
             message,
@@ -78,12 +78,12 @@ pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
     for (group, _) in archetype.groups.iter().zip(groups).filter(|it| !it.1) {
         let message = format!("nothing leads to the group `{}`, so it never chooses", group.name);
         let help = "make it a member, `do` it in a motive, or write `decide` before it";
-        suspect(About::Choice(&group.name), group.place, message, help);
+        report(About::Choice(&group.name), group.place, message, help);
     }
-    for (tank, is_used) in archetype.tanks.iter().zip(subject.used_tanks()) {
+    for (tank, is_used) in archetype.tanks.iter().zip(context.used_tanks()) {
         if !is_used {
             let message = format!("nothing reads the tank `{}`", tank.name);
-            suspect(
+            report(
                 About::Value(&tank.name),
                 tank.place,
                 message,
@@ -99,7 +99,7 @@ pub fn check_names(family: &Family, found: &mut Vec<Finding>) {
     let mut report = |warning: Diagnostic, is_whole: bool| {
         found.push(Finding::new(
             warning,
-            if is_whole { Standing::Provisional } else { Standing::Excused },
+            if is_whole { Certainty::Provisional } else { Certainty::Suppressed },
         ));
     };
     let mut declared: Vec<(&str, &Name)> = Vec::new();

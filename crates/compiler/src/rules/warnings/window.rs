@@ -3,7 +3,7 @@
 use crate::diagnostic::Span;
 use crate::ranges::dial::DAY;
 use crate::ranges::{Graph, Id, Kind, Numbers, modulo, subtract};
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
 use crate::syntax::ast::Part;
 use temperament_runtime::ir::{Binary, Let};
 
@@ -19,9 +19,9 @@ pub struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    pub fn new(subject: &Subject, value: &'a Let) -> Option<Window<'a>> {
-        let graph = &subject.ranges.graph;
-        let expr = &graph[subject.ranges.id(value.value.0)];
+    pub fn new(context: &RuleContext, value: &'a Let) -> Option<Window<'a>> {
+        let graph = &context.ranges.graph;
+        let expr = &graph[context.ranges.id(value.value.0)];
         let (Kind::Window { centered }, &[a, b, ramp, peak, base, _]) =
             (expr.kind, &expr.operands[..])
         else {
@@ -34,13 +34,14 @@ impl<'a> Window<'a> {
             Some(length) => Numbers::only(length.rem_euclid(DAY)),
             None => modulo(written_span, Numbers::only(DAY)),
         };
-        let (name, is_centered) = (&value.name, centered);
+        let name = &value.name;
+        let is_centered = centered;
         Some(Window { name, is_centered, span, written_span, ramp, peak, base })
     }
 
     /// Of its name. `None` for a `let` that only stands for a window.
-    pub fn place(&self, subject: &Subject) -> Option<Span> {
-        let declared = subject.parts().find_map(|part| match &part.kind {
+    pub fn place(&self, context: &RuleContext) -> Option<Span> {
+        let declared = context.parts().find_map(|part| match &part.kind {
             Part::Window(window) if window.name.text == self.name => Some(Some(window.name.span)),
             Part::Let(binding) if binding.name.text == self.name => Some(None),
             _ => None,

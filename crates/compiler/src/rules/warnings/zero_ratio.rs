@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::Numbers;
 use crate::rules::catalogue::{Entry, Example::Text};
-use crate::rules::family::{About, Suspicion};
-use crate::rules::subject::Subject;
+use crate::rules::context::RuleContext;
+use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::ir::Rule;
 
 pub const RULE: Entry = Entry {
@@ -30,22 +30,23 @@ archetype Zombie {
     ),
 };
 
-pub fn check<'a>(subject: &Subject<'_, 'a>, found: &mut Vec<Suspicion<'a>>) {
-    for group in &subject.archetype.groups {
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    for group in &context.archetype.groups {
         let Rule::Ratio(parts) = &group.rule else { continue };
         let (Some(first), Some(last)) = (parts.first(), parts.last()) else { continue };
-        if parts.iter().any(|&part| subject.ranges.numbers(part).meets(Numbers::ABOVE_ZERO)) {
+        if parts.iter().any(|&part| context.ranges.numbers(part).meets(Numbers::ABOVE_ZERO)) {
             continue;
         }
-        let span = subject.span(first.1).to(subject.span(last.1));
+        let span = context.span(first.1).to(context.span(last.1));
         let outcome = match &group.fallback {
-            Some(fallback) => format!("only ever falls back to `{}`", subject.name(&fallback.0)),
+            Some(fallback) => format!("only ever falls back to `{}`", context.name(&fallback.0)),
             None => "never chooses anything".to_owned(),
         };
-        let (written, name) = (subject.text(span), &group.name);
+        let written = context.text(span);
+        let name = &group.name;
         let message = format!("no part of `{written}` is above 0, so `{name}` {outcome}");
         let warning =
             RULE.warning(span, message).with_help("give at least one member a part above 0");
-        found.push(subject.suspect(About::Choice(name), warning).blaming_heir(true));
+        found.push(context.finding(About::Choice(name), warning).blaming_heir(true));
     }
 }

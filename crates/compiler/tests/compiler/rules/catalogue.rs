@@ -39,7 +39,8 @@ fn root() -> PathBuf {
 fn each_bad_example_gets_its_code_and_each_good_one_none() {
     let mut wrong = Vec::new();
     for entry in rules::catalogue() {
-        let (mut bad, good) = (codes(&entry.bad), codes(&entry.good));
+        let mut bad = codes(&entry.bad);
+        let good = codes(&entry.good);
         // That one comes only after others.
         bad.retain(|it| entry.code != "too-many-errors" || it.0 == entry.code);
         if bad != BTreeSet::from([(entry.code, entry.severity)]) || !good.is_empty() {

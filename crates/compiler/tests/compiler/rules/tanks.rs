@@ -110,7 +110,8 @@ fn hours_with_nothing_to_do() {
             expected,
         );
     };
-    let (early, late) = ("from 06:00, to 12:00", "from 13:00, to 22:30");
+    let early = "from 06:00, to 12:00";
+    let late = "from 13:00, to 22:30";
     day(
         early,
         late,

@@ -24,15 +24,15 @@ pub struct Lines {
 
 /// The first line that no candidate gets past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Block {
+pub enum FailingLine {
     Guard(usize),
     Factor(usize),
 }
 
 /// Leaves out the group that the motive may do, and retry.
 #[derive(Clone, Debug)]
-pub struct Outlook {
-    pub block: Option<Block>,
+pub struct MotiveBounds {
+    pub failing_line: Option<FailingLine>,
     /// What holds of a candidate that has passed the guards and factors.
     pub known: Known,
     /// Of the terms.
@@ -45,23 +45,28 @@ pub struct Outlook {
 impl Lines {
     /// Narrows `facts` to a candidate that has passed the first `guards` guards and `factors`
     /// factors, or says where it must have stopped.
-    pub fn pass(&self, facts: &mut Facts, guards: usize, factors: usize) -> Result<(), Block> {
+    pub fn pass(
+        &self,
+        facts: &mut Facts,
+        guards: usize,
+        factors: usize,
+    ) -> Result<(), FailingLine> {
         for &sensed in &self.senses {
             if !facts.assume(sensed, Value::TRUE) {
-                return Err(Block::Guard(0));
+                return Err(FailingLine::Guard(0));
             }
         }
         for (index, &guard) in self.guards.iter().enumerate().take(guards) {
-            facts.assume(guard, Value::TRUE).then_some(()).ok_or(Block::Guard(index))?;
+            facts.assume(guard, Value::TRUE).then_some(()).ok_or(FailingLine::Guard(index))?;
         }
         for (index, &factor) in self.factors.iter().enumerate().take(factors) {
             let usable = Numbers::ABOVE_ZERO.finite();
-            facts.assume(factor, usable).then_some(()).ok_or(Block::Factor(index))?;
+            facts.assume(factor, usable).then_some(()).ok_or(FailingLine::Factor(index))?;
         }
         Ok(())
     }
 
-    pub fn outlook(&self, graph: &Graph, known: Known) -> Outlook {
+    pub fn bounds(&self, graph: &Graph, known: Known) -> MotiveBounds {
         let mut facts = Facts::with(graph, known);
         let always_passes = self.senses.is_empty()
             && !self.has_cooldown
@@ -70,9 +75,17 @@ impl Lines {
                 .factors
                 .iter()
                 .all(|&factor| facts.numbers(factor).is_within(Numbers::ABOVE_ZERO.finite()));
-        if let Err(block) = self.pass(&mut facts, usize::MAX, usize::MAX) {
-            let (block, known, none) = (Some(block), facts.known, Numbers::NONE);
-            return Outlook { block, known, sum: none, score: none, always_available: false };
+        if let Err(failing_line) = self.pass(&mut facts, usize::MAX, usize::MAX) {
+            let failing_line = Some(failing_line);
+            let known = facts.known;
+            let none = Numbers::NONE;
+            return MotiveBounds {
+                failing_line,
+                known,
+                sum: none,
+                score: none,
+                always_available: false,
+            };
         }
 
         let sum = self.terms.iter().map(|&term| facts.numbers(term)).reduce(add);
@@ -88,7 +101,13 @@ impl Lines {
         let always_available = always_passes
             && score.is_finite()
             && self.arguments.iter().all(|&argument| facts.numbers(argument).is_finite());
-        Outlook { block: None, known: facts.known, sum, score: score.finite(), always_available }
+        MotiveBounds {
+            failing_line: None,
+            known: facts.known,
+            sum,
+            score: score.finite(),
+            always_available,
+        }
     }
 
     /// The state that decides whether a candidate is available, as [`super::Expr::reads`] has it.

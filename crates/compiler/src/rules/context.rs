@@ -1,9 +1,9 @@
 //! The archetype that a rule is looking at, and ways to speak of its parts.
 
-use super::family::{About, Family, Suspicion};
+use super::family::{About, Family, LocalFinding};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ranges::words::figure;
-use crate::ranges::{Id, Judge, Kind, Known, Ranges};
+use crate::ranges::{Availability, Id, Kind, Known, Ranges};
 use crate::resolution::Checked;
 use crate::syntax::ast::{self, Line, Mode, Part};
 use rustc_hash::FxHashSet;
@@ -12,7 +12,7 @@ use temperament_runtime::ir::{self, Choice, Group, NodeId, PlaceId, Trigger};
 /// Expressions that one search looks at.
 const MAX_VISITS: usize = 1_000;
 
-pub struct Subject<'r, 'a> {
+pub struct RuleContext<'r, 'a> {
     pub family: &'r Family<'a>,
     pub checked: Checked<'a>,
     pub index: u32,
@@ -20,9 +20,9 @@ pub struct Subject<'r, 'a> {
     pub ranges: &'r Ranges<'r>,
 }
 
-impl<'r, 'a> Subject<'r, 'a> {
+impl<'r, 'a> RuleContext<'r, 'a> {
     pub fn new(family: &'r Family<'a>, index: u32, ranges: &'r Ranges<'r>) -> Self {
-        Subject {
+        RuleContext {
             family,
             checked: family.checked,
             index,
@@ -32,18 +32,19 @@ impl<'r, 'a> Subject<'r, 'a> {
     }
 
     /// By default, an heir that brings it about is taken to mean it.
-    pub fn suspect(&self, about: About<'a>, warning: Diagnostic) -> Suspicion<'a> {
-        let (archetype, causes) = (self.index, Vec::new());
-        Suspicion { archetype, about, warning, blames_heir: false, needs_whole: false, causes }
+    pub fn finding(&self, about: About<'a>, warning: Diagnostic) -> LocalFinding<'a> {
+        let archetype = self.index;
+        let causes = Vec::new();
+        LocalFinding { archetype, about, warning, blames_heir: false, needs_whole: false, causes }
     }
 
-    /// A suspicion about the line that the warning is on.
-    pub fn suspect_line(&self, warning: Diagnostic) -> Suspicion<'a> {
-        self.suspect(About::Line(warning.span), warning)
+    /// A finding about the line that the warning is on.
+    pub fn line_finding(&self, warning: Diagnostic) -> LocalFinding<'a> {
+        self.finding(About::Line(warning.span), warning)
     }
 
-    pub fn judge(&self) -> Judge<'r> {
-        Judge::new(self.ranges, Known::default())
+    pub fn availability(&self) -> Availability<'r> {
+        Availability::new(self.ranges, Known::default())
     }
 
     pub fn span(&self, place: PlaceId) -> Span {
@@ -132,7 +133,9 @@ impl<'r, 'a> Subject<'r, 'a> {
 
     /// The expressions within `roots` that are of a wanted kind, unless there is too much to search.
     pub fn search(&self, roots: &[Id], wanted: impl Fn(Kind) -> bool) -> Option<Vec<Id>> {
-        let (mut pending, mut seen, mut found) = (roots.to_vec(), FxHashSet::default(), Vec::new());
+        let mut pending = roots.to_vec();
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
         while let Some(id) = pending.pop() {
             let expr = &self.ranges.graph[id];
             if expr.reads != 0 && seen.insert(id) {
