@@ -187,7 +187,7 @@ fn describe(ir: &ir::Ir, value: Value, ty: Type) -> Option<String> {
     let choices = |names: &[&str]| {
         let is_possible = |index: u32| !value.intersect(Value::variant(index)).is_empty();
         let possible = (0..).zip(names).filter(|it| is_possible(it.0));
-        super::words::list(&possible.map(|it| (*it.1).to_owned()).collect::<Vec<_>>(), "or")
+        super::list(&possible.map(|it| (*it.1).to_owned()).collect::<Vec<_>>(), "or")
     };
     match ty {
         Type::Point | Type::Item(_) => None,

@@ -18,7 +18,6 @@ mod narrow;
 mod numbers;
 mod value;
 mod witness;
-pub(crate) mod words;
 
 pub use choices::{Availability, Available};
 pub use facts::{Facts, Known};
@@ -27,6 +26,7 @@ pub use hover::{Hover, hover};
 pub use inline::{FreeLocals, Scope};
 pub use motive_bounds::{FailingLine, Lines, MotiveBounds};
 pub use numbers::Numbers;
+pub(crate) use numbers::{figure, list};
 pub use value::Value;
 pub use witness::{Hazard, Line, Witness};
 
@@ -36,7 +36,6 @@ use graph::Operands;
 use inline::Inliner;
 use rustc_hash::FxHashMap;
 use temperament_runtime::ir::{self, Constant, Decay, Does, Floor, Ir, NodeId, Placed, Rule};
-use words::figure;
 
 /// The analysis of one archetype, with its own traits, valves and overrides.
 pub struct Ranges<'a> {

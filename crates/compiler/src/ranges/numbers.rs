@@ -1,8 +1,8 @@
 //! A set of floats that contains every value that an expression can take.
 
-use crate::ranges::figure;
 use std::fmt;
 use temperament_runtime::ir::Range;
+use temperament_runtime::text;
 
 /// The smallest number above zero.
 pub const TINY: f64 = f64::from_bits(1);
@@ -236,7 +236,22 @@ impl fmt::Display for Numbers {
         let specials = [(PLUS_INFINITY, "infinity"), (MINUS_INFINITY, "-infinity"), (NAN, "NaN")];
         let present = specials.iter().filter(|(flag, _)| self.flags & flag != 0);
         parts.extend(present.map(|(_, name)| (*name).to_owned()));
-        f.write_str(&super::words::list(&parts, "or"))
+        f.write_str(&list(&parts, "or"))
+    }
+}
+
+/// To six significant digits, which hides the slack that rounding forces on a bound.
+pub fn figure(bound: f64) -> String {
+    // A bound this small stands for "just above zero".
+    text::significant(if bound.abs() < 1e-100 { 0.0 } else { bound }, 6)
+}
+
+/// `a, b and c`, or with another last word.
+pub fn list(items: &[String], last_word: &str) -> String {
+    match items {
+        [] => "nothing".to_owned(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} {last_word} {last}", others.join(", ")),
     }
 }
 

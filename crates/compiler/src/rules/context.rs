@@ -2,8 +2,7 @@
 
 use super::family::{About, Family, LocalFinding};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ranges::words::figure;
-use crate::ranges::{Availability, Id, Kind, Known, Ranges};
+use crate::ranges::{Availability, Id, Kind, Known, Ranges, figure};
 use crate::resolution::Checked;
 use crate::syntax::ast::{self, Line, Mode, Part};
 use rustc_hash::FxHashSet;

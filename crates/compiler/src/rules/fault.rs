@@ -3,8 +3,7 @@
 use super::context::RuleContext;
 use super::family::LocalFinding;
 use super::warnings::{division_by_zero, empty_sense, negative_root};
-use crate::ranges::words::{figure, list};
-use crate::ranges::{Hazard, Id, Kind, Line, Value, Witness};
+use crate::ranges::{Hazard, Id, Kind, Line, Value, Witness, figure, list};
 use crate::source::PRELUDE;
 use temperament_runtime::ir::{Motive, Part, Type};
 

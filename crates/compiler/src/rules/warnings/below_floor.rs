@@ -1,6 +1,5 @@
 use crate::diagnostic::Severity;
-use crate::ranges::words::figure;
-use crate::ranges::{Available, Facts, FailingLine, Kind, Numbers};
+use crate::ranges::{Available, Facts, FailingLine, Kind, Numbers, figure};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::{RuleContext, at_most};
 use crate::rules::family::LocalFinding;

@@ -1,11 +1,11 @@
 use crate::diagnostic::Severity;
 use crate::ranges::dial::{Arc, DAY, EDGE};
-use crate::ranges::words::{duration, figure, list, time_of_day};
-use crate::ranges::{Availability, Available, Facts, Id, Kind, Numbers};
+use crate::ranges::{Availability, Available, Facts, Id, Kind, Numbers, figure, list};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
 use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::ir::{Binary, Choice, Constant, Does};
+use temperament_runtime::text::{duration, time_of_day};
 
 pub const RULE: Entry = Entry {
     code: "idle-hours",
@@ -56,8 +56,9 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
             continue;
         }
         let group = &context.archetype.groups[entry as usize];
-        let show =
-            |&(from, to): &(f64, f64)| format!("from {} to {}", time_of_day(from), time_of_day(to));
+        let show = |&(from, to): &(f64, f64)| {
+            format!("from {} to {}", time_of_day(from + EDGE), time_of_day(to + EDGE))
+        };
         let hours: Vec<_> = gaps.iter().map(show).collect();
         let with = if pinned.is_empty() {
             String::new()

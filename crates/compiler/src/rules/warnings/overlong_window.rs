@@ -1,10 +1,10 @@
 use super::window::Window;
 use crate::diagnostic::Severity;
 use crate::ranges::dial::DAY;
-use crate::ranges::words::duration;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
 use crate::rules::family::{About, LocalFinding};
+use temperament_runtime::text::duration;
 
 pub const RULE: Entry = Entry {
     code: "overlong-window",

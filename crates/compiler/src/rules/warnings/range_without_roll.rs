@@ -1,5 +1,5 @@
 use crate::diagnostic::Severity;
-use crate::ranges::words::figure;
+use crate::ranges::figure;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
 use crate::rules::{Certainty, Finding};

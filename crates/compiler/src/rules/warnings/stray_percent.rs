@@ -1,8 +1,7 @@
 use super::literals::{literal, statements, tests};
 use crate::diagnostic::Severity;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ranges::Kind;
-use crate::ranges::words::figure;
+use crate::ranges::{Kind, figure};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
 use crate::rules::family::Family;

@@ -1,6 +1,5 @@
 use crate::diagnostic::Severity;
-use crate::ranges::Numbers;
-use crate::ranges::words::figure;
+use crate::ranges::{Numbers, figure};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
 use crate::rules::family::{About, LocalFinding};

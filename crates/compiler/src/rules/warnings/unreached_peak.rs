@@ -1,9 +1,10 @@
 use super::window::Window;
 use crate::diagnostic::Severity;
-use crate::ranges::words::{duration, figure};
+use crate::ranges::figure;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
 use crate::rules::family::{About, LocalFinding};
+use temperament_runtime::text::{duration, duration_literal};
 
 pub const RULE: Entry = Entry {
     code: "unreached-peak",
@@ -59,8 +60,8 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, window: &Window<'a>) -> Option<L
         format!("`{name}` spans {spanned} but each ramp takes {ramped}, so it reaches {height}");
     let help = format!(
         "shorten the ramp to {}, or widen the span to {}",
-        duration(span / 2.0),
-        duration(2.0 * ramp)
+        duration_literal(span / 2.0),
+        duration_literal(2.0 * ramp)
     );
     let warning = RULE.warning(window.place(context)?, message).with_help(help);
     Some(context.finding(About::Value(name), warning).blaming_heir(true))

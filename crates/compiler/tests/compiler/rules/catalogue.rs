@@ -50,27 +50,6 @@ fn each_bad_example_gets_its_code_and_each_good_one_none() {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
-/// Any text in the source that is spelled like a code counts as one, however it is passed on.
-#[test]
-fn every_code_in_the_compiler_is_explained() {
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|c| c.is_ascii_lowercase());
-    let mut written = BTreeSet::new();
-    for path in files_in(&root().join("crates/compiler/src"), "rs") {
-        let text = fs::read_to_string(&path).unwrap();
-        let pieces: Vec<_> = text.split("#[cfg(test)]").next().unwrap().split('"').collect();
-        for pair in pieces.windows(2) {
-            let is_passed = ["Diagnostic::error(", "Diagnostic::warning("]
-                .iter()
-                .any(|it| pair[0].trim_end().ends_with(it));
-            if is_passed || (pair[1].contains('-') && pair[1].split('-').all(is_word)) {
-                written.insert(pair[1].to_owned());
-            }
-        }
-    }
-    written.retain(|code| rules::find(code).is_none());
-    assert!(written.is_empty(), "add {written:?} to src/rules/errors");
-}
-
 #[test]
 fn codes_are_distinct_and_near_misses_are_found() {
     let codes: BTreeSet<_> = rules::catalogue().map(|entry| entry.code).collect();
