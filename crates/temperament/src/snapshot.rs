@@ -160,8 +160,12 @@ impl Snapshot {
     }
 
     fn at(base: PathBuf) -> Snapshot {
-        let (files, folders, earlier) = Default::default();
-        Snapshot { base, files, folders, earlier }
+        Snapshot {
+            base,
+            files: Mutex::default(),
+            folders: Mutex::default(),
+            earlier: BTreeMap::new(),
+        }
     }
 
     fn file(&self, path: &Path, stored: bool) -> io::Result<Arc<[u8]>> {

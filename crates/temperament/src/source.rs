@@ -12,7 +12,7 @@ use temperament_runtime::{Program, World};
 
 use crate::report::program_of;
 use crate::snapshot::Snapshot;
-use crate::watch::{Alarm, Watcher};
+use crate::watch::{Waker, Watcher};
 use crate::{Diagnostic, LoadError, Report, disk, lock};
 
 /// What a main thread has, so that whatever loads also reloads.
@@ -25,7 +25,7 @@ pub struct Source {
     path: PathBuf,
     program: Program,
     shared: Arc<Mutex<Shared>>,
-    watching: Option<(Arc<Alarm>, JoinHandle<()>)>,
+    watching: Option<(Arc<Waker>, JoinHandle<()>)>,
 }
 
 /// Locked only to move values in or out, never while compiling.
@@ -86,24 +86,27 @@ impl Source {
         let seen = Arc::new(lock(&self.shared).seen.fresh());
         let built = build(&self.path, &seen);
         let mut shared = lock(&self.shared);
-        (shared.seen, shared.errors) = (seen, None);
+        shared.seen = seen;
+        shared.errors = None;
         // If these files are broken, a good edit that is waiting is still the last good one.
         shared.program.take_if(|_| built.is_ok());
         drop(shared);
-        if let Some((alarm, _)) = &self.watching {
-            alarm.interrupt();
+        if let Some((waker, _)) = &self.watching {
+            waker.interrupt();
         }
         self.swap(built, world)
     }
 
     #[doc(hidden)]
     pub fn watched_by(mut self, watcher: Watcher) -> Result<Source, LoadError> {
-        let (alarm, path, shared) = (watcher.alarm(), self.path.clone(), self.shared.clone());
+        let waker = watcher.waker();
+        let path = self.path.clone();
+        let shared = self.shared.clone();
         let thread = thread::Builder::new().name("temperament".into()).stack_size(STACK_BYTES);
         let thread = thread.spawn(move || follow(watcher, &path, &shared)).map_err(|error| {
             unreadable(&self.path, format!("no thread could be started to watch it: {error}"))
         })?;
-        self.watching = Some((alarm, thread));
+        self.watching = Some((waker, thread));
         Ok(self)
     }
 
@@ -127,9 +130,9 @@ impl Source {
 
 impl Drop for Source {
     fn drop(&mut self) {
-        if let Some((alarm, thread)) = self.watching.take() {
+        if let Some((waker, thread)) = self.watching.take() {
             lock(&self.shared).stopping = true;
-            alarm.interrupt();
+            waker.interrupt();
             let _ = thread.join();
         }
     }
@@ -159,7 +162,10 @@ fn follow(mut watcher: Watcher, path: &Path, shared: &Mutex<Shared>) {
         if Arc::ptr_eq(&shared.seen, &seen) {
             shared.seen = Arc::new(next);
             match built {
-                Ok(program) => (shared.program, shared.errors) = (Some(program), None),
+                Ok(program) => {
+                    shared.program = Some(program);
+                    shared.errors = None;
+                }
                 Err(errors) => shared.errors = Some(errors),
             }
         }

@@ -12,43 +12,43 @@ use std::time::Duration;
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::Alarm;
+use super::Waker;
 use crate::snapshot::Snapshot;
 use crate::{disk, lock};
 
 pub(super) struct Folders {
     system: RecommendedWatcher,
     // Dropped after `system`, which tells its thread to stop.
-    _ending: Ending,
+    _thread_end: ThreadEnd,
     watched: BTreeSet<PathBuf>,
     file_names: Arc<Mutex<BTreeSet<OsString>>>,
 }
 
 /// Waits for notify's thread to let go of its handler, since it can't be joined. An engine may
 /// unload this library as soon as its last `Source` is gone.
-struct Ending(Receiver<()>);
+struct ThreadEnd(Receiver<()>);
 
-impl Drop for Ending {
+impl Drop for ThreadEnd {
     fn drop(&mut self) {
         let _ = self.0.recv_timeout(Duration::from_secs(1));
     }
 }
 
 impl Folders {
-    pub fn new(alarm: Arc<Alarm>) -> notify::Result<Folders> {
+    pub fn new(waker: Arc<Waker>) -> notify::Result<Folders> {
         let file_names = Arc::new(Mutex::new(BTreeSet::new()));
         let names = file_names.clone();
         let (alive, ended) = mpsc::channel();
         let handler = move |event: notify::Result<Event>| {
             let _held = &alive;
             if !event.is_ok_and(|event| is_noise(&event, &lock(&names))) {
-                alarm.ring();
+                waker.wake();
             }
         };
         // By default, reading a file is an event too.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let system = RecommendedWatcher::new(handler, config)?;
-        Ok(Folders { system, _ending: Ending(ended), watched: BTreeSet::new(), file_names })
+        Ok(Folders { system, _thread_end: ThreadEnd(ended), watched: BTreeSet::new(), file_names })
     }
 
     /// Starts every watch afresh, since one on a folder that was replaced hears nothing.

@@ -4,15 +4,15 @@
 //! disk with a [`Snapshot`], so no style of saving needs to be recognised, and a lost event costs
 //! a second at most.
 
-mod alarm;
 mod folders;
+mod waker;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use alarm::Alarm;
-use alarm::Woken;
 use folders::Folders;
+pub use waker::Waker;
+use waker::Woken;
 
 use crate::snapshot::{Difference, Look, Snapshot};
 
@@ -24,7 +24,7 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 /// A save has finished when its files have been still for this long.
 const STILL: Duration = Duration::from_millis(25);
 /// Files that never stop changing are read anyway after this long.
-const PATIENCE: Duration = Duration::from_millis(400);
+const LONGEST_WAIT: Duration = Duration::from_millis(400);
 /// How long a file may be missing before it counts as deleted. Editors and version control take
 /// files away for a moment, and a reload without one would end its agents' choices.
 const GRACE: Duration = Duration::from_secs(1);
@@ -33,7 +33,7 @@ pub struct Watcher {
     /// `None` when polling.
     folders: Option<Folders>,
     interval: Duration,
-    alarm: Arc<Alarm>,
+    waker: Arc<Waker>,
 }
 
 impl Watcher {
@@ -44,20 +44,20 @@ impl Watcher {
 
     /// With a long heartbeat, a test can show that the system's events are enough.
     pub fn system_with_heartbeat(interval: Duration) -> Watcher {
-        let alarm = Arc::new(Alarm::default());
-        match Folders::new(alarm.clone()) {
-            Ok(folders) => Watcher { folders: Some(folders), interval, alarm },
+        let waker = Arc::new(Waker::default());
+        match Folders::new(waker.clone()) {
+            Ok(folders) => Watcher { folders: Some(folders), interval, waker },
             Err(_) => Watcher::polling(POLL_INTERVAL),
         }
     }
 
     pub fn polling(interval: Duration) -> Watcher {
-        Watcher { folders: None, interval: interval.max(STILL), alarm: Arc::default() }
+        Watcher { folders: None, interval: interval.max(STILL), waker: Arc::default() }
     }
 
     /// Lets another thread interrupt [`Watcher::rebuild`].
-    pub fn alarm(&self) -> Arc<Alarm> {
-        self.alarm.clone()
+    pub fn waker(&self) -> Arc<Waker> {
+        self.waker.clone()
     }
 
     /// Waits until the disk differs from `seen`, and gives what `build` then makes of it, with
@@ -91,7 +91,7 @@ impl Watcher {
                 Difference::Stamps => {
                     // The same text in another file: the old folder or link target may be gone.
                     self.follow(seen);
-                    self.alarm.pause(STILL)?;
+                    self.waker.pause(STILL)?;
                     continue;
                 }
                 Difference::None => {}
@@ -100,9 +100,9 @@ impl Watcher {
             if left == Some(Duration::ZERO) {
                 return Some(false);
             }
-            look = match self.alarm.wait(self.interval.min(left.unwrap_or(Duration::MAX)))? {
+            look = match self.waker.wait(self.interval.min(left.unwrap_or(Duration::MAX)))? {
                 Woken::Event => {
-                    self.alarm.pause(STILL / 5)?;
+                    self.waker.pause(STILL / 5)?;
                     // The event may be a missing folder's creation, with the file yet to come.
                     self.follow(seen);
                     Look::Content
@@ -118,9 +118,9 @@ impl Watcher {
         let started = Instant::now();
         let mut before = seen.stamps_now();
         loop {
-            self.alarm.pause(STILL)?;
+            self.waker.pause(STILL)?;
             let after = seen.stamps_now();
-            if after == before || started.elapsed() >= PATIENCE {
+            if after == before || started.elapsed() >= LONGEST_WAIT {
                 return Some(());
             }
             before = after;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::lock;
 
 #[derive(Default)]
-pub struct Alarm {
+pub struct Waker {
     flags: Mutex<Flags>,
     changed: Condvar,
 }
@@ -22,14 +22,14 @@ pub(super) enum Woken {
     Timeout,
 }
 
-impl Alarm {
+impl Waker {
     /// Ends the current wait, or else the next.
     pub fn interrupt(&self) {
         lock(&self.flags).interrupted = true;
         self.changed.notify_all();
     }
 
-    pub(super) fn ring(&self) {
+    pub(super) fn wake(&self) {
         lock(&self.flags).event = true;
         self.changed.notify_all();
     }
