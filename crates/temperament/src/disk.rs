@@ -1,10 +1,11 @@
 //! Reading and writing files without blocking on a pipe or leaving half of one behind.
 
-use std::fs::{self, File, Metadata, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use temperament_runtime::limits::MAX_SOURCE_BYTES;
+use tempfile::TempPath;
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -14,33 +15,64 @@ const MAX_LINKS: usize = 40;
 /// The file keeps its permissions, and a symbolic link keeps pointing at it. A read-only file is
 /// refused, as is anything that is not a plain file.
 pub fn write_atomically(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> io::Result<()> {
-    let path = links(path.as_ref()).pop().unwrap_or_default();
-    let permissions = match fs::metadata(&path) {
-        Ok(metadata) => {
-            require_plain(&metadata)?;
-            // A rename would succeed, but studios mark files that aren't checked out this way.
-            if metadata.permissions().readonly() {
-                return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
-            }
-            Some(metadata.permissions())
+    Draft::new(path.as_ref(), |file| file.write_all(content.as_ref()))?.replace()
+}
+
+/// Replaces a source file that was `read`, unless it has been saved again since. The newer save
+/// then stays, and the answer is false.
+pub fn rewrite(path: &Path, read: &[u8], content: &[u8]) -> io::Result<bool> {
+    // The slow part comes first, so that no more than a rename follows the look.
+    let draft = Draft::new(path, |file| file.write_all(content))?;
+    match read_source(path) {
+        Ok(now) if now == read => draft.replace().map(|()| true),
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+        _ => Ok(false),
+    }
+}
+
+/// A file's next content, complete on the disk beside it. Dropping it removes it.
+pub(crate) struct Draft {
+    written: TempPath,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn new(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Draft> {
+        let target = links(path).pop().unwrap_or_default();
+        let permissions = replaceable(&target)?;
+        let folder = or_current(target.parent().unwrap_or(&target));
+        let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
+        let made = tempfile::Builder::new().make_in(folder, create);
+        let (mut file, written) = made.map_err(creation_in_plain_words)?.into_parts();
+        if let Some(permissions) = permissions {
+            file.set_permissions(permissions)?;
         }
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        fill(&mut file)?;
+        file.sync_all()?;
+        Ok(Draft { written, target })
+    }
+
+    pub fn replace(mut self) -> io::Result<()> {
+        // Unlike tempfile's `persist`, this works on Windows while a reader has the target open.
+        fs::rename(&self.written, &self.target).map_err(in_plain_words)?;
+        self.written.disable_cleanup(true);
+        Ok(())
+    }
+}
+
+/// The permissions of the file that a write would replace, if there is one.
+pub(crate) fn replaceable(path: &Path) -> io::Result<Option<Permissions>> {
+    let metadata = match fs::metadata(path) {
+        Ok(metadata) => metadata,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         Err(error) => return Err(in_plain_words(error)),
     };
-    let folder = or_current(path.parent().unwrap_or(&path));
-    let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-    let mut draft =
-        tempfile::Builder::new().make_in(folder, create).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => io::Error::new(ErrorKind::NotFound, "its folder doesn't exist"),
-            _ => in_plain_words(error),
-        })?;
-    if let Some(permissions) = permissions {
-        draft.as_file().set_permissions(permissions)?;
+    require_plain(&metadata)?;
+    // A rename would succeed, but studios mark files that aren't checked out this way.
+    if metadata.permissions().readonly() {
+        return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
     }
-    draft.as_file_mut().write_all(content.as_ref())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map_err(|failure| in_plain_words(failure.error))?;
-    Ok(())
+    Ok(Some(metadata.permissions()))
 }
 
 /// Opens a plain file, and refuses anything else before it can block.
@@ -151,6 +183,13 @@ fn require_plain(metadata: &Metadata) -> io::Result<()> {
     #[cfg(not(unix))]
     let what = "device";
     Err(io::Error::new(ErrorKind::InvalidInput, format!("it is a {what}, not a file")))
+}
+
+pub(crate) fn creation_in_plain_words(error: io::Error) -> io::Error {
+    match error.kind() {
+        ErrorKind::NotFound => io::Error::new(ErrorKind::NotFound, "its folder doesn't exist"),
+        _ => in_plain_words(error),
+    }
 }
 
 /// Rewords the system's errors to follow "can't read `path`: ".

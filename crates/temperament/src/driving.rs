@@ -6,6 +6,7 @@ use serde::Serialize;
 use temperament_calls::{Answer, Call, Refusal};
 use temperament_runtime::{Save, World};
 
+use crate::output::Output;
 use crate::{Diagnostic, Report, Source, disk};
 
 /// Why a call changed nothing.
@@ -39,7 +40,8 @@ pub fn apply_with(call: &Call, source: &mut Source, world: &mut World) -> Result
 /// Makes any call but `reload`.
 pub fn apply(call: &Call, world: &mut World) -> Result<Answer, Refusal> {
     match call {
-        Call::Save { path } => disk::write_atomically(path, world.save().to_ron())
+        Call::Save { path } => Output::Save
+            .write(path, world.save().to_ron())
             .map_err(|error| refuse_file("write", path, error))?,
         Call::Load { path } => load(world, path)?,
         _ => return call.apply(world),

@@ -41,6 +41,8 @@ pub mod disk;
 #[doc(hidden)]
 pub mod driving;
 #[doc(hidden)]
+pub mod output;
+#[doc(hidden)]
 pub mod recording;
 #[doc(hidden)]
 pub mod snapshot;

@@ -81,6 +81,11 @@ impl Snapshot {
         let _ = self.folder(folder, true);
     }
 
+    /// Whether the disk now differs from what was read. It reads only files that were touched.
+    pub fn is_outdated(&self) -> bool {
+        matches!(self.compare(Look::Stamps), Difference::Content)
+    }
+
     /// A blank snapshot that sees the files exactly as they are.
     pub(crate) fn fresh(&self) -> Snapshot {
         Snapshot::at(self.base.clone())

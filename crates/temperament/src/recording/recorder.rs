@@ -1,8 +1,7 @@
 //! The game's side of a recording.
 
 use std::fmt;
-use std::fs::{File, OpenOptions};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +10,7 @@ use temperament_runtime::journal::Logged;
 use temperament_runtime::{World, limits};
 
 use super::ring::Ring;
-use crate::disk::write_atomically;
+use crate::output::{Claim, Output};
 
 /// Records a world's calls, for `temperament replay` and `temperament diff`.
 ///
@@ -49,21 +48,24 @@ pub struct Recorder {
 
 enum Sink {
     /// With its canonical path.
-    File(File, PathBuf),
+    File(Claim, PathBuf),
     Buffer(Ring),
     /// Calls were lost, for this reason, so later ones would not replay.
     Broken(String),
 }
 
 impl Recorder {
-    /// Records everything from now on to a file, which is replaced. If the game crashes, the file
-    /// replays up to the last [`Recorder::record`].
+    /// Records everything from now on to a file. If the game crashes, the file replays up to the
+    /// last [`Recorder::record`].
+    ///
+    /// An earlier recording there is replaced. Any other file is refused, and so is one that another
+    /// recorder is writing.
     pub fn to_file(world: &mut World, path: impl AsRef<Path>) -> io::Result<Recorder> {
         let mut transcript = Transcript::new(world);
         transcript.header(0)?;
         transcript.checkpoint(world)?;
-        write_atomically(&path, std::mem::take(&mut transcript.bytes))?;
-        let file = OpenOptions::new().read(true).append(true).open(&path)?;
+        let mut file = Claim::emptied(path.as_ref())?;
+        file.0.write_all(&std::mem::take(&mut transcript.bytes))?;
         let sink = Sink::File(file, path.as_ref().canonicalize()?);
         Ok(Recorder { sink, transcript, ticks: 0, reader: Some(world.open_journal()) })
     }
@@ -95,22 +97,29 @@ impl Recorder {
         })
     }
 
-    /// Writes all that is recorded so far to a file, atomically, and goes on recording.
+    /// Writes all that is recorded so far to a file, atomically, and goes on recording. It
+    /// replaces no file but an earlier recording.
     pub fn save(&mut self, world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
         self.record(world)?;
-        let mut bytes = Vec::new();
-        match &mut self.sink {
-            // Replacing it would send the rest of the game to a file that has no name.
-            Sink::File(_, own) if path.as_ref().canonicalize().is_ok_and(|it| it == *own) => {
-                let cause = "it is the file that is being recorded to";
-                return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
-            }
-            Sink::File(file, _) => _ = file.rewind().and_then(|()| file.read_to_end(&mut bytes))?,
-            Sink::Buffer(ring) => bytes = ring.joined(),
-            Sink::Broken(cause) => return Err(ended(cause)),
+        let path = path.as_ref();
+        if let Sink::File(_, own) = &self.sink
+            && path.canonicalize().is_ok_and(|it| it == *own)
+        {
+            let cause = "it is the file that is being recorded to";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
         }
-        bytes.extend_from_slice(END);
-        write_atomically(path, bytes)
+        Output::Recording.write_with(path, |copy| {
+            match &mut self.sink {
+                Sink::File(Claim(file), _) => {
+                    let copied = file.rewind().and_then(|()| io::copy(file, copy));
+                    file.seek(io::SeekFrom::End(0))?;
+                    copied?;
+                }
+                Sink::Buffer(ring) => ring.pieces().try_for_each(|it| copy.write_all(it))?,
+                Sink::Broken(cause) => return Err(ended(cause)),
+            }
+            copy.write_all(END)
+        })
     }
 
     /// Takes in the last calls, and completes the file if there is one.
@@ -136,7 +145,7 @@ impl Recorder {
             }
         }
         match &mut self.sink {
-            Sink::File(file, _) => file.write_all(&self.transcript.bytes)?,
+            Sink::File(file, _) => file.0.write_all(&self.transcript.bytes)?,
             Sink::Buffer(ring) => ring.extend(&self.transcript.bytes),
             Sink::Broken(_) => {}
         }
@@ -158,7 +167,7 @@ impl Recorder {
 
     fn complete(&mut self) -> io::Result<()> {
         match std::mem::replace(&mut self.sink, Sink::Broken(String::new())) {
-            Sink::File(mut file, _) => file.write_all(END).and_then(|()| file.sync_all()),
+            Sink::File(mut file, _) => file.0.write_all(END).and_then(|()| file.0.sync_all()),
             _ => Ok(()),
         }
     }

@@ -47,10 +47,10 @@ impl Ring {
     }
 
     /// The recording, without its last line.
-    pub fn joined(&self) -> Vec<u8> {
+    pub fn pieces(&self) -> impl Iterator<Item = &[u8]> {
         let opening = self.all.front().map(|first| first.opening.as_slice());
         let calls = self.all.iter().map(|segment| segment.calls.as_slice());
-        opening.into_iter().chain(calls).collect::<Vec<_>>().concat()
+        opening.into_iter().chain(calls)
     }
 
     /// Two segments always stay, since the last may have only just begun.

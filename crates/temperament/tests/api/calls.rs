@@ -38,7 +38,8 @@ impl Driver {
     }
 
     fn line(&mut self, line: &str) -> Json {
-        let answer = Call::parse(line.as_bytes()).and_then(|call| temperament::driving::apply(&call, &mut self.0));
+        let answer = Call::parse(line.as_bytes())
+            .and_then(|call| temperament::driving::apply(&call, &mut self.0));
         serde_json::from_str(&Answer::line(&answer)).unwrap()
     }
 

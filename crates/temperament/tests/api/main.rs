@@ -7,6 +7,7 @@ mod folders;
 mod game;
 mod loading;
 #[cfg(target_os = "linux")]
+mod outputs;
 mod rapid_saves;
 mod recording;
 mod saving;
