@@ -71,11 +71,6 @@ pub fn print_markdown(out: &mut Out, blocks: &[Block]) {
     }
 }
 
-/// Anybody's text as code, where it can't become a link or a mention.
-pub fn code(text: impl std::fmt::Display) -> String {
-    format!("`{}`", text.to_string().replace('`', "'"))
-}
-
 fn padded(left: usize, rows: &[Vec<String>]) -> Vec<Vec<String>> {
     let width =
         |column| rows.iter().filter_map(|row| row.get(column)).map(|it: &String| it.width()).max();

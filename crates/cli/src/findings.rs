@@ -5,9 +5,9 @@ use serde::Serialize;
 use temperament::text::harmless;
 use temperament::{Diagnostic, Severity};
 use temperament_compiler::{self as compiler, Sources};
+use temperament_runtime::text;
 
 use crate::output::{BAD, DIM, GOOD, Out, PLAIN, WARN};
-use crate::words;
 
 /// The most findings that are drawn with their source. The other formats give all.
 const MOST_DRAWN: usize = 50;
@@ -49,11 +49,11 @@ pub fn print_count<'a>(out: &'a mut Out, findings: &[Diagnostic]) -> &'a mut Out
     let errors = findings.iter().filter(|it| it.severity == Severity::Error).count();
     match (errors, findings.len() - errors) {
         (0, 0) => out.text(GOOD, "no problems"),
-        (0, warnings) => out.text(WARN, words::count(warnings, "warning")),
-        (_, 0) => out.text(BAD, words::count(errors, "error")),
+        (0, warnings) => out.text(WARN, text::count(warnings, "warning")),
+        (_, 0) => out.text(BAD, text::count(errors, "error")),
         (_, warnings) => {
-            out.text(BAD, words::count(errors, "error")).raw(", ");
-            out.text(WARN, words::count(warnings, "warning"))
+            out.text(BAD, text::count(errors, "error")).raw(", ");
+            out.text(WARN, text::count(warnings, "warning"))
         }
     }
 }

@@ -5,30 +5,26 @@
 
 mod behaviour;
 mod commands;
-mod diff;
 mod document;
 mod findings;
+mod flags;
 mod lsp;
 mod output;
 mod page;
+mod picture;
+mod print;
 mod progress;
 mod project;
-mod replay;
-#[doc(hidden)]
-pub mod script;
-mod situation;
-mod sweep;
-mod timeline;
-mod verdict;
+mod trace;
 mod watching;
-#[doc(hidden)]
-pub mod words;
 
-use std::fmt::Display;
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
+use temperament_tools::Error as Trouble;
+#[doc(hidden)]
+pub use temperament_tools::script;
+use temperament_tools::{Error, script as verdict, words};
 
 use commands::Cli;
 use output::Out;
@@ -45,13 +41,13 @@ pub fn main() -> ExitCode {
         out.finish().and(status)
     };
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
-    let ended = thread.map_err(|error| Trouble::new(format!("can't start a thread: {error}")));
-    let crashed = |_| Err(Trouble::new("the command crashed, which is a bug"));
+    let ended = thread.map_err(|error| Error::new(format!("can't start a thread: {error}")));
+    let crashed = |_| Err(Error::new("the command crashed, which is a bug"));
     match ended.and_then(|thread| thread.join().unwrap_or_else(crashed)) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Faulty) => ExitCode::from(1),
-        Err(trouble) => {
-            trouble.report();
+        Err(error) => {
+            output::report(&error);
             ExitCode::from(2)
         }
     }
@@ -65,29 +61,10 @@ enum Status {
     Faulty,
 }
 
-/// Why a command could not do its job.
-#[derive(Debug)]
-struct Trouble(String);
-
-type Done = Result<Status, Trouble>;
+type Done = Result<Status, Error>;
 
 impl Status {
     fn faulty_if(faulty: bool) -> Status {
         if faulty { Status::Faulty } else { Status::Fine }
-    }
-}
-
-impl Trouble {
-    fn new(message: impl Into<String>) -> Trouble {
-        Trouble(message.into())
-    }
-
-    /// `verb` is what could not be done to the file.
-    fn file(verb: &str, path: &Path, cause: impl Display) -> Trouble {
-        Trouble(format!("can't {verb} `{}`: {cause}", path.display()))
-    }
-
-    fn report(&self) {
-        output::notice(format_args!("error: {}", self.0));
     }
 }

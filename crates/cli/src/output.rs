@@ -7,7 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use temperament::text::harmless;
 
-use crate::Trouble;
+use crate::Error;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -85,11 +85,11 @@ impl Out {
         }
     }
 
-    pub fn finish(mut self) -> Result<(), Trouble> {
+    pub fn finish(mut self) -> Result<(), Error> {
         self.flush();
         match self.failure {
             Some(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(Trouble::new(format!("can't write the output: {error}")))
+                Err(Error::new(format!("can't write the output: {error}")))
             }
             _ => Ok(()),
         }
@@ -100,4 +100,9 @@ impl Out {
 pub fn notice(text: impl Display) {
     let lines: String = text.to_string().lines().map(|line| harmless(line) + "\n").collect();
     let _ = io::stderr().write_all(lines.as_bytes());
+}
+
+/// Says why a command could not do its job.
+pub fn report(error: &Error) {
+    notice(format_args!("error: {error}"));
 }

@@ -1,65 +1,44 @@
 //! One self-erasing line on standard error, for jobs that turn out to be long.
 
-use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use indicatif::{ProgressBar, ProgressStyle};
 use temperament::text::harmless;
-
-use crate::script::{Happening, Moment, Observer};
-use crate::words;
+use temperament_runtime::text;
+use temperament_tools::Monitor;
 
 const DELAY: Duration = Duration::from_millis(500);
-const INTERVAL: Duration = Duration::from_millis(100);
-/// Columns of the label; a line that wrapped could not be erased.
-const LABEL_WIDTH: usize = 24;
 
-/// Shows nothing unless standard error is a terminal. Erases itself when dropped.
-pub struct Progress {
-    label: String,
-    /// When to draw next; `None` off a terminal.
-    due: Option<Instant>,
-    drawn: bool,
-    steps: (u64, u64),
+/// Does a job, which must not print. Shows nothing unless standard error is a terminal.
+pub fn with_progress<T>(job: impl FnOnce(Monitor<'_>) -> T) -> T {
+    let line = ProgressBar::no_length();
+    let (false, Ok(style)) = (line.is_hidden(), ProgressStyle::with_template("{wide_msg}")) else {
+        return job(Monitor::default());
+    };
+    line.set_style(style);
+    let started = Instant::now();
+    let result = job(Monitor::new(&|progress| {
+        if started.elapsed() >= DELAY {
+            let played = progress.played.map(|it| text::duration(it.floor()) + " played");
+            let share = progress.share.map(|it| format!("{:.0}%", it * 100.0));
+            let state: Vec<_> = played.into_iter().chain(share).collect();
+            line.set_message(format!("{}: {}", harmless(progress.task), state.join(", ")));
+        }
+        ControlFlow::Continue(())
+    }));
+    line.finish_and_clear();
+    result
 }
+
+pub struct Progress;
 
 impl Progress {
-    pub fn new(label: &str) -> Progress {
-        let due = io::stderr().is_terminal().then(|| Instant::now() + DELAY);
-        let label = words::clipped(&harmless(label), LABEL_WIDTH);
-        Progress { label, due, drawn: false, steps: (0, 0) }
-    }
-
-    /// `state` is only called when it is time to draw.
-    pub fn show(&mut self, state: impl FnOnce() -> String) {
-        if self.due.is_some_and(|due| Instant::now() >= due) {
-            let _ = write!(io::stderr(), "\r{}: {}\x1b[K", self.label, state());
-            (self.due, self.drawn) = (Some(Instant::now() + INTERVAL), true);
-        }
+    pub fn new(_: &str) -> Progress {
+        Progress
     }
 }
 
-impl Observer for Progress {
-    fn observe(&mut self, moment: Moment<'_>, happening: Happening<'_>) {
-        match happening {
-            Happening::Running { steps } => self.steps = (0, steps),
-            Happening::Advanced { .. } => self.steps.0 += 1,
-            _ => {}
-        }
-        let (done, all) = self.steps;
-        self.show(|| {
-            let time = words::duration(moment.elapsed.floor());
-            match done < all {
-                true => format!("{time} played, {:.0}%", done as f64 / all as f64 * 100.0),
-                false => format!("{time} played"),
-            }
-        });
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if self.drawn {
-            let _ = write!(io::stderr(), "\r\x1b[K");
-        }
-    }
+impl crate::script::Observer for Progress {
+    fn observe(&mut self, _: crate::script::Moment<'_>, _: crate::script::Happening<'_>) {}
 }

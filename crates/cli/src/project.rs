@@ -1,16 +1,32 @@
 //! From the paths on a command line to the files and programs that they mean.
 
 use std::collections::BTreeSet;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use temperament::disk;
 use temperament::snapshot::Snapshot;
 use temperament_compiler::{Compilation, Files, Options, compile, normalize};
+use temperament_tools::replay::Recording;
 
-use crate::Trouble;
+use crate::Error;
+
+pub struct RecordingFile<'a>(pub &'a Path);
+
+impl Recording for RecordingFile<'_> {
+    fn name(&self) -> &Path {
+        self.0
+    }
+
+    fn open(&self) -> io::Result<(Box<dyn BufRead + '_>, u64)> {
+        let file = disk::open(self.0)?;
+        let length = file.metadata()?.len();
+        Ok((Box::new(BufReader::new(file)), length))
+    }
+}
 
 /// Each file given, and every `.npc` file under each folder given, once each.
-pub fn find(paths: &[PathBuf], files: &Snapshot) -> Result<Vec<PathBuf>, Trouble> {
+pub fn find(paths: &[PathBuf], files: &Snapshot) -> Result<Vec<PathBuf>, Error> {
     let here = [PathBuf::from(".")];
     let paths = if paths.is_empty() { &here } else { paths };
     let mut found = Vec::new();
@@ -24,7 +40,7 @@ pub fn find(paths: &[PathBuf], files: &Snapshot) -> Result<Vec<PathBuf>, Trouble
     if found.is_empty() {
         let places: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
         let places = places.join(", ");
-        return Err(Trouble::new(format!(
+        return Err(Error::new(format!(
             "no .npc file was found in {places}; `temperament init` writes one to start from"
         )));
     }
@@ -34,18 +50,14 @@ pub fn find(paths: &[PathBuf], files: &Snapshot) -> Result<Vec<PathBuf>, Trouble
 }
 
 /// Compiles the one file that a command was given.
-pub fn compile_file(
-    path: &Path,
-    files: &Snapshot,
-    options: Options,
-) -> Result<Compilation, Trouble> {
+pub fn compile_file(path: &Path, files: &Snapshot, options: Options) -> Result<Compilation, Error> {
     Ok(compile(&source(path, files)?, files, options))
 }
 
 /// The path as the compiler will spell it, once it is known to be readable.
-pub fn source(path: &Path, files: &Snapshot) -> Result<PathBuf, Trouble> {
+pub fn source(path: &Path, files: &Snapshot) -> Result<PathBuf, Error> {
     if disk::is_built(path) {
-        return Err(Trouble::file("use", path, "it is built IR, and this command needs source"));
+        return Err(Error::file("use", path, "it is built IR, and this command needs source"));
     }
     // Only the disk knows where `..` leads from a linked folder.
     let plain = normalize(path);
@@ -54,14 +66,14 @@ pub fn source(path: &Path, files: &Snapshot) -> Result<PathBuf, Trouble> {
     let path = real.unwrap_or(plain);
     match files.read(&path) {
         // A file that is too large is a fault of the file, which the compiler reports.
-        Err(cause) if cause.kind() != std::io::ErrorKind::FileTooLarge => {
-            Err(Trouble::file("read", &path, cause))
+        Err(cause) if cause.kind() != io::ErrorKind::FileTooLarge => {
+            Err(Error::file("read", &path, cause))
         }
         _ => Ok(path),
     }
 }
 
-fn search(folder: &Path, files: &Snapshot) -> Result<Vec<PathBuf>, Trouble> {
+fn search(folder: &Path, files: &Snapshot) -> Result<Vec<PathBuf>, Error> {
     // Only `.gitignore` files count, so that CI finds what each designer finds.
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.ignore(false).git_global(false).git_exclude(false);
@@ -70,7 +82,7 @@ fn search(folder: &Path, files: &Snapshot) -> Result<Vec<PathBuf>, Trouble> {
     walk.require_git(real.ancestors().any(|folder| folder.join(".git").exists()));
     let mut found = Vec::new();
     for entry in walk.build() {
-        let entry = entry.map_err(|cause| Trouble::file("search", folder, cause))?;
+        let entry = entry.map_err(|cause| Error::file("search", folder, cause))?;
         if entry.depth() == 0 || entry.file_type().is_some_and(|kind| kind.is_dir()) {
             files.note_searched(&normalize(entry.path()));
             // Read so that `--watch` sees it change.

@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal};
 use temperament::snapshot::Snapshot;
 use temperament::watch::{POLL_INTERVAL, Watcher};
 
-use crate::output::{Out, notice};
-use crate::{Done, Status, Trouble};
+use crate::output::{Out, notice, report};
+use crate::{Done, Error, Status};
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Watching {
@@ -29,7 +29,7 @@ impl Watching {
     pub fn each_time<T>(
         self,
         out: &mut Out,
-        read: impl Fn(&Snapshot) -> Result<T, Trouble>,
+        read: impl Fn(&Snapshot) -> Result<T, Error>,
         mut show: impl FnMut(T, &mut Out) -> Done,
     ) -> Done {
         let mut seen = Snapshot::default();
@@ -42,9 +42,9 @@ impl Watching {
             let Some((next, found)) = watcher.rebuild(&seen, &read) else { break };
             seen = next;
             out.turn_page();
-            status = found.and_then(|found| show(found, out)).unwrap_or_else(|trouble| {
+            status = found.and_then(|found| show(found, out)).unwrap_or_else(|error| {
                 out.flush();
-                trouble.report();
+                report(&error);
                 Status::Faulty
             });
         }

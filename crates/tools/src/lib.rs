@@ -2,3 +2,19 @@
 //! clock or disk.
 //!
 //! Games depend on `temperament` instead: this crate's API may change in any release.
+
+pub mod diff;
+mod error;
+pub mod html;
+mod progress;
+pub mod replay;
+pub mod script;
+mod situation;
+pub mod suite;
+pub mod sweep;
+pub mod timeline;
+pub mod words;
+
+pub use error::{Error, Result};
+pub use progress::{Monitor, Progress};
+pub use situation::{decider, find, quantity};

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use temperament::snapshot::Snapshot;
 use temperament::{disk, write_atomically};
 use temperament_compiler::Options;
+use temperament_runtime::text;
 
 use crate::output::{Out, PLAIN};
-use crate::{Done, Status, Trouble, findings, project, words};
+use crate::{Done, Error, Status, findings, project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,15 +26,15 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         disk::is_source(&real) || { read }.any(|path| path == real)
     };
     if disk::is_source(&args.output) || args.output.canonicalize().is_ok_and(is_read) {
-        return Err(Trouble::file("write", &args.output, "it is source; built IR ends in `.ron`"));
+        return Err(Error::file("write", &args.output, "it is source; built IR ends in `.ron`"));
     }
     let Some(program) = &compilation.program else {
         findings::print_errors(out, &compilation.diagnostics, &compilation.sources);
         return Ok(Status::Faulty);
     };
     write_atomically(&args.output, program.to_ron())
-        .map_err(|cause| Trouble::file("write", &args.output, cause))?;
-    let archetypes = words::count(program.archetypes().count(), "archetype");
+        .map_err(|cause| Error::file("write", &args.output, cause))?;
+    let archetypes = text::count(program.archetypes().count(), "archetype");
     out.line(PLAIN, format_args!("Wrote {archetypes} to {}.", args.output.display()));
     Ok(Status::Fine)
 }

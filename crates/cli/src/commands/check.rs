@@ -7,11 +7,12 @@ use temperament::snapshot::Snapshot;
 use temperament::{Severity, write_atomically};
 use temperament_compiler::diagnostic::apply_fixes;
 use temperament_compiler::{Findings, SourceKind, Workspace};
+use temperament_runtime::text;
 
 use crate::findings::{self, Format};
 use crate::output::{Out, PLAIN};
 use crate::watching::Watching;
-use crate::{Done, Status, Trouble, project, words};
+use crate::{Done, Error, Status, project};
 
 /// A fix can uncover another, as when a line parses for the first time.
 const FIX_ROUNDS: usize = 10;
@@ -54,10 +55,10 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         let found = findings::located(&checked.findings.diagnostics, &checked.findings.sources);
         findings::print(out, args.format, &found);
         if args.format == Format::Human {
-            let files = words::count(checked.paths.len(), "file");
+            let files = text::count(checked.paths.len(), "file");
             out.text(PLAIN, format_args!("Checked {files}: "));
             if fixes > 0 {
-                out.text(PLAIN, format_args!("made {}, leaving ", words::count(fixes, "fix")));
+                out.text(PLAIN, format_args!("made {}, leaving ", text::count(fixes, "fix")));
             }
             findings::print_count(out, &found).line(PLAIN, ".");
         }
@@ -66,13 +67,13 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     })
 }
 
-fn check(args: &Args, files: &Snapshot) -> Result<Checked, Trouble> {
+fn check(args: &Args, files: &Snapshot) -> Result<Checked, Error> {
     let paths = project::find(&args.paths, files)?;
     Ok(Checked { findings: Workspace::new(files).check(&paths), paths })
 }
 
 /// Fixes only the files that were asked for, not others that they import.
-fn fix(checked: &Checked) -> Result<usize, Trouble> {
+fn fix(checked: &Checked) -> Result<usize, Error> {
     let Findings { sources, diagnostics, .. } = &checked.findings;
     let given: BTreeSet<_> = checked.paths.iter().flat_map(|path| path.canonicalize()).collect();
     let mut fixes = 0;
@@ -87,7 +88,7 @@ fn fix(checked: &Checked) -> Result<usize, Trouble> {
         let unchanged = |bytes| bytes == source.encoding.encode(&source.text);
         if temperament::disk::read_source(&source.path).is_ok_and(unchanged) {
             write_atomically(&source.path, source.encoding.encode(&text))
-                .map_err(|cause| Trouble::file("write", &source.path, cause))?;
+                .map_err(|cause| Error::file("write", &source.path, cause))?;
             fixes += count;
         }
     }

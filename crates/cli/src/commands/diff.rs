@@ -2,12 +2,17 @@
 
 use std::path::PathBuf;
 
-use crate::behaviour::{self, Behaviour};
-use crate::diff::{self, report};
-use crate::document::{self, Block, code};
+use temperament_tools::diff::{self, Comparison};
+use temperament_tools::script::Runner;
+use temperament_tools::words::code;
+
+use crate::behaviour::Behaviour;
+use crate::document::{self, Block};
+use crate::flags::Limits;
 use crate::output::{Out, PLAIN, WARN};
-use crate::script::Limits;
-use crate::{Done, Status};
+use crate::progress::with_progress;
+use crate::project::RecordingFile;
+use crate::{Done, Error, Status, print};
 
 /// The most edits that are listed.
 const MOST_EDITS: usize = 30;
@@ -48,22 +53,12 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         return Ok(Status::Faulty);
     };
     let programs = [&old.program, &new.program];
-    let mut comparisons = Vec::new();
-    if let Some(recording) = &args.recording {
-        comparisons.push(diff::over_recording(programs, recording)?);
-    } else {
-        if let (Some(old), Some(new)) = (&old.source, &new.source) {
-            comparisons.push(diff::over_tests([old, new], args.limits));
-            comparisons.retain(|tests| tests.decisions > 0 || !tests.notes.is_empty());
-        }
-        if args.situations > 0 || comparisons.is_empty() {
-            comparisons.push(diff::over_drawn_situations(programs, args.situations, args.seed));
-        }
-    }
+    let comparisons =
+        with_progress(|monitor| compare(args, &old, &new, args.limits.runner(monitor)))?;
     let is_changed = comparisons.iter().any(|comparison| comparison.changed > 0);
 
     let names = [&old, &new].map(|side| code(side.path.display()));
-    let mut edits = behaviour::listed(&behaviour::changes(programs[0], programs[1]));
+    let mut edits = diff::listed(&diff::changes(programs[0], programs[1]));
     let more = edits.split_off(edits.len().min(MOST_EDITS)).len();
     edits.extend((more > 0).then(|| format!("and {more} more")));
     let closing = match (is_changed, edits.is_empty()) {
@@ -76,10 +71,32 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     };
     let mut blocks = vec![Block::Heading(format!("From {} to {}", names[0], names[1]))];
     blocks.extend((!edits.is_empty()).then_some(Block::List(edits)));
-    blocks.extend(report::blocks(&comparisons, &names).into_iter().chain(closing));
+    blocks.extend(print::diff::blocks(&comparisons, &names).into_iter().chain(closing));
     match args.format {
         Format::Human => document::print(out, &blocks),
         Format::Markdown => document::print_markdown(out, &blocks),
     }
     Ok(Status::faulty_if(is_changed))
+}
+
+fn compare(
+    args: &Args,
+    old: &Behaviour,
+    new: &Behaviour,
+    runner: Runner<'_>,
+) -> Result<Vec<Comparison>, Error> {
+    let programs = [&old.program, &new.program];
+    if let Some(path) = &args.recording {
+        return Ok(vec![diff::over_recording(programs, &RecordingFile(path), runner.monitor)?]);
+    }
+    let mut comparisons = Vec::new();
+    if let (Some(old), Some(new)) = (&old.source, &new.source) {
+        comparisons.push(diff::over_tests([old, new], runner)?);
+        comparisons.retain(|tests| tests.decisions > 0 || !tests.notes.is_empty());
+    }
+    if args.situations > 0 || comparisons.is_empty() {
+        let Args { situations, seed, .. } = *args;
+        comparisons.push(diff::over_drawn_situations(programs, situations, seed, runner.monitor)?);
+    }
+    Ok(comparisons)
 }

@@ -7,10 +7,11 @@ use temperament::{Diagnostic, write_atomically};
 use temperament_compiler::format::format;
 use temperament_compiler::syntax::decode;
 use temperament_compiler::{FileId, Files, Source};
+use temperament_runtime::text;
 
 use crate::findings::Format;
-use crate::output::{Out, PLAIN};
-use crate::{Done, Status, Trouble, findings, project, words};
+use crate::output::{Out, PLAIN, report};
+use crate::{Done, Error, Status, findings, project};
 
 /// Each file is formatted alone, so one id serves for all.
 const FILE: FileId = FileId(1);
@@ -28,9 +29,9 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut Out) -> Done {
     let files = Snapshot::default();
     let paths = project::find(&args.paths, &files)?;
-    let (mut changed, mut errors, mut trouble) = (0, Vec::new(), None);
+    let (mut changed, mut errors, mut unwritten) = (0, Vec::new(), None);
     for path in &paths {
-        let bytes = files.read(path).map_err(|cause| Trouble::file("read", path, cause))?;
+        let bytes = files.read(path).map_err(|cause| Error::file("read", path, cause))?;
         let decoded = decode(FILE, &bytes);
         let formatted = match decoded.error {
             Some(error) => Err(vec![error]),
@@ -53,8 +54,8 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
                 }
                 // One locked file shouldn't keep the others from being formatted.
                 Err(cause) => {
-                    let earlier = trouble.replace(Trouble::file("write", path, cause));
-                    earlier.iter().for_each(Trouble::report);
+                    let earlier = unwritten.replace(Error::file("write", path, cause));
+                    earlier.iter().for_each(report);
                 }
             },
             Err(found) => {
@@ -66,11 +67,11 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
 
     findings::print(out, Format::Human, &errors);
     let verb = if args.check { "would change" } else { "changed" };
-    out.text(PLAIN, format_args!("{changed} of {} {verb}.", words::count(paths.len(), "file")));
+    out.text(PLAIN, format_args!("{changed} of {} {verb}.", text::count(paths.len(), "file")));
     if !errors.is_empty() {
         out.raw(" Files with errors were left as they are: ");
         findings::print_count(out, &errors).raw(".");
     }
     out.end_line();
-    trouble.map_or(Ok(Status::faulty_if(!errors.is_empty() || args.check && changed > 0)), Err)
+    unwritten.map_or(Ok(Status::faulty_if(!errors.is_empty() || args.check && changed > 0)), Err)
 }

@@ -8,7 +8,7 @@ use temperament::disk::in_plain_words;
 use temperament_compiler::normalize;
 
 use crate::output::{BOLD, DIM, Out, PLAIN};
-use crate::{Done, Status, Trouble};
+use crate::{Done, Error, Status};
 
 pub const STARTER_NAME: &str = "starter.npc";
 pub const STARTER: &str = include_str!("../starter.npc");
@@ -22,19 +22,19 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
     fs::create_dir_all(&args.dir).map_err(|cause| match cause.kind() {
-        ErrorKind::AlreadyExists => Trouble::file("use", &args.dir, "it is not a folder"),
-        _ => Trouble::file("make", &args.dir, in_plain_words(cause)),
+        ErrorKind::AlreadyExists => Error::file("use", &args.dir, "it is not a folder"),
+        _ => Error::file("make", &args.dir, in_plain_words(cause)),
     })?;
     let path = normalize(&args.dir.join(STARTER_NAME));
     let mut file =
         File::create_new(args.dir.join(STARTER_NAME)).map_err(|cause| match cause.kind() {
-            ErrorKind::AlreadyExists => Trouble::file("write", &path, "it already exists"),
-            _ => Trouble::file("write", &path, in_plain_words(cause)),
+            ErrorKind::AlreadyExists => Error::file("write", &path, "it already exists"),
+            _ => Error::file("write", &path, in_plain_words(cause)),
         })?;
     file.write_all(STARTER.as_bytes()).map_err(|cause| {
         // Half a starter would block the next try.
         let _ = fs::remove_file(args.dir.join(STARTER_NAME));
-        Trouble::file("write", &path, cause)
+        Error::file("write", &path, cause)
     })?;
 
     let name = path.display().to_string();

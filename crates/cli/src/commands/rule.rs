@@ -3,7 +3,7 @@
 use temperament_compiler::{Severity, rules};
 
 use crate::output::{BAD, BOLD, DIM, Out, PLAIN, WARN};
-use crate::{Done, Status, Trouble};
+use crate::{Done, Error, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,7 +14,7 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut Out) -> Done {
     let Some(name) = &args.name else { return list(out) };
     let entry = rules::find(name).ok_or_else(|| {
-        Trouble::new(match rules::nearest(name) {
+        Error::new(match rules::nearest(name) {
             Some(nearest) => format!("no rule is named `{name}`; did you mean `{nearest}`?"),
             None => format!("no rule is named `{name}`; `temperament rule` lists them"),
         })

@@ -5,19 +5,19 @@ use std::path::{Path, PathBuf};
 use temperament::snapshot::Snapshot;
 use temperament_compiler::script::Script;
 use temperament_compiler::{Compilation, MemoryFiles, Options, compile};
+use temperament_runtime::text;
+use temperament_tools::script::place;
+use temperament_tools::suite::{choose, listed, name_contains};
+use temperament_tools::timeline::Timeline;
 
 use super::init::{STARTER, STARTER_NAME};
-use super::test::name_contains;
+use crate::flags::Limits;
 use crate::output::{BAD, BOLD, DIM, GOOD, Out};
 use crate::page::Reports;
-use crate::progress::Progress;
-use crate::script::{self, Limits};
-use crate::timeline::Timeline;
+use crate::print::outcome::{print_failure, print_faults};
+use crate::progress::with_progress;
 use crate::watching::Watching;
-use crate::{Done, Status, Trouble, findings, project, verdict, words};
-
-/// The most names in a list of tests to choose from.
-const MOST_LISTED: usize = 12;
+use crate::{Done, Status, findings, print, project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,26 +50,6 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     args.watching.each_time(out, read, |compilation, out| play(args, &compilation, out))
 }
 
-/// The test named exactly so, or else the first whose name contains the text. The root file's
-/// tests come before those that it imports.
-pub fn choose<'a>(compilation: &'a Compilation, text: Option<&str>) -> Result<&'a Script, Trouble> {
-    let mut scripts: Vec<_> = compilation.scripts.iter().collect();
-    scripts.sort_by_key(|script| script.span.file != compilation.root);
-    let text = text.unwrap_or_default();
-    let exact = scripts.iter().find(|script| !text.is_empty() && script.name == text);
-    if let Some(script) = exact.or_else(|| scripts.iter().find(|it| name_contains(it, text))) {
-        return Ok(script);
-    }
-    let path = compilation.sources[compilation.root].path.display();
-    Err(Trouble::new(match scripts.is_empty() {
-        true => format!(
-            "`{path}` has no test to play; add one such as\n  \
-             test \"a minute\" {{ spawn ARCHETYPE, run 1min }}"
-        ),
-        false => format!("no test's name contains \"{text}\"; there are{}", listed(&scripts)),
-    }))
-}
-
 fn play(args: &Args, compilation: &Compilation, out: &mut Out) -> Done {
     let sources = &compilation.sources;
     let Some(program) = &compilation.program else {
@@ -77,21 +57,25 @@ fn play(args: &Args, compilation: &Compilation, out: &mut Out) -> Done {
         return Ok(Status::Faulty);
     };
     let script = choose(compilation, args.test.as_deref())?;
-    out.text(BOLD, &script.name).raw("  ").line(DIM, verdict::place(sources, script.span));
+    out.text(BOLD, &script.name).raw("  ").line(DIM, place(sources, script.span));
     out.end_line().flush();
 
     let mut timeline = Timeline::new(sources, args.explain);
-    let mut progress = Progress::new(&script.name);
-    let outcome = script::play(program, script, args.limits, &mut (&mut timeline, &mut progress));
-    drop(progress);
-    timeline.print(out);
-    verdict::print_faults(out, 0, &outcome);
-    verdict::print_failure(out, 0, &outcome, sources);
+    let outcome =
+        with_progress(|monitor| args.limits.runner(monitor).play(program, script, &mut timeline))?;
+    print::timeline::print(out, &timeline);
+    print_faults(out, 0, &outcome);
+    print_failure(out, 0, &outcome, sources);
     match outcome.failure {
         Some(_) => out.end_line().line(BAD, "The test failed."),
         None => out.line(GOOD, "The test passed."),
     };
-    args.reports.write_test((program, sources), (script, args.limits), &outcome, out)?;
+    args.reports.write_test(
+        (program, sources),
+        (script, args.limits.runner(Default::default()).limits),
+        &outcome,
+        out,
+    )?;
 
     let is_other = |other: &&Script| {
         let is_near = other.span.file == script.span.file;
@@ -100,14 +84,8 @@ fn play(args: &Args, compilation: &Compilation, out: &mut Out) -> Done {
     };
     let others: Vec<_> = compilation.scripts.iter().filter(is_other).collect();
     if !others.is_empty() {
-        let count = words::count(others.len(), "other");
+        let count = text::count(others.len(), "other");
         out.block(0, DIM, format_args!("\n`--test TEXT` plays {count}:{}", listed(&others)));
     }
     Ok(Status::faulty_if(outcome.failure.is_some()))
-}
-
-fn listed(scripts: &[&Script]) -> String {
-    let names = scripts.iter().take(MOST_LISTED).map(|script| format!("\n  {}", script.name));
-    let more = scripts.len().saturating_sub(MOST_LISTED);
-    names.chain((more > 0).then(|| format!("\n  and {more} more"))).collect()
 }

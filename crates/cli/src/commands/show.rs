@@ -6,7 +6,7 @@ use temperament::snapshot::Snapshot;
 use temperament_compiler::{ShowError, show};
 
 use crate::output::{DIM, Out, PLAIN};
-use crate::{Done, Status, Trouble, findings, project};
+use crate::{Done, Error, Status, findings, project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +31,7 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
             Ok(Status::Faulty)
         }
         Err(ShowError::UnknownArchetype { message, help }) => {
-            Err(Trouble::new(format!("{message}; {help}")))
+            Err(Error::new(format!("{message}; {help}")))
         }
     }
 }

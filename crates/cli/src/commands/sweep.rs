@@ -3,18 +3,15 @@
 use std::path::PathBuf;
 
 use temperament::snapshot::Snapshot;
-use temperament::write_atomically;
-use temperament_compiler::script::{Command, Script, Statement};
-use temperament_compiler::{Compilation, Options};
+use temperament::{disk, write_atomically};
+use temperament_compiler::Options;
+use temperament_tools::script::place;
+use temperament_tools::sweep::{self, Request, Sweep, Swept};
 
-use super::run::choose;
+use crate::flags::Limits;
 use crate::output::{BOLD, DIM, Out, PLAIN, WARN};
-use crate::progress::Progress;
-use crate::script::{self, Limits};
-use crate::sweep::axis::Axis;
-use crate::sweep::scene::Scene;
-use crate::sweep::{Map, export, print};
-use crate::{Done, Status, Trouble, findings, page, project, situation, verdict};
+use crate::progress::with_progress;
+use crate::{Done, Error, Status, findings, page, picture, print, project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +38,7 @@ pub struct Args {
     #[arg(long)]
     explain: bool,
     /// Write the samples and thresholds as CSV
-    #[arg(long, value_name = "OUT", value_parser = export::csv_path)]
+    #[arg(long, value_name = "OUT", value_parser = csv_path)]
     csv: Option<PathBuf>,
     /// Write the map as a self-contained page
     #[arg(long, value_name = "OUT", value_parser = page::report_path)]
@@ -52,7 +49,7 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
     if let Some(path) = args.html.as_ref().filter(|_| args.html == args.csv) {
-        return Err(Trouble::file("write", path, "both `--html` and `--csv` name it"));
+        return Err(Error::file("write", path, "both `--html` and `--csv` name it"));
     }
     let options = Options { tests: true, ..Options::default() };
     let compilation = project::compile_file(&args.file, &Snapshot::default(), options)?;
@@ -61,142 +58,65 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         findings::print_errors(out, &compilation.diagnostics, sources);
         return Ok(Status::Faulty);
     };
-    let (test, cut) = situation_of(args, &compilation)?;
-    let entry = args.entry.clone().or_else(|| test.statements.get(cut).and_then(entry_of)?.clone());
-    let script =
-        Script { statements: situation::without_expects(&test.statements[..cut]), ..test.clone() };
-    let outcome = script::play(program, &script, args.limits, &mut Progress::new(&test.name));
-    if outcome.failure.is_some() {
-        verdict::print_failure(out, 0, &outcome, sources);
-        return Ok(Status::Faulty);
-    }
-    let mut scene =
-        Scene::new(program, script, args.limits, entry, outcome.world).map_err(|cause| {
-            Trouble::new(format!("can't sweep from the test \"{}\": {cause}", test.name))
-        })?;
-    let (across, up) = axes(args, &scene, program)?;
-    let map = Map::survey(&mut scene, across, up, args.resolution);
-
-    let moment = match test.statements.get(cut) {
-        Some(next) => format!("just before line {}", sources.position(next.span).line),
-        None => "at the end of the test".into(),
+    let request = Request {
+        first: &args.values[0],
+        second: args.values.get(1).map(String::as_str),
+        test: args.test.as_deref(),
+        line: args.line,
+        entry: args.entry.as_deref(),
+        steps: args.resolution,
     };
-    let (place, subject) =
-        (verdict::place(sources, test.span), format!("{}, {moment}", scene.state.archetype));
+    let swept = with_progress(|monitor| {
+        sweep::sweep(&compilation, program, request, args.limits.runner(monitor))
+    })?;
+    let Sweep { map, test, subject, remarks, mut explainer } = match swept {
+        Swept::Mapped(sweep) => *sweep,
+        Swept::Stopped(outcome) => {
+            print::outcome::print_failure(out, 0, &outcome, sources);
+            return Ok(Status::Faulty);
+        }
+    };
+    let place = place(sources, test.span);
     out.text(BOLD, &test.name).raw("  ").line(DIM, &place).line(PLAIN, &subject).end_line();
-    print::print(out, &map);
-    let dice = explain(args, &map, &mut scene, out);
-    let refusal = scene
-        .refusal
-        .take()
-        .map(|cause| format!("Where there is no decision, the first cause is: {cause}."));
-    let remarks: Vec<_> = dice.into_iter().chain(refusal).collect();
+    print::sweep::print(out, &map);
+    for (_, across, up) in map.typical_spots().into_iter().filter(|_| args.explain) {
+        let Some(explanation) = explainer.explain(&map, across, up) else { continue };
+        let spot = map.spot(across, up).into_iter();
+        let spot: Vec<_> =
+            spot.map(|(axis, at)| format!("{} {}", axis.name, axis.label(at))).collect();
+        out.end_line().line(BOLD, format_args!("At {}:", spot.join(" and ")));
+        out.block(2, PLAIN, explanation);
+    }
     remarks.iter().for_each(|remark| _ = out.end_line().line(WARN, remark));
 
     if args.csv.is_some() || args.html.is_some() {
         out.end_line();
     }
     if let Some(path) = &args.csv {
-        let written = export::csv(&map)
+        let written = sweep::csv(&map, page::as_text)
             .map_err(std::io::Error::from)
             .and_then(|csv| write_atomically(path, csv));
-        written.map_err(|cause| Trouble::file("write", path, cause))?;
+        written.map_err(|cause| Error::file("write", path, cause))?;
         out.line(DIM, format_args!("Wrote {}", path.display()));
     }
     if let Some(path) = &args.html {
         let source = format!("{place} · {subject}");
         let heading =
             page::Heading { title: test.name.clone(), source, remarks, ..Default::default() };
-        page::write_map(path, &heading, &export::picture(&map), out, |column, row| {
-            scene.explain(&map.spot(map.columns[column], map.rows[row].up))
+        page::write_map(path, &heading, &picture::picture(&map), out, |column, row| {
+            explainer.explain(&map, map.columns[column], map.rows[row].up)
         })?;
     }
     Ok(Status::Fine)
 }
 
-/// The test, and how many of its statements make the situation.
-fn situation_of<'a>(
-    args: &Args,
-    compilation: &'a Compilation,
-) -> Result<(&'a Script, usize), Trouble> {
-    let Some(line) = args.line else {
-        let test = choose(compilation, args.test.as_deref())?;
-        let decides = |statement: &Statement| entry_of(statement).is_some();
-        return Ok((
-            test,
-            test.statements.iter().rposition(decides).unwrap_or(test.statements.len()),
-        ));
-    };
-    let own = compilation.scripts.iter().filter(|test| test.span.file == compilation.root);
-    let is_there =
-        |statement: &Statement| compilation.sources.position(statement.span).line == line;
-    let found =
-        own.filter_map(|test| Some((test, test.statements.iter().position(is_there)?))).next();
-    found.ok_or_else(|| {
-        Trouble::new(format!("no statement of a test starts on line {line}, outside a `repeat`"))
-    })
-}
-
-/// The entry that a statement decides, if it is a decision.
-fn entry_of(statement: &Statement) -> Option<&Option<String>> {
-    match &statement.command {
-        Command::Decide { entry } | Command::ExpectChoice { entry, .. } => Some(entry),
-        _ => None,
+/// Rain tables are CSV files too, so only an earlier sweep is replaced.
+fn csv_path(text: &str) -> Result<PathBuf, String> {
+    let path = page::report_path(text)?;
+    let old = disk::read_stored(&path).unwrap_or_default();
+    let header = old.split(|byte| *byte == b'\n').next().unwrap_or_default();
+    match old.trim_ascii().is_empty() || sweep::is_csv(header) {
+        true => Ok(path),
+        false => Err("this file holds something other than a sweep; name another".into()),
     }
-}
-
-/// Thresholds are found across, so a number goes there if there is one.
-fn axes(
-    args: &Args,
-    scene: &Scene<'_>,
-    program: &temperament::Program,
-) -> Result<(Axis, Option<Axis>), Trouble> {
-    let parse = |text: &String| Axis::parse(text, program.ir(), &scene.state);
-    match (parse(&args.values[0])?, args.values.get(1).map(parse).transpose()?) {
-        (first, Some(second))
-            if (&first.subject, first.coordinate) == (&second.subject, second.coordinate) =>
-        {
-            Err(Trouble::new(format!("`{}` is given twice", first.name)))
-        }
-        (first, Some(second)) if first.is_named() && !second.is_named() => {
-            Ok((second, Some(first)))
-        }
-        axes => Ok(axes),
-    }
-}
-
-/// Looks into each choice once. Gives a remark if dice decide any.
-fn explain(args: &Args, map: &Map, scene: &mut Scene<'_>, out: &mut Out) -> Option<String> {
-    let mut by_dice = Vec::new();
-    for choice in map.choices() {
-        let spots = map.rows.iter().flat_map(|row| {
-            let stretches = row.stretches.iter().zip(map.middles(row));
-            stretches.filter(|(it, _)| it.winner.choice == choice).map(|(_, at)| (at, row.up))
-        });
-        let spots: Vec<_> = spots.collect();
-        let Some(&(across, up)) = spots.get(spots.len() / 2) else { continue };
-        let spot = map.spot(across, up);
-        let Some(explanation) = scene.explain(&spot) else { continue };
-        let candidates = explanation.groups.iter().flat_map(|group| &group.candidates);
-        if candidates.filter_map(|it| it.odds).any(|odds| odds > 0.0 && odds < 1.0) {
-            by_dice.push(choice);
-        }
-        if args.explain {
-            let spot: Vec<_> = spot
-                .iter()
-                .map(|(axis, at)| format!("{} {}", axis.name, axis.label(*at)))
-                .collect();
-            out.end_line().line(BOLD, format_args!("At {}:", spot.join(" and "))).block(
-                2,
-                PLAIN,
-                explanation,
-            );
-        }
-    }
-    (!by_dice.is_empty()).then(|| {
-        format!(
-            "Dice have a say in {}: the map shows this test's throw, and `--explain` the odds.",
-            by_dice.join(", ")
-        )
-    })
 }

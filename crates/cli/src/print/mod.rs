@@ -1,0 +1,7 @@
+//! The tools' results, laid out for a terminal.
+
+pub mod diff;
+pub mod outcome;
+pub mod replay;
+pub mod sweep;
+pub mod timeline;

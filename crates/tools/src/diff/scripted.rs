@@ -1,0 +1,172 @@
+//! The tests of both files, played on both programs. What they expect doesn't matter here, and an
+//! edit to a test is no change of behaviour.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use temperament_calls::StepAnswer;
+use temperament_compiler::script::Script;
+use temperament_compiler::syntax::ast::Declaration;
+use temperament_compiler::{Compilation, Sources, Span, Variation};
+use temperament_runtime::{Entry, Explanation, Program, text};
+
+use super::{Comparison, FirstChange};
+use crate::Result;
+use crate::script::{self, Happening, Moment, Observer, Runner};
+use crate::situation;
+use crate::words::code;
+
+struct Test<'a> {
+    name: &'a str,
+    sources: &'a Sources,
+    whole: Span,
+    /// From the end of its name to its end.
+    body: Span,
+}
+
+/// A script's decisions. They are paired by their statement and entry, since an `until` may end a
+/// `run` sooner on one side.
+#[derive(Default)]
+struct Log {
+    /// Where the body starts, in the file that is played.
+    start: u32,
+    decisions: BTreeMap<(u32, Option<Entry>), Vec<Made>>,
+    /// The changes of choice; most decisions repeat the last.
+    choices: Vec<Vec<StepAnswer>>,
+    count: u64,
+    /// The number of the decision to explain.
+    asked: Option<u64>,
+    explanation: Option<Explanation>,
+}
+
+#[derive(Clone, Copy)]
+struct Made {
+    number: u64,
+    choice: usize,
+    elapsed: f64,
+}
+
+pub fn over_tests(sources: [&Compilation; 2], runner: Runner<'_>) -> Result<Comparison> {
+    let mut comparison = Comparison::default();
+    let mut tests = distinct_tests(sources);
+    let compiled = loop {
+        let texts = || tests.iter().map(|test| test.sources.text(test.whole).to_owned()).collect();
+        let compiled = sources.map(|source| situation::with_tests(source, texts()));
+        let mut unsuited = BTreeMap::new();
+        for error in compiled.iter().flat_map(|it| &it.diagnostics).filter(|it| it.is_error()) {
+            if let Some(index) = Variation::extra_index(error.span) {
+                unsuited.entry(index).or_insert(&error.message);
+            }
+        }
+        if unsuited.is_empty() {
+            break compiled;
+        }
+        comparison.notes.extend(unsuited.iter().map(|(index, cause)| {
+            format!("The test {} doesn't suit both programs: {cause}.", code(tests[*index].name))
+        }));
+        let mut indexes = 0..;
+        tests.retain(|_| indexes.next().is_some_and(|index| !unsuited.contains_key(&index)));
+    };
+    comparison.over = text::count(tests.len(), "test");
+    let [Some(old), Some(new)] = compiled.each_ref().map(|it| it.program.as_ref()) else {
+        comparison.notes.push("The tests have errors, which `temperament check` shows.".into());
+        return Ok(comparison);
+    };
+    for (test, scripts) in tests.iter().zip(compiled[0].scripts.iter().zip(&compiled[1].scripts)) {
+        compare(test, [(old, scripts.0), (new, scripts.1)], runner, &mut comparison)?;
+    }
+    Ok(comparison)
+}
+
+fn compare(
+    test: &Test<'_>,
+    sides: [(&Program, &Script); 2],
+    runner: Runner<'_>,
+    comparison: &mut Comparison,
+) -> Result<()> {
+    let play = |side: usize, asked| {
+        let (program, script) = sides[side];
+        let script =
+            Script { statements: situation::without_expects(&script.statements), ..script.clone() };
+        let mut log = Log { start: script.span.end, asked, ..Log::default() };
+        runner.play(program, &script, &mut log).map(|outcome| (log, outcome.failure))
+    };
+    let (old, old_stop) = play(0, None)?;
+    let (new, new_stop) = play(1, None)?;
+    let (mut paired, mut first) = (0, None::<(u32, [Made; 2])>);
+    for (key, befores) in &old.decisions {
+        for (before, after) in befores.iter().zip(new.decisions.get(key).into_iter().flatten()) {
+            paired += 2;
+            if comparison.count([&old.choices[before.choice], &new.choices[after.choice]])
+                && first.is_none_or(|(_, made)| before.number < made[0].number)
+            {
+                first = Some((key.0, [*before, *after]));
+            }
+        }
+    }
+    let name = code(test.name);
+    for (stop, side) in [(old_stop, "old"), (new_stop, "new")] {
+        let note = stop.map(|stop| {
+            format!("The test {name} stops early on the {side} program: {}.", stop.message)
+        });
+        comparison.notes.extend(note);
+    }
+    if old.count + new.count > paired {
+        let alone = text::count((old.count + new.count - paired) as usize, "decision");
+        comparison
+            .notes
+            .push(format!("The test {name} has {alone} on one side only, not counted here."));
+    }
+    if let Some((offset, made)) = first.filter(|_| comparison.first.is_none()) {
+        let statement = Span { start: test.body.start + offset, ..test.body };
+        let (at, time) =
+            (code(script::place(test.sources, statement)), text::duration(made[0].elapsed));
+        let explain = |side: usize| {
+            let played = play(side, Some(made[side].number));
+            played.map(|(log, _)| log.explanation.ok_or_else(|| "it can't be explained".into()))
+        };
+        comparison.first = Some(FirstChange {
+            place: format!("the test {name} after {time}, at {at}"),
+            test: None,
+            explanations: [explain(0)?, explain(1)?],
+        });
+    }
+    Ok(())
+}
+
+/// The new file's first, since its places are the ones to look up.
+fn distinct_tests([old, new]: [&Compilation; 2]) -> Vec<Test<'_>> {
+    let (mut tests, mut known) = (Vec::new(), BTreeSet::new());
+    for sources in [&new.sources, &old.sources] {
+        for line in sources.iter().flat_map(|source| &source.ast.declarations) {
+            let Declaration::Test(test) = &line.kind else { continue };
+            let body = Span { start: test.name.span.end, ..line.span };
+            if known.insert(sources.one_line(body).replace([' ', ','], "")) {
+                tests.push(Test { name: &test.name.value, sources, whole: line.span, body });
+            }
+        }
+    }
+    tests
+}
+
+impl Observer for Log {
+    fn observe(&mut self, moment: Moment<'_>, happening: Happening<'_>) {
+        let Happening::Decided { entry, default, decision, explanation } = happening else {
+            return;
+        };
+        self.explanation = self.explanation.take().or_else(|| explanation.cloned());
+        let steps = situation::named(moment.world, decision.steps());
+        let key = (moment.statement.span.start - self.start, (!default).then_some(entry));
+        let earlier = self.decisions.entry(key).or_default();
+        let same = earlier.last().map(|made| made.choice).filter(|it| self.choices[*it] == steps);
+        let choice = same.unwrap_or_else(|| {
+            self.choices.push(steps);
+            self.choices.len() - 1
+        });
+        earlier.push(Made { number: self.count, choice, elapsed: moment.elapsed });
+        self.count += 1;
+    }
+
+    fn wants_explanation(&self) -> bool {
+        self.asked == Some(self.count)
+    }
+}

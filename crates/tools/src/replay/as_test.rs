@@ -1,0 +1,324 @@
+//! Writes a recorded decision out as a test.
+//!
+//! A test can set values, but not a current choice, a cooldown or the dice. So it plays the agent's
+//! last few changes of choice again, and tries seeds, until the same choice comes out for the same
+//! reasons. Every draft is compiled and played, so the one that is written is known to pass.
+
+use std::mem::{Discriminant, discriminant};
+
+use temperament_calls::{Call, Json, Number, StepAnswer};
+use temperament_compiler::script::Script;
+use temperament_compiler::{Compilation, FileId, format::format};
+use temperament_runtime::explanation::Verdict;
+use temperament_runtime::ir::{Ir, Op, Type};
+use temperament_runtime::limits;
+use temperament_runtime::{Explanation, Program, text};
+
+use super::moment::{Moment, Transition};
+use crate::script::{self, Happening, Limits, Observer};
+use crate::situation::{self, EXACT, FIRST, Kind, Settable, State};
+use crate::{Error, Monitor, Result};
+
+/// Seeds are tried until the game's throw should have come up this many times.
+const THROWS_EXPECTED: f64 = 12.0;
+const MOST_SEEDS: f64 = 2000.0;
+
+/// The moment as a test of `source`, whose program is `program`.
+pub fn as_test(
+    moment: &Moment,
+    source: &Compilation,
+    program: &Program,
+    monitor: Monitor<'_>,
+) -> Result<String> {
+    let time = text::duration(moment.elapsed);
+    let name = format!("agent {} at {time} of a recording", moment.agent.0);
+    Writer { moment, name, source, ir: program.ir(), monitor }.write()
+}
+
+struct Writer<'a> {
+    moment: &'a Moment,
+    name: String,
+    source: &'a Compilation,
+    ir: &'a Ir,
+    monitor: Monitor<'a>,
+}
+
+/// A test that passes.
+struct Draft {
+    text: String,
+    /// Whether every candidate wins or loses as it did in the game.
+    is_faithful: bool,
+}
+
+/// Each candidate, why it won or lost, and whether it had inertia.
+type Reasons = Vec<(String, Discriminant<Verdict>, bool)>;
+
+/// Keeps the latest decision's explanation.
+struct Latest(Option<Explanation>);
+
+impl Writer<'_> {
+    fn write(&self) -> Result<String> {
+        let all: Vec<&Transition> = self.moment.transitions.iter().collect();
+        let mut fallback = None;
+        for start in (0..all.len()).rev() {
+            match self.draft(&all[start..])? {
+                Some(Draft { text, is_faithful: true }) => {
+                    return self.shortest(all[start..].to_vec(), text);
+                }
+                draft => fallback = fallback.or(draft),
+            }
+        }
+        fallback.map_or_else(|| self.without_expectation(), |draft| Ok(draft.text))
+    }
+
+    /// The first transition has proved to matter, but those after it may not.
+    fn shortest(&self, mut transitions: Vec<&Transition>, mut text: String) -> Result<String> {
+        for index in (1..transitions.len() - 1).rev() {
+            let left_out = transitions.remove(index);
+            match self.draft(&transitions)?.filter(|draft| draft.is_faithful) {
+                Some(draft) => text = draft.text,
+                None => transitions.insert(index, left_out),
+            }
+        }
+        Ok(text)
+    }
+
+    /// With exact numbers only if readable ones won't pass.
+    fn draft(&self, transitions: &[&Transition]) -> Result<Option<Draft>> {
+        for digits in [self.readable_digits(), EXACT] {
+            let mut lines = situation::statements(&calls(self.ir, transitions), digits);
+            lines.push(self.expectation());
+            let Some((seed, is_faithful)) = self.best_seed(&lines)? else { continue };
+            let mut notes = vec![limitation(transitions.len() - 1)];
+            if seed > 0 {
+                notes.push("The seed is one whose dice fall as the game's did.".into());
+            }
+            if !is_faithful {
+                notes.push("The choice is the game's, but not for all the same reasons.".into());
+            }
+            return Ok(Some(Draft { text: self.written(&notes, seed, &lines), is_faithful }));
+        }
+        Ok(None)
+    }
+
+    /// A seed with which these lines pass, and whether they do so for the game's reasons.
+    fn best_seed(&self, lines: &[String]) -> Result<Option<(u64, bool)>> {
+        let compiled = self.compiled(&self.written(&[], 0, lines));
+        let wanted = reasons(&self.moment.explanation);
+        let seeds = self.seeds();
+        let mut best = None;
+        for seed in 0..seeds {
+            self.monitor.count("writing the test", seed, seeds)?;
+            let Some(explanation) = passed(&compiled, seed) else { continue };
+            if reasons(&explanation) == wanted {
+                return Ok(Some((seed, true)));
+            }
+            best = best.or(Some((seed, false)));
+        }
+        Ok(best)
+    }
+
+    fn without_expectation(&self) -> Result<String> {
+        let last: Vec<_> = self.moment.transitions.last().into_iter().collect();
+        let mut calls = calls(self.ir, &last);
+        calls.extend(last.iter().map(|transition| transition.call.clone()));
+        let mut lines = situation::statements(&calls, self.readable_digits());
+        lines.push(format!("// {}", self.expectation()));
+        let why = match self.moment.is_file {
+            true => "Without them the game's choice doesn't come out, so it isn't expected.",
+            false => {
+                "The game ran another program. This one chooses otherwise: nothing is expected."
+            }
+        };
+        let test = self.written(&[limitation(0), why.into()], 0, &lines);
+        let compiled = self.compiled(&test);
+        let play = |(program, script)| script::play(program, script, Limits::default(), &mut ());
+        let cause = match compiled.program.as_ref().zip(compiled.scripts.first()).map(play) {
+            Some(outcome) => outcome.failure.map(|failure| failure.message),
+            None => compiled.diagnostics.first().map(|error| error.message.clone()),
+        };
+        cause.map_or(Ok(test), |cause| {
+            Err(Error::new(format!("this moment can't be a test of the file: {cause}")))
+        })
+    }
+
+    /// How many seeds are worth trying.
+    fn seeds(&self) -> u64 {
+        let candidates = self.moment.explanation.groups.iter().flat_map(|group| &group.candidates);
+        let chosen = candidates.filter(|candidate| candidate.verdict == Verdict::Chosen);
+        let mut odds: f64 = chosen.filter_map(|candidate| candidate.odds).product();
+        // An explanation has no odds for `chance`, `random` and `quirk`.
+        if self.ir.nodes.iter().any(|node| matches!(node.0, Op::Die { .. } | Op::Quirk(_))) {
+            odds *= 0.1;
+        }
+        if odds < 1.0 { (THROWS_EXPECTED / odds).min(MOST_SEEDS) as u64 } else { 1 }
+    }
+
+    /// Significant digits to try before exact numbers. An argument must match to a millionth.
+    fn readable_digits(&self) -> usize {
+        let mut arguments = self.moment.decision.steps.iter().flat_map(|step| &step.args);
+        if arguments.any(|it| matches!(it, Json::Number(_) | Json::Point(_))) { 8 } else { 5 }
+    }
+
+    fn expectation(&self) -> String {
+        let qualified = |step: &StepAnswer| {
+            let mut step = step.clone();
+            let action = self.ir.actions.iter().find(|action| action.name == step.action);
+            for (argument, ty) in
+                step.args.iter_mut().zip(action.iter().flat_map(|it| &it.parameters))
+            {
+                if let (Json::Word(word), Type::Enum(of)) = (argument, ty) {
+                    *word = format!("{}.{word}", self.ir.enums[*of as usize].name);
+                }
+            }
+            step
+        };
+        let steps: Vec<_> = self.moment.decision.steps.iter().map(qualified).collect();
+        let entry = self
+            .moment
+            .transitions
+            .last()
+            .and_then(|transition| situation::decider(&transition.call)?.1.as_ref());
+        let entry = entry.map(|entry| format!(" in {entry}")).unwrap_or_default();
+        format!("expect choice {}{entry}", situation::choice(&steps))
+    }
+
+    fn compiled(&self, test: &str) -> Compilation {
+        situation::with_tests(self.source, vec![test.into()])
+    }
+
+    fn written(&self, notes: &[String], seed: u64, lines: &[String]) -> String {
+        let comments = notes.iter().flat_map(|note| note.lines()).map(|line| format!("// {line}"));
+        let seed = (seed > 0).then(|| format!("seed {seed}"));
+        let body: Vec<_> = comments.chain(seed).chain(lines.iter().cloned()).collect();
+        let text = format!("test \"{}\" {{\n  {}\n}}\n", self.name, body.join("\n  "));
+        format(FileId::default(), &text).unwrap_or(text)
+    }
+}
+
+impl Observer for Latest {
+    fn observe(&mut self, _: script::Moment<'_>, happening: Happening<'_>) {
+        if let Happening::Decided { explanation, .. } = happening {
+            self.0 = explanation.cloned();
+        }
+    }
+
+    fn wants_explanation(&self) -> bool {
+        true
+    }
+}
+
+/// If the draft's test passes with this seed, the explanation of its last decision.
+fn passed(draft: &Compilation, seed: u64) -> Option<Explanation> {
+    let (program, script) = (draft.program.as_ref()?, draft.scripts.first()?);
+    let script = Script { seed, ..script.clone() };
+    let mut latest = Latest(None);
+    // Explaining is slow, so only a test that passes is played for it.
+    if script::play(program, &script, Limits::default(), &mut ()).failure.is_none() {
+        script::play(program, &script, Limits::default(), &mut latest);
+    }
+    latest.0
+}
+
+/// Everything up to the last transition, leaving out values that are so already.
+fn calls(ir: &Ir, transitions: &[&Transition]) -> Vec<Call> {
+    let (mut calls, mut said, mut before) = (Vec::new(), Vec::new(), None::<State>);
+    for transition in transitions {
+        let state = State::of(&transition.save);
+        if before.is_none() {
+            calls.push(Call::Spawn { agent: FIRST, archetype: state.archetype.clone() });
+            said = at_spawn(ir, &state.archetype);
+        }
+        calls.extend(time_between(ir, before.as_ref(), &state));
+        let settings = settings(ir, transition, &state);
+        let news = settings.iter().filter(|(call, drifts)| *drifts || !said.contains(call));
+        calls.extend(news.map(|(call, _)| call).chain([&transition.call]).cloned());
+        (said, before) = (settings.into_iter().map(|(call, _)| call).collect(), Some(state));
+    }
+    calls.pop();
+    calls
+}
+
+/// What goes without saying. A trait that is left alone follows the file, so the test will feel
+/// an edit to it.
+fn at_spawn(ir: &Ir, archetype: &str) -> Vec<Call> {
+    let settables = situation::settables(ir, archetype);
+    let fixed = settables.iter().filter(|it| it.kind != Kind::Trait { is_rolled: true });
+    let see = |sense: String| Call::See { agent: FIRST, sense, items: Vec::new() };
+    let senses = ir.senses.iter().map(|sense| see(sense.name.clone()));
+    fixed.map(|it| it.set(FIRST, it.default_value(ir))).chain(senses).collect()
+}
+
+/// The calls that make a transition's state, each with whether the value drifts as a test plays.
+fn settings(ir: &Ir, transition: &Transition, state: &State) -> Vec<(Call, bool)> {
+    let settables = situation::settables(ir, &state.archetype);
+    let (reads_time, reads_day) = situation::reads_dial(ir);
+    let is_free = |name| !settables.iter().any(|settable| settable.name == name);
+    let mut calls = Vec::new();
+    if reads_time && is_free("time") {
+        calls.push((Call::Dial { time: Some(Number(transition.time)), day: None }, true));
+    }
+    if reads_day && is_free("day") {
+        calls.push((Call::Dial { time: None, day: Some(Number(transition.day)) }, true));
+    }
+    for settable in &settables {
+        let values = if settable.kind == Kind::World { &transition.worlds } else { &state.values };
+        let value = values.get(settable.name).filter(|value| settable.takes(ir, value));
+        let drifts = matches!(settable.kind, Kind::Tank | Kind::Memory);
+        calls.extend(value.map(|value| (settable.set(FIRST, value.clone()), drifts)));
+    }
+    for sense in &ir.senses {
+        let mut items = state.senses.get(&sense.name).cloned().unwrap_or_default();
+        let fields = sense.fields.iter().map(|slot| Settable::of(slot, Kind::Field));
+        let is_telling = |field: &Settable<'_>| {
+            let mut column = items.iter().filter_map(|item| item.fields.get(field.name));
+            column.any(|value| field.takes(ir, value) && *value != field.default_value(ir))
+        };
+        let shown: Vec<_> = fields.filter(is_telling).map(|field| field.name).collect();
+        for item in &mut items {
+            item.fields.retain(|name, _| shown.contains(&name.as_str()));
+        }
+        calls.push((Call::See { agent: FIRST, sense: sense.name.clone(), items }, false));
+    }
+    calls
+}
+
+/// Waits from one state to the next. Each event that `since` asks about comes on time, but dry.
+fn time_between(ir: &Ir, before: Option<&State>, state: &State) -> Vec<Call> {
+    let is_asked = |name: &str| {
+        ir.nodes
+            .iter()
+            .any(|node| matches!(node.0, Op::Since(it) if ir.events[it as usize] == name))
+    };
+    let is_new = |name: &str, then| before.is_none_or(|it| it.events.get(name) != Some(then));
+    let events = state.events.iter().filter(|(name, then)| is_new(name, then) && is_asked(name));
+    let mut stops: Vec<_> = events.map(|(name, then)| (*then, Some(name))).collect();
+    stops.sort();
+    stops.push((state.clock, None));
+    let (mut calls, mut now) = (Vec::new(), before.map_or(stops[0].0, |it| it.clock));
+    for (then, event) in stops {
+        if then > now {
+            calls.push(Call::Advance { agent: None, seconds: Number(limits::seconds(then - now)) });
+            now = then;
+        }
+        let amount = Some(Number(0.0));
+        calls.extend(event.map(|it| Call::Emit { agent: FIRST, event: it.clone(), amount }));
+    }
+    calls
+}
+
+fn reasons(explanation: &Explanation) -> Reasons {
+    let candidates = explanation.groups.iter().flat_map(|group| &group.candidates);
+    candidates.map(|it| (it.label.clone(), discriminant(&it.verdict), it.inertia != 0.0)).collect()
+}
+
+fn limitation(earlier: usize) -> String {
+    let lost = "A test can't restore a current choice, holds, cooldowns, retries or dice";
+    match earlier {
+        0 => format!("{lost}."),
+        _ => format!(
+            "{lost}, so this one\nfirst plays {} of choice again. The rest of the past is lost.",
+            text::count(earlier, "earlier change")
+        ),
+    }
+}

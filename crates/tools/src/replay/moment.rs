@@ -1,0 +1,116 @@
+//! A recorded decision, and the agent's changes of choice that led to it.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use temperament_calls::{Call, DecisionAnswer, Ending, Id, Json, recording};
+use temperament_runtime::ir::Constant;
+use temperament_runtime::{Explanation, Key, Save, World};
+
+use super::audit::Wanted;
+use super::{Playback, subject};
+use crate::Result;
+use crate::situation::{self, FIRST};
+
+/// The most earlier decisions, finishes and failures that a test can play again.
+const TRANSITIONS_KEPT: usize = 8;
+
+pub struct Moment {
+    pub agent: Id,
+    pub line: u64,
+    pub elapsed: f64,
+    /// As it follows `expect choice`.
+    pub choice: String,
+    pub decision: DecisionAnswer,
+    pub explanation: Explanation,
+    pub is_file: bool,
+    /// It was proposed earlier than it was committed, or by part of a search.
+    pub is_commit: bool,
+    /// The last is the decision.
+    pub(super) transitions: Vec<Transition>,
+}
+
+/// A call that changed the agent's choice, and the state that it met.
+pub(super) struct Transition {
+    pub call: Call,
+    pub save: Save,
+    pub worlds: BTreeMap<String, Json>,
+    pub time: f64,
+    pub day: f64,
+}
+
+impl Moment {
+    /// Plays up to the wanted decision, which is on `line`.
+    pub fn at(mut playback: Playback<'_>, wanted: &Wanted, line: u64) -> Result<Moment> {
+        let mut transitions = VecDeque::new();
+        while let Some(call) = playback.next_call()? {
+            let is_own = subject(&call) == Some(wanted.agent);
+            let transition = is_own.then(|| Transition::before(&playback.world, &call)).flatten();
+            let is_it = playback.calls.line == line && wanted.admits(&playback, &call);
+            let explanation = is_it.then(|| {
+                let (agent, entry) = situation::find(&playback.world, wanted.agent, &wanted.entry)?;
+                playback.world.explain(agent, entry)
+            });
+            let decision = playback.make(&call)?;
+            if matches!(call, Call::Restore { .. })
+                || is_own && matches!(call, Call::Despawn { .. })
+            {
+                transitions.clear();
+            }
+            transitions.extend(
+                transition.filter(|_| is_it || decision.as_ref().is_none_or(|it| it.changed())),
+            );
+            transitions.drain(..transitions.len().saturating_sub(TRANSITIONS_KEPT + 1));
+            if let (Some(explanation), Some(decision)) = (explanation, decision) {
+                let decision = recording::answer(&playback.world, &decision);
+                return Ok(Moment {
+                    agent: wanted.agent,
+                    choice: situation::choice(&decision.steps),
+                    line,
+                    elapsed: playback.elapsed(),
+                    decision,
+                    explanation: explanation.map_err(|cause| playback.calls.refusal(cause))?,
+                    is_file: playback.is_running_file(),
+                    is_commit: matches!(call, Call::Commit { .. }),
+                    transitions: transitions.into(),
+                });
+            }
+        }
+        Err(playback.calls.refusal("it changed while it was being read"))
+    }
+}
+
+impl Transition {
+    fn before(world: &World, call: &Call) -> Option<Transition> {
+        let key = subject(call)?;
+        let entry = |name| situation::unless_default(world, key, name);
+        let ending = |it: &Ending| Ending {
+            agent: FIRST,
+            entry: situation::unless_default(world, key, &it.entry),
+            ticket: None,
+        };
+        let transition = match call {
+            Call::Finish(it) => Call::Finish(ending(it)),
+            Call::Fail(it) => Call::Fail(ending(it)),
+            _ => situation::decide(FIRST, entry(situation::decider(call)?.1)),
+        };
+        let save = world.save_agent(world.agent(Key(key.0)).ok()?).ok()?;
+        let ir = world.program().ir();
+        let worlds = ir.worlds.iter().filter_map(|slot| {
+            let value = world.get_world(world.var(&slot.name).ok()?).ok()?;
+            let value = match (Json::from_value(value, world), slot.default) {
+                (Json::Word(word), Constant::Variant(of, _)) => {
+                    Json::Word(format!("{}.{word}", ir.enums[of as usize].name))
+                }
+                (value, _) => value,
+            };
+            Some((slot.name.clone(), value))
+        });
+        Some(Transition {
+            call: transition,
+            save,
+            worlds: worlds.collect(),
+            time: world.time(),
+            day: world.day(),
+        })
+    }
+}

@@ -1,0 +1,49 @@
+//! A map as CSV.
+
+use std::borrow::Cow;
+
+use temperament_runtime::text;
+
+use super::Map;
+use super::axis::{Axis, Subject};
+
+/// After those of the axes.
+const COLUMNS: [&str; 3] = ["choice", "score", "threshold"];
+
+/// Whether a file that starts with this line is an earlier sweep. Rain tables are CSV files too.
+pub fn is_csv(header: &[u8]) -> bool {
+    let header = String::from_utf8_lossy(header);
+    COLUMNS.iter().all(|column| header.contains(column))
+}
+
+/// A record for each sample and each threshold, in order.
+pub fn csv(map: &Map, as_text: fn(&str) -> Cow<'_, str>) -> csv::Result<Vec<u8>> {
+    let mut csv = csv::Writer::from_writer(Vec::new());
+    let names = [&map.across].into_iter().chain(&map.up).map(|axis| axis.name.as_str());
+    csv.write_record(names.chain(COLUMNS))?;
+    for row in &map.rows {
+        let samples = map.columns.iter().zip(&row.winners).map(|(at, winner)| (*at, winner, ""));
+        let thresholds = row.stretches.iter().skip(1).filter(|_| !map.across.is_named());
+        let thresholds = thresholds
+            .map(|it| (it.from, &it.winner, if it.is_inclusive { "from" } else { "above" }));
+        let mut records: Vec<_> = samples.chain(thresholds).collect();
+        records.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (at, winner, threshold) in records {
+            let spot = map.spot(at, row.up).into_iter().map(|(axis, at)| cell(axis, at));
+            let rest = [
+                as_text(&winner.choice).into_owned(),
+                text::number(winner.score),
+                threshold.into(),
+            ];
+            csv.write_record(spot.chain(rest))?;
+        }
+    }
+    csv.into_inner().map_err(|error| error.into_error().into())
+}
+
+fn cell(axis: &Axis, at: f64) -> String {
+    match axis.is_named() || axis.subject == Subject::Time {
+        true => axis.label(at),
+        false => text::number(at),
+    }
+}

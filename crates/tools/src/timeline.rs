@@ -1,0 +1,248 @@
+//! The story of one test as rows: what happened, when, and how full each tank was.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use temperament_compiler::Sources;
+use temperament_compiler::script::{Command, Statement};
+use temperament_runtime::{Decision, Entry, Explanation, Tank, text};
+
+use crate::script::{Happening, Moment, Observer};
+use crate::words;
+
+/// A long test shows this many of its first rows, and as many of its last.
+const ROWS_KEPT: usize = 150;
+/// A `run` in which nothing happens still shows its tanks about this many times.
+const SAMPLES: u64 = 6;
+/// The most ids of a sense that are spelled out.
+const IDS_SHOWN: usize = 6;
+
+pub struct Timeline<'a> {
+    sources: &'a Sources,
+    explain: bool,
+    /// Whether the test has set the time of day.
+    pub has_set_time: bool,
+    first: Vec<Row>,
+    omitted: u64,
+    last: VecDeque<Row>,
+    /// Steps since the latest row, and how many may pass without one.
+    quiet: (u64, u64),
+    /// Each entry's current choice, in words.
+    choices: BTreeMap<Entry, String>,
+    /// What the default entry is doing, and the seconds that each action has had.
+    doing: Option<(Entry, String)>,
+    spent: BTreeMap<String, f64>,
+}
+
+pub struct Row {
+    pub elapsed: f64,
+    pub time_of_day: f64,
+    pub kind: Kind,
+    pub text: String,
+    pub detail: String,
+    pub tanks: Vec<Tank>,
+    pub explanation: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Spawn,
+    /// Something that the game told the agent.
+    Input,
+    Event,
+    Choice,
+    /// The same choice again, or its end.
+    Remark,
+    Time,
+    Met,
+}
+
+impl<'a> Timeline<'a> {
+    pub fn new(sources: &'a Sources, explain: bool) -> Timeline<'a> {
+        Timeline {
+            sources,
+            explain,
+            has_set_time: false,
+            first: Vec::new(),
+            omitted: 0,
+            last: VecDeque::new(),
+            quiet: (0, 1),
+            choices: BTreeMap::new(),
+            doing: None,
+            spent: BTreeMap::new(),
+        }
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &Row> + Clone {
+        self.first.iter().chain(&self.last)
+    }
+
+    /// The index of the row that follows those left out, and how many those are.
+    pub fn gap(&self) -> Option<(usize, u64)> {
+        (self.omitted > 0).then_some((self.first.len(), self.omitted))
+    }
+
+    /// The seconds that the default entry gave to each action, the most first.
+    pub fn time_spent(&self) -> Vec<(&str, f64)> {
+        let spent = self.spent.iter().map(|(action, seconds)| (action.as_str(), *seconds));
+        let mut spent: Vec<_> = spent.filter(|(_, seconds)| *seconds > 0.0).collect();
+        spent.sort_by(|a, b| b.1.total_cmp(&a.1));
+        spent
+    }
+
+    fn add(&mut self, moment: Moment<'_>, kind: Kind, text: impl Into<String>) -> &mut Row {
+        self.quiet.0 = 0;
+        let row = Row {
+            elapsed: moment.elapsed,
+            time_of_day: moment.world.time(),
+            kind,
+            text: text.into(),
+            detail: String::new(),
+            tanks: moment.world.tanks(moment.agent).unwrap_or_default(),
+            explanation: None,
+        };
+        // A choice's row has the levels too.
+        let is_repeated = |above: &mut Row| {
+            kind == Kind::Choice && above.text.is_empty() && above.elapsed == row.elapsed
+        };
+        if self.last.is_empty() {
+            self.first.pop_if(is_repeated);
+        } else {
+            self.last.pop_back_if(is_repeated);
+        }
+        if self.first.len() < ROWS_KEPT {
+            let index = self.first.len();
+            self.first.push(row);
+            return &mut self.first[index];
+        }
+        if self.last.len() == ROWS_KEPT {
+            self.last.pop_front();
+            self.omitted += 1;
+        }
+        let index = self.last.len();
+        self.last.push_back(row);
+        &mut self.last[index]
+    }
+
+    fn spawned(&mut self, moment: Moment<'_>) {
+        let name = moment.world.archetype(moment.agent).unwrap_or_default();
+        self.choices.clear();
+        self.doing = None;
+        self.add(moment, Kind::Spawn, name);
+    }
+
+    fn advanced(&mut self, moment: Moment<'_>, seconds: f64) {
+        if let Some((_, action)) = &self.doing {
+            *self.spent.entry(action.clone()).or_default() += seconds;
+        }
+        self.quiet.0 += 1;
+        if matches!(moment.statement.command, Command::Wait { .. }) {
+            self.add(moment, Kind::Time, format!("wait {}", text::duration(seconds)));
+        } else if self.quiet.0 >= self.quiet.1 {
+            self.quiet.0 = 0;
+            let tanks = moment.world.tanks(moment.agent).unwrap_or_default();
+            let latest = self.last.back().or(self.first.last());
+            if latest.is_none_or(|row| !look_alike(&row.tanks, &tanks)) {
+                self.add(moment, Kind::Time, "");
+            }
+        }
+    }
+
+    fn decided(
+        &mut self,
+        moment: Moment<'_>,
+        (entry, default): (Entry, bool),
+        decision: &Decision,
+        explanation: Option<&Explanation>,
+    ) {
+        let asked = match moment.statement.command {
+            Command::Decide { .. } => true,
+            // Its own row follows, unless there is more to say.
+            Command::ExpectChoice { .. } => self.explain,
+            _ => false,
+        };
+        let is_first = default && self.doing.is_none();
+        if !(decision.changed() || asked || is_first) {
+            return;
+        }
+        let choice = words::choice(moment.world, decision.steps());
+        if default {
+            let action = decision.action().map_or("nothing", |action| moment.world.name(action));
+            self.doing = Some((entry, action.to_owned()));
+        }
+        let row = match decision.changed() || is_first {
+            true => self.add(moment, Kind::Choice, &choice),
+            false => self.add(moment, Kind::Remark, format!("still {choice}")),
+        };
+        if !default {
+            row.text += &format!(" in {}", moment.world.name(entry));
+        }
+        if decision.action().is_some() {
+            row.detail = format!("score {}", text::rough(decision.score()));
+        }
+        row.explanation = explanation.map(Explanation::to_string);
+        self.choices.insert(entry, choice);
+    }
+
+    fn ended(&mut self, moment: Moment<'_>, entry: Entry, how: &str) {
+        let choice = self.choices.remove(&entry).unwrap_or_else(|| "nothing".into());
+        if let Some((_, action)) = self.doing.as_mut().filter(|(default, _)| *default == entry) {
+            *action = "nothing".into();
+        }
+        self.add(moment, Kind::Remark, format!("{choice} {how}"));
+    }
+
+    fn written(&self, statement: &Statement) -> String {
+        match &statement.command {
+            Command::Run { until: Some(until), .. } => {
+                format!("until {}", self.sources.one_line(until.span))
+            }
+            _ => self.sources.one_line(statement.span),
+        }
+    }
+}
+
+impl Observer for Timeline<'_> {
+    fn observe(&mut self, moment: Moment<'_>, happening: Happening<'_>) {
+        match happening {
+            Happening::Spawned => self.spawned(moment),
+            Happening::Set { name, value } => {
+                let value = match value.number() {
+                    Some(_) if name == "time" => text::time_of_day(moment.world.time()),
+                    _ => words::value(moment.world, value),
+                };
+                self.has_set_time |= name == "time";
+                self.add(moment, Kind::Input, format!("{name} = {value}"));
+            }
+            Happening::Saw { sense, ids } => {
+                let ids = match ids.len() {
+                    0 => "none".to_owned(),
+                    1..=IDS_SHOWN => ids.iter().map(u64::to_string).collect::<Vec<_>>().join(", "),
+                    count => text::count(count, "item"),
+                };
+                self.add(moment, Kind::Input, format!("sees {sense}")).detail = ids;
+            }
+            Happening::Emitted { event, amount } => {
+                self.add(moment, Kind::Event, event).detail =
+                    amount.map(text::number).unwrap_or_default();
+            }
+            Happening::Running { steps } => self.quiet = (0, steps.div_ceil(SAMPLES).max(2)),
+            Happening::Advanced { seconds } => self.advanced(moment, seconds),
+            Happening::Decided { entry, default, decision, explanation } => {
+                self.decided(moment, (entry, default), decision, explanation);
+            }
+            Happening::Finished { entry } => self.ended(moment, entry, "finishes"),
+            Happening::Failed { entry } => self.ended(moment, entry, "fails"),
+            Happening::Met => _ = self.add(moment, Kind::Met, self.written(moment.statement)),
+        }
+    }
+
+    fn wants_explanation(&self) -> bool {
+        self.explain
+    }
+}
+
+/// Whether two rows' tanks would print the same.
+pub fn look_alike(a: &[Tank], b: &[Tank]) -> bool {
+    let level = |tank: &Tank| text::rough(tank.level);
+    a.iter().map(level).eq(b.iter().map(level))
+}
