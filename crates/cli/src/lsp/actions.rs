@@ -69,7 +69,8 @@ fn allowance(view: &View, warning: &Diagnostic) -> Option<Edit> {
 pub fn formatting(view: &View, params: &DocumentFormattingParams) -> Option<Vec<TextEdit>> {
     let source =
         view.source(&params.text_document.uri).filter(|it| it.kind == SourceKind::Behavior)?;
-    let (old, new) = (&source.text, format::format(source.id, &source.text).ok()?);
+    let old = &source.text;
+    let new = format::format(source.id, &source.text).ok()?;
     if *old == new {
         return Some(Vec::new());
     }

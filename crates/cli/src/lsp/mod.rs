@@ -154,7 +154,8 @@ impl Server<'_> {
             }
             notified::DidChangeTextDocument::METHOD => {
                 let mut params = read::<notified::DidChangeTextDocument>(params)?;
-                let (document, change) = (params.text_document, params.content_changes.pop()?);
+                let document = params.text_document;
+                let change = params.content_changes.pop()?;
                 self.project.edit(document.uri, document.version, change.text);
             }
             notified::DidCloseTextDocument::METHOD => {

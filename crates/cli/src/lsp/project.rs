@@ -75,7 +75,8 @@ impl Project {
     }
 
     pub fn forget_disk(&mut self) {
-        (self.found, self.analysis) = (None, None);
+        self.found = None;
+        self.analysis = None;
     }
 
     pub fn view(&mut self) -> View<'_> {
@@ -131,7 +132,8 @@ impl Files for Overlay {
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let (mut names, real) = (self.disk.list(folder)?, self.key(folder));
+        let mut names = self.disk.list(folder)?;
+        let real = self.key(folder);
         let unsaved =
             self.open.keys().filter(|path| path.parent() == Some(&real) && !path.exists());
         names.extend(unsaved.cloned());

@@ -76,7 +76,8 @@ impl Analysis {
 impl Offers<'_, '_> {
     fn gather(&mut self) {
         use Block::*;
-        let (block, item) = (self.cursor.block(), &self.cursor.item[..]);
+        let block = self.cursor.block();
+        let item = &self.cursor.item[..];
         match (block, item) {
             (_, [.., number, "."]) if number.starts_with(|c: char| c.is_ascii_digit()) => {}
             (_, [.., owner, "."]) => self.members_of(owner),
@@ -316,7 +317,8 @@ impl Offers<'_, '_> {
     }
 
     fn offer(&self, declared: &Declared) -> Completion {
-        let (label, detail) = (declared.name.clone(), signature(&self.program.sources, declared));
+        let label = declared.name.clone();
+        let detail = signature(&self.program.sources, declared);
         Completion { label, kind: Some(declared.kind), detail, doc: declared.doc.clone() }
     }
 

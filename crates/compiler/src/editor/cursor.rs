@@ -109,7 +109,8 @@ impl<'t> Cursor<'t> {
                 }
                 Kind::CloseBrace => {
                     self.frames.truncate((self.frames.len() - 1).max(1));
-                    (self.item, parentheses) = (Vec::new(), 0);
+                    self.item.clear();
+                    parentheses = 0;
                 }
                 Kind::Comma if takes_commas && parentheses == 0 => self.end_item(),
                 Kind::Newline => {

@@ -24,7 +24,8 @@ impl Analysis {
     /// A name's declaration, doc comment, range and origin; a keyword's meaning; or the range of an
     /// expression.
     pub fn hover(&self, file: FileId, offset: u32) -> Option<Hover> {
-        let (at, program) = (point(file, offset), self.program(file)?);
+        let at = point(file, offset);
+        let program = self.program(file)?;
         let range = program.checked().and_then(|checked| ranges::hover(checked, at));
         let (span, mut parts) = match self.name_at(at) {
             Some(name) => (name, self.about(program, name)),
@@ -46,7 +47,8 @@ impl Analysis {
         let reference = self.reference(name).map(|(_, it)| it);
         let all = self.declarations(&connected(name, self.links()));
         let resolution = &program.resolution;
-        let (owner, here) = (|span| owner(resolution, span), archetype_at(resolution, name));
+        let owner = |span| owner(resolution, span);
+        let here = archetype_at(resolution, name);
 
         let ancestors =
             here.iter().flat_map(|&here| resolution.ancestors[here].iter().map(|&it| it as usize));
@@ -109,8 +111,8 @@ impl Analysis {
     fn built_in(&self, at: Span) -> Option<(Span, Vec<String>)> {
         let source = self.sources().get(at.file)?;
         let cursor = Cursor::new(&source.text, at.start as usize)?;
-        let (span, word) =
-            (Span::new(at.file, cursor.word.clone()), &source.text[cursor.word.clone()]);
+        let span = Span::new(at.file, cursor.word.clone());
+        let word = &source.text[cursor.word.clone()];
         let keyword = keywords::of(cursor.block())
             .iter()
             .find(|it| it.word == word)

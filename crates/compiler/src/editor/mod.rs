@@ -140,7 +140,8 @@ fn connected(start: Span, links: impl Iterator<Item = (Span, Span)>) -> BTreeSet
         neighbors.entry(a).or_default().push(b);
         neighbors.entry(b).or_default().push(a);
     }
-    let (mut found, mut pending) = (BTreeSet::new(), vec![start]);
+    let mut found = BTreeSet::new();
+    let mut pending = vec![start];
     while let Some(span) = pending.pop() {
         found.insert(span);
         pending.extend(neighbors.remove(&span).unwrap_or_default());

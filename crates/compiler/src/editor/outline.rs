@@ -123,7 +123,8 @@ fn local(name: &Name, kind: Kind, last: Span) -> Declared {
 }
 
 fn declared<T>(name: &Name, kind: Kind, line: &Line<T>) -> Declared {
-    let (span, doc) = (line.span.to(name.span), line.doc.clone());
+    let span = line.span.to(name.span);
+    let doc = line.doc.clone();
     Declared {
         name: name.text.clone(),
         kind,

@@ -96,7 +96,8 @@ impl Analysis {
     fn edited<'f>(&self, files: &'f dyn Files, edits: &[Edit]) -> Edited<'f> {
         let apply = |edits: &[Edit]| {
             let source = &self.sources()[edits[0].span.file];
-            let (mut text, mut copied) = (String::new(), 0);
+            let mut text = String::new();
+            let mut copied = 0;
             for edit in edits {
                 text.push_str(source.text.get(copied..edit.span.range().start).unwrap_or_default());
                 text.push_str(&edit.text);

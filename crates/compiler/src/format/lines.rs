@@ -19,7 +19,8 @@ pub(super) fn break_lines<'a>(text: &'a str, lexed: &Lexed, spacing: &Spacing) -
         unplaced: 0,
         indent: 0,
     };
-    let (tokens, tall) = (&lexed.tokens, tall_blocks(lexed));
+    let tokens = &lexed.tokens;
+    let tall = tall_blocks(lexed);
     let mut comments = lexed.comments.iter().peekable();
     for (index, &token) in tokens.iter().enumerate() {
         while let Some(comment) = comments.next_if(|comment| comment.start < token.range().start) {
@@ -37,7 +38,9 @@ pub(super) fn break_lines<'a>(text: &'a str, lexed: &Lexed, spacing: &Spacing) -
 
 /// For each `{`, whether its block is to take several lines.
 fn tall_blocks(Lexed { tokens, comments, .. }: &Lexed) -> Vec<bool> {
-    let (mut tall, mut open, mut line) = (vec![false; tokens.len()], Vec::new(), 0);
+    let mut tall = vec![false; tokens.len()];
+    let mut open = Vec::new();
+    let mut line = 0;
     for (index, token) in tokens.iter().enumerate() {
         match token.kind {
             Kind::Newline => line += 1,
@@ -155,7 +158,8 @@ impl<'a> Breaker<'a, '_> {
             _ => {}
         }
         self.current.push(token);
-        (self.last, self.line_ends) = (Some(token), 0);
+        self.last = Some(token);
+        self.line_ends = 0;
     }
 
     fn breaks_before(&self, token: Token) -> bool {

@@ -33,7 +33,8 @@ pub fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
 /// The line end that most of the text has.
 fn line_end(text: &str) -> &'static str {
     let both = text.matches("\r\n").count();
-    let (returns, feeds) = (text.matches('\r').count() - both, text.matches('\n').count() - both);
+    let returns = text.matches('\r').count() - both;
+    let feeds = text.matches('\n').count() - both;
     let counts = [(returns, "\r"), (both, "\r\n"), (feeds, "\n")];
     counts.into_iter().max_by_key(|(count, _)| *count).map_or("\n", |(_, end)| end)
 }

@@ -3,14 +3,9 @@
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::source::{Source, SourceKind};
 use crate::syntax;
+use encoding_rs::WINDOWS_1252;
 use std::path::PathBuf;
 use temperament_runtime::limits::MAX_SOURCE_BYTES;
-
-/// What Windows-1252 has at 0x80 to 0x9F, where it differs from Latin-1.
-const WINDOWS_1252: [char; 32] = [
-    '€', '�', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '�', 'Ž', '�', '�', '‘', '’',
-    '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '�', 'ž', 'Ÿ',
-];
 
 /// Reads UTF-8 and UTF-16, and anything else as Windows-1252. A wrong guess can't change a number:
 /// it can only leave a name unknown, and that error then names the encoding.
@@ -29,14 +24,12 @@ pub(crate) fn decode(id: FileId, path: PathBuf, bytes: &[u8]) -> Source {
         && bytes.len() <= MAX_SOURCE_BYTES
         && !bytes.contains(&0);
     if is_legacy {
-        let character = |&byte: &u8| match byte {
-            0x80..=0x9F => WINDOWS_1252[usize::from(byte - 0x80)],
-            _ => char::from(byte),
-        };
-        (decoded.text, decoded.error) = (bytes.iter().map(character).collect(), None);
+        decoded.text = WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned();
+        decoded.error = None;
     }
     let mut source = Source::new(id, path, SourceKind::Sheet, decoded.text);
-    (source.encoding, source.is_guessed) = (decoded.encoding, is_legacy);
+    source.encoding = decoded.encoding;
+    source.is_guessed = is_legacy;
     source.errors.extend(decoded.error);
     source
 }

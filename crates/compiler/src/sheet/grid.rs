@@ -28,9 +28,13 @@ pub fn delimiters(text: &str) -> impl Iterator<Item = u8> {
 pub fn split(source: &Source, delimiter: u8) -> Vec<Vec<Field>> {
     let bytes = source.text.as_bytes();
     let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
-    let (mut rows, mut row) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut row = Vec::new();
     let mut unquoted = vec![0; bytes.len() + 1];
-    let (mut start, mut at, mut length, mut column) = (0, 0, 0, 0);
+    let mut start = 0;
+    let mut at = 0;
+    let mut length = 0;
+    let mut column = 0;
     loop {
         let (result, read, written) = reader.read_field(&bytes[at..], &mut unquoted[length..]);
         (at, length) = (at + read, length + written);

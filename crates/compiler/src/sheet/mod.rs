@@ -107,7 +107,8 @@ impl Layout {
     }
 
     fn table(&self, known: Known) -> (Table, Vec<Diagnostic>) {
-        let (header, body) = (&self.rows[0], &self.rows[1..]);
+        let header = &self.rows[0];
+        let body = &self.rows[1..];
         let bad = |span, message: &str, help: &str| {
             Diagnostic::error("bad-table", span, message).with_help(help)
         };
@@ -136,7 +137,8 @@ impl Layout {
         let is_tank: Vec<bool> = headings.iter().map(|it| (known.is_tank)(it.text())).collect();
         let reader = number::Reader::new(self.delimiter, body.iter().flatten().map(Field::text));
 
-        let (mut rows, mut errors) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut errors = Vec::new();
         for row in body.iter().filter(|row| !is_aside(row, header, known)) {
             if errors.len() > MAX_ERRORS {
                 break;
