@@ -2,13 +2,13 @@
 
 use super::cursor::{Block, Cursor};
 use super::hover::signature;
-use super::keywords::{self, Keyword};
-use super::{Analysis, Declared, Kind, outline};
+use super::{Analysis, Declared, Kind, keywords, outline};
 use crate::compilation::Compilation;
 use crate::diagnostic::{FileId, Span};
 use crate::lower::BUILTINS;
 use crate::source::SourceKind;
 use crate::syntax::ast::Declaration;
+use crate::syntax::keywords::Keyword;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const VALUES: &[Kind] = &[

@@ -1,6 +1,6 @@
 //! A sheet's bytes as text. Unlike an editor, a spreadsheet rarely asks which encoding to use.
 
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::source::{Source, SourceKind};
 use crate::syntax;
 use encoding_rs::WINDOWS_1252;
@@ -12,7 +12,7 @@ use temperament_runtime::limits::MAX_SOURCE_BYTES;
 pub(crate) fn decode(id: FileId, path: PathBuf, bytes: &[u8]) -> Source {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
         let error =
-            Diagnostic::error("bad-encoding", Span::new(id, 0..0), "this file is a workbook")
+            Diagnostic::error(Code::BadEncoding, Span::new(id, 0..0), "this file is a workbook")
                 .with_help("save the sheet as CSV, and name that file in `rain from`");
         let mut source = Source::new(id, path, SourceKind::Sheet, String::new());
         source.errors.push(error);

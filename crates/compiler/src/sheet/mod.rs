@@ -6,7 +6,7 @@ mod number;
 
 pub(crate) use encoding::decode;
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::source::Source;
 use crate::syntax::{MAX_ERRORS, ast::Name};
 use grid::Field;
@@ -51,7 +51,7 @@ pub(crate) fn read(source: &Source, known: Known) -> (Table, Vec<Diagnostic>) {
     // Of equals, the last wins; the first should.
     layouts.reverse();
     let Some(layout) = layouts.into_iter().max_by_key(|layout| layout.fit(known)) else {
-        let error = Diagnostic::error("bad-table", Span::new(source.id, 0..0), "there is no table in this file")
+        let error = Diagnostic::error(Code::BadTable, Span::new(source.id, 0..0), "there is no table in this file")
             .with_help("it needs a row of tanks, as in `event,fear`, and then a row for each event, as in `bitten,70%`");
         return (Table::default(), vec![error]);
     };
@@ -110,7 +110,7 @@ impl Layout {
         let header = &self.rows[0];
         let body = &self.rows[1..];
         let bad = |span, message: &str, help: &str| {
-            Diagnostic::error("bad-table", span, message).with_help(help)
+            Diagnostic::error(Code::BadTable, span, message).with_help(help)
         };
         if header.iter().all(|it| it.column == self.labels || number::is_like(it.text())) {
             let help = "add a row above it that names the tanks, as in `event,fear`";

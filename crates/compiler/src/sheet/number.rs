@@ -1,6 +1,6 @@
 //! A cell's number, in the spelling of any locale. What could be read two ways is refused.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::Name;
 
 /// The zero of each script whose digits a spreadsheet writes.
@@ -44,12 +44,14 @@ impl Reader {
         {
             let message = format!("the `{mark}` of `{cell}` could mark decimals or thousands");
             let help = "show one more decimal place, or turn off the thousands separator";
-            return Err(Diagnostic::error("bad-table", cell.span, message).with_help(help).into());
+            return Err(Diagnostic::error(Code::BadTable, cell.span, message)
+                .with_help(help)
+                .into());
         }
         spelling.and_then(|it| it.value()).ok_or_else(|| {
             let shown: String = cell.text.lines().next().unwrap_or("").chars().take(40).collect();
             let error =
-                Diagnostic::error("bad-table", cell.span, format!("`{shown}` is not a number"));
+                Diagnostic::error(Code::BadTable, cell.span, format!("`{shown}` is not a number"));
             error
                 .with_help(
                     "a cell of a sheet holds a number or a percentage, such as `70%`, or nothing",

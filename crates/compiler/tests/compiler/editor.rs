@@ -101,7 +101,7 @@ impl Session {
         let edits = self.analysis.rename(&self.files, self.file, self.offset, name)?;
         let fixes: Vec<_> = edits
             .into_iter()
-            .map(|it| Diagnostic::error("", it.span, "").with_fix(it.span, it.text))
+            .map(|it| Diagnostic::warning("", it.span, "").with_fix(it.span, it.text))
             .collect();
         let mut changed = Vec::new();
         for source in self.analysis.sources().iter() {

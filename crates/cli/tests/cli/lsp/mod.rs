@@ -1,5 +1,7 @@
 //! `temperament lsp`, spoken to as an editor would. `.ci/checks/neovim` uses a real one.
 
+mod grammar;
+
 use std::io::BufReader;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
