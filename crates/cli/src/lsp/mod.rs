@@ -15,7 +15,7 @@ use lsp_types::request::{self as asked, Request as _};
 use lsp_types::{InitializeParams, ServerCapabilities};
 use serde_json::{Value as Json, json};
 
-use crate::{Done, Status, Trouble};
+use crate::{Done, Error, Status};
 use project::Project;
 
 /// How long typing must pause before the files are checked again.
@@ -45,16 +45,14 @@ pub fn run(_: &Args) -> Done {
     drop(connection);
     // After a failed start, the reader may be waiting for input that will never come.
     if status.is_ok() {
-        threads
-            .join()
-            .map_err(|cause| Trouble::new(format!("can't talk to the editor: {cause}")))?;
+        threads.join().map_err(|cause| Error::new(format!("can't talk to the editor: {cause}")))?;
     }
     status
 }
 
 fn serve(connection: &Connection) -> Done {
     let failed = |cause: &dyn std::fmt::Display| {
-        Trouble::new(format!("the editor didn't start a session: {cause}"))
+        Error::new(format!("the editor didn't start a session: {cause}"))
     };
     let (id, params) = connection.initialize_start().map_err(|cause| failed(&cause))?;
     let params: InitializeParams =
