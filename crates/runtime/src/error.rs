@@ -33,6 +33,24 @@ pub enum ErrorKind {
     BadData,
 }
 
+/// Which limit an [`ErrorKind::Limit`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Nodes evaluated for one decision; see [`World::set_work_limit`](crate::World::set_work_limit).
+    Work,
+    /// How far an agent's clock can go.
+    Clock,
+    /// The depth of groups, calls, loops or emitted events.
+    Nesting,
+    /// The size of one archetype.
+    Nodes,
+    /// The size of the whole program.
+    Program,
+    /// Spots in a packed circle.
+    Spots,
+}
+
 /// A place in a source file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
@@ -48,15 +66,36 @@ pub struct Location {
 #[derive(Clone, Debug, PartialEq)]
 struct Details {
     kind: ErrorKind,
+    limit: Option<Limit>,
     message: String,
     place: Option<PlaceId>,
     location: Option<Location>,
+}
+
+/// A kind of error, or one of the limits.
+pub struct Cause(ErrorKind, Option<Limit>);
+
+impl From<ErrorKind> for Cause {
+    fn from(kind: ErrorKind) -> Cause {
+        Cause(kind, None)
+    }
+}
+
+impl From<Limit> for Cause {
+    fn from(limit: Limit) -> Cause {
+        Cause(ErrorKind::Limit, Some(limit))
+    }
 }
 
 impl Error {
     /// The sort of mistake.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// The limit that was reached, if that is the mistake.
+    pub fn limit(&self) -> Option<Limit> {
+        self.0.limit
     }
 
     /// The place in the source that is concerned, if any.
@@ -77,8 +116,9 @@ impl Error {
 
     #[doc(hidden)]
     #[cold]
-    pub fn new(kind: ErrorKind, message: String) -> Error {
-        Error(Box::new(Details { kind, message, place: None, location: None }))
+    pub fn new(cause: impl Into<Cause>, message: String) -> Error {
+        let Cause(kind, limit) = cause.into();
+        Error(Box::new(Details { kind, limit, message, place: None, location: None }))
     }
 
     /// Keeps a place that is already known, since that one is nearer the cause.

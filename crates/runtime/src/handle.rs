@@ -2,6 +2,8 @@
 
 use crate::dice;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
 
 /// Makes all of a world's dice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -134,4 +136,9 @@ impl Kind {
     pub fn hash(self, name: &str) -> u64 {
         dice::mix(dice::hash(name), self as u64)
     }
+}
+
+/// Names are compared in NFC.
+pub(crate) fn normalized(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { name.nfc().collect::<String>().into() }
 }

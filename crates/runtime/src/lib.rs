@@ -13,8 +13,10 @@ mod dice;
 mod error;
 mod eval;
 pub mod explanation;
+mod format;
 mod graph;
 mod handle;
+pub mod inspect;
 #[doc(hidden)]
 pub mod ir;
 mod layout;
@@ -35,7 +37,7 @@ mod value;
 mod world;
 
 pub use decision::{Decision, DecisionRef, Decisions, Step};
-pub use error::{Error, ErrorKind, Location, Result};
+pub use error::{Error, ErrorKind, Limit, Location, Result};
 pub use explanation::Explanation;
 pub use handle::{
     Action, Agent, Entry, Event, Field, Handle, Key, Seed, Sense, Ticket, Var, Variant,
@@ -45,5 +47,5 @@ pub use program::Program;
 pub use stored::{Changes, Save};
 pub use value::{Column, Point, Value};
 #[doc(hidden)]
-pub use world::journal;
-pub use world::{Fault, Part, Proposal, Search, Tank, World};
+pub use world::Recorded;
+pub use world::{Fault, Follower, Part, Proposal, Search, Tank, World, WorldEvent};

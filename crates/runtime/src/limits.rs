@@ -10,6 +10,10 @@ pub const MAX_CHAIN: usize = 1_000;
 pub const MAX_NODES: usize = 1_000_000;
 /// Nodes in all of a program's archetypes after inlining. Heirs that share a body count it once.
 pub const MAX_PROGRAM_NODES: usize = 2_000_000;
+/// Words, symbols, line ends and sheets' cells in all of a program's files. Memory follows these.
+pub const MAX_PROGRAM_TOKENS: usize = 2_000_000;
+/// Bytes in all of a program's files.
+pub const MAX_PROGRAM_BYTES: usize = 64 << 20;
 /// Bytes of built IR.
 pub const MAX_IR_BYTES: usize = 128 << 20;
 /// The default for nodes evaluated in one agent's decision.

@@ -1,7 +1,7 @@
 //! An agent's state under its names. These types are the save format.
 
 use crate::handle::{Ticket, Variant};
-use crate::layout::{Cell, Parts};
+use crate::layout::{Cell, Parts, SensePlan};
 use crate::value::Value;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -71,6 +71,9 @@ pub struct StoredChoice {
     pub score: f64,
     pub actions: Vec<String>,
     pub path: Vec<StoredMember>,
+    /// Version 1 doesn't say.
+    #[serde(default)]
+    pub began: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +101,17 @@ impl NamedState {
             && self.events.is_empty()
             && self.cooldowns.is_empty()
             && self.entries.is_empty()
+    }
+
+    /// Adds an item with its fields' defaults, unless it is there.
+    pub fn add_item(&mut self, sense: &SensePlan, id: u64) {
+        let list = self.senses.entry(sense.name.clone()).or_default();
+        let Err(at) = list.ids.binary_search(&id) else { return };
+        list.ids.insert(at, id);
+        for field in &sense.fields {
+            let column = list.fields.entry(field.name.clone()).or_default();
+            column.insert(at, Datum::of(field, field.default));
+        }
     }
 }
 

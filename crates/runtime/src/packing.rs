@@ -1,6 +1,6 @@
 //! The spots that a body can move to.
 
-use crate::error::{ErrorKind, Result, fail};
+use crate::error::{ErrorKind, Limit, Result, fail};
 use crate::limits::MAX_SPOTS;
 use crate::value::Point;
 
@@ -30,7 +30,7 @@ pub fn pack_circles(center: Point, reach: f64, body_radius: f64) -> Result<Vec<P
     let room = reach / body_radius - 1.0;
     if room * room * std::f64::consts::PI / 12f64.sqrt() > MAX_SPOTS as f64 {
         fail!(
-            ErrorKind::Limit,
+            Limit::Spots,
             "a body radius of {body_radius:?} in a reach of {reach:?} passes the limit of {MAX_SPOTS} spots"
         );
     }

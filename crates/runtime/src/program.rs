@@ -1,13 +1,14 @@
 //! A validated program, and its stored form.
 
-use crate::error::{Error, ErrorKind, Result, damaged};
-use crate::handle::{Kind, Var};
+use crate::error::{Error, ErrorKind, Limit, Result, damaged, fail, pick};
+use crate::format;
+use crate::handle::{Kind, Var, normalized};
 use crate::ir::{self, Ir};
 use crate::layout::{Cell, Vocabulary, distinct};
+use crate::limits::{MAX_IR_BYTES, MAX_PROGRAM_NODES};
 use crate::plan::Plan;
-use crate::stored::{self, Outline};
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// Behaviour that is ready to run. Cloning it is cheap.
 #[derive(Clone)]
@@ -18,32 +19,68 @@ pub(crate) struct Compiled {
     pub vocabulary: Vocabulary,
     /// One for each archetype, and then the frozen agents'.
     pub plans: Vec<Plan>,
-    pub by_name: FxHashMap<String, usize>,
-    pub outline: OnceLock<Outline>,
+    pub by_name: FxHashMap<String, Archetype>,
+    /// Every name that a game can ask for, by its hash. Each world starts from these.
+    pub names: Arc<NameTable>,
+    /// Where each is in the IR's.
+    pub docs: FxHashMap<ir::Documented, usize>,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Archetype {
+    pub plan: usize,
+    /// Which of the plan's heirs it is, or 0 for the plan's own.
+    pub heir: usize,
+}
+
+pub(crate) type NameTable = FxHashMap<u64, (Kind, Box<str>)>;
 
 impl Program {
     /// Loads the IR that `temperament build` writes. Damaged or newer IR is refused.
     pub fn from_ron(text: &str) -> Result<Program> {
-        Program::from_ir(stored::from_ron(text, "IR")?)
+        if text.len() > MAX_IR_BYTES {
+            let limit = MAX_IR_BYTES >> 20;
+            fail!(Limit::Program, "the IR passes the limit of {limit} MiB on a whole program");
+        }
+        Program::from_ir(format::from_ron(text, "IR")?)
     }
 
     /// The IR, as `temperament build` writes it.
     pub fn to_ron(&self) -> String {
-        stored::to_ron(&self.0.ir, 2)
+        format::to_ron(&self.0.ir, 2)
     }
 
     /// The names of its archetypes.
     pub fn archetypes(&self) -> impl Iterator<Item = &str> {
-        self.0.ir.archetypes.iter().map(|archetype| archetype.name.as_str())
+        // Each table is in the order of declaration, and so are the places across the two.
+        let mut bodies = self.0.ir.archetypes.iter().peekable();
+        let mut heirs = self.0.ir.heirs.iter().peekable();
+        std::iter::from_fn(move || {
+            let next = bodies.peek().map(|body| body.place);
+            let heir = heirs.next_if(|heir| next.is_none_or(|place| heir.place < place));
+            heir.map(|heir| heir.name.as_str()).or_else(|| Some(&bodies.next()?.name))
+        })
     }
 
     #[doc(hidden)]
-    pub fn from_ir(ir: Ir) -> Result<Program> {
+    pub fn from_ir(mut ir: Ir) -> Result<Program> {
         let (vocabulary, plans) = build(&ir).map_err(|error| error.located(&ir))?;
-        let by_name =
-            ir.archetypes.iter().map(|archetype| archetype.name.clone()).zip(0..).collect();
-        Ok(Program(Arc::new(Compiled { ir, vocabulary, plans, by_name, outline: OnceLock::new() })))
+        ir.version = ir::VERSION;
+        let by_name = plans[..ir.archetypes.len()].iter().enumerate().flat_map(|(plan, own)| {
+            own.names().enumerate().map(move |(heir, name)| (name.into(), Archetype { plan, heir }))
+        });
+        let mut names = NameTable::default();
+        for (kind, name) in all_names(&ir, &plans) {
+            names.entry(kind.hash(name)).or_insert_with(|| (kind, name.into()));
+        }
+        Ok(Program(Arc::new(Compiled {
+            by_name: by_name.collect(),
+            names: Arc::new(names),
+            docs: ir.docs.iter().map(|doc| doc.0).zip(0..).collect(),
+            ir,
+            vocabulary,
+            plans,
+        })))
     }
 
     #[doc(hidden)]
@@ -64,7 +101,7 @@ impl std::fmt::Debug for Program {
 }
 
 fn build(ir: &Ir) -> Result<(Vocabulary, Vec<Plan>)> {
-    stored::check_version(ir.version, ir::VERSION)
+    format::check_version(ir.version, ir::VERSION)
         .map_err(|cause| Error::new(ErrorKind::BadData, format!("can't read the IR: {cause}")))?;
     if let Some(place) = ir.places.iter().find(|place| place.file as usize >= ir.files.len()) {
         damaged!("it refers to file {}, but has only {}", place.file, ir.files.len());
@@ -74,10 +111,28 @@ fn build(ir: &Ir) -> Result<(Vocabulary, Vec<Plan>)> {
             damaged!("node {index} reads itself or a later node, which could be a cycle");
         }
     }
-    distinct("archetype", ir.archetypes.iter().map(|archetype| &archetype.name))?;
+    let names = ir.archetypes.iter().map(|archetype| &archetype.name);
+    distinct("archetype", names.chain(ir.heirs.iter().map(|heir| &heir.name)))?;
     let vocabulary = Vocabulary::new(ir)?;
-    let plans = ir.archetypes.iter().map(|archetype| {
-        Plan::new(ir, &vocabulary, archetype).map_err(|error| error.at(archetype.place))
+    let mut heirs = vec![Vec::new(); ir.archetypes.len()];
+    for heir in &ir.heirs {
+        pick(&ir.archetypes, heir.body, "archetype")?;
+        heirs[heir.body as usize].push(heir);
+    }
+    let mut size = 0;
+    let plans = ir.archetypes.iter().zip(heirs).map(|(archetype, heirs)| {
+        let plan = Plan::new(ir, &vocabulary, archetype, &heirs).and_then(|plan| {
+            size += plan.size();
+            if size > MAX_PROGRAM_NODES {
+                fail!(
+                    Limit::Program,
+                    "with `{}`, the whole program passes the limit of {MAX_PROGRAM_NODES} nodes",
+                    plan.name
+                );
+            }
+            Ok(plan)
+        });
+        plan.map_err(|error| error.at(archetype.place))
     });
     let plans = plans.chain([Plan::frozen()]).collect::<Result<_>>()?;
     Ok((vocabulary, plans))
@@ -88,6 +143,14 @@ impl Compiled {
         self.plans.len() - 1
     }
 
+    pub fn archetype(&self, name: &str) -> Result<Archetype> {
+        let name = normalized(name);
+        let Some(found) = self.by_name.get(&*name) else {
+            fail!(ErrorKind::UnknownName, "the program has no archetype named `{name}`");
+        };
+        Ok(*found)
+    }
+
     /// Where an archetype stores a value, and the column that marks it overwritten.
     #[inline]
     pub fn stored<'a>(&'a self, plan: &'a Plan, var: Var) -> Option<(&'a Cell, Option<u32>)> {
@@ -96,32 +159,31 @@ impl Compiled {
             _ => plan.stored(*plan.own.get(&var)?),
         }
     }
+}
 
-    /// Every name that a game can ask for, some more than once.
-    pub fn names<'a>(&'a self) -> impl Iterator<Item = (Kind, &'a str)> {
-        let ir = &self.ir;
-        let of = |kind| move |name: &'a String| (kind, name.as_str());
-        let own = ir.archetypes.iter().flat_map(|archetype| {
-            let slots = archetype.traits.iter().map(|own| &own.slot).chain(&archetype.memories);
-            let tanks = archetype.tanks.iter().map(|tank| &tank.name);
-            slots
-                .map(|slot| &slot.name)
-                .chain(tanks)
-                .chain(archetype.lets.iter().map(|named| &named.name))
-        });
-        let entries = self.plans.iter().flat_map(|plan| &plan.entries);
-        (ir.inputs.iter().chain(&ir.worlds).map(|slot| &slot.name).chain(own).map(of(Kind::Var)))
-            .chain(ir.events.iter().map(of(Kind::Event)))
-            .chain(ir.actions.iter().map(|action| &action.name).map(of(Kind::Action)))
-            .chain(ir.senses.iter().map(|sense| &sense.name).map(of(Kind::Sense)))
-            .chain(
-                ir.senses
-                    .iter()
-                    .flat_map(|sense| &sense.fields)
-                    .map(|field| &field.name)
-                    .map(of(Kind::Field)),
-            )
-            .chain(ir.enums.iter().flat_map(|of| &of.variants).map(of(Kind::Variant)))
-            .chain(entries.map(|entry| &entry.name).map(of(Kind::Entry)))
-    }
+/// Every name that a game can ask for, some more than once.
+fn all_names<'a>(ir: &'a Ir, plans: &'a [Plan]) -> impl Iterator<Item = (Kind, &'a str)> {
+    let of = |kind| move |name: &'a String| (kind, name.as_str());
+    let own = ir.archetypes.iter().flat_map(|archetype| {
+        let slots = archetype.traits.iter().map(|own| &own.slot).chain(&archetype.memories);
+        let tanks = archetype.tanks.iter().map(|tank| &tank.name);
+        slots
+            .map(|slot| &slot.name)
+            .chain(tanks)
+            .chain(archetype.lets.iter().map(|named| &named.name))
+    });
+    let entries = plans.iter().flat_map(|plan| &plan.entries);
+    (ir.inputs.iter().chain(&ir.worlds).map(|slot| &slot.name).chain(own).map(of(Kind::Var)))
+        .chain(ir.events.iter().map(of(Kind::Event)))
+        .chain(ir.actions.iter().map(|action| &action.name).map(of(Kind::Action)))
+        .chain(ir.senses.iter().map(|sense| &sense.name).map(of(Kind::Sense)))
+        .chain(
+            ir.senses
+                .iter()
+                .flat_map(|sense| &sense.fields)
+                .map(|field| &field.name)
+                .map(of(Kind::Field)),
+        )
+        .chain(ir.enums.iter().flat_map(|of| &of.variants).map(of(Kind::Variant)))
+        .chain(entries.map(|entry| &entry.name).map(of(Kind::Entry)))
 }

@@ -1,6 +1,6 @@
 //! Time counts in whole ticks, so that steps add up exactly however long a game runs.
 
-use crate::error::{ErrorKind, Result, fail};
+use crate::error::{ErrorKind, Limit, Result, fail};
 use serde::{Deserialize, Serialize};
 
 /// Every common frame rate divides it.
@@ -36,10 +36,7 @@ pub fn step(seconds: f64, clock: u64) -> Result<u64> {
     }
     let step = ticks(seconds);
     if clock.saturating_add(step) > MAX_CLOCK {
-        fail!(
-            ErrorKind::Limit,
-            "advancing by {seconds:?} seconds passes the clock limit of 400 years"
-        );
+        fail!(Limit::Clock, "advancing by {seconds:?} seconds passes the clock limit of 400 years");
     }
     Ok(step)
 }

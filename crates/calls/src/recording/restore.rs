@@ -1,7 +1,7 @@
 //! Carries out the calls that only a recording needs. Their cargo is RON in a string, which no
 //! JSON tool will round.
 
-use temperament_runtime::journal::Recorded;
+use temperament_runtime::Recorded;
 use temperament_runtime::{Agent, Decision, Entry, Program, Save, World};
 
 use crate::{Answer, Number, Refusal};

@@ -1,11 +1,10 @@
-//! From a world's journal to a recording's lines.
+//! From a world's events to a recording's lines.
 
 use std::io;
 
 use serde::Serialize;
-use temperament_runtime::journal::Logged;
 use temperament_runtime::limits::{self, MAX_SOURCE_BYTES};
-use temperament_runtime::{Agent, Decision, Entry, Key, Program, Seed, World};
+use temperament_runtime::{Agent, Decision, Entry, Program, Seed, World, WorldEvent};
 
 use super::{Header, VERSION};
 use crate::{Call, DecisionAnswer, Ending, Id, Item, Json, Number};
@@ -67,31 +66,32 @@ impl Transcript {
         self.call(&Call::WorkLimit { nodes: Id(nodes) })
     }
 
-    /// `world` is the journal's, and only gives names: it never forgets one.
-    pub fn logged(&mut self, world: &World, logged: Logged) -> io::Result<()> {
-        let id = |key: Key| Id(key.0);
-        let key = |agent: Agent| id(agent.key());
+    /// `world` is the event's, and only gives names: it never forgets one.
+    pub fn event(&mut self, world: &World, event: WorldEvent) -> io::Result<()> {
+        let id = |agent: Agent| Id(agent.key().0);
         let named = |entry| (entry != Entry::DEFAULT).then(|| world.name(entry).to_owned());
         // `set` would write to the program's own value of that name.
         let dial = |name: &str, number, shadowed| match world.var(name) {
             Ok(_) => shadowed,
             Err(_) => Call::Set { agent: None, name: name.into(), value: Json::Number(number) },
         };
-        let call = match logged {
-            Logged::Spawn(agent, archetype) => Call::Spawn { agent: id(agent), archetype },
-            Logged::Despawn(agent) => Call::Despawn { agent: id(agent) },
-            Logged::Set(agent, var, value) => Call::Set {
+        let call = match event {
+            WorldEvent::Spawned { agent, archetype, .. } => {
+                Call::Spawn { agent: id(agent), archetype }
+            }
+            WorldEvent::Despawned { agent, .. } => Call::Despawn { agent: id(agent) },
+            WorldEvent::Set { agent, var, value, .. } => Call::Set {
                 agent: agent.map(id),
                 name: world.name(var).into(),
                 value: Json::from_value(value, world),
             },
-            Logged::SetTime(time) => {
+            WorldEvent::SetTime { seconds: time, .. } => {
                 dial("time", Number(time), Call::Dial { time: Some(Number(time)), day: None })
             }
-            Logged::SetDay(day) => {
+            WorldEvent::SetDay { day, .. } => {
                 dial("day", Number(day), Call::Dial { time: None, day: Some(Number(day)) })
             }
-            Logged::See { key, sense, fields, ids, values } => {
+            WorldEvent::Saw { agent, sense, fields, ids, values, .. } => {
                 let item = |(row, id): (usize, &u64)| {
                     let values = values.iter().skip(row * fields.len());
                     let fields = fields.iter().zip(values).map(|(field, value)| {
@@ -100,40 +100,41 @@ impl Transcript {
                     Item { id: Id(*id), fields: fields.collect() }
                 };
                 let items = ids.iter().enumerate().map(item).collect();
-                Call::See { agent: id(key), sense: world.name(sense).into(), items }
+                Call::See { agent: id(agent), sense: world.name(sense).into(), items }
             }
-            Logged::Emit(agent, event, amount) => Call::Emit {
+            WorldEvent::Emitted { agent, event, amount, .. } => Call::Emit {
                 agent: id(agent),
                 event: world.name(event).into(),
                 amount: (amount != 100.0).then_some(Number(amount)),
             },
-            Logged::Advance(agent, seconds) => {
+            WorldEvent::Advanced { agent, seconds, .. } => {
                 Call::Advance { agent: agent.map(id), seconds: Number(seconds) }
             }
-            Logged::Decide(entry, decision) => Call::Decide {
-                agent: key(decision.agent()),
+            WorldEvent::Decided { entry, decision, proposal: None, .. } => Call::Decide {
+                agent: id(decision.agent()),
                 entry: named(entry),
                 explain: false,
                 result: Some(Box::new(answer(world, &decision))),
             },
-            Logged::Commit(entry, proposal, decision) => Call::Commit {
-                agent: key(decision.agent()),
+            WorldEvent::Decided { entry, decision, proposal: Some(proposal), .. } => Call::Commit {
+                agent: id(decision.agent()),
                 entry: named(entry),
                 proposal: compact(&proposal)?,
                 result: Box::new(answer(world, &decision)),
             },
-            Logged::End { key, entry, failed } => {
-                let ending = Ending { agent: id(key), entry: named(entry), ticket: None };
+            WorldEvent::Ended { agent, entry, failed, .. } => {
+                let ending = Ending { agent: id(agent), entry: named(entry), ticket: None };
                 if failed { Call::Fail(ending) } else { Call::Finish(ending) }
             }
-            Logged::Reload(program) => return self.program(program),
-            Logged::Load(save) => {
+            WorldEvent::Reloaded { program, .. } => return self.program(program),
+            WorldEvent::Loaded { agent: None, save, .. } => {
                 let mut loaded = World::new(&self.running, Seed(0));
                 loaded.load(&save).map_err(io::Error::other)?;
                 return self.state(&loaded);
             }
-            Logged::LoadAgent(save) => Call::RestoreAgent { save: compact(&save)? },
-            Logged::WorkLimit(nodes) => return self.work_limit(nodes),
+            WorldEvent::Loaded { save, .. } => Call::RestoreAgent { save: compact(&save)? },
+            WorldEvent::SetWorkLimit { nodes, .. } => return self.work_limit(nodes),
+            other => return Err(io::Error::other(format!("{other:?} has no call"))),
         };
         self.call(&call)
     }

@@ -91,6 +91,7 @@ impl Actor<'_> {
             if !outcome.path.is_empty() {
                 committed.ticket = self.word(layout::TICKETS) + 1;
                 self.set_word(layout::TICKETS, committed.ticket);
+                self.set_word(entry.began(), self.word(layout::CLOCK));
             }
             self.set_word(entry.ticket, committed.ticket);
         }

@@ -47,8 +47,21 @@ impl Actor<'_> {
         self.page.write(cell, self.row, parts);
     }
 
+    /// Makes it one of its plan's heirs, with that one's numbers.
+    pub fn become_heir(&mut self, heir: usize) {
+        let plan = self.plan;
+        let Some(column) = plan.layout.heir else { return };
+        self.set_word(column, heir as u64);
+        let own = plan.heir(heir).into_iter().flat_map(|heir| &heir.numbers);
+        for (column, number) in plan.heirs.numbers.iter().chain(own) {
+            self.page.set_number(*column, self.row, *number);
+        }
+    }
+
     /// Gives a trait the value that the file says. A roll keeps its place within the range.
-    pub fn follow_file(&mut self, TraitCell { cell, roll, overwritten }: &TraitCell) {
+    pub fn follow_file(&mut self, index: usize) {
+        let heir = self.view().0.heir();
+        let TraitCell { cell, roll, overwritten, .. } = self.plan.trait_of(heir, index);
         let mut parts = cell.default;
         if let Some(roll) = roll {
             let seed = dice::mix(self.word(layout::SEED), dice::TRAIT);

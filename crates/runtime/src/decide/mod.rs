@@ -12,7 +12,7 @@ pub use batch::{Arguments, BatchPlan, BatchResults, BatchScratch, Job};
 pub use pool::{GroupSettings, Pool, Ranked};
 
 use crate::agent::Outcome;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, Limit};
 use crate::eval::{Machine, Scene};
 use crate::layout::Vocabulary;
 use crate::plan::{Bundle, EntryPlan};
@@ -146,9 +146,11 @@ impl<'a> Selection<'a> {
         let (plan, entry) = (self.scene.plan, self.entry());
         let message = format!(
             "deciding `{}` for a `{}` passes the work limit of {} evaluated nodes",
-            entry.name, plan.name, self.scene.shared.work_limit
+            entry.name,
+            self.scene.archetype(),
+            self.scene.shared.work_limit
         );
-        Error::new(ErrorKind::Limit, message).at(plan.groups[entry.root as usize].place)
+        Error::new(Limit::Work, message).at(plan.groups[entry.root as usize].place)
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::Function::{self, *};
 use super::{Binder, Fold, Graph, Read, Val};
-use crate::error::{ErrorKind, Result, damaged, fail, pick};
+use crate::error::{ErrorKind, Limit, Result, damaged, fail, pick};
 use crate::ir::{self, Bounds, Constant, Ir, NodeId, Op, Placed, Type};
 use crate::layout::{self, Cell, Layout, Vocabulary};
 use crate::limits::{MAX_NESTING, MAX_NODES};
@@ -196,7 +196,7 @@ impl<'a> Inliner<'a> {
                 .body
                 .as_ref()
                 .map_or("this constant".into(), |body| format!("`{}`", body.archetype.name));
-            fail!(ErrorKind::Limit, "{name} passes the limit of {MAX_NODES} nodes after inlining");
+            fail!(Limit::Nodes, "{name} passes the limit of {MAX_NODES} nodes after inlining");
         }
         Ok(())
     }
@@ -222,7 +222,7 @@ impl<'a> Inliner<'a> {
             if operands.iter().any(|operand| *operand >= node) {
                 damaged!("node {} reads itself or a later node, which could be a cycle", node.0);
             }
-            let typed = match *op {
+            let mut typed = match *op {
                 Op::Aggregate { fold, sense, local, value, filter } => {
                     self.aggregate(fold, sense, local, [value, filter], scope)?
                 }
@@ -240,6 +240,10 @@ impl<'a> Inliner<'a> {
                 }
             };
             self.spend(1)?;
+            if let Some(column) = self.body.as_ref().and_then(|body| body.layout.varied.get(&node))
+            {
+                typed.parts[0] = self.graph.read(Read::Number(*column));
+            }
             if self.lets.contains(&node) {
                 self.situation.lets.insert(node, typed.clone());
             }
@@ -261,7 +265,7 @@ impl<'a> Inliner<'a> {
             return Ok(result.clone());
         }
         if self.calls == MAX_NESTING {
-            fail!(ErrorKind::Limit, "function calls pass the nesting limit of {MAX_NESTING}");
+            fail!(Limit::Nesting, "function calls pass the nesting limit of {MAX_NESTING}");
         }
         self.calls += 1;
         let result = self.inline(function.body, &mut Scope::new(call.1.iter().cloned()))?;
@@ -279,7 +283,7 @@ impl<'a> Inliner<'a> {
         scope: &mut Scope,
     ) -> Result<Typed> {
         if self.loops as usize == MAX_NESTING {
-            fail!(ErrorKind::Limit, "loops over senses pass the nesting limit of {MAX_NESTING}");
+            fail!(Limit::Nesting, "loops over senses pass the nesting limit of {MAX_NESTING}");
         }
         let binder = self.graph.binder(sense, FIRST_LOOP + self.loops);
         scope.locals.push((local, self.item(binder)?));

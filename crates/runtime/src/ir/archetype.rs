@@ -32,8 +32,8 @@ pub struct Heir {
     pub body: u32,
     /// Each takes the place of the body's trait at that index, and has its name, type and range.
     pub traits: Vec<(u32, Trait)>,
-    /// Where the body reads the first node, this heir reads the second. Both are finite constant
-    /// numbers, but may be expressions, such as `4 per h`.
+    /// Where the body reads the first node, this heir reads the second. Both are constants of
+    /// one type: finite numbers, truths or variants. They may be expressions, such as `4 per h`.
     pub numbers: Vec<(NodeId, Placed)>,
 }
 

@@ -21,7 +21,7 @@ pub const VERSION: u32 = 2;
 #[serde(deny_unknown_fields)]
 pub struct Ir {
     /// Must be [`VERSION`].
-    #[serde(deserialize_with = "crate::stored::read_version::<_, VERSION>")]
+    #[serde(deserialize_with = "crate::format::read_version::<_, VERSION>")]
     pub version: u32,
     /// Paths relative to the root file's folder, with `/` between the parts.
     pub files: Vec<String>,

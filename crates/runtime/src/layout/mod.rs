@@ -4,9 +4,10 @@ mod vocabulary;
 
 pub use vocabulary::{Cell, Parts, SensePlan, Vocabulary, constant_parts, distinct};
 
-use crate::error::{ErrorKind, Result, damaged, fail, pick};
-use crate::ir::{self, Choice, Constant, Does, Ir, Range};
+use crate::error::{Limit, Result, damaged, fail, pick};
+use crate::ir::{self, Choice, Constant, Does, Ir, NodeId, PlaceId, Range};
 use crate::limits::MAX_NESTING;
+use std::collections::BTreeMap;
 
 /// The word columns that every archetype begins with.
 pub const SEED: u32 = 0;
@@ -32,11 +33,16 @@ pub struct Layout {
     pub cooldowns: Vec<Option<u32>>,
     /// For each motive whose being current matters, the number of paths that it is on.
     pub tracked: Vec<Option<u32>>,
+    /// If there are heirs, the word that says which of them an agent is.
+    pub heir: Option<u32>,
+    /// The constants that some heir varies, each with the number column that holds it.
+    pub varied: BTreeMap<NodeId, u32>,
 }
 
 #[derive(Debug)]
 pub struct TraitCell {
     pub cell: Cell,
+    pub place: PlaceId,
     pub roll: Option<Range>,
     /// A number column: 1 once the trait has been written, and so no longer follows the file.
     pub overwritten: u32,
@@ -58,9 +64,14 @@ impl EntryLayout {
         self.ticket + 1
     }
 
+    /// The clock when the ticket was given.
+    pub fn began(self) -> u32 {
+        self.ticket + 2
+    }
+
     /// The member taken at this depth, or 0 past the path's end.
     pub fn member(self, depth: u32) -> u32 {
-        self.ticket + 2 + depth
+        self.ticket + 3 + depth
     }
 
     pub fn target_id(self, target: u32) -> u32 {
@@ -88,8 +99,31 @@ impl EntryLayout {
     }
 }
 
+impl TraitCell {
+    /// Takes its columns from `next` on.
+    pub fn new(
+        ir: &Ir,
+        vocabulary: &Vocabulary,
+        own: &ir::Trait,
+        next: &mut u32,
+    ) -> Result<TraitCell> {
+        let ir::Trait { slot, roll } = own;
+        let cell = vocabulary.cell(ir, slot, next)?;
+        let is_finite = |roll: Range| roll.low.is_finite() && roll.high.is_finite();
+        if roll.is_some_and(|roll| !is_finite(roll) || cell.ty != ir::Type::Number) {
+            damaged!("`{}` has an impossible roll", slot.name);
+        }
+        Ok(TraitCell { cell, place: slot.place, roll: *roll, overwritten: take(next) })
+    }
+}
+
 impl Layout {
-    pub fn new(ir: &Ir, vocabulary: &Vocabulary, archetype: &ir::Archetype) -> Result<Layout> {
+    pub fn new(
+        ir: &Ir,
+        vocabulary: &Vocabulary,
+        archetype: &ir::Archetype,
+        heirs: &[&ir::Heir],
+    ) -> Result<Layout> {
         let mut layout = Layout {
             numbers: vocabulary.inputs.last().map_or(0, |input| input.columns().end),
             words: since(vocabulary.events.len()),
@@ -97,14 +131,8 @@ impl Layout {
             tracked: vec![None; archetype.motives.len()],
             ..Layout::default()
         };
-        for ir::Trait { slot, roll } in &archetype.traits {
-            let cell = vocabulary.cell(ir, slot, &mut layout.numbers)?;
-            let is_finite = |roll: Range| roll.low.is_finite() && roll.high.is_finite();
-            if roll.is_some_and(|roll| !is_finite(roll) || cell.ty != ir::Type::Number) {
-                damaged!("`{}` has an impossible roll", slot.name);
-            }
-            let overwritten = take(&mut layout.numbers);
-            layout.traits.push(TraitCell { cell, roll: *roll, overwritten });
+        for own in &archetype.traits {
+            layout.traits.push(TraitCell::new(ir, vocabulary, own, &mut layout.numbers)?);
         }
         for ir::Tank { name, range, place, .. } in &archetype.tanks {
             let default = Constant::Number(0.0);
@@ -112,6 +140,10 @@ impl Layout {
             layout.tanks.push(vocabulary.cell(ir, &slot, &mut layout.numbers)?);
         }
         layout.memories = vocabulary.cells(ir, &archetype.memories, &mut layout.numbers)?;
+        layout.heir = (!heirs.is_empty()).then(|| take(&mut layout.words));
+        for (node, _) in heirs.iter().flat_map(|heir| &heir.numbers) {
+            layout.varied.entry(*node).or_insert_with(|| take(&mut layout.numbers));
+        }
         for motive in &archetype.motives {
             layout.cooldowns.push(motive.cooldown.map(|_| take(&mut layout.words)));
         }
@@ -159,7 +191,7 @@ fn reach(
     let too_deep = || -> Result<Reach> {
         let name = &group.name;
         fail!(
-            ErrorKind::Limit,
+            Limit::Nesting,
             "`{name}` contains itself, or passes the nesting limit of {MAX_NESTING} groups"
         )
     };

@@ -2,7 +2,7 @@
 
 use super::nest::Scoring;
 use super::{Builder, Check, Condition, Effect, Formula};
-use crate::error::{ErrorKind, Result, damaged, fail, pick};
+use crate::error::{Limit, Result, damaged, fail, pick};
 use crate::graph::Function::*;
 use crate::graph::{Binder, Graph, Scope, Situation, Typed, Val};
 use crate::handle::Action;
@@ -186,7 +186,7 @@ impl Builder<'_> {
         for target in &motive.targets {
             if bundle.binders.len() == MAX_NESTING {
                 fail!(
-                    ErrorKind::Limit,
+                    Limit::Nesting,
                     "one candidate passes the nesting limit of {MAX_NESTING} `for` variables"
                 );
             }

@@ -3,6 +3,7 @@
 mod bundle;
 mod condition;
 mod group;
+mod heir;
 mod nest;
 mod reaction;
 mod tank;
@@ -10,6 +11,7 @@ mod tank;
 pub use bundle::{Bundle, MotivePlan, StepPlan};
 pub use condition::Condition;
 pub use group::{EntryPlan, GroupPlan, Keep, Member, Rule};
+pub use heir::Heirs;
 pub use nest::{Nest, Stage};
 pub use reaction::{Effect, EventPlan};
 pub use tank::Tanks;
@@ -26,6 +28,7 @@ use std::sync::OnceLock;
 #[derive(Debug)]
 pub struct Plan {
     pub name: String,
+    pub heirs: Heirs,
     /// The plan of agents whose archetype has gone. It has no state at all.
     pub frozen: bool,
     pub graph: Graph,
@@ -74,8 +77,14 @@ pub struct Formula {
 pub struct Check(pub Val, pub PlaceId);
 
 impl Plan {
-    pub fn new(ir: &Ir, vocabulary: &Vocabulary, archetype: &ir::Archetype) -> Result<Plan> {
-        let layout = Layout::new(ir, vocabulary, archetype)?;
+    pub fn new(
+        ir: &Ir,
+        vocabulary: &Vocabulary,
+        archetype: &ir::Archetype,
+        heirs: &[&ir::Heir],
+    ) -> Result<Plan> {
+        let layout = Layout::new(ir, vocabulary, archetype, heirs)?;
+        let heirs = Heirs::new(ir, vocabulary, &layout, heirs)?;
         let words = layout.words as usize;
         let inliner = Inliner::new(ir, Some(Body { vocabulary, archetype, layout }));
         let mut builder = Builder { ir, vocabulary, archetype, inliner };
@@ -102,6 +111,7 @@ impl Plan {
         });
         Ok(Plan {
             name: archetype.name.clone(),
+            heirs,
             frozen: false,
             tracks_motives: layout.tracked.iter().any(Option::is_some),
             default_entry: entries.iter().position(|entry| entry.name == "main").unwrap_or(0),
@@ -123,8 +133,15 @@ impl Plan {
     }
 
     pub fn frozen() -> Result<Plan> {
-        let empty = Plan::new(&Ir::default(), &Vocabulary::default(), &ir::Archetype::default())?;
+        let empty =
+            Plan::new(&Ir::default(), &Vocabulary::default(), &ir::Archetype::default(), &[])?;
         Ok(Plan { frozen: true, ..empty })
+    }
+
+    /// What it counts against the limit on a program's size: roughly, its memory in nodes.
+    pub fn size(&self) -> usize {
+        let parts = self.own.len() + self.bundles.len() + self.groups.len();
+        self.graph.effort + self.heirs.size + self.members.len() + 8 * (4 + parts)
     }
 
     #[inline]

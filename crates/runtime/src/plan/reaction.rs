@@ -1,7 +1,7 @@
 //! What follows an event, or the start or end of a motive.
 
 use super::{Builder, Formula, MotivePlan};
-use crate::error::{ErrorKind, Result, fail, pick};
+use crate::error::{Limit, Result, fail, pick};
 use crate::graph::Function::*;
 use crate::graph::{Graph, Read, Scope, Typed, Val};
 use crate::ir::{self, PlaceId, Trigger, Type, Written};
@@ -161,13 +161,13 @@ impl Cascades<'_> {
             }
             if all.depth > MAX_NESTING {
                 fail!(
-                    ErrorKind::Limit,
+                    Limit::Nesting,
                     "these events emit each other in a circle, or pass the nesting limit of {MAX_NESTING}"
                 );
             }
             if all.size > MAX_NODES {
                 fail!(
-                    ErrorKind::Limit,
+                    Limit::Nodes,
                     "with all that it emits, this reaction passes the limit of {MAX_NODES} nodes after inlining"
                 );
             }

@@ -38,8 +38,8 @@ impl Changes {
     }
 
     pub(crate) fn between(old: &Compiled, new: &Compiled) -> Changes {
-        let [before, after] =
-            [old, new].map(|program| program.outline.get_or_init(|| outline(program)));
+        let [before, after] = [old, new].map(outline);
+        let (before, after) = (&before, &after);
         // A new archetype is one addition, not one for each of its parts.
         let is_in_both = |archetype: &String| {
             archetype.is_empty()
@@ -136,7 +136,7 @@ fn outline(program: &Compiled) -> Outline {
         .iter()
         .for_each(|of| _ = add("enum", &of.name, all(of.variants.iter().map(|name| hash(name)))));
     ir.events.iter().for_each(|name| _ = add("event", name, 0));
-    ir.archetypes.iter().for_each(|archetype| _ = add("archetype", &archetype.name, 0));
+    program.by_name.keys().for_each(|name| _ = add("archetype", name, 0));
     for sense in &vocabulary.senses {
         add("sense", &sense.name, 0);
         sense.fields.iter().for_each(|field| {

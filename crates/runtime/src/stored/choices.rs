@@ -4,6 +4,7 @@ use crate::agent::{Actor, Path};
 use crate::eval::Scene;
 use crate::handle::{Sense, Ticket};
 use crate::ir::Does;
+use crate::layout::CLOCK;
 use crate::named::{NamedState, StoredChoice, StoredEntry, StoredMember};
 use crate::plan::{EntryPlan, Plan};
 use crate::program::Compiled;
@@ -32,6 +33,7 @@ pub fn stow(program: &Compiled, scene: &Scene<'_>, state: &mut NamedState) {
             score: scene.page.number(layout.score, scene.row),
             actions: actions(program, scene.page.plan_index, *leaf).cloned().collect(),
             path: members.collect(),
+            began: Some(scene.word(layout.began())),
         });
         let targets = (0..layout.targets).filter_map(|target| {
             let sense = scene.word(layout.target_sense(target)).checked_sub(1)?;
@@ -81,6 +83,7 @@ pub fn restore(program: &Compiled, actor: &mut Actor<'_>, state: &mut NamedState
             continue;
         };
         actor.set_word(layout.ticket, choice.ticket.0);
+        actor.set_word(layout.began(), choice.began.unwrap_or(actor.word(CLOCK)));
         actor.page.set_number(layout.score, actor.row, choice.score);
         (0..)
             .zip(&path)

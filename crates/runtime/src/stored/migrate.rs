@@ -10,12 +10,14 @@ use crate::layout::{self, Cell};
 use crate::page::Page;
 use crate::plan::Plan;
 use crate::program::Compiled;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::mem::discriminant;
 
 pub struct Migration<'a> {
     old: Version<'a>,
     new: Version<'a>,
+    /// For each of the old plan's heirs, which of the new one's it is.
+    heirs: Vec<usize>,
     twins: Vec<(StateSlot, StateSlot)>,
     stowed: Vec<StateSlot>,
     restored: Vec<StateSlot>,
@@ -29,12 +31,21 @@ struct Version<'a> {
 }
 
 impl<'a> Migration<'a> {
-    pub fn new(old: (&'a Compiled, usize), new: (&'a Compiled, usize)) -> Migration<'a> {
-        let [old, new] = [old, new].map(|(program, plan_index)| Version {
-            program,
-            plan: &program.plans[plan_index],
-            plan_index,
-        });
+    /// `None` unless the archetypes of all the pages' agents go on, and go on sharing a plan.
+    pub fn new(old: &'a Compiled, new: &'a Compiled, pages: &[Page]) -> Option<Migration<'a>> {
+        let old = Version::new(old, pages.first()?.plan_index);
+        let mut heirs = vec![0; old.plan.heirs.all.len() + 1];
+        let present: FxHashSet<u64> = match old.plan.layout.heir {
+            Some(column) => pages.iter().flat_map(|page| page.words(column)).copied().collect(),
+            None => [0].into_iter().collect(),
+        };
+        let mut plan = None;
+        for heir in present.into_iter().map(|heir| heir as usize) {
+            let next = new.by_name.get(old.plan.name_of(heir)).filter(|_| !old.plan.frozen)?;
+            heirs[heir] = (*plan.get_or_insert(next.plan) == next.plan).then_some(next.heir)?;
+        }
+        let new = Version::new(new, plan?);
+
         let by_name =
             slots(old.program, old.plan).map(|slot| ((discriminant(&slot), old.name(slot)), slot));
         let mut unmatched: FxHashMap<_, _> = by_name.collect();
@@ -46,7 +57,19 @@ impl<'a> Migration<'a> {
                 None => restored.push(slot),
             }
         }
-        Migration { old, new, twins, stowed: unmatched.into_values().collect(), restored }
+        Some(Migration {
+            old,
+            new,
+            heirs,
+            twins,
+            stowed: unmatched.into_values().collect(),
+            restored,
+        })
+    }
+
+    /// The plan that it moves pages to.
+    pub fn plan_index(&self) -> usize {
+        self.new.plan_index
     }
 
     pub fn apply(&self, mut from: Page, shared: &Shared, machine: &mut Machine) -> Page {
@@ -54,6 +77,10 @@ impl<'a> Migration<'a> {
         let mut page = from.successor(new.plan_index, &new.plan.layout);
         for column in 0..layout::FIXED_WORDS {
             page.words_mut(column).copy_from_slice(from.words(column));
+        }
+        for row in (0..page.len()).filter(|_| new.plan.layout.heir.is_some()) {
+            let heir = self.heirs[Scene { plan: old.plan, shared, page: &from, row }.heir()];
+            Actor { plan: new.plan, shared, page: &mut page, row, machine }.become_heir(heir);
         }
         for twins in &self.twins {
             self.copy(*twins, &mut from, &mut page, shared, machine);
@@ -95,13 +122,16 @@ impl<'a> Migration<'a> {
             (StateSlot::Trait(was), StateSlot::Trait(index)) => {
                 let (was, own) = (&old.traits[was], &new.traits[index]);
                 numbers.push((was.overwritten, own.overwritten));
-                if (was.cell.default, was.cell.range, was.roll)
-                    != (own.cell.default, own.cell.range, own.roll)
+                let has_heirs = old.heir.or(new.heir).is_some();
+                if has_heirs
+                    || (was.cell.default, was.cell.range, was.roll)
+                        != (own.cell.default, own.cell.range, own.roll)
                 {
                     for row in
                         (0..page.len()).filter(|row| from.number(was.overwritten, *row) == 0.0)
                     {
-                        Actor { plan: self.new.plan, shared, page, row, machine }.follow_file(own);
+                        Actor { plan: self.new.plan, shared, page, row, machine }
+                            .follow_file(index);
                     }
                 }
             }
@@ -137,6 +167,10 @@ impl<'a> Migration<'a> {
 }
 
 impl<'a> Version<'a> {
+    fn new(program: &'a Compiled, plan_index: usize) -> Version<'a> {
+        Version { program, plan: &program.plans[plan_index], plan_index }
+    }
+
     fn cell(self, slot: StateSlot) -> Option<&'a Cell> {
         let layout = &self.plan.layout;
         match slot {

@@ -94,7 +94,7 @@ impl StateSlot {
                 let own = &layout.traits[index];
                 match value(Role::OverwrittenTrait, &own.cell) {
                     Some(()) => actor.page.set_number(own.overwritten, actor.row, 1.0),
-                    None => actor.follow_file(own),
+                    None => actor.follow_file(index),
                 }
             }
             StateSlot::Sense(index) => restore_list(

@@ -182,7 +182,7 @@ impl CallContext<'_> {
         for &(var, feed, stored) in places {
             match (stored, feed.values) {
                 (Some((cell, overwritten)), Column::Numbers(values))
-                    if self.scratch.journal.is_none() =>
+                    if self.scratch.events.is_none() =>
                 {
                     let is_run = page.is_run;
                     let (column, agents) = page.numbers_and_agents(cell.column);
@@ -225,7 +225,7 @@ impl CallContext<'_> {
             form.cells.clear();
             form.cells.extend(cells);
         }
-        let is_plain = form.cells.len() == vars.len() && self.scratch.journal.is_none();
+        let is_plain = form.cells.len() == vars.len() && self.scratch.events.is_none();
         if is_plain && numbers.iter().all(|number| number.is_finite()) {
             for ((column, range), number) in form.cells.iter().zip(numbers) {
                 page.set_number(*column, row, confine(*number, range.low, range.high));

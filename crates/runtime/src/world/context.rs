@@ -1,7 +1,7 @@
 //! What a call needs besides the agent. A world and each of its parts have their own.
 
 use super::bulk::RowForm;
-use super::journal::Logged;
+use super::events::WorldEvent;
 use super::names::Names;
 use crate::agent::{Actor, Outcome};
 use crate::decide::{BatchScratch, Selector};
@@ -34,12 +34,13 @@ pub struct Scratch {
     pub values: Vec<Value>,
     pub ranks: Vec<u32>,
     pub row_form: RowForm,
-    pub journal: Option<Vec<Logged>>,
+    /// Those not yet dealt to followers, while there are any.
+    pub events: Option<Vec<WorldEvent>>,
     /// How many of a part's calls came before its step.
     pub logged_before_step: usize,
 }
 
-/// Only the faults are state. A clone's calls are not the original's, so it keeps no journal.
+/// Only the faults are state. A clone's calls are not the original's, so it keeps no events.
 impl Clone for Scratch {
     fn clone(&self) -> Scratch {
         let mut clone = Scratch::default();
@@ -75,9 +76,9 @@ impl<'a> CallContext<'a> {
     }
 
     #[inline]
-    pub fn log(&mut self, call: impl FnOnce() -> Logged) {
-        if let Some(journal) = &mut self.scratch.journal {
-            journal.push(call());
+    pub fn log(&mut self, call: impl FnOnce() -> WorldEvent) {
+        if let Some(events) = &mut self.scratch.events {
+            events.push(call());
         }
     }
 }

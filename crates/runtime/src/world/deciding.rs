@@ -2,7 +2,7 @@
 
 use super::World;
 use super::context::{CallContext, Scratch};
-use super::journal::Logged;
+use super::events::WorldEvent;
 use crate::agent::{Actor, Ending};
 use crate::decide::{BatchPlan, Job, Selection};
 use crate::decision::{Committed, Decision, Decisions, Steps};
@@ -23,11 +23,17 @@ impl World {
     pub fn decide_in(&mut self, agent: Agent, entry: Entry) -> Result<Decision> {
         let (mut context, page, row) = self.open(agent)?;
         // A decision is large, so the usual path builds it right where the caller wants it.
-        if context.scratch.journal.is_none() {
+        if context.scratch.events.is_none() {
             return context.decide(page, row, entry);
         }
         let decided = context.decide(page, row, entry);
-        decided.inspect(|decision| context.log(|| Logged::Decide(entry, decision.clone())))
+        decided.inspect(|decision| {
+            context.log(|| WorldEvent::Decided {
+                entry,
+                decision: decision.clone(),
+                proposal: None,
+            })
+        })
     }
 
     /// Decides an entry for every agent that has it, exactly as each would decide alone. `out` is
@@ -137,8 +143,12 @@ impl CallContext<'_> {
                 has_targets,
             );
         }
-        if let Some(journal) = &mut self.scratch.journal {
-            journal.extend(out.iter().map(|decision| Logged::Decide(entry, decision.into())));
+        if let Some(events) = &mut self.scratch.events {
+            events.extend(out.iter().map(|decision| WorldEvent::Decided {
+                entry,
+                decision: decision.into(),
+                proposal: None,
+            }));
         }
         Ok(())
     }
@@ -180,8 +190,8 @@ impl CallContext<'_> {
                 stored.throws = stored.throws.wrapping_add(1);
             }
         }
-        self.log(|| Logged::End {
-            key: page.agents[row].key,
+        self.log(|| WorldEvent::Ended {
+            agent: page.agents[row],
             entry,
             failed: ending == Ending::Failed,
         });

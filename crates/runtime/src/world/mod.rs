@@ -2,11 +2,12 @@
 
 mod bulk;
 mod context;
-mod current;
 mod deciding;
-pub mod journal;
+mod events;
+mod inspecting;
 mod names;
 mod part;
+mod recorded;
 mod reload;
 mod roster;
 mod search;
@@ -14,22 +15,24 @@ mod see;
 mod sense_input;
 mod values;
 
+pub use events::{Follower, WorldEvent};
 pub use part::Part;
+pub use recorded::Recorded;
 pub use search::{Proposal, Search};
 pub use values::Tank;
 
-use crate::error::{ErrorKind, Location, Result, fail};
+use crate::error::{Location, Result};
 use crate::eval::{Scene, Shared};
 use crate::handle::{Agent, Key, Seed};
 use crate::program::Program;
 use crate::stored::{StoredAgent, Values};
 use crate::time::{self, Dial};
 use context::{CallContext, Scratch};
-use journal::Logged;
+use events::Followers;
 use names::Names;
 use roster::Roster;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 /// Agents, their state, and the program that they run.
 ///
@@ -51,10 +54,9 @@ pub struct World {
     scratch: Scratch,
     /// One for each part that the world has been split into.
     spares: Vec<Scratch>,
-    /// The step of a split whose parts' calls are not yet in the journal.
+    /// The step of a split whose parts' events are not yet gathered.
     unlogged_split: Option<f64>,
-    /// The journal is kept only while this lives.
-    journal_reader: Weak<()>,
+    followers: Followers,
 }
 
 /// A place where a factor, score, argument, rate, rain cell or written value came out NaN or
@@ -71,8 +73,6 @@ pub struct Fault {
 impl World {
     /// A world with no agents, at `00:00` on day 0.
     pub fn new(program: &Program, seed: Seed) -> World {
-        let mut names = Names::default();
-        names.learn(&program.0);
         let (dial, work_limit) = (Dial::default(), crate::limits::MAX_WORK);
         let mut world = World {
             program: program.clone(),
@@ -81,12 +81,12 @@ impl World {
             dormant: Values::new(),
             roster: Roster::new(&program.0),
             latest_clock: 0,
-            names: Arc::new(names),
+            names: Arc::new(Names::new(&program.0)),
             faults: BTreeMap::new(),
             scratch: Scratch::default(),
             spares: Vec::new(),
             unlogged_split: None,
-            journal_reader: Weak::new(),
+            followers: Followers::default(),
         };
         world.restore_world_values();
         world
@@ -99,19 +99,18 @@ impl World {
 
     /// Adds an agent. No two living agents may have the same key.
     pub fn spawn(&mut self, archetype: &str, key: Key) -> Result<Agent> {
-        let archetype = names::normalized(archetype);
-        if !self.program.0.by_name.contains_key(&*archetype) {
-            fail!(ErrorKind::UnknownName, "the program has no archetype named `{archetype}`");
-        }
-        let agent = self.admit(StoredAgent::spawned(key, &archetype, self.seed))?;
-        self.log(|| Logged::Spawn(key, archetype.into_owned()));
+        let found = self.program.0.archetype(archetype)?;
+        let program = self.program.clone();
+        let archetype = program.0.plans[found.plan].name_of(found.heir);
+        let agent = self.admit(StoredAgent::spawned(key, archetype, self.seed))?;
+        self.log(|| WorldEvent::Spawned { agent, archetype: archetype.into(), values: Vec::new() });
         Ok(agent)
     }
 
     /// Removes an agent. Its handle goes stale, and its key is free again.
     pub fn despawn(&mut self, agent: Agent) -> Result<()> {
         self.roster.remove(&self.program.0, agent)?;
-        self.log(|| Logged::Despawn(agent.key));
+        self.log(|| WorldEvent::Despawned { agent });
         Ok(())
     }
 
@@ -145,7 +144,7 @@ impl World {
         }
         self.shared.dial.turn(ticks);
         self.shared.version += 1;
-        self.log(|| Logged::Advance(None, seconds));
+        self.log(|| WorldEvent::Advanced { agent: None, seconds });
         Ok(())
     }
 
@@ -156,7 +155,7 @@ impl World {
         self.latest_clock = self.latest_clock.max(clock + ticks);
         let (mut context, page, row) = self.open(agent)?;
         context.actor(page, row).advance(ticks);
-        self.log(|| Logged::Advance(Some(agent.key), seconds));
+        self.log(|| WorldEvent::Advanced { agent: Some(agent), seconds });
         Ok(())
     }
 
@@ -174,7 +173,7 @@ impl World {
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
         self.shared.dial.set_time(seconds)?;
         self.shared.version += 1;
-        self.log(|| Logged::SetTime(seconds));
+        self.log(|| WorldEvent::SetTime { seconds });
         Ok(())
     }
 
@@ -182,7 +181,7 @@ impl World {
     pub fn set_day(&mut self, day: f64) -> Result<()> {
         self.shared.dial.set_day(day)?;
         self.shared.version += 1;
-        self.log(|| Logged::SetDay(day));
+        self.log(|| WorldEvent::SetDay { day });
         Ok(())
     }
 
@@ -197,7 +196,7 @@ impl World {
     /// 100,000,000.
     pub fn set_work_limit(&mut self, nodes: u64) {
         self.shared.work_limit = nodes;
-        self.log(|| Logged::WorkLimit(nodes));
+        self.log(|| WorldEvent::SetWorkLimit { nodes });
     }
 
     /// Makes each agent keep its latest events, for explanations to show what filled its tanks.
@@ -214,7 +213,7 @@ impl World {
 
     #[inline]
     fn context(&mut self) -> (CallContext<'_>, &mut Roster) {
-        self.tend_journal();
+        self.tend_events();
         let context = CallContext {
             program: &self.program.0,
             shared: &self.shared,
@@ -287,6 +286,11 @@ impl std::fmt::Debug for World {
 impl<'a> Scene<'a> {
     pub fn archetype(&self) -> &'a str {
         let frozen = self.page.extras(self.row).and_then(|extras| extras.frozen.as_ref());
-        frozen.map_or(&self.plan.name, |frozen| &frozen.archetype)
+        frozen.map_or(self.plan.name_of(self.heir()), |frozen| &frozen.archetype)
+    }
+
+    /// Which of its plan's heirs the agent is, or 0.
+    pub fn heir(&self) -> usize {
+        self.plan.layout.heir.map_or(0, |column| self.word(column) as usize)
     }
 }

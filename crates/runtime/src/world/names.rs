@@ -2,18 +2,17 @@
 
 use super::World;
 use crate::error::{Error, ErrorKind, Result, fail};
-use crate::handle::{Action, Entry, Event, Field, Handle, Kind, Sense, Var, Variant};
+use crate::handle::{Action, Entry, Event, Field, Handle, Kind, Sense, Var, Variant, normalized};
 use crate::plan::Own;
-use crate::program::Compiled;
+use crate::program::{Compiled, NameTable};
 use crate::stored::NamedState;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::borrow::Cow;
-use unicode_normalization::UnicodeNormalization;
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
 /// Every name that any of the world's programs has had.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Names {
-    all: FxHashMap<u64, (Kind, Box<str>)>,
+    all: Arc<NameTable>,
     /// Names that an edit took from the program, an archetype or a sense. The game still uses
     /// them, and that is harmless.
     retired: FxHashSet<u64>,
@@ -83,6 +82,10 @@ impl World {
 }
 
 impl Names {
+    pub fn new(program: &Compiled) -> Names {
+        Names { all: program.names.clone(), retired: FxHashSet::default() }
+    }
+
     pub fn name(&self, handle: impl Handle) -> &str {
         self.all.get(&handle.bits()).map_or("?", |(_, name)| name)
     }
@@ -99,35 +102,30 @@ impl Names {
         self.retired.iter().any(|name| self.all.get(name).is_some_and(|known| known.0 == kind))
     }
 
-    pub fn learn(&mut self, program: &Compiled) {
-        program.names().for_each(|(kind, name)| _ = self.add(kind, name));
-    }
-
     /// Retires what the new program has lost.
     pub fn succeed(&mut self, old: &Compiled, new: &Compiled) {
-        self.learn(new);
+        new.names.values().for_each(|(kind, name)| _ = self.add(*kind, name));
         self.retire_absent(new);
-        for plan in &old.plans {
-            let Some(heir) = new.by_name.get(&plan.name).map(|plan_index| &new.plans[*plan_index])
-            else {
-                continue;
-            };
+        let kept = old.by_name.iter().filter_map(|(name, was)| Some((was, new.by_name.get(name)?)));
+        let pairs: FxHashSet<_> = kept.map(|(was, is)| (was.plan, is.plan)).collect();
+        for (was, is) in pairs {
+            let (plan, next) = (&old.plans[was], &new.plans[is]);
             let stored =
                 plan.own.iter().filter(|(_, own)| !matches!(own, Own::Let(_))).map(|(var, _)| var);
             let lost = stored
                 .chain(old.vocabulary.input_index.keys())
-                .filter(|var| new.stored(heir, **var).is_none());
+                .filter(|var| new.stored(next, **var).is_none());
             self.retired.extend(lost.map(|var| var.0));
             let entries = plan.entries.iter().map(|entry| entry.handle);
             self.retired
-                .extend(entries.filter(|entry| heir.entry(*entry).is_none()).map(|entry| entry.0));
+                .extend(entries.filter(|entry| next.entry(*entry).is_none()).map(|entry| entry.0));
         }
         let worlds = old.vocabulary.world_index.keys();
         self.retired.extend(
             worlds.filter(|var| !new.vocabulary.world_index.contains_key(var)).map(|var| var.0),
         );
         for (sense, index) in &old.vocabulary.sense_index {
-            let heir = new
+            let kept = new
                 .vocabulary
                 .sense_index
                 .get(sense)
@@ -135,7 +133,7 @@ impl Names {
             let fields = old.vocabulary.senses[*index].handles.iter();
             self.retired.extend(
                 fields
-                    .filter(|field| !heir.is_some_and(|heir| heir.contains(field)))
+                    .filter(|field| !kept.is_some_and(|kept| kept.contains(field)))
                     .map(|field| field.0),
             );
         }
@@ -184,13 +182,14 @@ impl Names {
 
     fn add(&mut self, kind: Kind, name: &str) -> u64 {
         let hash = kind.hash(name);
-        self.all.entry(hash).or_insert_with(|| (kind, name.into()));
+        if !self.all.contains_key(&hash) {
+            Arc::make_mut(&mut self.all).insert(hash, (kind, name.into()));
+        }
         hash
     }
 
     fn retire_absent(&mut self, program: &Compiled) {
-        let present: FxHashSet<u64> = program.names().map(|(kind, name)| kind.hash(name)).collect();
-        self.retired.extend(self.all.keys().filter(|name| !present.contains(name)));
+        self.retired.extend(self.all.keys().filter(|name| !program.names.contains_key(name)));
     }
 
     fn resolve(&self, kind: Kind, name: &str) -> Result<u64> {
@@ -200,9 +199,4 @@ impl Names {
         }
         Ok(hash)
     }
-}
-
-/// Names are compared in NFC.
-pub fn normalized(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() { name.into() } else { name.nfc().collect::<String>().into() }
 }

@@ -42,7 +42,7 @@ impl World {
             fail!(ErrorKind::BadValue, "a world can't be split into 0 parts");
         }
         let ticks = self.step_for_all(seconds)?;
-        self.tend_journal();
+        self.tend_events();
         let before = self.shared.clone();
         self.shared.dial.turn(ticks);
         self.shared.version += 1;
@@ -52,7 +52,7 @@ impl World {
         if self.spares.len() < parts {
             self.spares.resize_with(parts, Scratch::default);
         }
-        let is_logged = self.scratch.journal.is_some();
+        let is_logged = self.scratch.events.is_some();
         self.unlogged_split = is_logged.then_some(seconds);
 
         let mut pages =
@@ -60,7 +60,7 @@ impl World {
                 pages.iter_mut().enumerate().map(move |(number, page)| ((plan_index, number), page))
             });
         let split = self.spares.iter_mut().take(parts).enumerate().map(|(part, scratch)| {
-            scratch.journal = is_logged.then(Vec::new);
+            scratch.events = is_logged.then(Vec::new);
             let share = count * (part + 1) / parts - count * part / parts;
             let mut own = Vec::with_capacity(share);
             own.extend(pages.by_ref().take(share));
@@ -189,7 +189,7 @@ impl Part<'_> {
                 ticks,
             );
         }
-        self.scratch.logged_before_step = self.scratch.journal.as_ref().map_or(0, Vec::len);
+        self.scratch.logged_before_step = self.scratch.events.as_ref().map_or(0, Vec::len);
     }
 
     /// See [`World::decide_all`]. The world keeps the decisions' memory for the next split.

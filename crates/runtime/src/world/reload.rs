@@ -2,14 +2,15 @@
 
 use super::World;
 use super::context::Scratch;
-use super::journal::Logged;
+use super::events::WorldEvent;
 use super::roster::Roster;
 use crate::error::{ErrorKind, Location, Result, fail};
 use crate::eval::Scene;
 use crate::handle::Agent;
 use crate::program::Program;
 use crate::stored::{
-    Changes, Migration, Role, Save, StoredAgent, StoredWorld, Values, restore_value, stow_value,
+    Agents, Changes, Migration, Role, Save, StoredAgent, StoredWorld, Values, restore_value,
+    stow_value,
 };
 use std::sync::Arc;
 
@@ -35,19 +36,19 @@ impl World {
         let by_plan =
             std::mem::replace(&mut self.roster.by_plan, vec![Vec::new(); new.plans.len()]);
         let mut unmatched = Vec::new();
-        for ((plan_index, pages), plan) in by_plan.into_iter().enumerate().zip(&old.plans) {
-            match new.by_name.get(&plan.name).filter(|_| !plan.frozen && !pages.is_empty()) {
-                Some(&heir) => {
-                    let migration = Migration::new((old, plan_index), (new, heir));
+        for pages in by_plan {
+            let is_free = |it: &Migration| self.roster.by_plan[it.plan_index()].is_empty();
+            match Migration::new(old, new, &pages).filter(is_free) {
+                Some(migration) => {
                     let moved = pages
                         .into_iter()
                         .map(|page| migration.apply(page, &self.shared, &mut self.scratch.machine));
-                    self.roster.place_all(heir, moved.collect());
+                    self.roster.place_all(migration.plan_index(), moved.collect());
                 }
                 None => unmatched.extend(pages),
             }
         }
-        // Agents that freeze, thaw or stay frozen go one by one.
+        // Agents that freeze, thaw, stay frozen, or begin or cease to share a plan go one by one.
         for (page, row) in
             unmatched.iter().flat_map(|page| (0..page.len()).map(move |row| (page, row)))
         {
@@ -57,7 +58,7 @@ impl World {
             );
             self.settle(page.agents[row], stored);
         }
-        self.log(|| Logged::Reload(program.clone()));
+        self.log(|| WorldEvent::Reloaded { program: program.clone() });
         Changes::between(old, new)
     }
 
@@ -74,17 +75,14 @@ impl World {
             names: self.names.stored(),
             faults: faults.collect(),
         };
-        let scenes = self.agents().filter_map(|agent| self.scene(agent).ok());
-        Save::new(
-            Some(world),
-            scenes.map(|scene| StoredAgent::of(&self.program.0, &scene)).collect(),
-        )
+        let pages = self.roster.pages().cloned().collect();
+        Save::new(Some(world), Agents::copied(&self.program, &self.shared, pages))
     }
 
     /// Replaces the world's state with a saved world's, keeping the program. Agents have the handles
     /// and indexes that they had then; [`World::agent`] finds them by key.
     pub fn load(&mut self, save: &Save) -> Result<()> {
-        let Some(world) = &save.0.world else {
+        let Some(world) = save.world() else {
             fail!(ErrorKind::BadData, "this is a save of one agent, not of a world");
         };
         (self.seed, self.shared.dial, self.latest_clock) = (world.seed, world.dial, 0);
@@ -97,31 +95,33 @@ impl World {
             faults.map(|(file, line, column, count)| (Location { file, line, column }, count)),
         );
 
-        let keys = save.0.agents.iter().map(|agent| agent.key);
+        let keys = save.agents().keys();
         let (roster, agents) =
             Roster::restored(&self.program.0, &world.generations, &world.free, keys);
         self.roster = roster;
-        for (agent, stored) in agents.into_iter().zip(&save.0.agents) {
-            self.settle(agent, stored.clone());
+        for (agent, stored) in agents.into_iter().zip(save.agents().iter()) {
+            self.settle(agent, stored);
             self.retire_dormant(agent);
         }
-        self.log(|| Logged::Load(save.clone()));
+        self.log(|| WorldEvent::Loaded { agent: None, save: save.clone() });
         Ok(())
     }
 
     /// Saves one agent, as when its region is streamed out.
     pub fn save_agent(&self, agent: Agent) -> Result<Save> {
-        Ok(Save::new(None, vec![StoredAgent::of(&self.program.0, &self.scene(agent)?)]))
+        let scene = self.scene(agent)?;
+        let page = scene.page.snapshot(scene.row, &scene.plan.layout);
+        Ok(Save::new(None, Agents::copied(&self.program, &self.shared, vec![page])))
     }
 
     /// Adds a saved agent, under its own key and with its own dice. No time has passed for it.
     pub fn load_agent(&mut self, save: &Save) -> Result<Agent> {
-        let (None, [stored]) = (&save.0.world, save.0.agents.as_slice()) else {
+        let (None, Some(stored)) = (save.world(), save.agents().iter().next()) else {
             fail!(ErrorKind::BadData, "this is a save of a world, not of one agent");
         };
-        let agent = self.admit(stored.clone())?;
+        let agent = self.admit(stored)?;
         self.retire_dormant(agent);
-        self.log(|| Logged::LoadAgent(save.clone()));
+        self.log(|| WorldEvent::Loaded { agent: Some(agent), save: save.clone() });
         Ok(agent)
     }
 

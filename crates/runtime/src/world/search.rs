@@ -1,7 +1,8 @@
 //! Deciding in two halves, a pure evaluation and a commit, and spreading the first over frames.
 
 use super::World;
-use super::journal::{Logged, Recorded};
+use super::events::WorldEvent;
+use super::recorded::Recorded;
 use crate::agent::{Actor, Outcome, Path};
 use crate::decide::{Halt, Selection, Selector};
 use crate::decision::{Decision, Step};
@@ -133,11 +134,8 @@ impl World {
             }
         }
 
-        let recorded = self
-            .scratch
-            .journal
-            .is_some()
-            .then(|| Recorded::of(self, scene.plan, &basis, &outcome));
+        let recorded =
+            self.scratch.events.is_some().then(|| Recorded::of(self, scene.plan, &basis, &outcome));
         let (mut context, page, row) = self.open(basis.agent)?;
         let vocabulary = &context.program.vocabulary;
         let committed = match basis.index {
@@ -154,7 +152,11 @@ impl World {
         let decision =
             Decision { agent: basis.agent, steps: outcome.steps, score: outcome.score, committed };
         recorded.into_iter().for_each(|recorded| {
-            context.log(|| Logged::Commit(basis.entry, recorded, decision.clone()))
+            context.log(|| WorldEvent::Decided {
+                entry: basis.entry,
+                decision: decision.clone(),
+                proposal: Some(Box::new(recorded)),
+            })
         });
         Ok(decision)
     }

@@ -2,7 +2,7 @@
 
 use super::bulk::Feed;
 use super::context::CallContext;
-use super::journal::Logged;
+use super::events::WorldEvent;
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Field, Kind, Sense};
 use crate::ir::{Range as Bounds, Type};
@@ -138,8 +138,8 @@ impl<'a> CallContext<'a> {
         self.log(|| {
             let feeds = || input.feeds.iter();
             let values = span.clone().flat_map(|item| feeds().map(move |(_, feed)| feed.at(item)));
-            Logged::See {
-                key: page.agents[row].key,
+            WorldEvent::Saw {
+                agent: page.agents[row],
                 sense: input.sense,
                 fields: feeds().map(|(field, _)| field).collect(),
                 values: values.collect(),

@@ -2,9 +2,9 @@
 
 use super::World;
 use super::context::{CallContext, not_finite};
-use super::journal::Logged;
+use super::events::WorldEvent;
 use super::names::Names;
-use crate::error::{Error, ErrorKind, Result, fail};
+use crate::error::{Error, ErrorKind, Limit, Result, fail};
 use crate::eval::{Machine, Scene};
 use crate::handle::{Agent, Event, Kind, Var};
 use crate::layout;
@@ -52,7 +52,7 @@ impl World {
                     self.name(var),
                     self.shared.work_limit
                 );
-                return Err(Error::new(ErrorKind::Limit, message)
+                return Err(Error::new(Limit::Work, message)
                     .at(formula.place)
                     .located(&program.ir));
             }
@@ -87,7 +87,7 @@ impl World {
         } else {
             return Err(self.not_a_world_value(var));
         }
-        self.log(|| Logged::Set(None, var, value));
+        self.log(|| WorldEvent::Set { agent: None, var, value });
         Ok(())
     }
 
@@ -159,7 +159,7 @@ impl CallContext<'_> {
             }
             None => self.set_dormant(page, row, var, value)?,
         }
-        self.log(|| Logged::Set(Some(page.agents[row].key), var, value));
+        self.log(|| WorldEvent::Set { agent: Some(page.agents[row]), var, value });
         Ok(())
     }
 
@@ -186,7 +186,7 @@ impl CallContext<'_> {
                 page.extras_mut(row).dormant.events.insert(self.names.name(event).into(), clock);
             }
         }
-        self.log(|| Logged::Emit(page.agents[row].key, event, amount));
+        self.log(|| WorldEvent::Emitted { agent: page.agents[row], event, amount });
         Ok(())
     }
 

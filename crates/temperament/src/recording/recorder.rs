@@ -3,19 +3,17 @@
 use std::fmt;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use temperament_calls::recording::{END, Transcript};
-use temperament_runtime::journal::Logged;
-use temperament_runtime::{World, limits};
+use temperament_runtime::{Follower, World, WorldEvent, limits};
 
 use super::ring::Ring;
 use crate::output::{Claim, Output};
 
 /// Records a world's calls, for `temperament replay` and `temperament diff`.
 ///
-/// The game goes on calling the world as before, and calls [`Recorder::record`] once a frame. A
-/// world has one recorder at a time, and notes its calls until that is stopped or dropped.
+/// The game goes on calling the world as before, and calls [`Recorder::record`] once a frame.
+/// The world notes its calls until the recorder is stopped or dropped.
 ///
 /// ```
 /// use temperament::{Key, Recorder, Seed, World, compile_text};
@@ -42,8 +40,8 @@ pub struct Recorder {
     transcript: Transcript,
     /// How far the world has advanced since recording began.
     ticks: u64,
-    /// The world keeps its journal while this lives.
-    reader: Option<Arc<()>>,
+    /// None once the recording has ended.
+    reader: Option<Follower>,
 }
 
 enum Sink {
@@ -67,7 +65,7 @@ impl Recorder {
         let mut file = Claim::emptied(path.as_ref())?;
         file.0.write_all(&std::mem::take(&mut transcript.bytes))?;
         let sink = Sink::File(file, path.as_ref().canonicalize()?);
-        Ok(Recorder { sink, transcript, ticks: 0, reader: Some(world.open_journal()) })
+        Ok(Recorder { sink, transcript, ticks: 0, reader: Some(world.follow()) })
     }
 
     /// Keeps the last stretch of the game in about this many bytes of memory, until
@@ -76,7 +74,7 @@ impl Recorder {
     /// A budget too small for four copies of the world's program and state is raised to that.
     pub fn buffered(world: &mut World, bytes: usize) -> Recorder {
         let sink = Sink::Buffer(Ring::new(bytes));
-        let (transcript, reader) = (Transcript::new(world), Some(world.open_journal()));
+        let (transcript, reader) = (Transcript::new(world), Some(world.follow()));
         let mut recorder = Recorder { sink, transcript, ticks: 0, reader };
         if let Err(error) = recorder.checkpoint_if_due(world) {
             recorder.sink = Sink::Broken(error.to_string());
@@ -132,15 +130,15 @@ impl Recorder {
         if let Sink::Broken(cause) = &self.sink {
             return Err(ended(cause));
         }
-        match world.take_journal() {
-            Some(journal) => journal.into_iter().try_for_each(|logged| {
-                if let Logged::Advance(None, seconds) = logged {
+        match self.reader.as_ref().and_then(|reader| world.events(reader)) {
+            Some(events) => events.into_iter().try_for_each(|event| {
+                if let WorldEvent::Advanced { agent: None, seconds, .. } = event {
                     self.ticks = self.ticks.saturating_add(limits::ticks(seconds));
                 }
-                self.transcript.logged(world, logged)
+                self.transcript.event(world, event)
             })?,
             None => {
-                self.reader = Some(world.open_journal());
+                self.reader = Some(world.follow());
                 self.transcript.jump(world)?;
             }
         }

@@ -147,7 +147,7 @@ fn reloads_loads_and_rollbacks_replay_exactly() {
 
     assert_eq!(verify(game.path("a.jsonl")), Ok(game.decisions));
     assert_eq!(read(&game.path("a.jsonl")).cut_after(), None);
-    assert!(game.world.take_journal().is_none());
+    assert!(!game.world.is_followed());
 }
 
 #[test]
@@ -241,8 +241,8 @@ fn a_dropped_recorder_leaves_the_world_keeping_nothing() {
     let mut recorder = Recorder::buffered(&mut game.world, 1 << 20);
     game.play(0..3, &mut recorder);
     game.frame(3).unwrap();
-    assert!(game.world.take_journal().is_some_and(|calls| !calls.is_empty()));
+    assert!(game.world.is_followed());
     drop(recorder);
     game.frame(4).unwrap();
-    assert!(game.world.take_journal().is_none());
+    assert!(!game.world.is_followed());
 }

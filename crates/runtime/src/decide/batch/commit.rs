@@ -139,6 +139,11 @@ impl BatchPlan {
         if let Some([tickets, issued]) = page.word_columns([entry.ticket, layout::TICKETS]) {
             issue_tickets(tickets, issued, results);
         }
+        if let Some([began, clocks]) = page.word_columns([entry.began(), layout::CLOCK]) {
+            let changed =
+                (0..began.len()).filter(|row| results.tickets[*row] != results.before[*row]);
+            changed.for_each(|row| began[row] = clocks[row]);
+        }
     }
 }
 

@@ -40,6 +40,9 @@ impl BatchPlan {
         page.set_word(layout::TICKETS, row, issued);
         page.set_number(entry.score, row, score);
         let changed = ticket != before;
+        if changed {
+            page.set_word(entry.began(), row, page.word(layout::CLOCK, row));
+        }
         let ended =
             SmallVec::from_buf_and_len([Ticket(before); 2], (changed & (before != 0)).into());
         Some(Decision {

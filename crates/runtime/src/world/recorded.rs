@@ -1,55 +1,15 @@
-//! The calls that changed a world, for a recorder to write down.
-//!
-//! Bulk calls and crowd decisions appear as one call for each agent, which replays to the same bits.
-
-#![allow(missing_docs)]
+//! A proposal by name, so that a recording can commit it again.
 
 use super::World;
 use super::search::{Basis, Proposal};
 use crate::agent::Outcome;
 use crate::decision::Decision;
 use crate::error::{Error, ErrorKind, Result};
-use crate::handle::{Action, Agent, Entry, Event, Field, Key, Sense, Var};
+use crate::handle::{Action, Agent, Entry, Var};
 use crate::plan::{Own, Plan};
-use crate::program::Program;
-use crate::stored::{Datum, Save};
+use crate::stored::Datum;
 use crate::value::Value;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
-
-#[derive(Clone, Debug)]
-pub enum Logged {
-    Spawn(Key, String),
-    Despawn(Key),
-    /// Without a key, a world value.
-    Set(Option<Key>, Var, Value),
-    SetTime(f64),
-    SetDay(f64),
-    /// `values` has a row for each id.
-    See {
-        key: Key,
-        sense: Sense,
-        fields: Vec<Field>,
-        ids: Vec<u64>,
-        values: Vec<Value>,
-    },
-    Emit(Key, Event, f64),
-    /// Without a key, the whole world.
-    Advance(Option<Key>, f64),
-    Decide(Entry, Decision),
-    /// A proposal may come from an earlier state or from part of a search, so deciding again
-    /// wouldn't give it back. [`World::recommit`] does.
-    Commit(Entry, Recorded, Decision),
-    End {
-        key: Key,
-        entry: Entry,
-        failed: bool,
-    },
-    Reload(Program),
-    Load(Save),
-    LoadAgent(Save),
-    WorkLimit(u64),
-}
 
 /// A proposal by name. This is part of the recording format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,23 +26,6 @@ pub struct Recorded {
 }
 
 impl World {
-    /// Begins an empty journal, which is kept until what this gives is dropped.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn open_journal(&mut self) -> Arc<()> {
-        self.tend_journal();
-        let reader = Arc::new(());
-        (self.scratch.journal, self.journal_reader) = (Some(Vec::new()), Arc::downgrade(&reader));
-        reader
-    }
-
-    /// The calls since this was last called, or `None` if no journal is kept. A clone keeps none.
-    #[doc(hidden)]
-    pub fn take_journal(&mut self) -> Option<Vec<Logged>> {
-        self.tend_journal();
-        self.scratch.journal.as_mut().map(std::mem::take)
-    }
-
     /// The work limit, which a save doesn't hold.
     #[doc(hidden)]
     pub fn work_limit(&self) -> u64 {
@@ -110,36 +53,6 @@ impl World {
             outcome: outcome.ok_or_else(misfit)?,
             faults: Default::default(),
         })
-    }
-
-    #[inline]
-    pub(super) fn log(&mut self, call: impl FnOnce() -> Logged) {
-        self.context().0.log(call);
-    }
-
-    /// Takes in the calls of the latest split's parts, and drops a journal that nobody will read.
-    #[inline]
-    pub(super) fn tend_journal(&mut self) {
-        if let Some(seconds) = self.unlogged_split {
-            self.gather_journals(seconds);
-        }
-        if self.scratch.journal.is_some() && self.journal_reader.strong_count() == 0 {
-            self.scratch.journal = None;
-        }
-    }
-
-    /// Parts are independent, so their calls replay as those before the step, it, and those after.
-    #[cold]
-    fn gather_journals(&mut self, seconds: f64) {
-        self.unlogged_split = None;
-        let Some(journal) = &mut self.scratch.journal else { return };
-        let mut after = vec![Logged::Advance(None, seconds)];
-        for spare in &mut self.spares {
-            let mut calls = spare.journal.take().unwrap_or_default().into_iter();
-            journal.extend(calls.by_ref().take(spare.logged_before_step));
-            after.extend(calls);
-        }
-        journal.extend(after);
     }
 }
 

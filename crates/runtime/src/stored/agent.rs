@@ -1,0 +1,161 @@
+//! One agent by name, as a save holds it and as it is spawned.
+
+use super::slot::slots;
+use crate::agent::Actor;
+use crate::eval::{Machine, Scene, Shared};
+use crate::handle::{Agent, Key, Ticket};
+use crate::layout;
+use crate::named::{NamedState, Values};
+use crate::page::{EventRecord, Extras, Frozen, Page, Retry};
+use crate::program::{Archetype, Compiled};
+use crate::time::MAX_CLOCK;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredAgent {
+    pub key: Key,
+    pub archetype: String,
+    pub default_entry: Option<String>,
+    pub seed: u64,
+    pub clock: u64,
+    pub tickets: u64,
+    pub state: NamedState,
+    pub retries: Vec<Retry>,
+    pub ended: Vec<(String, Ticket)>,
+    pub history: Vec<EventRecord>,
+}
+
+impl StoredAgent {
+    pub fn spawned(key: Key, archetype: &str, world_seed: u64) -> StoredAgent {
+        StoredAgent {
+            key,
+            archetype: archetype.into(),
+            default_entry: None,
+            seed: crate::dice::agent_seed(world_seed, key.0),
+            clock: 0,
+            tickets: 0,
+            state: NamedState::default(),
+            retries: Vec::new(),
+            ended: Vec::new(),
+            history: Vec::new(),
+        }
+    }
+
+    pub fn of(program: &Compiled, scene: &Scene<'_>) -> StoredAgent {
+        let Extras { mut retries, ended, dormant: mut state, frozen, history } =
+            scene.page.extras(scene.row).cloned().unwrap_or_default();
+        slots(program, scene.plan).for_each(|slot| slot.stow(program, scene, &mut state));
+        let Frozen { archetype, default_entry } = frozen.unwrap_or_else(|| Frozen {
+            archetype: scene.archetype().into(),
+            default_entry: scene
+                .plan
+                .entries
+                .get(scene.plan.default_entry)
+                .map(|entry| entry.name.clone()),
+        });
+        let [seed, clock, tickets] =
+            [layout::SEED, layout::CLOCK, layout::TICKETS].map(|column| scene.word(column));
+        retries.retain(|retry| retry.until > clock);
+        let key = scene.page.agents[scene.row].key;
+        StoredAgent {
+            key,
+            archetype,
+            default_entry,
+            seed,
+            clock,
+            tickets,
+            state,
+            retries,
+            ended,
+            history: history.into(),
+        }
+    }
+
+    /// A page of just this agent, frozen if the program lacks its archetype.
+    pub fn restore(
+        self,
+        agent: Agent,
+        program: &Compiled,
+        shared: &Shared,
+        machine: &mut Machine,
+    ) -> Page {
+        let StoredAgent { archetype, default_entry, mut state, retries, ended, history, .. } = self;
+        let frozen = Archetype { plan: program.frozen(), heir: 0 };
+        let Archetype { plan: plan_index, heir } =
+            *program.by_name.get(&archetype).unwrap_or(&frozen);
+        let plan = &program.plans[plan_index];
+        let mut page = Page::new(plan_index, &plan.layout, 1);
+        page.agents.push(agent);
+        let frozen = plan.frozen.then_some(Frozen { archetype, default_entry });
+        let extras = Extras {
+            retries,
+            ended,
+            dormant: NamedState::default(),
+            frozen,
+            history: history.into(),
+        };
+        page.has_pending = extras.has_pending();
+        *page.extras_mut(0) = extras;
+
+        let mut actor = Actor { plan, shared, page: &mut page, row: 0, machine };
+        actor.become_heir(heir);
+        actor.set_word(layout::SEED, self.seed);
+        actor.set_word(layout::CLOCK, self.clock);
+        actor.set_word(layout::TICKETS, self.tickets);
+        slots(program, plan).for_each(|slot| slot.restore(program, &mut actor, &mut state));
+        page.keep_dormant(0, state);
+        page
+    }
+
+    pub fn flaw(&self) -> Option<&'static str> {
+        let NamedState { values, senses, events, entries, .. } = &self.state;
+        let choices = || entries.values().filter_map(|entry| entry.choice.as_ref());
+        let mut tickets =
+            choices().map(|choice| choice.ticket).chain(self.ended.iter().map(|ended| ended.1));
+        let mut seen = FxHashSet::default();
+        let fields = || {
+            senses
+                .values()
+                .flat_map(|list| list.fields.values().map(|column| (list.ids.len(), column)))
+        };
+        first_flaw([
+            (self.clock <= MAX_CLOCK, "has a clock past the limit"),
+            (events.values().all(|then| *then <= self.clock), "has an event in its future"),
+            (
+                choices().all(|choice| choice.began <= Some(self.clock)),
+                "has a choice in its future",
+            ),
+            (self.tickets < 1 << 63, "has an impossible count of tickets"),
+            (
+                tickets.all(|ticket| (1..=self.tickets).contains(&ticket.0) && seen.insert(ticket)),
+                "has a ticket that it was never given",
+            ),
+            (
+                are_finite(values) && choices().all(|choice| choice.score.is_finite()),
+                "has a value that isn't finite",
+            ),
+            (
+                senses.values().all(|list| list.ids.is_sorted_by(|a, b| a < b)),
+                "has items whose ids don't rise",
+            ),
+            (
+                fields().all(|(len, column)| column.len() == len),
+                "has a field without one value for each item",
+            ),
+            (
+                fields().flat_map(|field| field.1).all(|datum| datum.value().is_finite()),
+                "has a field that isn't finite",
+            ),
+        ])
+    }
+}
+
+pub fn are_finite(values: &Values) -> bool {
+    values.values().all(|stored| stored.1.value().is_finite())
+}
+
+pub fn first_flaw<const N: usize>(checks: [(bool, &'static str); N]) -> Option<&'static str> {
+    checks.into_iter().find(|(holds, _)| !holds).map(|(_, flaw)| flaw)
+}

@@ -1,0 +1,75 @@
+//! Saves of format version 1, as formats without field names hold them. Where fields have names,
+//! today's types read such a save, since each field that it lacks has a default.
+
+use super::agent::StoredAgent;
+use crate::handle::{Key, Ticket};
+use crate::named::{NamedState, StoredChoice, StoredEntry, StoredList, StoredMember, Values};
+use crate::page::{EventRecord, Retry};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+
+#[derive(Deserialize)]
+pub struct Agent {
+    key: Key,
+    archetype: String,
+    default_entry: Option<String>,
+    seed: u64,
+    clock: u64,
+    tickets: u64,
+    state: State,
+    retries: Vec<Retry>,
+    ended: Vec<(String, Ticket)>,
+    history: Vec<EventRecord>,
+}
+
+#[derive(Deserialize)]
+struct State {
+    values: Values,
+    senses: BTreeMap<String, StoredList>,
+    events: BTreeMap<String, u64>,
+    cooldowns: BTreeMap<String, u64>,
+    entries: BTreeMap<String, Entry>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    throws: u64,
+    targets: Vec<(String, u64)>,
+    choice: Option<Choice>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    ticket: Ticket,
+    score: f64,
+    actions: Vec<String>,
+    path: Vec<StoredMember>,
+}
+
+impl From<Agent> for StoredAgent {
+    fn from(old: Agent) -> StoredAgent {
+        let State { values, senses, events, cooldowns, entries } = old.state;
+        let entries = entries.into_iter().map(|(name, Entry { throws, targets, choice })| {
+            let choice = choice.map(|Choice { ticket, score, actions, path }| StoredChoice {
+                ticket,
+                score,
+                actions,
+                path,
+                began: None,
+            });
+            (name, StoredEntry { throws, targets, choice })
+        });
+        StoredAgent {
+            key: old.key,
+            archetype: old.archetype,
+            default_entry: old.default_entry,
+            seed: old.seed,
+            clock: old.clock,
+            tickets: old.tickets,
+            state: NamedState { values, senses, events, cooldowns, entries: entries.collect() },
+            retries: old.retries,
+            ended: old.ended,
+            history: old.history,
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The stream of what is done to a world, for any number of readers.
+
+use super::World;
+use super::recorded::Recorded;
+use crate::decision::Decision;
+use crate::handle::{Agent, Entry, Event, Field, Sense, Var};
+use crate::program::Program;
+use crate::stored::Save;
+use crate::value::Value;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+/// A call that changed a world. Bulk calls and a crowd's decisions come as one for each agent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum WorldEvent {
+    /// `values` are those that it was given at spawn.
+    #[non_exhaustive]
+    Spawned { agent: Agent, archetype: String, values: Vec<(Var, Value)> },
+    #[non_exhaustive]
+    Despawned { agent: Agent },
+    /// Without an agent, a world value. The value is as the game gave it, before clamping.
+    #[non_exhaustive]
+    Set { agent: Option<Agent>, var: Var, value: Value },
+    #[non_exhaustive]
+    SetTime { seconds: f64 },
+    #[non_exhaustive]
+    SetDay { day: f64 },
+    /// `values` has, for each id in turn, a value for each field.
+    #[non_exhaustive]
+    Saw { agent: Agent, sense: Sense, fields: Vec<Field>, ids: Vec<u64>, values: Vec<Value> },
+    /// By the game, and not by a reaction.
+    #[non_exhaustive]
+    Emitted { agent: Agent, event: Event, amount: f64 },
+    /// Without an agent, the whole world.
+    #[non_exhaustive]
+    Advanced { agent: Option<Agent>, seconds: f64 },
+    /// A decision was made, or a proposal committed. `entry` is as the game asked for it.
+    #[non_exhaustive]
+    Decided {
+        entry: Entry,
+        decision: Decision,
+        /// A proposal may come from an earlier state or from part of a search, so deciding again
+        /// wouldn't give it back. [`World::recommit`] does.
+        #[doc(hidden)]
+        proposal: Option<Box<Recorded>>,
+    },
+    /// The game finished or failed an entry's choice.
+    #[non_exhaustive]
+    Ended { agent: Agent, entry: Entry, failed: bool },
+    #[non_exhaustive]
+    Reloaded { program: Program },
+    /// With an agent, the save is of that one.
+    #[non_exhaustive]
+    Loaded { agent: Option<Agent>, save: Save },
+    #[non_exhaustive]
+    SetWorkLimit { nodes: u64 },
+}
+
+/// One reader's place in a world's events. They are kept for it until it takes them, or is dropped.
+#[derive(Debug)]
+pub struct Follower(Arc<Queue>);
+
+type Queue = Mutex<Vec<WorldEvent>>;
+
+#[derive(Default)]
+pub struct Followers(Vec<Weak<Queue>>);
+
+/// A clone's calls are not the original's, so nobody follows it.
+impl Clone for Followers {
+    fn clone(&self) -> Followers {
+        Followers::default()
+    }
+}
+
+impl WorldEvent {
+    /// The one agent that it concerns, if any.
+    pub fn agent(&self) -> Option<Agent> {
+        use WorldEvent::*;
+        match self {
+            Spawned { agent, .. }
+            | Despawned { agent }
+            | Saw { agent, .. }
+            | Emitted { agent, .. }
+            | Ended { agent, .. } => Some(*agent),
+            Set { agent, .. } | Advanced { agent, .. } | Loaded { agent, .. } => *agent,
+            Decided { decision, .. } => Some(decision.agent()),
+            SetTime { .. } | SetDay { .. } | Reloaded { .. } | SetWorkLimit { .. } => None,
+        }
+    }
+}
+
+impl World {
+    /// Starts keeping events for one more reader. A world that nobody follows keeps none.
+    #[must_use]
+    pub fn follow(&mut self) -> Follower {
+        self.deal_events();
+        let follower = Follower(Arc::default());
+        self.followers.0.push(Arc::downgrade(&follower.0));
+        self.scratch.events.get_or_insert_default();
+        follower
+    }
+
+    /// The events since this reader last asked, oldest first. `None` means that it follows another
+    /// world, as after a rollback to a clone.
+    pub fn events(&mut self, follower: &Follower) -> Option<Vec<WorldEvent>> {
+        self.deal_events();
+        let is_ours = self.followers.0.iter().any(|own| own.as_ptr() == Arc::as_ptr(&follower.0));
+        is_ours.then(|| std::mem::take(&mut *lock(&follower.0)))
+    }
+
+    /// Whether anybody follows its events.
+    #[doc(hidden)]
+    pub fn is_followed(&mut self) -> bool {
+        self.tend_events();
+        self.scratch.events.is_some()
+    }
+
+    #[inline]
+    pub(super) fn log(&mut self, event: impl FnOnce() -> WorldEvent) {
+        self.context().0.log(event);
+    }
+
+    /// Takes in the events of the latest split's parts, and drops those that nobody will read.
+    #[inline]
+    pub(super) fn tend_events(&mut self) {
+        if let Some(seconds) = self.unlogged_split {
+            self.gather_events(seconds);
+        }
+        if self.scratch.events.is_some() {
+            self.followers.0.retain(|queue| queue.strong_count() > 0);
+            self.scratch.events.take_if(|_| self.followers.0.is_empty());
+        }
+    }
+
+    /// Parts are independent, so their calls replay as those before the step, it, and those after.
+    #[cold]
+    fn gather_events(&mut self, seconds: f64) {
+        self.unlogged_split = None;
+        let Some(all) = &mut self.scratch.events else { return };
+        let mut after = vec![WorldEvent::Advanced { agent: None, seconds }];
+        for spare in &mut self.spares {
+            let mut events = spare.events.take().unwrap_or_default().into_iter();
+            all.extend(events.by_ref().take(spare.logged_before_step));
+            after.extend(events);
+        }
+        all.extend(after);
+    }
+
+    /// Hands the latest events to every follower. A lone one costs no copy.
+    fn deal_events(&mut self) {
+        self.tend_events();
+        let Some(events) = &mut self.scratch.events else { return };
+        let mut queues = self.followers.0.iter().filter_map(Weak::upgrade);
+        let Some(first) = queues.next() else { return };
+        queues.for_each(|queue| lock(&queue).extend_from_slice(events));
+        lock(&first).append(events);
+    }
+}
+
+/// A list that is only appended to and taken is never left half-written.
+fn lock(queue: &Queue) -> MutexGuard<'_, Vec<WorldEvent>> {
+    queue.lock().unwrap_or_else(PoisonError::into_inner)
+}
