@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use temperament::Diagnostic;
-use temperament_cli::script::{Limits, play};
+use temperament_tools::script::{Limits, play};
 use temperament_compiler::{MemoryFiles, Options, compile};
 use temperament_tests::{files_at, pages};
 

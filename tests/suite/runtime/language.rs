@@ -1,7 +1,7 @@
 //! The corners of the language, as tests written in it.
 
 use std::path::Path;
-use temperament_cli::script::{Limits, play};
+use temperament_tools::script::{Limits, play};
 use temperament_compiler::{MemoryFiles, Options, compile};
 
 #[test]

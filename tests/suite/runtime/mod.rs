@@ -4,6 +4,7 @@ mod calls;
 mod crowds;
 mod damage;
 mod explanations;
+mod inspection;
 mod language;
 mod laws;
 mod play;
