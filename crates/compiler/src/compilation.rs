@@ -62,7 +62,8 @@ impl Compilation {
 
     /// The program as the lints see it, if it has no errors.
     pub fn checked(&self) -> Option<Checked<'_>> {
-        let (sources, resolution) = (&self.sources, &self.resolution);
+        let sources = &self.sources;
+        let resolution = &self.resolution;
         Some(Checked { ir: self.program.as_ref()?.ir(), sources, root: self.root, resolution })
     }
 
@@ -102,7 +103,8 @@ impl Compilation {
         };
         if let Some(checked) = compilation.checked().filter(|_| options.lints) {
             let crate::rules::Report { warnings, provisional } = crate::rules::check(checked);
-            (compilation.diagnostics, compilation.provisional) = (warnings, provisional);
+            compilation.diagnostics = warnings;
+            compilation.provisional = provisional;
         }
         compilation.sources.sort(&mut compilation.diagnostics);
         compilation

@@ -155,7 +155,9 @@ pub fn apply_fixes(file: FileId, text: &str, diagnostics: &[Diagnostic]) -> (Str
     fixes.sort_by_key(|(span, _)| *span);
     fixes.dedup();
 
-    let (mut fixed, mut copied, mut count) = (String::with_capacity(text.len()), 0, 0);
+    let mut fixed = String::with_capacity(text.len());
+    let mut copied = 0;
+    let mut count = 0;
     for (span, edits) in fixes {
         if span.range().start < copied {
             continue;

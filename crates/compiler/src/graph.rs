@@ -12,7 +12,8 @@ pub fn components(edges: &[Vec<usize>]) -> Vec<Component> {
     const DONE: usize = usize::MAX;
     // Tarjan's algorithm, with a node's height on the `open` stack as its number.
     let mut lowest = vec![UNSEEN; edges.len()];
-    let (mut found, mut open) = (Vec::with_capacity(edges.len()), Vec::new());
+    let mut found = Vec::with_capacity(edges.len());
+    let mut open = Vec::new();
     let mut path: Vec<(usize, usize, usize)> = Vec::new();
     for start in 0..edges.len() {
         let mut entering = (lowest[start] == UNSEEN).then_some(start);

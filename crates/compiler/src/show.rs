@@ -50,20 +50,32 @@ pub fn show(root: &Path, files: &impl Files, archetype: &str) -> Result<String, 
 
     let family = Family::new(&loaded.asts(), &Default::default(), &mut Report::default());
     let flat = family.flatten(index, &mut Report::default());
-    let mut page = Page { loaded: &loaded, family: &family, lines: Vec::new() };
-    page.archetype(index, &flat, &lowered.ir, &lowered.rain[index]);
-    Ok(page.finish())
+    let mut listing = Listing { loaded: &loaded, family: &family, lines: Vec::new() };
+    listing.archetype(index, &flat, &lowered.ir, &lowered.rain[index]);
+    Ok(listing.finish())
 }
 
-struct Page<'p> {
+struct Listing<'p> {
     loaded: &'p Loaded,
     family: &'p Family<'p>,
     /// Each with its comment.
     lines: Vec<(String, String)>,
 }
 
-impl Page<'_> {
+impl Listing<'_> {
     fn archetype(&mut self, index: usize, flat: &Flat, ir: &Ir, rain: &Rain) {
+        let Flat {
+            values,
+            functions,
+            members,
+            entries,
+            valves,
+            reroll,
+            reactions,
+            rain: _,
+            redeclared: _,
+            gaps: _,
+        } = flat;
         let relative = &self.family.all[index];
         let ancestors =
             relative.ancestors.iter().map(|&it| self.family.all[it].archetype.name.as_str());
@@ -75,22 +87,22 @@ impl Page<'_> {
         };
         self.lines.push((format!("archetype {} {{", relative.archetype.name), lineage));
 
-        flat.values.values().for_each(|value| self.value(value));
-        flat.functions.values().for_each(|(_, line)| self.function(line));
+        values.values().for_each(|value| self.value(value));
+        functions.values().for_each(|(_, line)| self.function(line));
         self.gap();
         self.rain(ir, index, rain);
-        flat.valves.values().for_each(|(_, span)| self.copy(1, *span));
-        flat.reroll.iter().for_each(|(span, _)| self.copy(1, *span));
-        for member in flat.members.values() {
+        valves.values().for_each(|(_, span)| self.copy(1, *span));
+        reroll.iter().for_each(|(span, _)| self.copy(1, *span));
+        for member in members.values() {
             self.gap();
             match member {
                 Member::Motive(motive) => self.motive(motive),
                 Member::Group(group) => {
-                    self.group(group, flat.entries.contains_key(group.name.as_str()))
+                    self.group(group, entries.contains_key(group.name.as_str()))
                 }
             }
         }
-        for line in &flat.reactions {
+        for line in reactions {
             let Part::Reaction(reaction) = &line.kind else { continue };
             self.gap();
             self.block(
@@ -220,13 +232,12 @@ impl Page<'_> {
     }
 
     fn group(&mut self, group: &FlatGroup, is_entry: bool) {
+        let FlatGroup { name, span, rule, members, parts, settings, is_broken: _ } = group;
         let decide = if is_entry { "decide " } else { "" };
-        self.add(1, format!("{decide}{} {} {{", group.rule.as_str(), group.name), Some(group.span));
-        let members = group
-            .members
-            .iter()
-            .filter_map(|steps| Some(steps.first()?.span.to(steps.last()?.span)));
-        if let Some((line, parts)) = group.parts {
+        self.add(1, format!("{decide}{} {name} {{", rule.as_str()), Some(*span));
+        let members =
+            members.iter().filter_map(|steps| Some(steps.first()?.span.to(steps.last()?.span)));
+        if let Some((line, parts)) = *parts {
             let ast = &self.loaded.sources[line.file].ast;
             let parts: Vec<_> = parts.iter().map(|&id| self.text(ast[id].span)).collect();
             let members: Vec<_> = members.map(|span| self.text(span)).collect();
@@ -234,7 +245,7 @@ impl Page<'_> {
         } else {
             members.for_each(|span| self.copy(2, span));
         }
-        group.settings.values().for_each(|line| self.copy(2, line.span));
+        settings.values().for_each(|line| self.copy(2, line.span));
         self.add(1, "}".into(), None);
     }
 
@@ -270,7 +281,8 @@ impl Page<'_> {
     }
 
     fn origin(&self, author: usize, span: Span) -> String {
-        let (file, line) = (self.loaded.name(span.file), self.loaded.sources.position(span).line);
+        let file = self.loaded.name(span.file);
+        let line = self.loaded.sources.position(span).line;
         format!("{}, {file}:{line}", self.family.all[author].archetype.name)
     }
 

@@ -73,8 +73,10 @@ impl Source {
                 surplus.push(((at + character.len_utf8()) as u32, total));
             }
         }
-        let (ast, encoding) = (Ast { file: id, ..Ast::default() }, Encoding::Utf8);
-        let (is_guessed, errors) = (false, Vec::new());
+        let ast = Ast { file: id, ..Ast::default() };
+        let encoding = Encoding::Utf8;
+        let is_guessed = false;
+        let errors = Vec::new();
         Source { id, path, kind, text, encoding, is_guessed, ast, errors, line_starts, surplus }
     }
 
@@ -84,7 +86,10 @@ impl Source {
         let mut source = Source::new(id, path, SourceKind::Behavior, decoded.text);
         source.encoding = decoded.encoding;
         match decoded.error {
-            Some(error) => (source.kind, source.errors) = (SourceKind::Unreadable, vec![error]),
+            Some(error) => {
+                source.kind = SourceKind::Unreadable;
+                source.errors = vec![error];
+            }
             None => (source.ast, source.errors) = syntax::parse(id, &source.text),
         }
         source

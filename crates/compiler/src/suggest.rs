@@ -29,7 +29,8 @@ impl Speller {
         if length > LONGEST_NAME {
             return None;
         }
-        let (wanted, tolerance) = (loosely(name), (length / 3).max(1));
+        let wanted = loosely(name);
+        let tolerance = (length / 3).max(1);
         let mut best = None;
         for candidate in known {
             let is_near = candidate.len().abs_diff(name.len()) <= tolerance * 3;
@@ -55,7 +56,12 @@ pub(crate) fn did_you_mean(text: &str) -> String {
 
 /// The text that a diagnostic's help proposes for its span. Unlike a fix, it is a guess.
 pub fn proposal(diagnostic: &Diagnostic) -> Option<&str> {
-    diagnostic.help.as_ref()?.strip_prefix("did you mean `")?.strip_suffix("`?")
+    let help = diagnostic.help.as_ref()?;
+    match help.strip_prefix("write `") {
+        // An error's `write` may be only an example.
+        Some(rest) if !diagnostic.is_error() => Some(rest.split_once('`')?.0),
+        _ => help.strip_prefix("did you mean `")?.strip_suffix("`?"),
+    }
 }
 
 /// A name as a table may write it: in any case, with spaces or hyphens for `_`.
@@ -81,11 +87,6 @@ pub(crate) fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
         Some(last) if !names.is_empty() => format!("{} and {last}", names.join(", ")),
         last => last.unwrap_or_default(),
     }
-}
-
-/// "1 part", "2 parts".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// "`a` → `b` → `a`", cut short if it is long.

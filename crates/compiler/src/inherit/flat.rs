@@ -221,7 +221,8 @@ impl<'a> Layer<'a, '_, '_> {
         let first = inherited.name().span;
         self.flat.redeclared.push((name.span, first));
         if mode == Mode::Declare && self.is_last {
-            let (author, kind) = (self.author, inherited.kind().with_article());
+            let author = self.author;
+            let kind = inherited.kind().with_article();
             let message = format!("`{author}` already inherits {kind} named `{name}`");
             let help = format!(
                 "write `override {keyword} {name}` to replace it, or `extend {} {name}` to add to it",

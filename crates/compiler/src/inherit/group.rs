@@ -5,9 +5,9 @@ use super::{Member, Ordered};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::Set;
 use crate::report::Report;
-use crate::suggest::counted;
 use crate::syntax::ast::{ExprId, Group, GroupLine, GroupRule, Line, Mode, Name};
 use rustc_hash::FxHashSet;
+use temperament_runtime::text::count;
 
 pub struct FlatGroup<'a> {
     pub name: &'a Name,
@@ -25,7 +25,8 @@ pub struct FlatGroup<'a> {
 
 impl<'a> Layer<'a, '_, '_> {
     pub(super) fn group(&mut self, group: &'a Group, span: Span) {
-        let (name, keyword) = (&group.name, group.rule.as_str());
+        let name = &group.name;
+        let keyword = group.rule.as_str();
         if !group.is_named && self.has_declared(name) {
             let message = "an entry without a name is called `main`, and there is one already";
             let error = Diagnostic::error(Code::DuplicateName, name.span, message);
@@ -42,10 +43,15 @@ impl<'a> Layer<'a, '_, '_> {
             (Mode::Extend, Some(_)) => return self.unlike(keyword, name),
             (Mode::Extend, None) => return self.flat.gaps.add(Set::Member, name),
             _ => {
-                let (members, parts, settings) = Default::default();
-                let rule = group.rule;
-                let mut flat =
-                    FlatGroup { name, span, rule, members, parts, settings, is_broken: false };
+                let mut flat = FlatGroup {
+                    name,
+                    span,
+                    rule: group.rule,
+                    members: Vec::new(),
+                    parts: None,
+                    settings: Ordered::default(),
+                    is_broken: false,
+                };
                 flat.add(group, self.report);
                 self.flat.members.insert(name.as_str(), Member::Group(flat));
             }
@@ -77,8 +83,8 @@ impl<'a> Layer<'a, '_, '_> {
         } else if parts.len() == group.members.len() {
             group.parts = Some((span, parts));
         } else if !group.is_broken && group.parts.is_some() {
-            let (members, parts) =
-                (counted(group.members.len(), "member"), counted(parts.len(), "part"));
+            let members = count(group.members.len(), "member");
+            let parts = count(parts.len(), "part");
             let message = format!("`{name}` has {members}, but this gives {parts}");
             let names: Vec<_> =
                 group.members.iter().flat_map(|it| *it).map(Name::as_str).take(12).collect();
@@ -137,7 +143,14 @@ impl<'a> FlatGroup<'a> {
                         }
                     },
                     GroupLine::Broken => self.is_broken = true,
-                    _ => {}
+                    GroupLine::Member(_)
+                    | GroupLine::Inertia(_)
+                    | GroupLine::Margin(_)
+                    | GroupLine::Floor(_)
+                    | GroupLine::Fallback(_)
+                    | GroupLine::Difficulty(_)
+                    | GroupLine::Top(_)
+                    | GroupLine::PickWeighted => {}
                 }
             }
         }
@@ -146,7 +159,8 @@ impl<'a> FlatGroup<'a> {
 
     /// Why this kind of group doesn't take a line.
     fn refusal(&self, mode: Mode, line: &Line<GroupLine>) -> Option<Diagnostic> {
-        let (name, keyword) = (self.name, self.rule.as_str());
+        let name = self.name;
+        let keyword = self.rule.as_str();
         let as_best = || format!("make it a `best` group: `best {name} {{ … }}`");
         let (message, help) = match (&line.kind, self.rule) {
             (GroupLine::Member(_) | GroupLine::Ratio(..), GroupRule::Ratio)

@@ -49,9 +49,14 @@ impl<'a> Family<'a> {
         let mut all = Vec::new();
         for line in asts.iter().flat_map(|ast| &ast.declarations) {
             if let Declaration::Archetype(archetype) = &line.kind {
-                let (parents, ancestors) = Default::default();
-                let (span, is_orphan) = (line.span, archetype.broken_header);
-                all.push(Relative { archetype, span, parents, ancestors, is_orphan, depth: 0 });
+                all.push(Relative {
+                    archetype,
+                    span: line.span,
+                    parents: Vec::new(),
+                    ancestors: Vec::new(),
+                    is_orphan: archetype.broken_header,
+                    depth: 0,
+                });
             }
         }
         let mut family = Family { all, order: Vec::new() };
@@ -135,6 +140,7 @@ impl<'a> Family<'a> {
         let is_orphan = depth > MAX_NESTING || parents().any(|(_, parent)| parent.is_orphan);
         let heir = &mut self.all[index];
         heir.is_orphan |= is_orphan;
-        (heir.depth, heir.ancestors) = (depth, ancestors.into_iter().collect());
+        heir.depth = depth;
+        heir.ancestors = ancestors.into_iter().collect();
     }
 }

@@ -41,12 +41,12 @@ enum Key<'a> {
 
 impl<'a> Layer<'a, '_, '_> {
     pub(super) fn motive(&mut self, motive: &'a Motive, span: Span) {
-        let name = &motive.name;
+        let Motive { mode, name, targets, lines: _ } = motive;
         if !self.claim(Set::Member, name) {
             return;
         }
-        self.relate(motive.mode, "motive", name);
-        match (motive.mode, self.flat.members.get_mut(name.as_str())) {
+        self.relate(*mode, "motive", name);
+        match (*mode, self.flat.members.get_mut(name.as_str())) {
             (Mode::Extend, Some(Member::Motive(inherited))) => {
                 inherited.check_targets(motive, self.report);
                 inherited.add(motive, self.report);
@@ -61,14 +61,14 @@ impl<'a> Layer<'a, '_, '_> {
             }
             _ => {
                 let was_entry = self.flat.entries.shift_remove(name.as_str()).is_some();
-                if was_entry && motive.mode == Mode::Override {
+                if was_entry && *mode == Mode::Override {
                     let message = format!("`{name}` is an entry, so it must stay a group");
                     let error = Diagnostic::error(Code::BadExtension, name.span, message);
                     self.report
                         .add(error.with_help(format!("write `override first {name} {{ … }}`")));
                 }
                 let mut flat = FlatMotive::empty(name, span);
-                flat.targets = &motive.targets;
+                flat.targets = targets;
                 flat.add(motive, self.report);
                 self.flat.members.insert(name.as_str(), Member::Motive(flat));
             }
@@ -78,16 +78,15 @@ impl<'a> Layer<'a, '_, '_> {
 
 impl<'a> FlatMotive<'a> {
     pub fn empty(name: &'a Name, span: Span) -> FlatMotive<'a> {
-        let (replaced, namesakes, gaps, lines) = Default::default();
         FlatMotive {
             name,
             span,
             targets: &[],
-            replaced,
-            namesakes,
+            replaced: Vec::new(),
+            namesakes: Vec::new(),
             is_broken: false,
-            gaps,
-            lines,
+            gaps: Gaps::default(),
+            lines: Ordered::default(),
             written: 0,
         }
     }

@@ -35,7 +35,7 @@ impl<'a> Lowering<'a> {
         }
         for (valve, span) in flat.valves.values() {
             let tank = self.find_index(&valve.name, &TANK);
-            let value = self.placed(self.sight(*span), valve.value, Type::Number, "a valve");
+            let value = self.placed(self.context(*span), valve.value, Type::Number, "a valve");
             if let Some(tank) = tank {
                 archetype.tanks[tank as usize].valve = value;
             }
@@ -57,8 +57,11 @@ impl<'a> Lowering<'a> {
 
     /// Gives the definitions to lower, and the type of each stored value.
     fn declare_values(&mut self, flat: &Flat<'a>) -> (Vec<Definition<'a>>, Vec<Option<Type>>) {
-        let (mut definitions, mut types) = (Vec::new(), Vec::new());
-        let (mut traits, mut memories, mut tanks) = (0, 0, 0);
+        let mut definitions = Vec::new();
+        let mut types = Vec::new();
+        let mut traits = 0;
+        let mut memories = 0;
+        let mut tanks = 0;
         for Value { name, kind, .. } in flat.values.values() {
             let (ty, count) = match kind {
                 ValueKind::Trait(_, written) => {
@@ -97,7 +100,8 @@ impl<'a> Lowering<'a> {
 
     /// Gives the empty motives that actions stand for, which follow the declared ones.
     fn declare_members(&mut self, flat: &Flat<'a>) -> Vec<FlatMotive<'a>> {
-        let (mut motives, mut groups) = (0, 0);
+        let mut motives = 0;
+        let mut groups = 0;
         for member in flat.members.values() {
             let count = if let Member::Motive(_) = member { &mut motives } else { &mut groups };
             self.declare_own(member.kind(), member.name(), Meaning::Index(*count));
@@ -176,25 +180,25 @@ impl<'a> Lowering<'a> {
             valve: None,
         };
         for line in settings {
-            let sight = self.sight(line.span);
+            let context = self.context(line.span);
             let mut level =
-                |id, what| self.placed(sight.fixed(Reads::Traits, what), id, Type::Number, what);
+                |id, what| self.placed(context.fixed(Reads::Traits, what), id, Type::Number, what);
             match line.kind {
                 TankSetting::Rest(id) => tank.rest = level(id, "`rest`"),
                 TankSetting::Start(id) => tank.start = level(id, "`start`"),
                 TankSetting::Range(bounds) => {
-                    tank.range = self.range(sight, bounds, "a range").unwrap_or(tank.range)
+                    tank.range = self.range(context, bounds, "a range").unwrap_or(tank.range)
                 }
                 TankSetting::Leak(id) => {
-                    tank.decay = self.measured(sight, id, Measure::Rate, "leak").map(Decay::Leak)
+                    tank.decay = self.measured(context, id, Measure::Rate, "leak").map(Decay::Leak)
                 }
                 TankSetting::Halflife(id) => {
                     tank.decay = self
-                        .measured(sight, id, Measure::Duration, "halflife")
+                        .measured(context, id, Measure::Duration, "halflife")
                         .map(Decay::Halflife);
                 }
                 TankSetting::Fill(id) => {
-                    tank.fill = self.measured(sight, id, Measure::Rate, "fill")
+                    tank.fill = self.measured(context, id, Measure::Rate, "fill")
                 }
                 TankSetting::Broken => {}
             }
@@ -203,9 +207,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn reroll(&mut self, line: Span, id: ExprId) -> Option<f64> {
-        let sight = self.sight(line).fixed(Reads::Nothing, "`reroll`");
-        let span = sight.ast[id].span;
-        let Placed(node, _) = self.measured(sight, id, Measure::Duration, "reroll")?;
+        let context = self.context(line).fixed(Reads::Nothing, "`reroll`");
+        let span = context.ast[id].span;
+        let Placed(node, _) = self.measured(context, id, Measure::Duration, "reroll")?;
         let seconds = self.known_number(node, span)?;
         if seconds > 0.0 && seconds.is_finite() {
             return Some(seconds);

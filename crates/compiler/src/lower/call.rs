@@ -2,28 +2,28 @@
 
 use super::Lowering;
 use super::builtin::{BUILTINS, Builtin, Form};
+use super::context::ExprContext;
 use super::expression::Loop;
 use super::names::{ACTION, EVENT, FUNCTION, MOTIVE};
-use super::sight::Sight;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
 use crate::source::PRELUDE;
-use crate::suggest::counted;
 use crate::syntax::ast::{Declaration, ExprId, ExprKind, Function, Name};
 use temperament_runtime::ir::{self, Binary, NodeId, Op, Type};
+use temperament_runtime::text::count;
 
 type Argument = (Option<NodeId>, Span);
 
 impl<'a> Lowering<'a> {
     pub(super) fn call(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         loops: &[Loop<'a>],
         name: &'a Name,
         arguments: &[Argument],
         span: Span,
     ) -> Option<NodeId> {
-        if let Some(symbol) = self.symbol(sight, Set::Function, name) {
+        if let Some(symbol) = self.symbol(context, Set::Function, name) {
             self.refer(name.span, symbol.span, None);
             let index = symbol.index()?;
             if symbol.kind == Kind::Function {
@@ -37,7 +37,7 @@ impl<'a> Lowering<'a> {
             return None;
         }
         if let Some(builtin) = Builtin::named(name.as_str()) {
-            return self.call_builtin(sight, loops, builtin, name, arguments, span);
+            return self.call_builtin(context, loops, builtin, name, arguments, span);
         }
         if let Some(function) = self.prelude_functions().find(|it| it.name.text == name.text) {
             self.mention(name.span, function.name.span, None);
@@ -54,21 +54,21 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether this is `since`, `doing` or `share`, whose argument is not an expression.
-    pub(super) fn takes_a_name(&self, sight: Sight<'a, '_>, name: &'a Name) -> bool {
+    pub(super) fn takes_a_name(&self, context: ExprContext<'a, '_>, name: &'a Name) -> bool {
         matches!(name.as_str(), "since" | "doing" | "share")
-            && self.symbol(sight, Set::Function, name).is_none()
+            && self.symbol(context, Set::Function, name).is_none()
             && !self.is_lost(name)
     }
 
     pub(super) fn call_on_name(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         name: &'a Name,
         arguments: &[ExprId],
         span: Span,
     ) -> Option<NodeId> {
         let builtin = Builtin::named(name.as_str())?;
-        let argument = match arguments.iter().map(|&id| &sight.ast[id].kind).collect::<Vec<_>>()[..]
+        let argument = match arguments.iter().map(|&id| &context.ast[id].kind).collect::<Vec<_>>()[..]
         {
             [ExprKind::Name(argument)] => argument,
             [ExprKind::Error] => return None,
@@ -125,7 +125,8 @@ impl<'a> Lowering<'a> {
         span: Span,
     ) -> Option<NodeId> {
         let ir::Function { parameters, body, .. } = &self.ir.functions[index as usize];
-        let (parameters, ty) = (parameters.clone(), self.ty(*body));
+        let parameters = parameters.clone();
+        let ty = self.ty(*body);
         let usage = |this: &Self| {
             format!("{name}({})", this.vocabulary.parameters[index as usize].join(", "))
         };
@@ -135,7 +136,7 @@ impl<'a> Lowering<'a> {
 
     fn call_builtin(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         loops: &[Loop<'a>],
         builtin: &Builtin,
         name: &Name,
@@ -164,11 +165,11 @@ impl<'a> Lowering<'a> {
             Form::Quirk => (Op::Quirk(nodes[0]), Type::Number),
             Form::Targeting => (Op::Targeting(nodes[0]), Type::Bool),
             Form::Chance => (
-                Op::Binary(Binary::Less, self.die(sight, loops, name, span)?, nodes[0]),
+                Op::Binary(Binary::Less, self.die(context, loops, name, span)?, nodes[0]),
                 Type::Bool,
             ),
             _ => {
-                let operands = vec![nodes[0], nodes[1], self.die(sight, loops, name, span)?];
+                let operands = vec![nodes[0], nodes[1], self.die(context, loops, name, span)?];
                 (Op::Builtin(ir::Builtin::Lerp, operands), Type::Number)
             }
         };
@@ -215,8 +216,7 @@ impl<'a> Lowering<'a> {
         span: Span,
         usage: &str,
     ) -> Option<T> {
-        let message =
-            format!("`{name}` takes {}, but is given {given}", counted(takes, "argument"));
+        let message = format!("`{name}` takes {}, but is given {given}", count(takes, "argument"));
         let error = Diagnostic::error(Code::WrongArguments, span, message);
         self.report.fail(error.with_help(format!("write `{usage}`")))
     }
@@ -224,12 +224,12 @@ impl<'a> Lowering<'a> {
     /// A die whose rank is filled in once the whole motive is known.
     fn die(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         loops: &[Loop<'a>],
         name: &Name,
         span: Span,
     ) -> Option<NodeId> {
-        let Some((motive, targets)) = sight.dice else {
+        let Some((motive, targets)) = context.dice else {
             let message = format!(
                 "`{name}` may be written only in a motive's `let`, `when`, `term`, `factor` and `do` lines"
             );
@@ -241,7 +241,7 @@ impl<'a> Lowering<'a> {
         let enclosing = loops.iter().map(|it| it.local.node);
         let items = targets.iter().copied().map(Some).chain(enclosing).collect::<Option<_>>()?;
         let node = self.node(Op::Die { motive, rank: 0, items }, Type::Number, span);
-        self.dice.push(((sight.position, span.start), node));
+        self.dice.push(((context.position, span.start), node));
         Some(node)
     }
 }

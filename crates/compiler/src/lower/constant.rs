@@ -1,6 +1,6 @@
 //! Constants, and what is made of them: ranges, defaults and rolls.
 
-use super::sight::Sight;
+use super::context::ExprContext;
 use super::{Lowering, Reads};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{self, Bounds, ExprId, Initial, TypeKind, Variable};
@@ -30,13 +30,13 @@ impl<'a> Lowering<'a> {
     /// A constant that must be finite. `what` says what it is.
     pub(super) fn finite(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         ty: Type,
         what: &'static str,
     ) -> Option<Constant> {
-        let node = self.typed(sight.fixed(Reads::Nothing, what), id, ty, what)?;
-        self.finite_value(node, sight.ast[id].span, what)
+        let node = self.typed(context.fixed(Reads::Nothing, what), id, ty, what)?;
+        self.finite_value(node, context.ast[id].span, what)
     }
 
     pub(super) fn finite_value(
@@ -66,26 +66,28 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn finite_number(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         what: &'static str,
     ) -> Option<f64> {
-        number(self.finite(sight, id, Type::Number, what)?)
+        number(self.finite(context, id, Type::Number, what)?)
     }
 
     pub(super) fn range(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         bounds: Bounds,
         what: &'static str,
     ) -> Option<Range> {
         let mut end = |id: Option<ExprId>, open| {
-            id.map_or(Some(open), |id| self.finite_number(sight, id, what))
+            id.map_or(Some(open), |id| self.finite_number(context, id, what))
         };
-        let (low, high) = (end(bounds.low, f64::NEG_INFINITY), end(bounds.high, f64::INFINITY));
+        let low = end(bounds.low, f64::NEG_INFINITY);
+        let high = end(bounds.high, f64::INFINITY);
         let (low, high) = low.zip(high)?;
         if let Some((first, last)) = bounds.low.zip(bounds.high).filter(|_| low > high) {
-            let (first, last) = (sight.ast[first].span, sight.ast[last].span);
+            let first = context.ast[first].span;
+            let last = context.ast[last].span;
             let message = format!("{what} runs from low to high, but {low} is above {high}");
             let help = format!("write `{}..{}`", self.excerpt(last), self.excerpt(first));
             return self
@@ -100,7 +102,7 @@ impl<'a> Lowering<'a> {
         let Some(ast::Type { kind: TypeKind::Range(bounds), span }) = written else {
             return Range::ANY;
         };
-        self.range(self.sight(*span), *bounds, "a range").unwrap_or(Range::ANY)
+        self.range(self.context(*span), *bounds, "a range").unwrap_or(Range::ANY)
     }
 
     pub(super) fn clamped(&mut self, mut node: NodeId, range: Range, span: Span) -> NodeId {
@@ -120,24 +122,26 @@ impl<'a> Lowering<'a> {
         written: Option<&'a ast::Type>,
         ty: Option<Type>,
     ) -> (Slot, Option<Range>) {
-        let (name, range) = (&variable.name, self.range_of(written));
-        let sight = self.sight(name.span);
-        let (mut default, mut roll) = (None, None);
+        let name = &variable.name;
+        let range = self.range_of(written);
+        let context = self.context(name.span);
+        let mut default = None;
+        let mut roll = None;
         match (variable.default, ty) {
             (Some(Initial::Value(id)), Some(ty))
-                if written.is_some() || !self.lacks_type(sight, variable, id) =>
+                if written.is_some() || !self.lacks_type(context, variable, id) =>
             {
-                default = self.finite(sight, id, ty, "a default");
+                default = self.finite(context, id, ty, "a default");
             }
             (Some(Initial::Roll(low, high)), Some(Type::Number)) => {
-                roll = self.range(sight, Bounds { low: Some(low), high: Some(high) }, "a roll");
+                roll = self.range(context, Bounds { low: Some(low), high: Some(high) }, "a roll");
             }
             (Some(Initial::Roll(low, high)), Some(ty)) => {
                 let message =
                     format!("only a number can be rolled, but `{name}` is {}", self.describe(ty));
                 let error = Diagnostic::error(
                     Code::TypeMismatch,
-                    sight.ast[low].span.to(sight.ast[high].span),
+                    context.ast[low].span.to(context.ast[high].span),
                     message,
                 );
                 self.report.add(error.with_help("roll a number, and compare it in a `let`"));
@@ -153,22 +157,29 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn has_bad_default(&self, variable: &Variable) -> bool {
         let Some(Initial::Value(id)) = variable.default else { return false };
-        self.report.has(self.sight(variable.name.span).ast[id].span)
+        self.report.has(self.context(variable.name.span).ast[id].span)
     }
 
     /// Reports `input alert = true`, whose mistake is the missing type and not the default.
-    fn lacks_type(&mut self, sight: Sight<'a, '_>, variable: &Variable, default: ExprId) -> bool {
-        if matches!(sight.ast[default].kind, ast::ExprKind::Number(_)) {
+    fn lacks_type(
+        &mut self,
+        context: ExprContext<'a, '_>,
+        variable: &Variable,
+        default: ExprId,
+    ) -> bool {
+        if matches!(context.ast[default].kind, ast::ExprKind::Number(_)) {
             return false;
         }
-        let Some(node) = self.expression(sight.fixed(Reads::Nothing, "a default"), default) else {
+        let Some(node) = self.expression(context.fixed(Reads::Nothing, "a default"), default)
+        else {
             return true;
         };
-        let (name, ty) = (&variable.name, self.ty(node));
+        let name = &variable.name;
+        let ty = self.ty(node);
         if ty != Type::Number {
             let message =
                 format!("without a type `{name}` is a number, but this is {}", self.describe(ty));
-            let error = Diagnostic::error(Code::TypeMismatch, sight.ast[default].span, message)
+            let error = Diagnostic::error(Code::TypeMismatch, context.ast[default].span, message)
                 .with_help(format!("write `{name}: {}`", self.spell(ty)))
                 .with_fix(
                     Span { start: name.span.end, ..name.span },

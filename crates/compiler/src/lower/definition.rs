@@ -2,8 +2,8 @@
 //! any order, so each is lowered after those that it reads.
 
 use super::constant::number;
+use super::context::{ExprContext, Local, Locals};
 use super::names::Meaning;
-use super::sight::{Local, Locals, Sight};
 use super::{Lowering, Reads};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{self, Component};
@@ -91,17 +91,19 @@ impl<'a> Lowering<'a> {
     }
 
     fn names_read_by(&self, definition: Definition<'a>, visit: &mut dyn FnMut(Set, &'a str)) {
-        let sight = self.sight(definition.name().span);
+        let context = self.context(definition.name().span);
         match definition {
-            Definition::Const(it) | Definition::Let(it) => self.free_names(sight, it.value, visit),
+            Definition::Const(it) | Definition::Let(it) => {
+                self.free_names(context, it.value, visit)
+            }
             Definition::Window(window) => {
                 let values =
                     window.settings.iter().filter_map(|line| super::window::setting(line.kind));
-                values.for_each(|(_, id)| self.free_names(sight, id, visit));
+                values.for_each(|(_, id)| self.free_names(context, id, visit));
             }
             Definition::Curve(curve) => {
                 let values = curve.points.iter().flat_map(|point| [point.kind.x, point.kind.y]);
-                values.for_each(|id| self.free_names(sight, id, visit));
+                values.for_each(|id| self.free_names(context, id, visit));
             }
             Definition::Function(function) => {
                 for ty in function.parameters.iter().filter_map(|it| it.ty.as_ref()) {
@@ -110,7 +112,7 @@ impl<'a> Lowering<'a> {
                             .low
                             .into_iter()
                             .chain(bounds.high)
-                            .for_each(|id| self.free_names(sight, id, visit));
+                            .for_each(|id| self.free_names(context, id, visit));
                     }
                 }
                 let lets = function.lets.iter().map(|line| &line.kind);
@@ -121,7 +123,7 @@ impl<'a> Lowering<'a> {
                     .chain(lets.clone().map(|it| &it.name));
                 let locals: FxHashSet<&str> = locals.map(Name::as_str).collect();
                 for id in lets.map(|it| it.value).chain([function.result]) {
-                    self.free_names(sight, id, &mut |set, name| {
+                    self.free_names(context, id, &mut |set, name| {
                         if set != Set::Value || !locals.contains(name) {
                             visit(set, name);
                         }
@@ -134,19 +136,20 @@ impl<'a> Lowering<'a> {
     /// Visits each value and function that an expression names, except its aggregates' variables.
     pub(super) fn free_names(
         &self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         root: ExprId,
         visit: &mut dyn FnMut(Set, &'a str),
     ) {
-        let (mut pending, mut bound) = (vec![(root, 0)], Vec::new());
+        let mut pending = vec![(root, 0)];
+        let mut bound = Vec::new();
         while let Some((id, depth)) = pending.pop() {
             bound.truncate(depth);
-            let kind = &sight.ast[id].kind;
+            let kind = &context.ast[id].kind;
             match kind {
                 ExprKind::Name(name) if !bound.contains(&name.as_str()) => {
                     visit(Set::Value, name.as_str())
                 }
-                ExprKind::Call(name, _) if self.takes_a_name(sight, name) => continue,
+                ExprKind::Call(name, _) if self.takes_a_name(context, name) => continue,
                 ExprKind::Call(name, _) => visit(Set::Function, name.as_str()),
                 ExprKind::Aggregate(aggregate) => bound.push(aggregate.target.variable.as_str()),
                 _ => {}
@@ -157,11 +160,11 @@ impl<'a> Lowering<'a> {
 
     fn definition(&mut self, definition: Definition<'a>) -> Option<(Kind, Meaning)> {
         let name = definition.name();
-        let sight = self.sight(name.span);
+        let context = self.context(name.span);
         let node = match definition {
             Definition::Const(it) => {
-                let span = sight.ast[it.value].span;
-                let node = self.expression(sight.fixed(Reads::Nothing, "a `const`"), it.value)?;
+                let span = context.ast[it.value].span;
+                let node = self.expression(context.fixed(Reads::Nothing, "a `const`"), it.value)?;
                 let constant = self.fold(node, span)?;
                 if matches!(self.op(node), Op::Constant(_)) {
                     node
@@ -169,23 +172,26 @@ impl<'a> Lowering<'a> {
                     self.literal(constant, span)
                 }
             }
-            Definition::Let(it) => self.expression(sight, it.value)?,
+            Definition::Let(it) => self.expression(context, it.value)?,
             Definition::Window(window) => self.window(window)?,
             Definition::Function(it) => {
                 return Some((Kind::Function, Meaning::Index(self.function(it)?)));
             }
-            Definition::Curve(curve) => return self.curve(sight, curve),
+            Definition::Curve(curve) => return self.curve(context, curve),
         };
         self.mention(name.span, name.span, Some(node));
         Some((definition.kind(), Meaning::Node(node)))
     }
 
     pub(super) fn function(&mut self, function: &'a Function) -> Option<u32> {
-        let (mut locals, mut parameters) = (Locals::default(), Vec::new());
+        let mut locals = Locals::default();
+        let mut parameters = Vec::new();
         self.limit_variables(function.parameters.iter().map(|it| &it.name), "parameters");
         for (index, parameter) in (0..).zip(&function.parameters) {
-            let (span, written) = (parameter.name.span, parameter.ty.as_ref());
-            let (ty, range) = (self.parameter_type(written), self.range_of(written));
+            let span = parameter.name.span;
+            let written = parameter.ty.as_ref();
+            let ty = self.parameter_type(written);
+            let range = self.range_of(written);
             let node = ty.map(|ty| self.node(Op::Local(index), ty, span));
             let node = node.map(|node| self.clamped(node, range, span));
             self.declare_local(
@@ -203,18 +209,18 @@ impl<'a> Lowering<'a> {
                 Local { span: name.span, kind: Kind::Let, node: None, from: position + 1 },
             );
         }
-        let sight = self.sight(function.name.span);
+        let context = self.context(function.name.span);
         for (position, Binding { name, value }) in
             function.lets.iter().map(|line| &line.kind).enumerate()
         {
-            let node = self.expression(sight.with(&locals, position), *value);
+            let node = self.expression(context.with(&locals, position), *value);
             if let Some(local) =
                 locals.by_name.get_mut(name.as_str()).filter(|_| !self.report.has(name.span))
             {
                 local.node = node;
             }
         }
-        let body = self.expression(sight.with(&locals, function.lets.len()), function.result)?;
+        let body = self.expression(context.with(&locals, function.lets.len()), function.result)?;
         let parameters = parameters.into_iter().collect::<Option<_>>()?;
         let names = function.parameters.iter().map(|it| it.name.as_str()).collect();
         Some(self.add_function(&function.name, parameters, names, body))
@@ -232,7 +238,7 @@ impl<'a> Lowering<'a> {
         self.ir.functions.len() as u32 - 1
     }
 
-    fn curve(&mut self, sight: Sight<'a, '_>, curve: &'a Curve) -> Option<(Kind, Meaning)> {
+    fn curve(&mut self, context: ExprContext<'a, '_>, curve: &'a Curve) -> Option<(Kind, Meaning)> {
         let name = &curve.name;
         if curve.points.is_empty() {
             let error = Diagnostic::error(
@@ -246,16 +252,17 @@ impl<'a> Lowering<'a> {
         }
         // In an archetype, a curve's heights may follow the agent's values.
         let heights = if self.own.owner.is_some() {
-            sight
+            context
         } else {
-            sight.fixed(Reads::Nothing, "a top-level curve")
+            context.fixed(Reads::Nothing, "a top-level curve")
         };
-        let (mut points, mut last) = (Vec::new(), None);
+        let mut points = Vec::new();
+        let mut last = None;
         for point in curve.points.iter().map(|line| line.kind) {
-            let x = self.finite_number(sight, point.x, "a curve's x");
+            let x = self.finite_number(context, point.x, "a curve's x");
             if let Some((x, last)) = x.zip(last).filter(|(x, last)| x <= last) {
                 let message = format!("a curve's x must rise, but {x} follows {last}");
-                let error = Diagnostic::error(Code::BadValue, sight.ast[point.x].span, message);
+                let error = Diagnostic::error(Code::BadValue, context.ast[point.x].span, message);
                 self.report.add(error.with_help("put the points in order, with each x once"));
             }
             last = x;
@@ -269,7 +276,7 @@ impl<'a> Lowering<'a> {
         let heights = curve.points.iter().zip(points).map(|(line, (x, y))| {
             Some((
                 x,
-                self.finite_value(y, sight.ast[line.kind.y].span, "a curve's y")
+                self.finite_value(y, context.ast[line.kind.y].span, "a curve's y")
                     .and_then(number)?,
             ))
         });

@@ -1,6 +1,6 @@
 //! The walk over an expression, and its operators.
 
-use super::sight::{Local, Sight};
+use super::context::{ExprContext, Local};
 use super::{Lowering, Reads, names};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::Kind;
@@ -24,15 +24,21 @@ enum Task {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn expression(&mut self, sight: Sight<'a, '_>, root: ExprId) -> Option<NodeId> {
-        let (mut tasks, mut results, mut loops) = (Vec::new(), Vec::new(), Vec::new());
+    pub(super) fn expression(
+        &mut self,
+        context: ExprContext<'a, '_>,
+        root: ExprId,
+    ) -> Option<NodeId> {
+        let mut tasks = Vec::new();
+        let mut results = Vec::new();
+        let mut loops = Vec::new();
         let mut next = Some(Task::Enter(root));
         while let Some(task) = next {
             let (id, node) = match task {
-                Task::Enter(id) => (id, self.enter(sight, id, &mut tasks, &mut loops)),
+                Task::Enter(id) => (id, self.enter(context, id, &mut tasks, &mut loops)),
                 Task::Leave(id, count) => {
                     let first = results.len() - count;
-                    let node = self.leave(sight, id, &results[first..], &mut loops);
+                    let node = self.leave(context, id, &results[first..], &mut loops);
                     results.truncate(first);
                     (id, Some(node))
                 }
@@ -40,7 +46,7 @@ impl<'a> Lowering<'a> {
             };
             next = tasks.pop();
             if let Some(node) = node {
-                let node = node.and_then(|node| self.admit(sight, id, node, loops.is_empty()));
+                let node = node.and_then(|node| self.admit(context, id, node, loops.is_empty()));
                 if next.is_none() {
                     return node;
                 }
@@ -53,35 +59,35 @@ impl<'a> Lowering<'a> {
     /// An expression that must have this type. `what` says who needs it.
     pub(super) fn typed(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         ty: Type,
         what: &str,
     ) -> Option<NodeId> {
-        let node = self.expression(sight, id);
-        self.expect(node, sight.ast[id].span, ty, || what.into())
+        let node = self.expression(context, id);
+        self.expect(node, context.ast[id].span, ty, || what.into())
     }
 
     pub(super) fn placed(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         ty: Type,
         what: &str,
     ) -> Option<Placed> {
-        let node = self.typed(sight, id, ty, what)?;
-        Some(Placed(node, self.place(sight.ast[id].span)))
+        let node = self.typed(context, id, ty, what)?;
+        Some(Placed(node, self.place(context.ast[id].span)))
     }
 
     /// Gives the result of an expression that has no operands to wait for.
     fn enter(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         tasks: &mut Vec<Task>,
         loops: &mut Vec<Loop<'a>>,
     ) -> Option<Option<NodeId>> {
-        let ast::Expr { kind, span } = &sight.ast[id];
+        let ast::Expr { kind, span } = &context.ast[id];
         if let Some(number) = self.varied(*span) {
             return Some(Some(self.literal(Constant::Number(number), *span)));
         }
@@ -91,20 +97,20 @@ impl<'a> Lowering<'a> {
             }
             ExprKind::Bool(it) => return Some(Some(self.literal(Constant::Bool(*it), *span))),
             ExprKind::Error => return Some(None),
-            ExprKind::Name(name) => return Some(self.value(sight, loops, name)),
+            ExprKind::Name(name) => return Some(self.value(context, loops, name)),
             ExprKind::Field(of, variant) => {
-                if let Some(symbol) = self.enum_named(sight, loops, *of) {
-                    return Some(self.variant(sight.ast[*of].span, symbol, variant, *span));
+                if let Some(symbol) = self.enum_named(context, loops, *of) {
+                    return Some(self.variant(context.ast[*of].span, symbol, variant, *span));
                 }
             }
-            ExprKind::Call(name, arguments) if self.takes_a_name(sight, name) => {
-                return Some(self.call_on_name(sight, name, arguments, *span));
+            ExprKind::Call(name, arguments) if self.takes_a_name(context, name) => {
+                return Some(self.call_on_name(context, name, arguments, *span));
             }
             ExprKind::Aggregate(aggregate) => loops.push(self.open_loop(aggregate)),
             ExprKind::Chain(first, links) => {
                 tasks.push(Task::Leave(id, links.len() + 1));
                 for link in links.iter().rev() {
-                    let is_unit = self.divides_by_unit(sight, loops, link);
+                    let is_unit = self.divides_by_unit(context, loops, link);
                     tasks.push(if is_unit { Task::Skip } else { Task::Enter(link.operand) });
                 }
                 tasks.push(Task::Enter(*first));
@@ -120,22 +126,23 @@ impl<'a> Lowering<'a> {
 
     fn leave(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         operands: &[Option<NodeId>],
         loops: &mut Vec<Loop<'a>>,
     ) -> Option<NodeId> {
-        let (ast, span) = (sight.ast, sight.ast[id].span);
+        let ast = context.ast;
+        let span = context.ast[id].span;
         match &ast[id].kind {
             ExprKind::Field(_, field) => self.field(operands[0]?, field, span),
             ExprKind::Call(name, arguments) => {
                 let spans = arguments.iter().map(|&argument| ast[argument].span);
                 let arguments: Vec<_> = operands.iter().copied().zip(spans).collect();
-                self.call(sight, loops, name, &arguments, span)
+                self.call(context, loops, name, &arguments, span)
             }
             ExprKind::Aggregate(aggregate) => {
                 let variable = loops.pop()?.local.node;
-                self.aggregate(sight, aggregate, variable, operands, span)
+                self.aggregate(context, aggregate, variable, operands, span)
             }
             ExprKind::Negate(inner) => {
                 let is_point = self.ty(operands[0]?) == Type::Point;
@@ -159,7 +166,8 @@ impl<'a> Lowering<'a> {
             ExprKind::If(condition, _, otherwise) => {
                 let condition =
                     self.expect(operands[0], ast[*condition].span, Type::Bool, || "`if`".into());
-                let (then, ty) = (operands[1]?, self.ty(operands[1]?));
+                let then = operands[1]?;
+                let ty = self.ty(operands[1]?);
                 let what = || "to match its `then`, this `else`".into();
                 let otherwise = self.expect(operands[2], ast[*otherwise].span, ty, what)?;
                 Some(self.node(Op::If(condition?, then, otherwise), ty, span))
@@ -171,13 +179,13 @@ impl<'a> Lowering<'a> {
     /// Refuses what reads too much, at the very name that does, and notes what a guard shows.
     fn admit(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         node: NodeId,
         is_outside: bool,
     ) -> Option<NodeId> {
-        let ast::Expr { kind, span } = &sight.ast[id];
-        if let Some((most, what)) = sight.fixed.filter(|(most, _)| self.reads(node) > *most) {
+        let ast::Expr { kind, span } = &context.ast[id];
+        if let Some((most, what)) = context.fixed.filter(|(most, _)| self.reads(node) > *most) {
             let text = self.excerpt(*span);
             let (message, help) = match most {
                 Reads::Nothing => (
@@ -197,7 +205,7 @@ impl<'a> Lowering<'a> {
             kind,
             ExprKind::Name(_) | ExprKind::Field(..) | ExprKind::Call(..) | ExprKind::Aggregate(_)
         );
-        if sight.is_guard && is_outside && is_part {
+        if context.is_guard && is_outside && is_part {
             // A variant and a `point(1, 2)` would only repeat their own text.
             let is_plain = self.reads(node) == Reads::Nothing
                 && matches!(self.ty(node), Type::Enum(_) | Type::Point);
@@ -258,7 +266,7 @@ impl<'a> Lowering<'a> {
 
     fn aggregate(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         aggregate: &Aggregate,
         variable: Option<NodeId>,
         operands: &[Option<NodeId>],
@@ -267,7 +275,7 @@ impl<'a> Lowering<'a> {
         let mut operands = operands.iter().copied();
         let mut part = |id: Option<ExprId>, ty, word: &str| match id {
             Some(id) => self
-                .expect(operands.next()?, sight.ast[id].span, ty, || format!("`{word}`"))
+                .expect(operands.next()?, context.ast[id].span, ty, || format!("`{word}`"))
                 .map(Some),
             None => Some(None),
         };

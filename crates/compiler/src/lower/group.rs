@@ -49,18 +49,24 @@ impl<'a> Lowering<'a> {
             margin: None,
             floor: Floor::Zero,
         };
-        let (mut keep, mut weighted, mut low_floor) = (None, None, None);
+        let mut keep = None;
+        let mut weighted = None;
+        let mut low_floor = None;
         for line in flat.settings.values() {
-            let sight = self.sight(line.span);
-            let mut number = |id, what| self.placed(sight, id, Type::Number, what);
+            let context = self.context(line.span);
+            let mut number = |id, what| self.placed(context, id, Type::Number, what);
             match line.kind {
                 GroupLine::Inertia(id) => group.inertia = number(id, "`inertia`"),
                 GroupLine::Margin(id) => group.margin = number(id, "`margin`"),
-                GroupLine::Floor(None) => (group.floor, low_floor) = (Floor::None, Some(line.span)),
+                GroupLine::Floor(None) => {
+                    group.floor = Floor::None;
+                    low_floor = Some(line.span);
+                }
                 GroupLine::Floor(Some(id)) => {
                     let Some(floor) = number(id, "`floor`") else { continue };
                     let is_low = self.known_number(floor.0, line.span).is_some_and(|it| it < 0.0);
-                    (group.floor, low_floor) = (Floor::At(floor), is_low.then_some(line.span));
+                    group.floor = Floor::At(floor);
+                    low_floor = is_low.then_some(line.span);
                 }
                 GroupLine::Difficulty(id) => {
                     let help = "write 1 for the best choice only, down to 0 for any";
@@ -75,7 +81,10 @@ impl<'a> Lowering<'a> {
                         .map(Keep::Top);
                 }
                 GroupLine::PickWeighted => weighted = Some(line.span),
-                _ => {}
+                GroupLine::Member(_)
+                | GroupLine::Ratio(..)
+                | GroupLine::Fallback(_)
+                | GroupLine::Broken => {}
             }
         }
         if let Some((pick, floor)) = weighted.zip(low_floor) {
@@ -102,8 +111,9 @@ impl<'a> Lowering<'a> {
         bounds: std::ops::RangeInclusive<f64>,
         help: &str,
     ) -> Option<Placed> {
-        let sight = self.sight(line);
-        let (placed, span) = (self.placed(sight, id, Type::Number, what)?, sight.ast[id].span);
+        let context = self.context(line);
+        let placed = self.placed(context, id, Type::Number, what)?;
+        let span = context.ast[id].span;
         let Some(value) = self.known_number(placed.0, span).filter(|it| !bounds.contains(it))
         else {
             return Some(placed);
@@ -128,10 +138,10 @@ impl<'a> Lowering<'a> {
             }
             return Vec::new();
         };
-        let sight = self.sight(line);
+        let context = self.context(line);
         parts
             .iter()
-            .filter_map(|&id| self.placed(sight, id, Type::Number, "a part of a ratio"))
+            .filter_map(|&id| self.placed(context, id, Type::Number, "a part of a ratio"))
             .collect()
     }
 
@@ -208,7 +218,18 @@ impl<'a> Lowering<'a> {
                 MotiveLine::Limit(_) => "has `limit`",
                 MotiveLine::Fill(_) => "has `fill`",
                 MotiveLine::Drain(_) => "has `drain`",
-                _ => continue,
+                MotiveLine::Do(_)
+                | MotiveLine::Let(_)
+                | MotiveLine::When(_)
+                | MotiveLine::Weights(_)
+                | MotiveLine::Term(..)
+                | MotiveLine::Factor(..)
+                | MotiveLine::CombineMean
+                | MotiveLine::Cooldown(_)
+                | MotiveLine::Retry(_)
+                | MotiveLine::Assume { .. }
+                | MotiveLine::Remember(_)
+                | MotiveLine::Broken(_) => continue,
             };
             let error =
                 refuse(why, "make a motive for the step that does an action, without that line");

@@ -3,12 +3,14 @@
 //! A step that fails reports its error and gives `None`; whatever receives a `None` says nothing
 //! more, so no error merely follows from another. After any error the IR is incomplete.
 
+mod action_call;
 mod archetype;
 mod builtin;
 mod call;
 mod constant;
-mod deed;
+mod context;
 mod definition;
+mod docs;
 mod expression;
 mod group;
 mod motive;
@@ -17,7 +19,6 @@ mod program;
 mod rain;
 mod reaction;
 mod script;
-mod sight;
 mod statement;
 mod types;
 mod units;
@@ -58,8 +59,9 @@ pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
     let family = Family::new(&asts, &lowering.program.gaps, &mut lowering.report);
     let wants_tests = options.tests || options.lints || options.references;
     let tests = if wants_tests { loaded.tests() } else { Vec::new() };
-    let spawned = script::spawned(&tests);
-    let (mut scopes, mut rain) = (FxHashMap::default(), vec![Rain::default(); family.all.len()]);
+    let spawned = script::spawned_names(&tests);
+    let mut scopes = FxHashMap::default();
+    let mut rain = vec![Rain::default(); family.all.len()];
     lowering.ir.archetypes.resize(family.all.len(), ir::Archetype::default());
     for &index in &family.order {
         rain[index] = lowering.archetype(&family, index);
@@ -78,6 +80,7 @@ pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
             loaded.targets.iter().map(|(span, file)| (*span, *file)).collect();
     }
 
+    lowering.docs(&asts);
     let scripts = lowering.scripts(&tests, scopes);
     lowering.refuse_unused_numbers();
     let Lowering { ir, resolution, report, .. } = lowering;
@@ -92,7 +95,7 @@ struct Lowering<'a> {
     resolution: Resolution,
     ir: Ir,
     /// By `NodeId`.
-    facts: Vec<Facts>,
+    facts: Vec<NodeFacts>,
     places: FxHashMap<Span, PlaceId>,
     files: FxHashMap<FileId, u32>,
     /// The top-level names.
@@ -118,7 +121,7 @@ struct Lowering<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Facts {
+struct NodeFacts {
     ty: Type,
     reads: Reads,
 }
@@ -175,7 +178,7 @@ impl<'a> Lowering<'a> {
         };
         let reads = op.operands().iter().map(reads).fold(own, Reads::max);
         let place = self.place(span);
-        self.facts.push(Facts { ty, reads });
+        self.facts.push(NodeFacts { ty, reads });
         self.ir.nodes.push(ir::Node(op, place));
         NodeId(self.ir.nodes.len() as u32 - 1)
     }

@@ -1,8 +1,8 @@
 //! A motive: its `for` variables, its `let`s and its lines.
 
 use super::Lowering;
+use super::context::{ExprContext, Local, Locals};
 use super::names::{ASSUMED, MEMORY, SENSE, TANK};
-use super::sight::{Local, Locals, Sight};
 use super::units::Measure;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
@@ -24,10 +24,11 @@ impl<'a> Lowering<'a> {
         let items: Vec<NodeId> = targets.iter().flatten().copied().collect();
         self.motive_lets(flat, &mut locals, (index, &items));
 
-        let (mut does, mut has_terms) = (None, false);
+        let mut does = None;
+        let mut has_terms = false;
         for (position, item) in flat.lines() {
-            let plain = self.sight(item.span()).with(&locals, position);
-            let lucky = Sight { dice: Some((index, &items)), ..plain };
+            let plain = self.context(item.span()).with(&locals, position);
+            let with_dice = ExprContext { dice: Some((index, &items)), ..plain };
             let line = match item {
                 MotiveItem::Line(line) => &line.kind,
                 MotiveItem::Weight(line) => {
@@ -38,14 +39,16 @@ impl<'a> Lowering<'a> {
             };
             has_terms |= matches!(line, MotiveLine::Term(..));
             match line {
-                MotiveLine::When(id) => motive.guards.extend(self.guard(lucky, *id)),
+                MotiveLine::When(id) => motive.guards.extend(self.guard(with_dice, *id)),
                 MotiveLine::Term(name, id) => {
-                    motive.terms.extend(self.part(lucky, name, *id, "a term"))
+                    motive.terms.extend(self.part(with_dice, name, *id, "a term"))
                 }
                 MotiveLine::Factor(name, id) => {
-                    motive.factors.extend(self.part(lucky, name, *id, "a factor"))
+                    motive.factors.extend(self.part(with_dice, name, *id, "a factor"))
                 }
-                MotiveLine::Do(deed) => does = Some(self.deed(lucky, deed, flat)),
+                MotiveLine::Do(action_call) => {
+                    does = Some(self.action_call(with_dice, action_call, flat))
+                }
                 _ => _ = self.setting(plain, line, &mut motive),
             }
         }
@@ -54,7 +57,7 @@ impl<'a> Lowering<'a> {
         }
         flat.namesakes.iter().for_each(|&(later, earlier)| self.tie(later, earlier));
         self.rank_dice();
-        motive.does = does.unwrap_or_else(|| self.own_deed(flat, &targets))?;
+        motive.does = does.unwrap_or_else(|| self.default_action(flat, &targets))?;
         Some(motive)
     }
 
@@ -67,7 +70,8 @@ impl<'a> Lowering<'a> {
         self.limit_variables(flat.targets.iter().map(|it| &it.variable), "`for` variables");
         let mut nodes = Vec::new();
         for (index, target) in (0..).zip(flat.targets) {
-            let (name, sense) = (&target.variable, self.find_index(&target.sense, &SENSE));
+            let name = &target.variable;
+            let sense = self.find_index(&target.sense, &SENSE);
             let node = sense.map(|sense| self.node(Op::Local(index), Type::Item(sense), name.span));
             self.declare_local(
                 locals,
@@ -103,8 +107,9 @@ impl<'a> Lowering<'a> {
             lets = self.order_replaced(&lets);
         }
         for (position, Binding { name, value }) in lets {
-            let sight = Sight { dice: Some(dice), ..self.sight(name.span).with(locals, position) };
-            let node = self.expression(sight, *value);
+            let context =
+                ExprContext { dice: Some(dice), ..self.context(name.span).with(locals, position) };
+            let node = self.expression(context, *value);
             self.mention(name.span, name.span, node);
             if let Some(local) =
                 locals.by_name.get_mut(name.as_str()).filter(|_| !self.report.has(name.span))
@@ -125,7 +130,7 @@ impl<'a> Lowering<'a> {
         let mut edges = vec![Vec::new(); lets.len()];
         for (index, (_, Binding { name, value })) in lets.iter().enumerate().rev() {
             if is_live[index] {
-                self.free_names(self.sight(name.span), *value, &mut |set, read| {
+                self.free_names(self.context(name.span), *value, &mut |set, read| {
                     let target = if read == name.as_str() {
                         previous[index]
                     } else {
@@ -159,9 +164,10 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn guard(&mut self, sight: Sight<'a, '_>, id: ExprId) -> Option<ir::Guard> {
+    fn guard(&mut self, context: ExprContext<'a, '_>, id: ExprId) -> Option<ir::Guard> {
         self.shown.clear();
-        let value = self.placed(Sight { is_guard: true, ..sight }, id, Type::Bool, "`when`")?;
+        let value =
+            self.placed(ExprContext { is_guard: true, ..context }, id, Type::Bool, "`when`")?;
         self.shown.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
         let mut shown: Vec<(String, NodeId)> = Vec::new();
         for &(span, node) in &self.shown {
@@ -173,28 +179,33 @@ impl<'a> Lowering<'a> {
                 break;
             }
         }
-        Some(ir::Guard { text: self.sources.one_line(sight.ast[id].span), value, shown })
+        Some(ir::Guard { text: self.sources.one_line(context.ast[id].span), value, shown })
     }
 
     fn part(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         name: &Option<Name>,
         id: ExprId,
         what: &str,
     ) -> Option<ir::Part> {
-        let value = self.placed(sight, id, Type::Number, what)?;
+        let value = self.placed(context, id, Type::Number, what)?;
         let label = name
             .as_ref()
-            .map_or_else(|| self.sources.one_line(sight.ast[id].span), |it| it.text.clone());
+            .map_or_else(|| self.sources.one_line(context.ast[id].span), |it| it.text.clone());
         Some(ir::Part { label, value })
     }
 
-    fn weight(&mut self, sight: Sight<'a, '_>, entry: &'a Binding, span: Span) -> Option<ir::Part> {
+    fn weight(
+        &mut self,
+        context: ExprContext<'a, '_>,
+        entry: &'a Binding,
+        span: Span,
+    ) -> Option<ir::Part> {
         let name = &entry.name;
-        let value = self.value(sight, &[], name);
+        let value = self.value(context, &[], name);
         let value = self.expect(value, name.span, Type::Number, || "`weights`".into());
-        let weight = self.typed(sight, entry.value, Type::Number, "a weight");
+        let weight = self.typed(context, entry.value, Type::Number, "a weight");
         let node = self.node(Op::Binary(Binary::Multiply, value?, weight?), Type::Number, span);
         Some(ir::Part { label: name.text.clone(), value: Placed(node, self.place(span)) })
     }
@@ -202,12 +213,12 @@ impl<'a> Lowering<'a> {
     /// The lines that throw no dice.
     fn setting(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         line: &'a MotiveLine,
         motive: &mut ir::Motive,
     ) -> Option<()> {
         let mut timed = |id, measure, word| {
-            self.measured(Sight { barred_by: Some(word), ..sight }, id, measure, word)
+            self.measured(ExprContext { barred_by: Some(word), ..context }, id, measure, word)
         };
         match line {
             MotiveLine::CombineMean => motive.mean = true,
@@ -216,7 +227,7 @@ impl<'a> Lowering<'a> {
             MotiveLine::Retry(id) => motive.retry = timed(*id, Measure::Duration, "retry"),
             MotiveLine::Hold { duration, until } => {
                 let duration = duration.and_then(|id| timed(id, Measure::Duration, "hold"));
-                let until = until.and_then(|id| self.placed(sight, id, Type::Bool, "`until`"));
+                let until = until.and_then(|id| self.placed(context, id, Type::Bool, "`until`"));
                 motive.hold = Some(ir::Hold { duration, until });
             }
             MotiveLine::Fill(Binding { name, value }) => {
@@ -226,13 +237,13 @@ impl<'a> Lowering<'a> {
             MotiveLine::Drain(Binding { name, value }) => {
                 let rate = timed(*value, Measure::Rate, "drain");
                 let (tank, Placed(rate, place)) = self.find_index(name, &TANK).zip(rate)?;
-                let rate = self.node(Op::Negate(rate), Type::Number, sight.ast[*value].span);
+                let rate = self.node(Op::Negate(rate), Type::Number, context.ast[*value].span);
                 motive.flows.push(ir::Flow { tank, rate: Placed(rate, place) });
             }
             MotiveLine::Assume { name, field, value } => {
-                let subject = self.assumed(sight, name, field.as_ref());
+                let subject = self.assumed(context, name, field.as_ref());
                 let value = self.written(
-                    sight,
+                    context,
                     *value,
                     subject.map(|(_, ty)| ty),
                     field.as_ref().unwrap_or(name),
@@ -241,10 +252,17 @@ impl<'a> Lowering<'a> {
             }
             MotiveLine::Remember(Binding { name, value }) => {
                 let memory = self.find(name, &MEMORY).and_then(|it| it.slot());
-                let value = self.written(sight, *value, memory.map(|(_, ty)| ty), name)?;
+                let value = self.written(context, *value, memory.map(|(_, ty)| ty), name)?;
                 motive.remembers.push(ir::Remember { memory: memory?.0, value });
             }
-            _ => {}
+            // `motive` and `motive_lets` deal with these.
+            MotiveLine::Let(_)
+            | MotiveLine::When(_)
+            | MotiveLine::Weights(_)
+            | MotiveLine::Term(..)
+            | MotiveLine::Factor(..)
+            | MotiveLine::Do(_)
+            | MotiveLine::Broken(_) => {}
         }
         Some(())
     }
@@ -252,23 +270,24 @@ impl<'a> Lowering<'a> {
     /// The value that is written to `name`. It is checked even if the type of `name` is unknown.
     pub(super) fn written(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         ty: Option<Type>,
         name: &Name,
     ) -> Option<Placed> {
-        let (node, span) = (self.expression(sight, id), sight.ast[id].span);
+        let node = self.expression(context, id);
+        let span = context.ast[id].span;
         let node = self.expect(node, span, ty?, || format!("`{name}`"))?;
         Some(Placed(node, self.place(span)))
     }
 
     fn assumed(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         name: &'a Name,
         field: Option<&'a Name>,
     ) -> Option<(Assumed, Type)> {
-        let local = sight.locals?.by_name.get(name.as_str()).copied();
+        let local = context.locals?.by_name.get(name.as_str()).copied();
         let (field, target) = match (field, local) {
             (None, None) => {
                 let symbol = self.find(name, &ASSUMED)?;

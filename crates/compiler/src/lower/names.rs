@@ -64,7 +64,8 @@ pub const TANK: Wanted = wanted("tank", &[Kind::Tank], "tank {}");
 pub const MEMORY: Wanted = wanted("memory", &[Kind::Memory], "memory {}");
 pub const MOTIVE: Wanted = wanted("motive", &[Kind::Motive], "motive {} { … }");
 pub const ENTRY: Wanted = wanted("entry", &[Kind::Group], "decide best {} { … }");
-pub const DEED: Wanted = wanted("action or group", &[Kind::Action, Kind::Group], "action {}");
+pub const ACTION_OR_GROUP: Wanted =
+    wanted("action or group", &[Kind::Action, Kind::Group], "action {}");
 pub const MEMBER: Wanted =
     wanted("motive, group or action", &[Kind::Motive, Kind::Group, Kind::Action], "action {}");
 pub const ASSUMED: Wanted = wanted("input or tank", &[Kind::Input, Kind::Tank], "input {}");
@@ -100,7 +101,8 @@ impl<'a> Names<'a> {
         if let Some(symbol) = self.symbols.get_mut(&(kind.set(), name.as_str()))
             && symbol.meaning == Meaning::Pending
         {
-            (symbol.kind, symbol.meaning) = (kind, meaning);
+            symbol.kind = kind;
+            symbol.meaning = meaning;
         }
     }
 }
@@ -269,7 +271,7 @@ fn how_to_use(name: &Name, found: Kind, wanted: &Wanted) -> Option<String> {
         Kind::Action if wanted.noun == MOTIVE.noun => {
             format!("list `{name}` in a group, or declare `motive {name} {{ … }}`")
         }
-        Kind::Motive if wanted.noun == DEED.noun => {
+        Kind::Motive if wanted.noun == ACTION_OR_GROUP.noun => {
             format!("declare `action {name}`, or put the motive in a group and `do` that")
         }
         Kind::Input | Kind::World if wanted.noun == WRITTEN.noun || wanted.noun == MEMORY.noun => {

@@ -46,7 +46,8 @@ impl<'a> Lowering<'a> {
     /// Names come first, then types, then constants and functions, and last what needs constants.
     pub(super) fn top_level(&mut self, asts: &[&'a Ast]) {
         let declarations = || asts.iter().flat_map(|ast| &ast.declarations).map(|line| &line.kind);
-        let (mut definitions, mut archetypes) = (Vec::new(), 0);
+        let mut definitions = Vec::new();
+        let mut archetypes = 0;
         for declaration in declarations() {
             let known = definitions.len();
             match declaration {
@@ -82,7 +83,8 @@ impl<'a> Lowering<'a> {
             }
         }
 
-        let (mut waiting, mut counts) = (Vec::new(), [0, 0]);
+        let mut waiting = Vec::new();
+        let mut counts = [0, 0];
         for declaration in declarations() {
             match declaration {
                 Declaration::Input(it) => {
@@ -164,7 +166,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn enumeration(&mut self, enumeration: &'a ast::Enum) {
-        let (name, of) = (&enumeration.name, self.ir.enums.len() as u32);
+        let name = &enumeration.name;
+        let of = self.ir.enums.len() as u32;
         let mut variants = Vec::new();
         for variant in enumeration.variants.iter().map(|line| &line.kind) {
             if let Some((_, first)) = self.vocabulary.variant(of, variant.as_str()) {
@@ -190,7 +193,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn type_stored(&mut self, kind: Kind, variable: &'a Variable, count: &mut u32) -> Waiting<'a> {
-        let (name, ty) = (&variable.name, self.stored_type(variable.ty.as_ref(), kind));
+        let name = &variable.name;
+        let ty = self.stored_type(variable.ty.as_ref(), kind);
         match (self.repeated(kind, name), ty) {
             (None, _) => {
                 if let Some(ty) = ty {
@@ -209,7 +213,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn stored(&mut self, kind: Kind, variable: &'a Variable, ty: Option<Type>) {
-        let (name, errors) = (&variable.name, self.report.errors.len());
+        let name = &variable.name;
+        let errors = self.report.errors.len();
         let (slot, _) = self.slot(variable, variable.ty.as_ref(), ty);
         let is_sound = ty.is_some() && errors == self.report.errors.len();
         let repeated = self.repeated(kind, name);
@@ -231,7 +236,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn type_fields(&mut self, sense: &'a ast::Sense, waiting: &mut Vec<Waiting<'a>>) {
-        let (mut fields, mut count) = (Names::default(), 0);
+        let mut fields = Names::default();
+        let mut count = 0;
         for line in &sense.fields {
             let variable = match &line.kind {
                 Field::Variable(variable) => variable,
@@ -240,7 +246,8 @@ impl<'a> Lowering<'a> {
                     continue;
                 }
             };
-            let (name, ty) = (&variable.name, self.stored_type(variable.ty.as_ref(), Kind::Field));
+            let name = &variable.name;
+            let ty = self.stored_type(variable.ty.as_ref(), Kind::Field);
             if name.text == "id" {
                 let message = "every item has an `id` already, so no field may be named that";
                 let error = Diagnostic::error(Code::DuplicateName, name.span, message);
@@ -259,7 +266,8 @@ impl<'a> Lowering<'a> {
     fn action(&mut self, action: &'a ast::Action) {
         let parameter = |ty| self.parameter_type(Some(ty)).zip(Some(self.range_of(Some(ty))));
         let signature: Vec<_> = action.parameters.iter().map(parameter).collect();
-        let (name, signature) = (&action.name, signature.into_iter().collect::<Option<Vec<_>>>());
+        let name = &action.name;
+        let signature = signature.into_iter().collect::<Option<Vec<_>>>();
         if let Some(first) = self.repeated(Kind::Action, name) {
             let known =
                 first.index().and_then(|index| self.vocabulary.signatures[index as usize].as_ref());

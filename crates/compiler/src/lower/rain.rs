@@ -53,8 +53,8 @@ impl<'a> Lowering<'a> {
                 };
                 let first = rain.insert(key, Cell { span, value, number, author });
                 if let Some(first) = first.filter(|first| first.author == author) {
-                    let (event, tank) =
-                        (&self.ir.events[key.0 as usize], &archetype.tanks[key.1 as usize].name);
+                    let event = &self.ir.events[key.0 as usize];
+                    let tank = &archetype.tanks[key.1 as usize].name;
                     self.report.duplicate_setting(
                         &format!("the rain of `{event}` on `{tank}`"),
                         span,
@@ -78,7 +78,7 @@ impl<'a> Lowering<'a> {
         tanks: &Loose<'a>,
         events: &Loose<'a>,
     ) -> Vec<((u32, u32), Span, Placed)> {
-        let sight = self.sight(table.span);
+        let context = self.context(table.span);
         let is_blank = |column: usize| {
             table.rows.iter().all(|row| row.cells.get(column).is_none_or(Option::is_none))
         };
@@ -97,12 +97,12 @@ impl<'a> Lowering<'a> {
             let event = row.label.as_ref().and_then(|name| self.heading(name, events, &EVENT));
             for (tank, id) in columns.iter().zip(&row.cells) {
                 let Some(id) = *id else { continue };
-                let value = self.placed(sight, id, Type::Number, "a rain cell");
+                let value = self.placed(context, id, Type::Number, "a rain cell");
                 cells.extend(
                     event
                         .zip(*tank)
                         .zip(value)
-                        .map(|(key, value)| (key, sight.ast[id].span, value)),
+                        .map(|(key, value)| (key, context.ast[id].span, value)),
                 );
             }
         }
@@ -172,7 +172,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn unknown_heading(&mut self, name: &Name, known: &Loose<'a>, wanted: &Wanted) {
-        let (noun, loose, set) = (wanted.noun, loosely(name.as_str()), wanted.kinds[0].set());
+        let noun = wanted.noun;
+        let loose = loosely(name.as_str());
+        let set = wanted.kinds[0].set();
         let is_lost = [&self.own.gaps, &self.program.gaps]
             .iter()
             .any(|gaps| gaps.is_open || gaps.lost(set).take(1000).any(|it| loosely(it) == loose));

@@ -1,8 +1,8 @@
 //! Reactions, and the rule that events don't emit each other in a circle.
 
 use super::Lowering;
+use super::context::{ExprContext, Local, Locals};
 use super::names::{EVENT, MOTIVE, WRITTEN};
-use super::sight::{Local, Locals, Sight};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
 use crate::inherit::{Flat, Ordered};
@@ -19,7 +19,8 @@ impl<'a> Lowering<'a> {
         let mut reactions = Vec::new();
         for line in &flat.reactions {
             let Part::Reaction(reaction) = &line.kind else { continue };
-            let (name, mut locals) = (&reaction.name, Locals::default());
+            let name = &reaction.name;
+            let mut locals = Locals::default();
             let trigger = match reaction.trigger {
                 ast::Trigger::Event => self.find_index(name, &EVENT).map(Trigger::Event),
                 ast::Trigger::Start => self.find_index(name, &MOTIVE).map(Trigger::Start),
@@ -33,9 +34,10 @@ impl<'a> Lowering<'a> {
                     .by_name
                     .insert("amount", Local { span, kind: Kind::Parameter, node, from: 0 });
             }
-            let (sight, mut effects) = (self.sight(line.span).with(&locals, 0), Vec::new());
+            let context = self.context(line.span).with(&locals, 0);
+            let mut effects = Vec::new();
             for line in &reaction.effects {
-                let effect = self.effect(sight, line);
+                let effect = self.effect(context, line);
                 if let (Some(Trigger::Event(from)), Some(ir::Effect::Emit(to, _))) =
                     (trigger, effect)
                 {
@@ -46,16 +48,20 @@ impl<'a> Lowering<'a> {
             let place = self.place(reaction.header);
             reactions.extend(trigger.map(|trigger| ir::Reaction { trigger, place, effects }));
         }
-        self.refuse_echoes(&emits);
+        self.refuse_emit_circles(&emits);
         reactions
     }
 
-    fn effect(&mut self, sight: Sight<'a, '_>, line: &'a Line<Effect>) -> Option<ir::Effect> {
+    fn effect(
+        &mut self,
+        context: ExprContext<'a, '_>,
+        line: &'a Line<Effect>,
+    ) -> Option<ir::Effect> {
         match &line.kind {
             Effect::Set(Binding { name, value }) => {
                 let symbol = self.find(name, &WRITTEN);
                 let slot = symbol.and_then(|it| it.slot());
-                let value = self.written(sight, *value, slot.map(|(_, ty)| ty), name)?;
+                let value = self.written(context, *value, slot.map(|(_, ty)| ty), name)?;
                 let written = match symbol?.kind {
                     Kind::Memory => Written::Memory,
                     Kind::Tank => Written::Tank,
@@ -66,7 +72,7 @@ impl<'a> Lowering<'a> {
             Effect::Emit(name, amount) => {
                 let event = self.find_index(name, &EVENT);
                 let amount = match amount {
-                    Some(id) => self.placed(sight, *id, Type::Number, "an amount")?,
+                    Some(id) => self.placed(context, *id, Type::Number, "an amount")?,
                     None => Placed(
                         self.literal(Constant::Number(DEFAULT_AMOUNT), line.span),
                         self.place(line.span),
@@ -79,7 +85,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// `emits` has, for each event with a reaction, the events that it emits and where.
-    fn refuse_echoes(&mut self, emits: &Ordered<u32, Vec<(u32, Span)>>) {
+    fn refuse_emit_circles(&mut self, emits: &Ordered<u32, Vec<(u32, Span)>>) {
         let onward = |all: &Vec<(u32, Span)>| {
             all.iter().filter_map(|(to, _)| emits.get_index_of(to)).collect()
         };

@@ -1,8 +1,8 @@
 //! Tests become scripts. This file tracks which agent each line runs on, and gives the runner a
 //! way to evaluate each expression.
 
+use super::context::ExprContext;
 use super::names::{ARCHETYPE, Names};
-use super::sight::Sight;
 use super::{Lowering, Reads};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::script::{self, Command, Computed, Operand, Script, Share};
@@ -22,13 +22,13 @@ pub struct Testing {
 
 /// The archetypes that a statement may run on. There are several in a `repeat` that spawns, and
 /// none after a `spawn` with an error.
-pub type Cast = Vec<u32>;
+pub type Spawned = Vec<u32>;
 
 /// What all the tests of a program share.
-pub struct Stage<'a> {
-    scopes: FxHashMap<u32, Names<'a>>,
+pub struct TestScopes<'a> {
+    names: FxHashMap<u32, Names<'a>>,
     /// The archetype that stands in before the first `spawn`.
-    pub nobody: u32,
+    pub stand_in: u32,
     lets: usize,
 }
 
@@ -40,7 +40,7 @@ impl Testing {
 }
 
 /// The names of the archetypes that some test spawns.
-pub fn spawned<'a>(tests: &[&'a ast::Test]) -> FxHashSet<&'a str> {
+pub fn spawned_names<'a>(tests: &[&'a ast::Test]) -> FxHashSet<&'a str> {
     let mut names = FxHashSet::default();
     let mut blocks: Vec<_> = tests.iter().map(|test| &test.statements).collect();
     while let Some(block) = blocks.pop() {
@@ -59,12 +59,14 @@ impl<'a> Lowering<'a> {
     pub(super) fn scripts(
         &mut self,
         tests: &[&'a ast::Test],
-        scopes: FxHashMap<u32, Names<'a>>,
+        names: FxHashMap<u32, Names<'a>>,
     ) -> Vec<Script> {
         let Some(first) = tests.first() else { return Vec::new() };
         let ir = &self.ir;
-        let (nodes, functions, worlds, nobody) =
-            (ir.nodes.len(), ir.functions.len(), ir.worlds.len(), ir.archetypes.len());
+        let nodes = ir.nodes.len();
+        let functions = ir.functions.len();
+        let worlds = ir.worlds.len();
+        let stand_in = ir.archetypes.len();
 
         let place = self.place(first.name.span);
         for name in [script::ELAPSED, script::SCORE, script::SWITCHES] {
@@ -75,10 +77,14 @@ impl<'a> Lowering<'a> {
             place,
             ..Default::default()
         });
-        let (shares, read) = Default::default();
-        self.testing = Some(Testing { first: worlds as u32, place, shares, read });
-        let mut stage = Stage { scopes, nobody: nobody as u32, lets: 0 };
-        let scripts = tests.iter().map(|test| self.script(&mut stage, test)).collect();
+        self.testing = Some(Testing {
+            first: worlds as u32,
+            place,
+            shares: FxHashMap::default(),
+            read: Vec::new(),
+        });
+        let mut scopes = TestScopes { names, stand_in: stand_in as u32, lets: 0 };
+        let scripts = tests.iter().map(|test| self.script(&mut scopes, test)).collect();
         if self.options.tests {
             self.resolution.ancestors.push(Vec::new());
             return scripts;
@@ -87,7 +93,7 @@ impl<'a> Lowering<'a> {
         self.ir.nodes.truncate(nodes);
         self.ir.functions.truncate(functions);
         self.ir.worlds.truncate(worlds);
-        self.ir.archetypes.truncate(nobody);
+        self.ir.archetypes.truncate(stand_in);
         for reference in &mut self.resolution.references {
             reference.node = reference.node.filter(|node| (node.0 as usize) < nodes);
         }
@@ -105,76 +111,82 @@ impl<'a> Lowering<'a> {
         Some(Op::World(index))
     }
 
-    fn script(&mut self, stage: &mut Stage<'a>, test: &'a ast::Test) -> Script {
+    fn script(&mut self, scopes: &mut TestScopes<'a>, test: &'a ast::Test) -> Script {
         self.lacks_spawn = false;
         let mut seed: Option<(u64, Span)> = None;
-        let (mut cast, mut statements) = (vec![stage.nobody], Vec::new());
+        let mut spawned = vec![scopes.stand_in];
+        let mut statements = Vec::new();
         for line in &test.statements {
             match (&line.kind, seed) {
                 (Statement::Seed(_), Some((_, first))) => {
                     self.report.duplicate_setting("`seed`", line.span, first)
                 }
-                (Statement::Seed(value), None) if cast == [stage.nobody] || cast.is_empty() => {
+                (Statement::Seed(value), None)
+                    if spawned == [scopes.stand_in] || spawned.is_empty() =>
+                {
                     seed = Some((*value, line.span));
                 }
-                _ => statements.extend(self.line(stage, &mut cast, line)),
+                _ => statements.extend(self.line(scopes, &mut spawned, line)),
             }
             if self.lacks_spawn {
-                cast.retain(|&archetype| archetype != stage.nobody);
+                spawned.retain(|&archetype| archetype != scopes.stand_in);
             }
         }
         let mut shares =
             self.testing.as_mut().map(|it| std::mem::take(&mut it.read)).unwrap_or_default();
         shares.sort_by(|a, b| a.action.cmp(&b.action));
         shares.dedup();
-        let (name, span) = (test.name.value.clone(), test.name.span);
+        let name = test.name.value.clone();
+        let span = test.name.span;
         Script { name, span, seed: seed.map_or(0, |(value, _)| value), statements, shares }
     }
 
     fn line(
         &mut self,
-        stage: &mut Stage<'a>,
-        cast: &mut Cast,
+        scopes: &mut TestScopes<'a>,
+        spawned: &mut Spawned,
         line: &'a Line<Statement>,
     ) -> Option<script::Statement> {
         let command = match &line.kind {
             Statement::Spawn(name) => {
-                *cast = self.find_index(name, &ARCHETYPE).into_iter().collect();
+                *spawned = self.find_index(name, &ARCHETYPE).into_iter().collect();
                 Command::Spawn { archetype: name.text.clone() }
             }
             Statement::Repeat(count, body) => {
-                let count = self.repetitions(stage, cast, line.span, *count);
+                let count = self.repetitions(scopes, spawned, line.span, *count);
                 // From the second round on, the body starts with the agent that it spawned last.
                 if let Some(last) =
                     last_spawn(body).and_then(|name| self.peek(name.as_str(), &ARCHETYPE)?.index())
-                    && !cast.contains(&last)
-                    && !cast.is_empty()
+                    && !spawned.contains(&last)
+                    && !spawned.is_empty()
                 {
-                    cast.push(last);
+                    spawned.push(last);
                 }
-                let body = body.iter().filter_map(|line| self.line(stage, cast, line)).collect();
+                let body =
+                    body.iter().filter_map(|line| self.line(scopes, spawned, line)).collect();
                 Command::Repeat { count: count?, body }
             }
             Statement::Broken => {
                 if !starts_with_other_keyword(self.sources.text(line.span)) {
-                    cast.clear();
+                    spawned.clear();
                 }
                 return None;
             }
-            _ => self.statement(stage, cast, line)?,
+            _ => self.statement(scopes, spawned, line)?,
         };
         Some(script::Statement { span: line.span, command })
     }
 
     fn repetitions(
         &mut self,
-        stage: &mut Stage<'a>,
-        cast: &Cast,
+        scopes: &mut TestScopes<'a>,
+        spawned: &Spawned,
         line: Span,
         id: ExprId,
     ) -> Option<Operand> {
-        let count =
-            self.operand(stage, cast, self.sight(line), id, Some((Type::Number, "`repeat`")))?.0;
+        let count = self
+            .operand(scopes, spawned, self.context(line), id, Some((Type::Number, "`repeat`")))?
+            .0;
         match count.value {
             Computed::Number(times) if times < 0.0 || times.fract() != 0.0 => {
                 let message = format!("`repeat` needs a whole number, but this is {times}");
@@ -185,16 +197,16 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Does something among the names of each archetype of the cast. `None` if any of them fails.
-    pub(super) fn for_cast<T>(
+    /// Does something among the names of each archetype that may be spawned. `None` if any of them fails.
+    pub(super) fn for_each_spawned<T>(
         &mut self,
-        stage: &mut Stage<'a>,
-        cast: &Cast,
+        scopes: &mut TestScopes<'a>,
+        spawned: &Spawned,
         mut step: impl FnMut(&mut Self) -> Option<T>,
     ) -> Option<Vec<T>> {
         let mut results = Vec::new();
-        for &archetype in cast {
-            let scope = stage.scopes.entry(archetype).or_default();
+        for &archetype in spawned {
+            let scope = scopes.names.entry(archetype).or_default();
             std::mem::swap(&mut self.own, scope);
             results.push(step(self));
             std::mem::swap(&mut self.own, scope);
@@ -202,29 +214,29 @@ impl<'a> Lowering<'a> {
         results.into_iter().collect::<Option<Vec<T>>>().filter(|all| !all.is_empty())
     }
 
-    /// An expression, of the wanted type if there is one, and its type on the first of the cast.
+    /// An expression, of the wanted type if there is one, and its type on the first of those spawned.
     pub(super) fn operand(
         &mut self,
-        stage: &mut Stage<'a>,
-        cast: &Cast,
-        sight: Sight<'a, '_>,
+        scopes: &mut TestScopes<'a>,
+        spawned: &Spawned,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         wanted: Option<(Type, &str)>,
     ) -> Option<(Operand, Type)> {
-        self.operand_from(stage, cast, sight.ast[id].span, |this| match wanted {
-            Some((ty, what)) => this.typed(sight, id, ty, what),
-            None => this.expression(sight, id),
+        self.operand_from(scopes, spawned, context.ast[id].span, |this| match wanted {
+            Some((ty, what)) => this.typed(context, id, ty, what),
+            None => this.expression(context, id),
         })
     }
 
     pub(super) fn operand_from(
         &mut self,
-        stage: &mut Stage<'a>,
-        cast: &Cast,
+        scopes: &mut TestScopes<'a>,
+        spawned: &Spawned,
         span: Span,
         lower: impl FnMut(&mut Self) -> Option<NodeId>,
     ) -> Option<(Operand, Type)> {
-        let nodes = self.for_cast(stage, cast, lower)?;
+        let nodes = self.for_each_spawned(scopes, spawned, lower)?;
         let ty = self.ty(nodes[0]);
         if let [node] = nodes[..]
             && self.reads(node) == Reads::Nothing
@@ -232,10 +244,10 @@ impl<'a> Lowering<'a> {
             let constant = self.fold(node, span)?;
             return Some((Operand { span, value: self.computed(constant) }, ty));
         }
-        stage.lets += 1;
-        let name = format!("#{}", stage.lets);
+        scopes.lets += 1;
+        let name = format!("#{}", scopes.lets);
         for (&archetype, node) in
-            cast.iter().zip(nodes).filter(|_| self.options.tests).collect::<Vec<_>>()
+            spawned.iter().zip(nodes).filter(|_| self.options.tests).collect::<Vec<_>>()
         {
             let value = Placed(node, self.place(span));
             self.ir.archetypes[archetype as usize].lets.push(ir::Let { name: name.clone(), value });

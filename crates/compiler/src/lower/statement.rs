@@ -1,41 +1,47 @@
 //! The statements of a test, other than those that change which agent it runs on.
 
 use super::Lowering;
+use super::context::ExprContext;
 use super::names::{ACTION, ENTRY, EVENT, SENSE, SET};
-use super::script::{Cast, Stage};
-use super::sight::Sight;
+use super::script::{Spawned, TestScopes};
 use super::units::Measure;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
 use crate::script::{Command, Computed, ExpectedStep, Item, Operand, Subject};
 use crate::syntax::ast::{
-    Ast, Binding, Deed, ExprId, ExprKind, Line, Name, Operator, Row, Statement, Table,
+    ActionCall, Ast, Binding, ExprId, ExprKind, Line, Name, Operator, Row, Statement, Table,
 };
 use rustc_hash::FxHashMap;
 use temperament_runtime::ir::Type;
 
 /// One statement being lowered.
-struct At<'a, 'l> {
+struct StatementLowering<'a, 'l> {
     lowering: &'l mut Lowering<'a>,
-    stage: &'l mut Stage<'a>,
-    cast: &'l Cast,
-    sight: Sight<'a, 'a>,
+    scopes: &'l mut TestScopes<'a>,
+    spawned: &'l Spawned,
+    context: ExprContext<'a, 'a>,
     span: Span,
 }
 
 impl<'a> Lowering<'a> {
     pub(super) fn statement(
         &mut self,
-        stage: &mut Stage<'a>,
-        cast: &Cast,
+        scopes: &mut TestScopes<'a>,
+        spawned: &Spawned,
         line: &'a Line<Statement>,
     ) -> Option<Command> {
-        At { sight: self.sight(line.span), lowering: self, stage, cast, span: line.span }
-            .command(&line.kind)
+        StatementLowering {
+            context: self.context(line.span),
+            lowering: self,
+            scopes,
+            spawned,
+            span: line.span,
+        }
+        .command(&line.kind)
     }
 }
 
-impl<'a> At<'a, '_> {
+impl<'a> StatementLowering<'a, '_> {
     fn command(&mut self, statement: &'a Statement) -> Option<Command> {
         Some(match statement {
             Statement::Seed(_) => {
@@ -77,7 +83,8 @@ impl<'a> At<'a, '_> {
             }
             Statement::Expect { condition, within } => self.expect(*condition, *within)?,
             Statement::ExpectChoice { steps, entry } => {
-                let steps: Vec<_> = steps.iter().map(|deed| self.expected_step(deed)).collect();
+                let steps: Vec<_> =
+                    steps.iter().map(|action_call| self.expected_step(action_call)).collect();
                 let entry = self.entry(entry.as_ref())?;
                 Command::ExpectChoice { steps: steps.into_iter().collect::<Option<_>>()?, entry }
             }
@@ -86,7 +93,7 @@ impl<'a> At<'a, '_> {
     }
 
     fn operand(&mut self, id: ExprId, wanted: Option<(Type, &str)>) -> Option<(Operand, Type)> {
-        self.lowering.operand(self.stage, self.cast, self.sight, id, wanted)
+        self.lowering.operand(self.scopes, self.spawned, self.context, id, wanted)
     }
 
     fn typed(&mut self, id: ExprId, ty: Type, what: &str) -> Option<Operand> {
@@ -94,10 +101,10 @@ impl<'a> At<'a, '_> {
     }
 
     fn duration(&mut self, id: ExprId, word: &str) -> Option<Operand> {
-        let sight = self.sight;
+        let context = self.context;
         let lower =
-            |this: &mut Lowering<'a>| Some(this.measured(sight, id, Measure::Duration, word)?.0);
-        Some(self.lowering.operand_from(self.stage, self.cast, sight.ast[id].span, lower)?.0)
+            |this: &mut Lowering<'a>| Some(this.measured(context, id, Measure::Duration, word)?.0);
+        Some(self.lowering.operand_from(self.scopes, self.spawned, context.ast[id].span, lower)?.0)
     }
 
     fn step(&mut self, id: ExprId) -> Option<Operand> {
@@ -114,14 +121,14 @@ impl<'a> At<'a, '_> {
     }
 
     fn needs_agent(&mut self) -> Option<()> {
-        if !self.cast.contains(&self.stage.nobody) {
+        if !self.spawned.contains(&self.scopes.stand_in) {
             return Some(());
         }
         // One missing `spawn` is one mistake, however many lines follow it.
         if !std::mem::replace(&mut self.lowering.lacks_spawn, true) {
             let error =
                 Diagnostic::error(Code::MisplacedStatement, self.span, "there is no agent yet");
-            let first = self.lowering.ir.archetypes.first().filter(|_| self.stage.nobody > 0);
+            let first = self.lowering.ir.archetypes.first().filter(|_| self.scopes.stand_in > 0);
             let help =
                 format!("write `spawn {}` above this line", first.map_or("…", |it| &it.name));
             self.lowering.report.add(error.with_help(help));
@@ -132,10 +139,11 @@ impl<'a> At<'a, '_> {
     fn entry(&mut self, name: Option<&'a Name>) -> Option<Option<String>> {
         self.needs_agent()?;
         let span = self.span;
-        self.lowering.for_cast(self.stage, self.cast, |this| {
+        self.lowering.for_each_spawned(self.scopes, self.spawned, |this| {
             let (index, owner) = this.own.owner?;
             let group = name.map(|name| this.find_index(name, &ENTRY));
-            let (entries, gaps) = (&this.ir.archetypes[index as usize].entries, &this.own.gaps);
+            let entries = &this.ir.archetypes[index as usize].entries;
+            let gaps = &this.own.gaps;
             let error = match (name, group) {
                 (Some(name), Some(group)) if !entries.contains(&group?) => {
                     let message = format!("`{name}` is a group of `{owner}`, but not an entry");
@@ -159,9 +167,13 @@ impl<'a> At<'a, '_> {
     }
 
     fn set(&mut self, Binding { name, value }: &'a Binding) -> Option<Command> {
-        let (sight, mut subject) = (self.sight, Subject::Time);
-        let operand =
-            self.lowering.operand_from(self.stage, self.cast, sight.ast[*value].span, |this| {
+        let context = self.context;
+        let mut subject = Subject::Time;
+        let operand = self.lowering.operand_from(
+            self.scopes,
+            self.spawned,
+            context.ast[*value].span,
+            |this| {
                 let ty = match (name.as_str(), this.lookup(Set::Value, name.as_str())) {
                     (word @ ("time" | "day"), None) => {
                         subject = if word == "time" { Subject::Time } else { Subject::Day };
@@ -177,8 +189,9 @@ impl<'a> At<'a, '_> {
                         symbol.slot().map(|(_, ty)| ty)
                     }),
                 };
-                Some(this.written(sight, *value, ty, name)?.0)
-            })?;
+                Some(this.written(context, *value, ty, name)?.0)
+            },
+        )?;
         if let Subject::Agent(_) = subject {
             self.needs_agent()?;
         }
@@ -187,7 +200,9 @@ impl<'a> At<'a, '_> {
 
     fn see(&mut self, name: &'a Name, table: &'a Table) -> Option<Command> {
         let sense = self.lowering.find_index(name, &SENSE)?;
-        let (mut seen, mut id_column, mut fields) = (FxHashMap::default(), None, Vec::new());
+        let mut seen = FxHashMap::default();
+        let mut id_column = None;
+        let mut fields = Vec::new();
         for (column, heading) in table.columns.iter().enumerate() {
             if let Some(first) = seen.insert(heading.as_str(), heading.span) {
                 self.lowering.report.duplicate_setting(
@@ -206,11 +221,12 @@ impl<'a> At<'a, '_> {
                 fields.extend(field.slot().map(|(index, ty)| (column, heading, index, ty)));
             }
         }
-        let (mut ids, mut items) = (FxHashMap::default(), Vec::new());
+        let mut ids = FxHashMap::default();
+        let mut items = Vec::new();
         for (number, row) in (1..).zip(&table.rows) {
             let written = id_column.and_then(|column| cell(row, column));
             let id = written.map_or(Some(number), |id| self.id(id));
-            let span = written.map_or(row.span, |id| self.sight.ast[id].span);
+            let span = written.map_or(row.span, |id| self.context.ast[id].span);
             if let Some((id, first)) = id.and_then(|id| Some((id, ids.insert(id, span)?))) {
                 self.lowering.report.duplicate_setting(&format!("the id {id}"), span, first);
             }
@@ -238,7 +254,7 @@ impl<'a> At<'a, '_> {
 
     /// An item's id: digits, which are exact up to 2^64, or any constant whole number.
     fn id(&mut self, id: ExprId) -> Option<u64> {
-        if let ExprKind::Number(number) = self.sight.ast[id].kind
+        if let ExprKind::Number(number) = self.context.ast[id].kind
             && number.integer.is_some()
         {
             return number.integer;
@@ -261,9 +277,10 @@ impl<'a> At<'a, '_> {
 
     fn expect(&mut self, id: ExprId, within: Option<ExprId>) -> Option<Command> {
         let tolerance = within.map(|id| self.typed(id, Type::Number, "`within`"));
-        let (sight, sides) = (self.sight, comparison(self.sight.ast, id));
-        self.lowering.for_cast(self.stage, self.cast, |this| {
-            this.typed(sight, id, Type::Bool, "`expect`")
+        let context = self.context;
+        let sides = comparison(self.context.ast, id);
+        self.lowering.for_each_spawned(self.scopes, self.spawned, |this| {
+            this.typed(context, id, Type::Bool, "`expect`")
         })?;
         let sides = match sides {
             Some((left, operator, right)) => {
@@ -277,7 +294,8 @@ impl<'a> At<'a, '_> {
             }
             (_, Some(within)) => {
                 let message = "`within` needs an `==` between two numbers";
-                let error = Diagnostic::error(Code::TypeMismatch, sight.ast[within].span, message);
+                let error =
+                    Diagnostic::error(Code::TypeMismatch, context.ast[within].span, message);
                 self.lowering
                     .report
                     .fail(error.with_help("write `expect a == b within 0.5`, or remove `within`"))
@@ -289,17 +307,17 @@ impl<'a> At<'a, '_> {
         }
     }
 
-    fn expected_step(&mut self, deed: &'a Deed) -> Option<ExpectedStep> {
-        let name = &deed.name;
+    fn expected_step(&mut self, action_call: &'a ActionCall) -> Option<ExpectedStep> {
+        let name = &action_call.name;
         if self.lowering.peek(name.as_str(), &ACTION).is_none() {
             // Among an agent's names, the error can say that this is a motive or a group.
             return self
                 .lowering
-                .for_cast(self.stage, self.cast, |this| this.find(name, &ACTION))
+                .for_each_spawned(self.scopes, self.spawned, |this| this.find(name, &ACTION))
                 .and(None);
         }
         let index = self.lowering.find_index(name, &ACTION)?;
-        let Some(written) = &deed.arguments else {
+        let Some(written) = &action_call.arguments else {
             return Some(ExpectedStep { action: name.text.clone(), arguments: None });
         };
         let signature = self.lowering.vocabulary.signatures[index as usize].clone()?;
@@ -309,14 +327,15 @@ impl<'a> At<'a, '_> {
                 name,
                 signature.len(),
                 written.len(),
-                deed.span,
+                action_call.span,
                 &usage,
             );
         }
         let arguments = written.iter().zip(signature).map(|(&id, (ty, _))| match ty {
-            Type::Item(_) => {
-                Some(Operand { span: self.sight.ast[id].span, value: Computed::Item(self.id(id)?) })
-            }
+            Type::Item(_) => Some(Operand {
+                span: self.context.ast[id].span,
+                value: Computed::Item(self.id(id)?),
+            }),
             _ => self.typed(id, ty, &format!("`{name}`")),
         });
         let arguments = arguments.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;

@@ -18,7 +18,7 @@ impl<'a> Lowering<'a> {
             Some(TypeKind::Error) => return None,
             Some(TypeKind::Named(name)) => name,
         };
-        let is_prelude = self.sight(name.span).is_prelude();
+        let is_prelude = self.context(name.span).is_prelude();
         if let Some(symbol) = self.peek(name.as_str(), &TYPE).filter(|_| !is_prelude) {
             self.refer(name.span, symbol.span, None);
             return symbol.index().map(if symbol.kind == Kind::Enum {

@@ -1,7 +1,7 @@
 //! Durations and rates. They are plain numbers to the types, so only what is spelled out is judged.
 
 use super::Lowering;
-use super::sight::Sight;
+use super::context::ExprContext;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::{Ast, ExprId, ExprKind, Operator, Unit};
 use temperament_runtime::ir::{Placed, Type};
@@ -30,21 +30,21 @@ impl<'a> Lowering<'a> {
     /// The expression after `word`, which calls for a unit.
     pub(super) fn measured(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         id: ExprId,
         measure: Measure,
         word: &str,
     ) -> Option<Placed> {
-        let placed = self.placed(sight, id, Type::Number, &format!("`{word}`"))?;
+        let placed = self.placed(context, id, Type::Number, &format!("`{word}`"))?;
         let mut pending = vec![id];
         while let Some(part) = pending.pop() {
-            match &sight.ast[part].kind {
+            match &context.ast[part].kind {
                 ExprKind::If(_, then, otherwise) => pending.extend([*otherwise, *then]),
                 ExprKind::Paren(inner) => pending.push(*inner),
                 // In `if calm then 0 else 2 per s`, the other branch shows that the unit is known.
                 ExprKind::Number(number) if number.value == 0.0 && part != id => {}
                 _ => {
-                    if let Some(error) = self.misfit(sight.ast, part, measure, word) {
+                    if let Some(error) = self.unit_error(context.ast, part, measure, word) {
                         return self.report.fail(error);
                     }
                 }
@@ -53,8 +53,15 @@ impl<'a> Lowering<'a> {
         Some(placed)
     }
 
-    fn misfit(&self, ast: &Ast, id: ExprId, measure: Measure, word: &str) -> Option<Diagnostic> {
-        let (shape, span) = (shape(ast, id, DEPTH)?, ast[id].span);
+    fn unit_error(
+        &self,
+        ast: &Ast,
+        id: ExprId,
+        measure: Measure,
+        word: &str,
+    ) -> Option<Diagnostic> {
+        let shape = shape(ast, id, DEPTH)?;
+        let span = ast[id].span;
         let text = self.excerpt(span);
         let literal = match ast[id].kind {
             ExprKind::Number(number) if number.unit == Unit::Plain => Some(number.value),

@@ -1,9 +1,9 @@
 //! A name in an expression, and what may follow its dot.
 
 use super::Lowering;
+use super::context::{ExprContext, Local};
 use super::expression::Loop;
 use super::names::{Meaning, Symbol, VALUE};
-use super::sight::{Local, Sight};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
 use crate::suggest::{did_you_mean, listed};
@@ -17,28 +17,28 @@ impl<'a> Lowering<'a> {
     /// Locals come first, then declared values, then variants, then what is built in.
     pub(super) fn value(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         loops: &[Loop<'a>],
         name: &'a Name,
     ) -> Option<NodeId> {
-        let local = local(sight, loops, name);
+        let local = local(context, loops, name);
         if let Some((local, true)) = local {
             self.refer(name.span, local.span, local.node);
             return local.node;
         }
-        let symbol = self.symbol(sight, Set::Value, name);
+        let symbol = self.symbol(context, Set::Value, name);
         // A `for` variable still shadows where it is out of reach, or the line would mislead.
         if let Some((local, _)) =
             local.filter(|(it, _)| it.kind == Kind::Target || symbol.is_none())
         {
-            return self.out_of_sight(sight, name, local);
+            return self.out_of_scope(context, name, local);
         }
         if let Some(symbol) = symbol.filter(|it| VALUE.kinds.contains(&it.kind)) {
             let node = self.read(symbol, name.span);
             self.refer(name.span, symbol.span, node);
             return node;
         }
-        if !sight.is_prelude() && self.vocabulary.variants.contains_key(name.as_str()) {
+        if !context.is_prelude() && self.vocabulary.variants.contains_key(name.as_str()) {
             return self.bare_variant(name);
         }
         if symbol.is_none() {
@@ -51,13 +51,18 @@ impl<'a> Lowering<'a> {
                 return Some(self.node(op, Type::Number, name.span));
             }
         }
-        self.unknown_value(sight, loops, name, symbol.is_some());
+        self.unknown_value(context, loops, name, symbol.is_some());
         None
     }
 
     /// A declared name, unless this is the prelude.
-    pub(super) fn symbol(&self, sight: Sight<'a, '_>, set: Set, name: &'a Name) -> Option<Symbol> {
-        self.lookup(set, name.as_str()).filter(|_| !sight.is_prelude())
+    pub(super) fn symbol(
+        &self,
+        context: ExprContext<'a, '_>,
+        set: Set,
+        name: &'a Name,
+    ) -> Option<Symbol> {
+        self.lookup(set, name.as_str()).filter(|_| !context.is_prelude())
     }
 
     pub(super) fn read(&mut self, symbol: Symbol, span: Span) -> Option<NodeId> {
@@ -75,9 +80,14 @@ impl<'a> Lowering<'a> {
         Some(self.node(op, ty, span))
     }
 
-    fn out_of_sight(&mut self, sight: Sight<'a, '_>, name: &Name, local: Local) -> Option<NodeId> {
+    fn out_of_scope(
+        &mut self,
+        context: ExprContext<'a, '_>,
+        name: &Name,
+        local: Local,
+    ) -> Option<NodeId> {
         self.mention(name.span, local.span, None);
-        let (message, help) = match sight.barred_by {
+        let (message, help) = match context.barred_by {
             Some(word) => (
                 format!(
                     "`{word}` can't read `{name}`, which is {} of the motive",
@@ -85,7 +95,7 @@ impl<'a> Lowering<'a> {
                 ),
                 "durations and flows belong to the whole motive: use a trait, or a `let` of the archetype",
             ),
-            None if local.from == sight.position + 1 => (
+            None if local.from == context.position + 1 => (
                 format!("`{name}` can't be read in its own `let`"),
                 "give the new value another name",
             ),
@@ -97,12 +107,12 @@ impl<'a> Lowering<'a> {
 
     fn unknown_value(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         loops: &[Loop<'a>],
         name: &'a Name,
         is_declared: bool,
     ) {
-        if sight.locals.is_some_and(|locals| locals.lost.contains(&name.as_str())) {
+        if context.locals.is_some_and(|locals| locals.lost.contains(&name.as_str())) {
             return;
         }
         let home = match name.as_str() {
@@ -120,12 +130,12 @@ impl<'a> Lowering<'a> {
         }
         let mut also = vec!["time", "day", "true", "false"];
         also.extend(loops.iter().map(|it| it.name.as_str()));
-        also.extend(sight.locals.iter().flat_map(|it| it.by_name.keys()).take(MOST_LOCALS));
+        also.extend(context.locals.iter().flat_map(|it| it.by_name.keys()).take(MOST_LOCALS));
         also.extend(self.testing.iter().flat_map(|_| ["elapsed", "score", "switches"]));
         // `distance` for `e.distance`.
         let items = also.iter().filter_map(|&item| {
             let in_loop = loops.iter().rfind(|it| it.name.as_str() == item).map(|it| it.local);
-            let node = in_loop.or_else(|| sight.locals?.by_name.get(item).copied())?.node?;
+            let node = in_loop.or_else(|| context.locals?.by_name.get(item).copied())?.node?;
             let Type::Item(sense) = self.ty(node) else { return None };
             self.vocabulary.fields[sense as usize].get(Set::Value, name.as_str()).map(|_| item)
         });
@@ -155,15 +165,15 @@ impl<'a> Lowering<'a> {
     /// The enum before the dot of `Place.home`.
     pub(super) fn enum_named(
         &self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         loops: &[Loop<'a>],
         id: ExprId,
     ) -> Option<Symbol> {
-        let ExprKind::Name(name) = &sight.ast[id].kind else { return None };
-        if local(sight, loops, name).is_some() {
+        let ExprKind::Name(name) = &context.ast[id].kind else { return None };
+        if local(context, loops, name).is_some() {
             return None;
         }
-        self.symbol(sight, Set::Value, name).filter(|symbol| symbol.kind == Kind::Enum)
+        self.symbol(context, Set::Value, name).filter(|symbol| symbol.kind == Kind::Enum)
     }
 
     pub(super) fn variant(
@@ -237,12 +247,12 @@ impl<'a> Lowering<'a> {
     /// Reports the `/s` of `leak 2/s`, unless the program has an `s` of its own.
     pub(super) fn divides_by_unit(
         &mut self,
-        sight: Sight<'a, '_>,
+        context: ExprContext<'a, '_>,
         loops: &[Loop<'a>],
         link: &Link,
     ) -> bool {
         let (Operator::Divide, ExprKind::Name(name)) =
-            (link.operator, &sight.ast[link.operand].kind)
+            (link.operator, &context.ast[link.operand].kind)
         else {
             return false;
         };
@@ -253,8 +263,8 @@ impl<'a> Lowering<'a> {
             "turn" => "turn",
             _ => return false,
         };
-        let is_declared = local(sight, loops, name).is_some_and(|(_, in_sight)| in_sight)
-            || self.symbol(sight, Set::Value, name).is_some();
+        let is_declared = local(context, loops, name).is_some_and(|(_, in_scope)| in_scope)
+            || self.symbol(context, Set::Value, name).is_some();
         if is_declared || self.is_excused(name.as_str(), &VALUE) {
             return false;
         }
@@ -271,11 +281,15 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// The innermost local of a name, and whether it is in sight.
-fn local<'a>(sight: Sight<'a, '_>, loops: &[Loop<'a>], name: &'a Name) -> Option<(Local, bool)> {
+/// The innermost local of a name, and whether it is in scope.
+fn local<'a>(
+    context: ExprContext<'a, '_>,
+    loops: &[Loop<'a>],
+    name: &'a Name,
+) -> Option<(Local, bool)> {
     if let Some(enclosing) = loops.iter().rfind(|it| it.name.text == name.text) {
         return Some((enclosing.local, true));
     }
-    let local = *sight.locals?.by_name.get(name.as_str())?;
-    Some((local, sight.barred_by.is_none() && local.from <= sight.position))
+    let local = *context.locals?.by_name.get(name.as_str())?;
+    Some((local, context.barred_by.is_none() && local.from <= context.position))
 }

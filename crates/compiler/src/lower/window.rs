@@ -9,14 +9,15 @@ use temperament_runtime::ir::{Bounds, Constant, NodeId, Op, Type};
 
 impl<'a> Lowering<'a> {
     pub(super) fn window(&mut self, window: &'a Window) -> Option<NodeId> {
-        let (name, sight) = (&window.name, self.sight(window.name.span));
+        let name = &window.name;
+        let context = self.context(window.name.span);
         let mut given: Ordered<&str, (Span, Option<NodeId>)> = Ordered::default();
         for line in &window.settings {
             let Some((word, id)) = setting(line.kind) else { continue };
             let value = match word {
-                "center" | "from" | "to" => self.measured(sight, id, Measure::TimeOfDay, word),
-                "span" | "ramp" => self.measured(sight, id, Measure::Duration, word),
-                _ => self.placed(sight, id, Type::Number, &format!("`{word}`")),
+                "center" | "from" | "to" => self.measured(context, id, Measure::TimeOfDay, word),
+                "span" | "ramp" => self.measured(context, id, Measure::Duration, word),
+                _ => self.placed(context, id, Type::Number, &format!("`{word}`")),
             };
             let (first, _) = *given.entry(word).or_insert((line.span, value.map(|it| it.0)));
             if first != line.span {
@@ -54,7 +55,9 @@ impl<'a> Lowering<'a> {
             (from, to) if words[0] == "from" => Bounds::Between { from, to },
             (center, span) => Bounds::Centered { center, span },
         };
-        let (ramp, peak, base) = (value("ramp", 0.0)?, value("peak", 1.0)?, value("base", 0.0)?);
+        let ramp = value("ramp", 0.0)?;
+        let peak = value("peak", 1.0)?;
+        let base = value("base", 0.0)?;
         Some(self.node(Op::Window { bounds, ramp, peak, base }, Type::Number, name.span))
     }
 }

@@ -138,7 +138,8 @@ impl<'a> Lexer<'a> {
 
     /// Where the run of name characters from `from` ends. Invisible ones don't break it.
     fn name_end(&mut self, from: usize) -> usize {
-        let (mut end, mut clean) = (from, true);
+        let mut end = from;
+        let mut clean = true;
         for (offset, c) in self.text[from..].char_indices() {
             if is_name_char(c) {
                 end = from + offset + c.len_utf8();

@@ -143,9 +143,11 @@ impl Workspace<'_> {
                 named_paths(&source).map(|(role, text)| self.resolve(&source, role, text)).collect()
             }
             Content::Folder(folder, names) => {
-                let (folder, names) = (folder.clone(), names.clone());
+                let folder = folder.clone();
+                let names = names.clone();
                 let import = |relative: PathBuf| {
-                    let (role, path) = (Role::Behavior, normalize(&folder.join(&relative)));
+                    let role = Role::Behavior;
+                    let path = normalize(&folder.join(&relative));
                     let target = self.open(role, &path).map_err(|cause| Failure::of(&path, &cause));
                     Import { role, relative, path, span: None, target }
                 };
@@ -186,7 +188,8 @@ impl Workspace<'_> {
             && let Ok(real) = self.files.identity(&importer.path)
             && let Ok(id) = self.open(role, &beside(&real, &relative))
         {
-            (path, opened) = (beside(&real, &relative), Ok(id));
+            path = beside(&real, &relative);
+            opened = Ok(id);
         }
         let target = opened.map_err(|cause| {
             let is_missing = cause.kind() == io::ErrorKind::NotFound;

@@ -55,7 +55,8 @@ impl<'f> Workspace<'f> {
         for (order, id) in given.iter().enumerate().rev() {
             first_given[id.0 as usize] = Some(order);
         }
-        let (mut is_imported, mut roots) = (vec![false; edges.len()], Vec::new());
+        let mut is_imported = vec![false; edges.len()];
+        let mut roots = Vec::new();
         for component in graph::components(&edges).iter().rev() {
             let is_covered = component.nodes.iter().any(|&unit| is_imported[unit]);
             let first = component.nodes.iter().filter_map(|&unit| first_given[unit]).min();

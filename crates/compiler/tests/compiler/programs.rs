@@ -346,3 +346,22 @@ fn what_show_prints_is_source_that_behaves_the_same() {
     let flat = build(&format!("event bitten, fed\naction flee, rest, howl\n{shown}"));
     assert_eq!(score(&flat, "Both"), 2.0 * (21.0 + 100.0 + 1000.0));
 }
+
+#[test]
+fn doc_comments_reach_the_ir() {
+    use temperament_runtime::ir::Documented::{Action, Event, Place, Variant};
+    let program = build(
+        "/// Ouch.\nevent bitten, stung\n/// Runs.\naction flee\nenum Mood {\ncalm\n/// Cross.\nangry\n}
+/// A beast.\narchetype A {\n/// Two\n/// lines.\ntank fear\n}\narchetype B extends A { tank anger }",
+    );
+    let beast = &program.ir().archetypes[0];
+    let expected = [
+        (Event(0), "Ouch."),
+        (Event(1), "Ouch."),
+        (Action(0), "Runs."),
+        (Variant(0, 1), "Cross."),
+        (Place(beast.place), "A beast."),
+        (Place(beast.tanks[0].place), "Two\nlines."),
+    ];
+    assert_eq!(program.ir().docs, expected.map(|(what, doc)| (what, doc.to_owned())));
+}

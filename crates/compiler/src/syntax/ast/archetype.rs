@@ -97,7 +97,7 @@ pub enum MotiveLine {
     Term(Option<Name>, ExprId),
     Factor(Option<Name>, ExprId),
     CombineMean,
-    Do(Deed),
+    Do(ActionCall),
     Hold {
         duration: Option<ExprId>,
         until: Option<ExprId>,
@@ -122,7 +122,7 @@ pub enum MotiveLine {
 
 /// An action or group after `do`, or a step after `expect choice`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Deed {
+pub struct ActionCall {
     pub name: Name,
     /// `None` without parentheses.
     pub arguments: Option<Vec<ExprId>>,

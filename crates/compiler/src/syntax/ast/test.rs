@@ -1,6 +1,6 @@
 //! Tests written in the language.
 
-use super::{Binding, Deed, ExprId, Line, Name, Table, Text};
+use super::{ActionCall, Binding, ExprId, Line, Name, Table, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Test {
@@ -38,7 +38,7 @@ pub enum Statement {
     },
     /// No steps is `expect choice nothing`.
     ExpectChoice {
-        steps: Vec<Deed>,
+        steps: Vec<ActionCall>,
         entry: Option<Name>,
     },
     /// It may have been a `spawn`.

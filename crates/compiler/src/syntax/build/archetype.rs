@@ -169,7 +169,10 @@ impl<'a> Builder<'a> {
                 let mut pairs = self.after_keyword(pair);
                 match word {
                     "combine" => self.done(pairs).map(|()| MotiveLine::CombineMean)?,
-                    "do" => MotiveLine::Do(self.need(&mut pairs).and_then(|deed| self.deed(deed))?),
+                    "do" => MotiveLine::Do(
+                        self.need(&mut pairs)
+                            .and_then(|action_call| self.action_call(action_call))?,
+                    ),
                     "weights" => {
                         let block = self.need(&mut pairs)?;
                         MotiveLine::Weights(self.whole_lines(

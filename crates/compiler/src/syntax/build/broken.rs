@@ -62,8 +62,8 @@ impl Builder<'_> {
     /// Whether a line is likely to be the rest of a broken one above it.
     pub(super) fn goes_on_from(&self, broken: Option<Span>, line: Span) -> bool {
         let Some(broken) = broken else { return false };
-        let (above, first) =
-            (self.token_at(broken.range().start), self.token_at(line.range().start));
+        let above = self.token_at(broken.range().start);
+        let first = self.token_at(line.range().start);
         if !starts_line(self.tokens, first) {
             return false;
         }

@@ -144,7 +144,8 @@ impl<'a> Builder<'a> {
         };
         let signature = signature.and_then(|signature| self.done(header).map(|()| signature));
         let body = self.body(block);
-        let ((name, parameters), (lets, result)) = (signature?, body?);
+        let (name, parameters) = signature?;
+        let (lets, result) = body?;
         Ok(Function { name, parameters, lets, result })
     }
 
@@ -167,7 +168,8 @@ impl<'a> Builder<'a> {
                 Rule::let_line => this.binding(pair).map(BodyLine::Let),
                 _ => this.value(&mut inner(pair)).map(BodyLine::Result),
             })?;
-        let (mut lines, mut lets) = (lines.into_iter().peekable(), Vec::new());
+        let mut lines = lines.into_iter().peekable();
+        let mut lets = Vec::new();
         while let Some(Line { kind, span, doc }) = lines.next() {
             match kind {
                 BodyLine::Let(kind) => lets.push(Line { kind, span, doc }),

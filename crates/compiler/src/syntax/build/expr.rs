@@ -6,7 +6,7 @@
 use super::{Builder, Built, Failed, Pair, Pairs, inner, take};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{
-    Aggregate, Deed, Expr, ExprId, ExprKind, Fold, Link, Name, Number, Operator, Target, Unit,
+    ActionCall, Aggregate, Expr, ExprId, ExprKind, Fold, Link, Name, Number, Operator, Target, Unit,
 };
 use crate::syntax::literal;
 use crate::syntax::repair::too_deep;
@@ -75,7 +75,8 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn expr(&mut self, pair: Pair<'a>) -> Built<ExprId> {
-        let (mut pairs, mut stack) = (inner(pair), Vec::new());
+        let mut pairs = inner(pair);
+        let mut stack = Vec::new();
         loop {
             let mut operand = self.operand(&mut pairs, &mut stack)?;
             let Some(next) = self.maybe(&mut pairs)? else {
@@ -88,14 +89,18 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn deed(&mut self, pair: Pair<'a>) -> Built<Deed> {
+    pub(super) fn action_call(&mut self, pair: Pair<'a>) -> Built<ActionCall> {
         let span = self.span(&pair);
         let mut pairs = inner(pair);
         let name = self.name(&mut pairs)?;
-        let Some(arguments) = pairs.next() else { return Ok(Deed { name, arguments: None, span }) };
+        let Some(arguments) = pairs.next() else {
+            return Ok(ActionCall { name, arguments: None, span });
+        };
         let call = self.call(name.clone(), arguments)?;
         match self.pop(call) {
-            ExprKind::Call(_, arguments) => Ok(Deed { name, arguments: Some(arguments), span }),
+            ExprKind::Call(_, arguments) => {
+                Ok(ActionCall { name, arguments: Some(arguments), span })
+            }
             _ => self.fail(not_a_fold(&name)),
         }
     }
@@ -167,7 +172,8 @@ impl<'a> Builder<'a> {
     }
 
     fn literal(&mut self, pair: &Pair<'a>) -> Built<ExprId> {
-        let (text, span) = (pair.as_str(), self.span(pair));
+        let text = pair.as_str();
+        let span = self.span(pair);
         let number = match pair.as_rule() {
             Rule::truth => return Ok(self.leaf(ExprKind::Bool(text == "true"), span)),
             Rule::time => literal::time_of_day(text, span),
@@ -186,7 +192,8 @@ impl<'a> Builder<'a> {
     /// What follows `per`.
     fn unit(&mut self, pairs: &mut Pairs<'a>) -> Built<ExprId> {
         let pair = self.need(pairs)?;
-        let (text, span) = (pair.as_str(), self.span(&pair));
+        let text = pair.as_str();
+        let span = self.span(&pair);
         let seconds = match (pair.as_rule(), text) {
             (Rule::number, _) => {
                 let id = self.literal(&pair)?;
@@ -227,13 +234,15 @@ impl<'a> Builder<'a> {
         let span = self.span(&pair);
         let mut pairs = inner(pair);
         let condition = self.condition(&mut pairs)?;
-        let (yes, no) = (self.value(&mut pairs)?, self.value(&mut pairs)?);
+        let yes = self.value(&mut pairs)?;
+        let no = self.value(&mut pairs)?;
         self.node(ExprKind::If(condition, yes, no), span, self.depth([condition, yes, no]) + 1)
     }
 
     fn call(&mut self, name: Name, arguments: Pair<'a>) -> Built<ExprId> {
         let span = name.span.to(self.span(&arguments));
-        let (mut pairs, mut values) = (inner(arguments), Vec::new());
+        let mut pairs = inner(arguments);
+        let mut values = Vec::new();
         while let Some(pair) = self.maybe(&mut pairs)? {
             if pair.as_rule() == Rule::over {
                 let aggregate = self.aggregate(&name, values.pop(), pair, span)?;
@@ -274,7 +283,8 @@ impl<'a> Builder<'a> {
 
     /// Puts an operator and its left side on the stack.
     fn shift(&mut self, stack: &mut Vec<Pending>, mut left: ExprId, pair: &Pair<'a>) -> Built<()> {
-        let (next, next_span) = (self.operator(pair)?, self.span(pair));
+        let next = self.operator(pair)?;
+        let next_span = self.span(pair);
         let level = level_of(next);
         while let Some(pending) = stack.pop_if(|pending| pending.level() > level) {
             left = self.reduce(pending, left)?;
@@ -289,7 +299,8 @@ impl<'a> Builder<'a> {
                 if level_of(*operator) == level && level != Level::Power =>
             {
                 links.push(Link { operator: *operator, span: *span, operand: left });
-                (*operator, *span) = (next, next_span);
+                *operator = next;
+                *span = next_span;
                 match level {
                     Level::Comparison => (
                         Code::ChainedComparison,
@@ -305,7 +316,8 @@ impl<'a> Builder<'a> {
                 }
             }
             _ => {
-                let (first, links) = (left, Vec::with_capacity(1));
+                let first = left;
+                let links = Vec::with_capacity(1);
                 stack.push(Pending::Chain { first, links, operator: next, span: next_span });
                 return Ok(());
             }

@@ -4,6 +4,7 @@ use super::{Builder, Built, Failed, Pair, Place, inner, keyword, split_block, ta
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{ExprId, Group, GroupLine, GroupRule, Mode, Name, Part};
 use temperament_grammar::Rule;
+use temperament_runtime::text::count;
 
 impl<'a> Builder<'a> {
     pub(super) fn group(&mut self, pair: Pair<'a>) -> Built<Part> {
@@ -35,7 +36,8 @@ impl<'a> Builder<'a> {
             Some(name) => Ok(name),
             None if is_entry => Ok(Name { text: "main".to_owned(), span: self.span(&word) }),
             None => {
-                let (span, word) = (self.span(&word), word.as_str());
+                let span = self.span(&word);
+                let word = word.as_str();
                 let error = Diagnostic::error(Code::IncompleteLine, span, "this group has no name");
                 self.fail(error.with_help(match mode {
                     Mode::Declare => {
@@ -77,7 +79,8 @@ impl<'a> Builder<'a> {
                 .clone()
                 .into_inner()
                 .all(|part| matches!(part.as_rule(), Rule::name | Rule::shares));
-        let (mut pairs, mut members) = (inner(pair), Vec::new());
+        let mut pairs = inner(pair);
+        let mut members = Vec::new();
         while let Some(member) = take(&mut pairs, Rule::name) {
             members.push(self.name_of(&member));
         }
@@ -101,12 +104,8 @@ impl<'a> Builder<'a> {
 }
 
 fn uneven(span: Span, members: usize, parts: usize) -> Diagnostic {
-    let plural = |count| if count == 1 { "" } else { "s" };
-    let message = format!(
-        "this ratio has {members} member{} but {parts} number{}",
-        plural(members),
-        plural(parts)
-    );
+    let message =
+        format!("this ratio has {} but {}", count(members, "member"), count(parts, "number"));
     Diagnostic::error(Code::RatioParts, span, message).with_help(
         "give one number for each member, as in `a : b : c = 2 : 3 : 1`; a sum goes in parentheses",
     )

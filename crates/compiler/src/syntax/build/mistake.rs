@@ -113,7 +113,8 @@ impl<'a> Builder<'a> {
     }
 
     fn missing(&self, rule: Rule, wanted: &str, found: usize) -> Diagnostic {
-        let (kind, text) = (self.token_kind(found), self.token_text(found));
+        let kind = self.token_kind(found);
+        let text = self.token_text(found);
         if rule == Rule::want_name && kind.is_reserved() && self.stands_as_name(found) {
             return self.reserved(found);
         }
@@ -191,8 +192,10 @@ impl<'a> Builder<'a> {
 
     /// Something follows a line that was already complete.
     fn left_over(&self, found: usize) -> Diagnostic {
-        let (place, word) = (self.line.0, self.line_word());
-        let (kind, text) = (self.token_kind(found), self.token_text(found));
+        let place = self.line.0;
+        let word = self.line_word();
+        let kind = self.token_kind(found);
+        let text = self.token_text(found);
         let first = self.token_at(self.line.1);
         if place == Place::Group
             && found == first + 1
@@ -254,7 +257,9 @@ impl<'a> Builder<'a> {
 
     /// A line starts with something that no line here can start with.
     fn unknown(&self, first: usize) -> Diagnostic {
-        let (place, kind, text) = (self.line.0, self.token_kind(first), self.token_text(first));
+        let place = self.line.0;
+        let kind = self.token_kind(first);
+        let text = self.token_text(first);
         let span = self.token_span(first);
         if place == Place::Table {
             return Diagnostic::error(Code::TableRow, span, "this row doesn't start with `|`")
@@ -282,7 +287,9 @@ impl<'a> Builder<'a> {
     }
 
     fn unknown_keyword(&self, first: usize) -> Diagnostic {
-        let (place, word, span) = (self.line.0, self.token_text(first), self.token_span(first));
+        let place = self.line.0;
+        let word = self.token_text(first);
+        let span = self.token_span(first);
         if let Some(home) = Place::home_of(word) {
             let message = format!("`{word}` can't be used {}", place.describe());
             let help = match (place, word) {

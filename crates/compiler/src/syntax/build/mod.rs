@@ -180,7 +180,8 @@ impl<'a> Builder<'a> {
         broken: impl Fn(Broken) -> T,
     ) -> Vec<Line<T>> {
         let outer = self.line;
-        let (mut pairs, mut lines) = (inner(block), Vec::new());
+        let mut pairs = inner(block);
+        let mut lines = Vec::new();
         let mut last_broken = None;
         while let Some(pair) = pairs.next() {
             let rule = match pair.as_rule() {
@@ -246,7 +247,8 @@ impl<'a> Builder<'a> {
             return None;
         }
         let above = self.ast.comments.partition_point(|comment| comment.span.start < span.start);
-        let (mut below, mut docs) = (span.range().start, Vec::new());
+        let mut below = span.range().start;
+        let mut docs = Vec::new();
         for comment in self.ast.comments[..above].iter().rev() {
             let gap = self.source[comment.span.range().end..below].trim_end_matches(is_space);
             let gap = gap.strip_suffix('\n').unwrap_or(gap);

@@ -5,6 +5,7 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{ExprId, Name, Row, Table};
 use crate::syntax::lex::is_space;
 use temperament_grammar::Rule;
+use temperament_runtime::text::count;
 
 impl<'a> Builder<'a> {
     pub(super) fn rain(&mut self, pair: Pair<'a>) -> Built<Table> {
@@ -65,9 +66,8 @@ impl<'a> Builder<'a> {
         let (header, expected) = header.ok_or(Failed)?;
         let found = cells.len() + usize::from(label.is_some());
         if found != expected {
-            let plural = if found == 1 { "" } else { "s" };
             let message =
-                format!("this row has {found} cell{plural}, but the header has {expected}");
+                format!("this row has {}, but the header has {expected}", count(found, "cell"));
             let error =
                 Diagnostic::error(Code::TableRow, span, message).with_label(header, "the header");
             return self.fail(error.with_help(match found < expected {

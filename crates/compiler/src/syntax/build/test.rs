@@ -30,7 +30,8 @@ impl<'a> Builder<'a> {
     }
 
     fn statement(&mut self, pair: Pair<'a>) -> Built<Statement> {
-        let (rule, word) = (pair.as_rule(), keyword(&pair));
+        let rule = pair.as_rule();
+        let word = keyword(&pair);
         match rule {
             Rule::set => return self.binding(pair).map(Statement::Set),
             Rule::wait => return self.setting(pair).map(Statement::Wait),
@@ -65,8 +66,8 @@ impl<'a> Builder<'a> {
             }
             _ => {
                 let mut steps = Vec::new();
-                while let Some(step) = take(pairs, Rule::deed) {
-                    steps.push(self.deed(step)?);
+                while let Some(step) = take(pairs, Rule::call) {
+                    steps.push(self.action_call(step)?);
                 }
                 Statement::ExpectChoice { steps, entry: self.optional_name(pairs)? }
             }

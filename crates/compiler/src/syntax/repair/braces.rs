@@ -1,6 +1,6 @@
 //! Balances braces. Counting says how many are wrong; indentation and keywords say which.
 
-use super::{Mender, too_deep};
+use super::{Repairer, too_deep};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::lex::is_space;
 use crate::syntax::token::{Kind, solid_before, solid_from, starts_line};
@@ -20,10 +20,11 @@ struct Block {
     is_flat: bool,
 }
 
-impl Mender<'_, '_> {
+impl Repairer<'_, '_> {
     pub(super) fn braces(&mut self) {
         let is_balanced = self.surplus(0..self.tokens.len()) == 0;
-        let (mut start, mut is_indented) = (0, false);
+        let mut start = 0;
+        let mut is_indented = false;
         for index in 0..self.tokens.len() {
             if !starts_line(self.tokens, index) || self.kind(index).ends_line() {
                 continue;
@@ -33,7 +34,8 @@ impl Mender<'_, '_> {
                 is_indented = true;
             } else if (is_indented || !is_balanced) && self.starts_declaration(index) {
                 self.balance(start..index);
-                (start, is_indented) = (index, false);
+                start = index;
+                is_indented = false;
             }
         }
         self.balance(start..self.tokens.len() - 1);
@@ -90,12 +92,16 @@ impl Mender<'_, '_> {
         let mut open: Vec<Block> = Vec::new();
         // The earlier lines that no later one is indented less than: their indents and first tokens.
         let mut outline: Vec<(usize, usize)> = Vec::new();
-        let (mut line, mut indent, mut header, mut added) = (tokens.start, 0, None, 0);
+        let mut line = tokens.start;
+        let mut indent = 0;
+        let mut header = None;
+        let mut added = 0;
         let mut last_extra = None;
         for index in tokens.clone() {
             let kind = self.kind(index);
             if starts_line(self.tokens, index) && kind != Kind::Newline {
-                (line, indent) = (index, self.indent(index));
+                line = index;
+                indent = self.indent(index);
                 while surplus > 0 && self.has_ended(&open, index, indent) {
                     self.missing_close(&open[open.len() - 1..], index);
                     open.pop();

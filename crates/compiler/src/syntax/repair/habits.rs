@@ -1,12 +1,12 @@
 //! Characters and spellings that come from other languages or from word processors.
 
-use super::Mender;
+use super::Repairer;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::report::quote;
 use crate::syntax::token::{Kind, solid_before, starts_line};
 use std::ops::Range;
 
-impl Mender<'_, '_> {
+impl Repairer<'_, '_> {
     pub(super) fn invisible_characters(&mut self, runs: &[Range<usize>]) {
         for run in runs {
             let c = self.text[run.clone()].chars().next().unwrap_or_default();
@@ -23,7 +23,7 @@ impl Mender<'_, '_> {
             let message =
                 format!("there is an invisible character here: {name} (U+{:04X})", c as u32);
             let error = Diagnostic::error(Code::InvisibleCharacter, span, message);
-            self.mend(error.with_help("delete it, or type this part again").with_fix(span, ""));
+            self.fix(error.with_help("delete it, or type this part again").with_fix(span, ""));
         }
     }
 
@@ -38,7 +38,7 @@ impl Mender<'_, '_> {
             let message = format!("{} does not start a comment", quote(&self.text[mark.range()]));
             let error = Diagnostic::error(Code::ForeignComment, mark, message);
             if hashes > 0 {
-                self.mend(error.with_help("write `//`").with_fix(mark, "//"));
+                self.fix(error.with_help("write `//`").with_fix(mark, "//"));
                 continue;
             }
             let error = error.with_help("start each line of the comment with `//`");
@@ -49,7 +49,7 @@ impl Mender<'_, '_> {
                     if is_one_line && (after.is_empty() || after.starts_with(['\n', '\r'])) =>
                 {
                     let comment = format!("// {}", body.trim_matches([' ', '*']));
-                    self.mend(error.with_fix(self.span(range.clone()), comment));
+                    self.fix(error.with_fix(self.span(range.clone()), comment));
                 }
                 _ => {
                     self.replace(range.clone(), " ");
@@ -61,7 +61,8 @@ impl Mender<'_, '_> {
 
     pub(super) fn spellings(&mut self) {
         for index in 0..self.tokens.len() {
-            let (kind, text) = (self.kind(index), self.text_of(index));
+            let kind = self.kind(index);
+            let text = self.text_of(index);
             match kind {
                 Kind::Text if !(text.starts_with('"') && text.ends_with('"')) => self.quotes(index),
                 Kind::UnclosedText => {
@@ -84,7 +85,8 @@ impl Mender<'_, '_> {
     }
 
     fn misspelling(&mut self, index: usize, meant: &'static str) {
-        let (text, span) = (self.text_of(index), self.span_of(index));
+        let text = self.text_of(index);
+        let span = self.span_of(index);
         if !text.is_ascii() {
             return self.lookalike(index, meant);
         }
@@ -100,11 +102,12 @@ impl Mender<'_, '_> {
         }
         let message = format!("`{text}` is written `{meant}` in this language");
         let error = Diagnostic::error(Code::ForeignOperator, span, message);
-        self.mend(error.with_help(format!("write `{meant}`")).with_fix(span, fix));
+        self.fix(error.with_help(format!("write `{meant}`")).with_fix(span, fix));
     }
 
     fn lookalike(&mut self, index: usize, meant: &'static str) {
-        let (text, span) = (self.text_of(index), self.span_of(index));
+        let text = self.text_of(index);
+        let span = self.span_of(index);
         let code = text.chars().next().map_or(0, u32::from);
         let message = match text {
             "–" => "`–` is an en dash, not a minus sign".to_owned(),
@@ -120,21 +123,23 @@ impl Mender<'_, '_> {
             let error = error.with_help("write `..` for a range, or `-` to subtract");
             self.hide(index - 1..=index + 1, error);
         } else {
-            self.mend(error.with_help(format!("write `{meant}`")).with_fix(span, meant));
+            self.fix(error.with_help(format!("write `{meant}`")).with_fix(span, meant));
         }
     }
 
     fn quotes(&mut self, index: usize) {
-        let (text, span) = (self.text_of(index), self.span_of(index));
+        let text = self.text_of(index);
+        let span = self.span_of(index);
         let mut chars = text.chars();
-        let (open, close) = (chars.next(), chars.next_back());
+        let open = chars.next();
+        let close = chars.next_back();
         let wrong = open.filter(|&c| c != '"').or(close).unwrap_or('\'');
         let message = format!("text goes between plain double quotes, not `{wrong}`");
         let error = Diagnostic::error(Code::LookalikeCharacter, span, message)
             .with_help("write `\"` at both ends");
         match chars.as_str() {
             inner if inner.contains(['"', '\\']) => self.hide(index..=index, error),
-            inner => self.mend(error.with_fix(span, format!("\"{inner}\""))),
+            inner => self.fix(error.with_fix(span, format!("\"{inner}\""))),
         }
     }
 
@@ -142,7 +147,7 @@ impl Mender<'_, '_> {
         let span = self.span_of(index);
         let error = Diagnostic::error(Code::StrayPunctuation, span, "this language has no `;`");
         if matches!(self.kind(index + 1), Kind::Newline | Kind::End | Kind::CloseBrace) {
-            self.mend(error.with_help("delete it").with_fix(span, ""));
+            self.fix(error.with_help("delete it").with_fix(span, ""));
         } else {
             self.replace(span.range(), ",");
             self.report.add(error.with_help("start a new line, or write `,` between items"));
@@ -155,7 +160,8 @@ impl Mender<'_, '_> {
         if !matches!(self.kind(header), Kind::Word | Kind::Text | Kind::Number | Kind::CloseParen) {
             return;
         }
-        let (span, end) = (self.span_of(index), self.tokens[header].end as usize);
+        let span = self.span_of(index);
+        let end = self.tokens[header].end as usize;
         let removed = match self.kind(index + 1) {
             Kind::Newline if self.tokens[index + 1].start == span.end => {
                 span.to(self.span_of(index - 1))

@@ -31,15 +31,16 @@ pub(super) fn repair<'a>(
     report: &mut Report,
 ) -> Repaired<'a> {
     let tokens = &mut lexed.tokens;
-    let mut mender = Mender { file, text, tokens, report, edits: Vec::new(), muted: Vec::new() };
-    mender.invisible_characters(&lexed.invisible);
-    mender.comments(&lexed.comments);
-    mender.spellings();
-    mender.numbers();
-    mender.parentheses();
-    mender.braces();
-    mender.nesting();
-    mender.finish()
+    let mut repairer =
+        Repairer { file, text, tokens, report, edits: Vec::new(), muted: Vec::new() };
+    repairer.invisible_characters(&lexed.invisible);
+    repairer.comments(&lexed.comments);
+    repairer.spellings();
+    repairer.numbers();
+    repairer.parentheses();
+    repairer.braces();
+    repairer.nesting();
+    repairer.finish()
 }
 
 impl Repaired<'_> {
@@ -68,7 +69,7 @@ impl Repaired<'_> {
     }
 }
 
-struct Mender<'a, 'b> {
+struct Repairer<'a, 'b> {
     file: FileId,
     text: &'a str,
     tokens: &'b mut [Token],
@@ -77,7 +78,7 @@ struct Mender<'a, 'b> {
     muted: Vec<Range<usize>>,
 }
 
-impl<'a> Mender<'a, '_> {
+impl<'a> Repairer<'a, '_> {
     fn span(&self, range: Range<usize>) -> Span {
         Span::new(self.file, range)
     }
@@ -120,7 +121,7 @@ impl<'a> Mender<'a, '_> {
     }
 
     /// Reports an error, and reads on as if its fix had been applied.
-    fn mend(&mut self, error: Diagnostic) {
+    fn fix(&mut self, error: Diagnostic) {
         for edit in &error.fix {
             self.replace(edit.span.range(), edit.text.clone());
         }
@@ -140,7 +141,9 @@ impl<'a> Mender<'a, '_> {
         }
         // At one place, insertions go first; then the widest edit wins.
         self.edits.sort_by_key(|(old, _)| (old.start, !old.is_empty(), usize::MAX - old.end));
-        let (mut text, mut moves, mut copied) = (String::new(), Vec::new(), 0);
+        let mut text = String::new();
+        let mut moves = Vec::new();
+        let mut copied = 0;
         for (old, new) in self.edits {
             if old.start >= copied {
                 text.push_str(&self.text[copied..old.start]);

@@ -1,6 +1,6 @@
 //! Numbers as other places write them: `1,5`, `.5`, `10 min`, `70 %`, `per second`.
 
-use super::Mender;
+use super::Repairer;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::literal::{split_unit, time_unit};
 use crate::syntax::report::quote;
@@ -16,15 +16,22 @@ enum Commas {
     Function,
 }
 
-impl Mender<'_, '_> {
+impl Repairer<'_, '_> {
     pub(super) fn numbers(&mut self) {
-        let (mut commas, mut parens) = (Commas::Never, 0usize);
+        let mut commas = Commas::Never;
+        let mut parens = 0usize;
         for index in 0..self.tokens.len() {
             match self.kind(index) {
                 Kind::OpenParen => parens += 1,
                 Kind::CloseParen => parens = parens.saturating_sub(1),
-                Kind::OpenBrace => (commas, parens) = (self.commas_in_block(index), 0),
-                Kind::CloseBrace => (commas, parens) = (Commas::Never, 0),
+                Kind::OpenBrace => {
+                    commas = self.commas_in_block(index);
+                    parens = 0;
+                }
+                Kind::CloseBrace => {
+                    commas = Commas::Never;
+                    parens = 0;
+                }
                 Kind::Newline if commas == Commas::Function => commas = Commas::Never,
                 Kind::Comma if parens == 0 && self.is_decimal_comma(index, commas) => {
                     self.decimal_comma(index);
@@ -83,7 +90,8 @@ impl Mender<'_, '_> {
         }
         let span = self.span_of(comma - 1).to(self.span_of(last));
         let text = &self.text[span.range()];
-        let (decimal, whole) = (text.replace(',', "."), text.replace(',', "_"));
+        let decimal = text.replace(',', ".");
+        let whole = text.replace(',', "_");
         let message = format!("{} has a comma in it", quote(text));
         let error = Diagnostic::error(Code::DecimalComma, span, message);
         let may_be_thousands =
@@ -91,7 +99,7 @@ impl Mender<'_, '_> {
         let help = match (last > comma + 1 || text.contains('.'), may_be_thousands) {
             (false, false) => {
                 let error = error.with_help(format!("write {}", quote(&decimal)));
-                return self.mend(error.with_fix(self.span_of(comma), "."));
+                return self.fix(error.with_fix(self.span_of(comma), "."));
             }
             (false, true) => {
                 format!(
@@ -121,14 +129,15 @@ impl Mender<'_, '_> {
         let error =
             Diagnostic::error(Code::BadUnit, span, "a unit follows its number without a space");
         let help = format!("write {}", quote(&format!("{digits}{unit}")));
-        self.mend(error.with_help(help).with_fix(gap, unit));
+        self.fix(error.with_help(help).with_fix(gap, unit));
     }
 
     fn rate_unit(&mut self, index: usize) {
-        let (text, span) = (self.text_of(index), self.span_of(index));
+        let text = self.text_of(index);
+        let span = self.span_of(index);
         if let Some(unit) = time_unit(text).filter(|unit| *unit != text) {
             let error = Diagnostic::error(Code::BadUnit, span, format!("`{text}` is not a unit"));
-            self.mend(error.with_help(format!("write `per {unit}`")).with_fix(span, unit));
+            self.fix(error.with_help(format!("write `per {unit}`")).with_fix(span, unit));
         }
     }
 
@@ -150,6 +159,6 @@ impl Mender<'_, '_> {
         let message = "a decimal point needs a digit on each side";
         let help = format!("write {}", quote(&format!("{fix}{}", self.text_of(number))));
         let error = Diagnostic::error(Code::BadNumber, span.to(self.span_of(number)), message);
-        self.mend(error.with_help(help).with_fix(span, fix));
+        self.fix(error.with_help(help).with_fix(span, fix));
     }
 }

@@ -1,6 +1,6 @@
 //! Pairs up parentheses, and caps how deep they and `if`s nest.
 
-use super::{Mender, too_deep};
+use super::{Repairer, too_deep};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::token::{Kind, solid_before, solid_from};
 use temperament_runtime::limits::MAX_NESTING;
@@ -14,13 +14,14 @@ enum Level {
 }
 
 /// Whether no expression can go on past it.
-fn is_wall(kind: Kind) -> bool {
+fn ends_expression(kind: Kind) -> bool {
     matches!(kind, Kind::OpenBrace | Kind::CloseBrace | Kind::Bar | Kind::End)
 }
 
-impl Mender<'_, '_> {
+impl Repairer<'_, '_> {
     pub(super) fn parentheses(&mut self) {
-        let (mut open, mut line) = (Vec::new(), 0);
+        let mut open = Vec::new();
+        let mut line = 0;
         for index in 0..self.tokens.len() {
             match self.kind(index) {
                 Kind::Newline => line = index + 1,
@@ -36,7 +37,7 @@ impl Mender<'_, '_> {
                         error.with_help("delete it, or add the `(`"),
                     );
                 }
-                kind if !open.is_empty() && (is_wall(kind) || self.starts_item(index)) => {
+                kind if !open.is_empty() && (ends_expression(kind) || self.starts_item(index)) => {
                     self.unclosed(&open);
                     open.clear();
                 }
@@ -58,17 +59,19 @@ impl Mender<'_, '_> {
             if self.kind(start) == Kind::Hidden {
                 continue;
             }
-            let (mut last, mut depth) = (start, 0usize);
+            let mut last = start;
+            let mut depth = 0usize;
             loop {
                 let next = solid_from(self.tokens, last + 1);
-                let (before, after) = (self.kind(last), self.kind(next));
+                let before = self.kind(last);
+                let after = self.kind(next);
                 let goes_on = next == last + 1
                     || depth > 0
                     || before.continues_below()
                     || matches!(before, Kind::Comma | Kind::OpenParen)
                     || after.is_binary()
                     || matches!(after, Kind::Then | Kind::Else | Kind::For | Kind::Where);
-                if is_wall(after) || self.starts_item(next) || !goes_on {
+                if ends_expression(after) || self.starts_item(next) || !goes_on {
                     break;
                 }
                 match after {
@@ -107,7 +110,7 @@ impl Mender<'_, '_> {
                     levels.pop();
                 }
                 Kind::Newline if levels.iter().any(|(level, _)| *level == Level::Paren) => {}
-                kind if is_wall(kind) || self.ends_item(index) => levels.clear(),
+                kind if ends_expression(kind) || self.ends_item(index) => levels.clear(),
                 _ => {}
             }
             if levels.len() > MAX_NESTING {
@@ -128,12 +131,13 @@ impl Mender<'_, '_> {
 
     /// The last token of the item that goes on from `start`, which is outside parentheses.
     fn item_end(&self, start: usize) -> usize {
-        let (mut index, mut depth) = (start, 0usize);
+        let mut index = start;
+        let mut depth = 0usize;
         loop {
             match self.kind(index) {
                 Kind::OpenParen => depth += 1,
                 Kind::CloseParen => depth = depth.saturating_sub(1),
-                kind if is_wall(kind) => break,
+                kind if ends_expression(kind) => break,
                 kind if depth == 0 && (kind == Kind::Comma || self.ends_item(index)) => break,
                 _ => {}
             }

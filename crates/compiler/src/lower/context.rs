@@ -10,10 +10,10 @@ use temperament_runtime::ir::NodeId;
 use temperament_runtime::limits::MAX_NESTING;
 
 #[derive(Clone, Copy)]
-pub struct Sight<'a, 's> {
+pub struct ExprContext<'a, 's> {
     pub ast: &'a Ast,
     pub locals: Option<&'s Locals<'a>>,
-    /// Of this line among those of its motive or function. Later `let`s are out of sight.
+    /// Of this line among those of its motive or function. Later `let`s are out of scope.
     pub position: usize,
     /// The word of a line that may read none of the locals.
     pub barred_by: Option<&'static str>,
@@ -42,14 +42,14 @@ pub struct Local {
     pub from: usize,
 }
 
-impl<'a> Sight<'a, '_> {
-    pub fn with<'s>(self, locals: &'s Locals<'a>, position: usize) -> Sight<'a, 's> {
-        let Sight { ast, barred_by, fixed, is_guard, .. } = self;
-        Sight { ast, locals: Some(locals), position, barred_by, dice: None, fixed, is_guard }
+impl<'a> ExprContext<'a, '_> {
+    pub fn with<'s>(self, locals: &'s Locals<'a>, position: usize) -> ExprContext<'a, 's> {
+        let ExprContext { ast, barred_by, fixed, is_guard, .. } = self;
+        ExprContext { ast, locals: Some(locals), position, barred_by, dice: None, fixed, is_guard }
     }
 
     pub fn fixed(self, most: Reads, what: &'static str) -> Self {
-        Sight { fixed: Some((most, what)), ..self }
+        ExprContext { fixed: Some((most, what)), ..self }
     }
 
     /// The prelude sees none of the program's names.
@@ -65,10 +65,10 @@ impl<'a> Locals<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    /// What is in sight of an archetype's or a top-level line, anywhere in the file of `span`.
-    pub(super) fn sight(&self, span: Span) -> Sight<'a, 'a> {
+    /// What is in scope of an archetype's or a top-level line, anywhere in the file of `span`.
+    pub(super) fn context(&self, span: Span) -> ExprContext<'a, 'a> {
         let ast = &self.sources[span.file].ast;
-        Sight {
+        ExprContext {
             ast,
             locals: None,
             position: 0,

@@ -1,25 +1,28 @@
 //! What a motive does: an action with its arguments, or a group.
 
 use super::Lowering;
-use super::names::{ACTION, DEED};
-use super::sight::Sight;
+use super::context::ExprContext;
+use super::names::{ACTION, ACTION_OR_GROUP};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inherit::FlatMotive;
 use crate::kind::{Kind, Set};
-use crate::syntax::ast::{Deed, Name};
+use crate::syntax::ast::{ActionCall, Name};
 use temperament_runtime::ir::{Does, NodeId, Placed, Type};
 
 impl<'a> Lowering<'a> {
-    pub(super) fn deed(
+    pub(super) fn action_call(
         &mut self,
-        sight: Sight<'a, '_>,
-        deed: &'a Deed,
+        context: ExprContext<'a, '_>,
+        action_call: &'a ActionCall,
         motive: &FlatMotive<'a>,
     ) -> Option<Does> {
-        let (name, written) = (&deed.name, deed.arguments.as_deref().unwrap_or_default());
-        let arguments: Vec<_> =
-            written.iter().map(|&id| (self.expression(sight, id), sight.ast[id].span)).collect();
-        let symbol = self.find(name, &DEED)?;
+        let name = &action_call.name;
+        let written = action_call.arguments.as_deref().unwrap_or_default();
+        let arguments: Vec<_> = written
+            .iter()
+            .map(|&id| (self.expression(context, id), context.ast[id].span))
+            .collect();
+        let symbol = self.find(name, &ACTION_OR_GROUP)?;
         let index = symbol.index()?;
         if symbol.kind == Kind::Group {
             let error = if !motive.targets.is_empty() {
@@ -28,7 +31,13 @@ impl<'a> Lowering<'a> {
                 let help = format!("move the `for` to the motives inside `{name}`");
                 Diagnostic::error(Code::WrongKind, name.span, message).with_help(help)
             } else if !arguments.is_empty() {
-                return self.miscounted(name, 0, arguments.len(), deed.span, &format!("do {name}"));
+                return self.miscounted(
+                    name,
+                    0,
+                    arguments.len(),
+                    action_call.span,
+                    &format!("do {name}"),
+                );
             } else {
                 return Some(Does::Group(index));
             };
@@ -40,7 +49,7 @@ impl<'a> Lowering<'a> {
         let signature = self.vocabulary.signatures[index as usize].clone()?;
         let types: Vec<_> = signature.iter().map(|(ty, _)| *ty).collect();
         let usage = |this: &Self| format!("do {}", this.action_usage(index, Some(motive)));
-        let nodes = self.arguments(name, &arguments, &types, deed.span, usage)?;
+        let nodes = self.arguments(name, &arguments, &types, action_call.span, usage)?;
         let placed = nodes.into_iter().zip(signature).zip(arguments).map(
             |((node, (_, range)), (_, span))| {
                 Placed(self.clamped(node, range, span), self.place(span))
@@ -50,7 +59,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Without `do`, a motive does the action of its own name with its `for` variables.
-    pub(super) fn own_deed(
+    pub(super) fn default_action(
         &mut self,
         motive: &FlatMotive<'a>,
         targets: &[Option<NodeId>],

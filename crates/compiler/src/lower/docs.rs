@@ -1,0 +1,99 @@
+//! Copies `///` comments into the IR, for games and tools to show.
+
+use super::Lowering;
+use crate::kind::Set;
+use crate::syntax::ast::{Ast, Declaration, Field, Line, Name, Part};
+use rustc_hash::FxHashSet;
+use temperament_runtime::ir::Documented;
+
+impl<'a> Lowering<'a> {
+    pub(super) fn docs(&mut self, asts: &[&'a Ast]) {
+        asts.iter().flat_map(|ast| &ast.declarations).for_each(|line| _ = self.document_top(line));
+        // Several files may declare one event or action. The first comment stands.
+        let mut seen = FxHashSet::default();
+        self.ir.docs.retain(|(what, _)| seen.insert(*what));
+    }
+
+    fn document_top(&mut self, line: &'a Line<Declaration>) -> Option<()> {
+        match &line.kind {
+            Declaration::Input(it) | Declaration::World(it) => {
+                let first = self.program.get(Set::Value, it.name.as_str())?;
+                let place = *self.places.get(&first.span)?;
+                self.document(Documented::Place(place), line);
+            }
+            Declaration::Enum(it) => {
+                let of = self.index_of(Set::Value, &it.name)?;
+                self.document(Documented::Enum(of), line);
+                for (index, variant) in (0..).zip(&it.variants) {
+                    self.document(Documented::Variant(of, index), variant);
+                }
+            }
+            Declaration::Sense(it) => {
+                self.document(Documented::Sense(self.index_of(Set::Value, &it.name)?), line);
+                for field in &it.fields {
+                    if let Field::Variable(variable) = &field.kind {
+                        self.document_place(&variable.name, field);
+                    }
+                }
+            }
+            Declaration::Events(names) => {
+                for name in names {
+                    self.document(Documented::Event(self.index_of(Set::Event, name)?), line);
+                }
+            }
+            Declaration::Actions(actions) => {
+                for it in actions {
+                    self.document(Documented::Action(self.index_of(Set::Action, &it.name)?), line);
+                }
+            }
+            Declaration::Archetype(it) => {
+                self.document_place(&it.name, line);
+                for part in &it.parts {
+                    placed_names(&part.kind).iter().for_each(|it| self.document_place(it, part));
+                }
+            }
+            Declaration::Import(_)
+            | Declaration::Const(_)
+            | Declaration::Function(_)
+            | Declaration::Curve(_)
+            | Declaration::Test(_)
+            | Declaration::Broken(_) => {}
+        }
+        Some(())
+    }
+
+    fn index_of(&self, set: Set, name: &'a Name) -> Option<u32> {
+        self.program.get(set, name.as_str())?.index()
+    }
+
+    fn document_place<T>(&mut self, name: &Name, line: &Line<T>) {
+        if let Some(&place) = self.places.get(&name.span) {
+            self.document(Documented::Place(place), line);
+        }
+    }
+
+    fn document<T>(&mut self, what: Documented, line: &Line<T>) {
+        self.ir.docs.extend(line.doc.clone().map(|doc| (what, doc)));
+    }
+}
+
+/// The names by whose place the IR knows what a line declares.
+fn placed_names(part: &Part) -> &[Name] {
+    std::slice::from_ref(match part {
+        Part::Tank(it) => return &it.names,
+        Part::Trait(it) | Part::Memory(it) => &it.name,
+        Part::Window(it) => &it.name,
+        Part::Let(it) => &it.name,
+        Part::Motive(it) => &it.name,
+        Part::Group(it) => &it.name,
+        Part::Rain(_)
+        | Part::RainFrom(_)
+        | Part::Valve(_)
+        | Part::Function(_)
+        | Part::Curve(_)
+        | Part::RatioParts(..)
+        | Part::Reroll(_)
+        | Part::Reaction(_)
+        | Part::Broken(_) => return &[],
+    })
+}
