@@ -1,6 +1,6 @@
 //! What the compiler learned about a program beyond its IR, for the lints and the editor.
 
-use crate::diagnostic::{FileId, Span};
+use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::source::Sources;
 use rustc_hash::FxHashSet;
 use temperament_runtime::ir::{Ir, NodeId, PlaceId};
@@ -35,6 +35,10 @@ pub struct Resolution {
     /// Declarations that must keep the same name, such as a motive and the action that it does by
     /// default. Filled with `Options::references`.
     pub ties: Vec<(Span, Span)>,
+    /// What is doubtful in each sheet, with the path in the `rain from` that reads it.
+    pub sheet_warnings: Vec<(Diagnostic, Span)>,
+    /// Each quoted path that opened only because this system ignores case, and how to write it.
+    pub miscased: Vec<(Span, String)>,
 }
 
 /// A name that stands for a declaration, or that declares it again.

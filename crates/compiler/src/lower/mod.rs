@@ -80,6 +80,7 @@ pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
             loaded.targets.iter().map(|(span, file)| (*span, *file)).collect();
     }
 
+    lowering.resolution.miscased = loaded.miscased.clone();
     lowering.docs(&asts);
     let scripts = lowering.scripts(&tests, scopes);
     lowering.refuse_unused_numbers();

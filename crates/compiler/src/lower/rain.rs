@@ -125,6 +125,8 @@ impl<'a> Lowering<'a> {
                 sheet::Known { is_tank: &is_tank, is_event: &is_event },
             );
             errors.into_iter().for_each(|error| self.report.add(error));
+            let warnings = table.warnings.iter().map(|it| (it.clone(), path.span));
+            self.resolution.sheet_warnings.extend(warnings);
             Rc::new(table)
         });
         let table = table.clone();

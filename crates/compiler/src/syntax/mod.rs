@@ -6,6 +6,7 @@
 
 pub mod ast;
 mod build;
+mod conflict;
 mod encoding;
 pub mod keywords;
 pub(crate) mod lex;
@@ -14,6 +15,8 @@ mod repair;
 mod report;
 pub(crate) mod token;
 
+#[allow(unused_imports)]
+pub(crate) use conflict::merge_conflict;
 pub use encoding::{Decoded, Encoding, decode};
 pub use report::MAX_ERRORS;
 
@@ -28,6 +31,9 @@ use temperament_runtime::limits::MAX_SOURCE_BYTES;
 pub fn parse(file: FileId, text: &str) -> (Ast, Vec<Diagnostic>) {
     if text.len() > MAX_SOURCE_BYTES {
         return (unreadable(file), vec![encoding::too_large(file)]);
+    }
+    if let Some(error) = conflict::any_marker(file, text) {
+        return (unreadable(file), vec![error]);
     }
     let mut lexed = lex::lex(text);
     let mut report = Report::default();

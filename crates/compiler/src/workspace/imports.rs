@@ -24,6 +24,7 @@ pub(crate) struct Loaded {
     pub names: FxHashMap<FileId, PathBuf>,
     /// The file that each `import` or `rain from` names, by the span of its path.
     pub targets: FxHashMap<Span, FileId>,
+    pub miscased: Vec<(Span, String)>,
     pub reads: Reads,
     pub errors: Vec<Diagnostic>,
     /// Whether a `.npc` file is missing, so that any name might have been declared.
@@ -40,11 +41,13 @@ pub(super) enum Role {
 
 /// A folder is a unit that imports its files, so that `n` files which all import their own folder
 /// make `2n` edges and not `n * n`.
+#[derive(Clone)]
 pub(super) struct Unit {
     content: Content,
     imports: Option<Arc<[Import]>>,
 }
 
+#[derive(Clone)]
 enum Content {
     File(Arc<Source>),
     Folder(PathBuf, Vec<PathBuf>),
@@ -57,6 +60,8 @@ pub(super) struct Import {
     path: PathBuf,
     /// `None` for a file of a folder.
     span: Option<Span>,
+    /// The path as the disk spells it, if it is written in another case.
+    recased: Option<String>,
     pub target: Result<FileId, Failure>,
 }
 
@@ -81,6 +86,7 @@ impl Workspace<'_> {
             order: Vec::new(),
             names: FxHashMap::from_iter([(PRELUDE, "<prelude>".into()), (root, name)]),
             targets: FxHashMap::default(),
+            miscased: Vec::new(),
             reads: Reads::default(),
             errors: Vec::new(),
             is_partial: false,
@@ -92,7 +98,7 @@ impl Workspace<'_> {
         let mut trail = vec![(root, Span::new(root, 0..0), 0)];
         while let Some((id, blamed, next)) = trail.pop() {
             let imports = self.imports(id);
-            let content = &self.units[id.0 as usize].content;
+            let content = &self.cache.units[id.0 as usize].content;
             let Some(import) = imports.get(next) else {
                 if let Content::File(source) = content {
                     loaded.add(source);
@@ -113,27 +119,38 @@ impl Workspace<'_> {
         loaded
     }
 
+    /// Reads a file or a sheet again, under the same id.
+    pub fn reread(&mut self, id: FileId) -> io::Result<Arc<Source>> {
+        let Some(Unit { content: Content::File(old), .. }) = self.cache.units.get(id.0 as usize)
+        else {
+            return Err(io::ErrorKind::NotFound.into());
+        };
+        let source = self.read_file(old.kind == SourceKind::Sheet, id, old.path.clone())?;
+        self.cache.units[id.0 as usize] = Unit::file(source.clone());
+        Ok(source)
+    }
+
     pub(super) fn open(&mut self, role: Role, path: &Path) -> io::Result<FileId> {
         let route = (role, path.to_owned());
-        if let Some(&id) = self.known.get(&route) {
+        if let Some(&id) = self.cache.known.get(&route) {
             return Ok(id);
         }
         let identity = (role, self.files.identity(path).unwrap_or_else(|_| path.to_owned()));
-        let id = match self.known.get(&identity) {
+        let id = match self.cache.known.get(&identity) {
             Some(&id) => id,
             None => {
-                let id = FileId(self.units.len() as u32);
+                let id = FileId(self.cache.units.len() as u32);
                 let content = self.read(role, id, path.to_owned())?;
-                self.units.push(Unit { content, imports: None });
+                self.cache.units.push(Unit { content, imports: None });
                 id
             }
         };
-        self.known.extend([(route, id), (identity, id)]);
+        self.cache.known.extend([(route, id), (identity, id)]);
         Ok(id)
     }
 
     pub(super) fn imports(&mut self, id: FileId) -> Arc<[Import]> {
-        let unit = &self.units[id.0 as usize];
+        let unit = &self.cache.units[id.0 as usize];
         if let Some(imports) = &unit.imports {
             return imports.clone();
         }
@@ -149,28 +166,30 @@ impl Workspace<'_> {
                     let role = Role::Behavior;
                     let path = normalize(&folder.join(&relative));
                     let target = self.open(role, &path).map_err(|cause| Failure::of(&path, &cause));
-                    Import { role, relative, path, span: None, target }
+                    Import { role, relative, path, span: None, recased: None, target }
                 };
                 names.into_iter().map(import).collect()
             }
         };
-        self.units[id.0 as usize].imports = Some(imports.clone());
+        self.cache.units[id.0 as usize].imports = Some(imports.clone());
         imports
     }
 
     fn read(&self, role: Role, id: FileId, path: PathBuf) -> io::Result<Content> {
-        let source = match role {
-            Role::Behavior => Source::behavior(id, path.clone(), &self.files.read(&path)?),
-            Role::Sheet => sheet::decode(id, path.clone(), &self.files.read(&path)?),
-            Role::Folder => {
-                let listed = self.files.list(&path)?;
-                let names = listed.iter().filter_map(|path| path.file_name()).map(PathBuf::from);
-                let mut names: Vec<_> = names.filter(|name| is_behavior(name)).collect();
-                names.sort();
-                return Ok(Content::Folder(path, names));
-            }
-        };
-        Ok(Content::File(Arc::new(source)))
+        if role != Role::Folder {
+            return self.read_file(role == Role::Sheet, id, path).map(Content::File);
+        }
+        let listed = self.files.list(&path)?;
+        let names = listed.iter().filter_map(|path| path.file_name()).map(PathBuf::from);
+        let mut names: Vec<_> = names.filter(|name| is_behavior(name)).collect();
+        names.sort();
+        Ok(Content::Folder(path, names))
+    }
+
+    fn read_file(&self, is_sheet: bool, id: FileId, path: PathBuf) -> io::Result<Arc<Source>> {
+        let bytes = self.files.read(&path)?;
+        let decode = if is_sheet { sheet::decode } else { Source::behavior };
+        Ok(Arc::new(decode(id, path, &bytes)))
     }
 
     fn resolve(&mut self, importer: &Source, mut role: Role, text: &Text) -> Import {
@@ -196,7 +215,9 @@ impl Workspace<'_> {
             let help = is_missing.then(|| self.help_for_missing(&written, &path));
             Failure { help, ..Failure::of(&relative, &cause) }
         });
-        Import { role, relative, path, span: Some(text.span), target }
+        let real = self.files.identity(&path).ok().filter(|_| target.is_ok());
+        let recased = real.and_then(|real| recased(&written, &real));
+        Import { role, relative, path, span: Some(text.span), recased, target }
     }
 
     fn help_for_missing(&self, written: &str, path: &Path) -> String {
@@ -257,6 +278,7 @@ impl Loaded {
                 return None;
             }
         };
+        self.miscased.extend(import.recased.clone().map(|path| (span, path)));
         if import.role != Role::Folder && import.span.is_some() {
             self.targets.insert(span, target);
         }
@@ -295,6 +317,19 @@ fn named_paths(source: &Source) -> impl Iterator<Item = (Role, &Text)> {
             _ => None,
         }))
     })
+}
+
+/// `written` with its last parts in the case that they have in `real`, if that changes it.
+fn recased(written: &str, real: &Path) -> Option<String> {
+    let mut parts: Vec<&str> = written.split('/').collect();
+    let named = parts.iter_mut().rev().filter(|part| !matches!(**part, "" | "."));
+    for (part, real) in named.zip(real.iter().rev()) {
+        match real.to_str() {
+            Some(real) if real.to_lowercase() == part.to_lowercase() => *part = real,
+            _ => break,
+        }
+    }
+    Some(parts.join("/")).filter(|path| path != written)
 }
 
 /// Hidden files are editors' locks and backups.

@@ -15,14 +15,26 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Remembers all that it reads: make a new one once a file has changed.
+/// Remembers all that it reads: once a file has changed, [`Workspace::reread`] it or start anew.
 pub struct Workspace<'f> {
     files: &'f dyn Files,
     speller: crate::suggest::Speller,
+    cache: Cache,
+}
+
+/// What a workspace has read, apart from where it reads.
+#[derive(Clone)]
+pub struct Cache {
     /// Files, sheets and folders. A [`FileId`] indexes this.
     units: Vec<Unit>,
     /// By identity and by every route taken so far.
     known: FxHashMap<(imports::Role, PathBuf), FileId>,
+}
+
+impl Default for Cache {
+    fn default() -> Cache {
+        Cache { units: vec![Unit::file(Source::prelude())], known: FxHashMap::default() }
+    }
 }
 
 /// What `check` finds in a set of files.
@@ -36,8 +48,16 @@ pub struct Findings {
 
 impl<'f> Workspace<'f> {
     pub fn new(files: &'f dyn Files) -> Workspace<'f> {
-        let units = vec![Unit::file(Source::prelude())];
-        Workspace { files, units, known: FxHashMap::default(), speller: Default::default() }
+        Workspace::resume(files, Cache::default())
+    }
+
+    /// Goes on with what an earlier workspace had read.
+    pub fn resume(files: &'f dyn Files, cache: Cache) -> Workspace<'f> {
+        Workspace { files, speller: Default::default(), cache }
+    }
+
+    pub fn suspend(self) -> Cache {
+        self.cache
     }
 
     /// Those of `paths` that no other of them imports, directly or not, in their given order.
@@ -46,7 +66,7 @@ impl<'f> Workspace<'f> {
         let given: Vec<_> = paths.iter().map(|path| self.root(path)).collect();
         // Following a unit's imports adds the units that they name.
         let mut edges: Vec<Vec<usize>> = Vec::new();
-        while edges.len() < self.units.len() {
+        while edges.len() < self.cache.units.len() {
             let imports = self.imports(FileId(edges.len() as u32));
             let targets = imports.iter().filter_map(|Import { target, .. }| target.as_ref().ok());
             edges.push(targets.map(|target| target.0 as usize).collect());
@@ -91,14 +111,14 @@ impl<'f> Workspace<'f> {
     pub fn id(&self, path: &Path) -> Option<FileId> {
         let identity = self.files.identity(path).unwrap_or_else(|_| normalize(path));
         let mut roles = [imports::Role::Behavior, imports::Role::Sheet].into_iter();
-        roles.find_map(|role| self.known.get(&(role, identity.clone())).copied())
+        roles.find_map(|role| self.cache.known.get(&(role, identity.clone())).copied())
     }
 
     /// A root that can't be read becomes an empty file that holds the error.
     fn root(&mut self, path: &Path) -> FileId {
         let path = normalize(path);
         self.open(imports::Role::Behavior, &path).unwrap_or_else(|cause| {
-            let id = FileId(self.units.len() as u32);
+            let id = FileId(self.cache.units.len() as u32);
             let message = format!("can't read `{}`: {}", path.display(), imports::reason(&cause));
             let mut source = Source::new(id, path, SourceKind::Unreadable, String::new());
             source.errors.push(Diagnostic::error(
@@ -106,7 +126,7 @@ impl<'f> Workspace<'f> {
                 Span::new(id, 0..0),
                 message,
             ));
-            self.units.push(Unit::file(Arc::new(source)));
+            self.cache.units.push(Unit::file(Arc::new(source)));
             id
         })
     }

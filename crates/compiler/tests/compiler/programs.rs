@@ -365,3 +365,36 @@ fn doc_comments_reach_the_ir() {
     ];
     assert_eq!(program.ir().docs, expected.map(|(what, doc)| (what, doc.to_owned())));
 }
+
+/// Finds a file in any case, as Windows does.
+struct Caseless(MemoryFiles);
+
+impl Files for Caseless {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.read(&self.identity(path)?)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        self.0.list(folder)
+    }
+
+    fn identity(&self, path: &Path) -> io::Result<PathBuf> {
+        let found = self.0.paths().into_iter().find(|it| it.as_os_str().eq_ignore_ascii_case(path));
+        found.ok_or(io::ErrorKind::NotFound.into())
+    }
+}
+
+#[test]
+fn a_path_in_another_case_is_noted_where_it_opens_and_explained_where_it_does_not() {
+    let main =
+        "import \"./beasts/wolf.npc\"\nimport \"beasts/bear.npc\"\nimport \"Beasts/Elk.npc\"";
+    let others = ["Beasts/Wolf.npc", "Beasts/bear.npc", "Beasts/Elk.npc"].map(|path| (path, ""));
+    let disk: MemoryFiles = others.into_iter().chain([("main.npc", main)]).collect();
+    let compilation = compile(Path::new("main.npc"), &Caseless(disk), Options::default());
+    let noted: Vec<_> = compilation.resolution.miscased.iter().map(|(_, path)| path).collect();
+    assert_eq!(noted, ["./Beasts/Wolf.npc", "Beasts/bear.npc"]);
+
+    let disk = files("import \"Wolf.npc\"\n//// wolf.npc\nconst a = 1");
+    let errors = compile(Path::new("main.npc"), &disk, Options::default()).diagnostics;
+    assert_eq!(errors[0].help.as_deref(), Some("did you mean `\"wolf.npc\"`?"));
+}

@@ -36,6 +36,20 @@ workbook.",
     good: Text("event café"),
 };
 
+pub const MERGE_CONFLICT: Entry = Entry {
+    code: "merge-conflict",
+    severity: Severity::Error,
+    summary: "A file or a sheet still has the markers of a merge conflict.",
+    reason: "\
+Choose between the two sides, and delete the marker lines. Until then nothing else in
+the file is checked, and neither `check --fix` nor `fmt` rewrites it.",
+    bad: Made(
+        "Two values of one `const`, between `<<<<<<<`, `=======` and `>>>>>>>` lines.",
+        || Some("<<<<<<< ours\nconst a = 1\n=======\nconst a = 2\n>>>>>>> theirs\n".into()),
+    ),
+    good: Text("const a = 2"),
+};
+
 pub const FILE_TOO_LARGE: Entry = Entry {
     code: "file-too-large",
     severity: Severity::Error,

@@ -86,6 +86,7 @@ codes! {
         UnreadableFile = UNREADABLE_FILE,
         MissingFile = MISSING_FILE,
         BadEncoding = BAD_ENCODING,
+        MergeConflict = MERGE_CONFLICT,
         FileTooLarge = FILE_TOO_LARGE,
         TooManyErrors = TOO_MANY_ERRORS,
         NestingTooDeep = NESTING_TOO_DEEP,

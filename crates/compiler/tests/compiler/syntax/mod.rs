@@ -1,6 +1,7 @@
 //! The parser: what it reads, what it reports, and how it stands up to hostile text.
 
 mod annotated;
+mod conflicts;
 mod encoding;
 mod follow_on;
 mod limits;
