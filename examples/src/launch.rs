@@ -6,28 +6,55 @@ use std::{
     process::ExitCode,
 };
 
-use clap::Parser;
+use lexopt::{Arg, ValueExt};
 use temperament::Source;
 
 use crate::{Failure, Game, Session, terminal};
 
-/// A small game whose creatures follow a .npc file, which you can edit while it runs.
-/// With no terminal, it plays by itself and prints a log.
-#[derive(Parser)]
+const HELP: &str = "\
+A small game whose creatures follow a .npc file, which you can edit while it runs.
+With no terminal, it plays by itself and prints a log.
+
+Options:
+  --behavior FILE  The behaviour file [default: the game's own, in behaviors/]
+  --seed N         The same seed plays the same game [default: 1]
+  --record FILE    Save the last stretch here at the end, and on the r key, for `temperament replay`
+  -h, --help       Print this";
+
 struct Options {
-    /// The behaviour file [default: the game's own, in behaviors/]
-    #[arg(long, value_name = "FILE")]
     behavior: Option<PathBuf>,
-    /// The same seed plays the same game
-    #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Save the last stretch here at the end, and on the r key, for `temperament replay`
-    #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
 }
 
+impl Options {
+    /// `None` asks for help.
+    fn parse() -> Result<Option<Options>, lexopt::Error> {
+        let mut options = Options { behavior: None, seed: 1, record: None };
+        let mut arguments = lexopt::Parser::from_env();
+        while let Some(argument) = arguments.next()? {
+            match argument {
+                Arg::Long("behavior") => options.behavior = Some(arguments.value()?.into()),
+                Arg::Long("seed") => options.seed = arguments.value()?.parse()?,
+                Arg::Long("record") => options.record = Some(arguments.value()?.into()),
+                Arg::Long("help") | Arg::Short('h') => return Ok(None),
+                other => return Err(other.unexpected()),
+            }
+        }
+        Ok(Some(options))
+    }
+}
+
 pub fn launch<G: Game>() -> ExitCode {
-    let Err(failure) = play::<G>(Options::parse()) else { return ExitCode::SUCCESS };
+    let outcome = match Options::parse() {
+        Ok(Some(options)) => play::<G>(options),
+        Ok(None) => writeln!(io::stdout(), "{HELP}").map_err(Failure::from),
+        Err(mistake) => {
+            let _ = writeln!(io::stderr(), "error: {mistake}\n\n{HELP}");
+            return ExitCode::from(2);
+        }
+    };
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
     if failure.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }

@@ -52,7 +52,8 @@ impl Map<'_> {
     /// scatter that suits a texture.
     pub fn fill(&mut self, mut paint: impl FnMut(Point, bool, &mut Cell)) {
         for at in self.area.positions() {
-            let (column, row) = (at.x - self.area.x, at.y - self.area.y);
+            let column = at.x - self.area.x;
+            let row = at.y - self.area.y;
             let x = (f64::from(column) + 0.5) / f64::from(self.area.width) * self.size.x;
             let y = (f64::from(row) + 0.5) / f64::from(self.area.height) * self.size.y;
             paint(Point::new(x, y), (column + 2 * row) % 4 == 0, &mut self.screen[at]);
@@ -99,7 +100,8 @@ impl Map<'_> {
     }
 
     pub fn trail(&mut self, from: Point, to: Point, mark: &str, color: Color) {
-        let (start, end) = (self.cell(from), self.cell(to));
+        let start = self.cell(from);
+        let end = self.cell(to);
         let cells = start.x.abs_diff(end.x).max(start.y.abs_diff(end.y));
         for step in 1..cells {
             self.write(between(from, to, f64::from(step) / f64::from(cells)), mark, color);

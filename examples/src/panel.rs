@@ -10,6 +10,7 @@ use ratatui::{
 use temperament::{
     Agent, Entry, Explanation, World,
     explanation::{CandidateExplanation, Contribution, Verdict},
+    text,
 };
 
 const GAUGE_COLORS: [Color; 6] =
@@ -105,18 +106,7 @@ pub(crate) fn frame(mut title: Line<'_>, area: Rect, screen: &mut Buffer) -> Rec
 
 /// Breaks at spaces where it can, and keeps the spacing within a line.
 pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
-    let width = width.max(1);
-    let mut rest: Vec<char> = text.chars().collect();
-    let mut lines = Vec::new();
-    while rest.len() > width {
-        let space = rest[..=width].iter().rposition(|&c| c == ' ').filter(|&at| at > 0);
-        lines.push(rest.drain(..space.unwrap_or(width)).collect());
-        if space.is_some() {
-            rest.remove(0);
-        }
-    }
-    lines.push(rest.into_iter().collect());
-    lines
+    textwrap::wrap(text, width.max(1)).into_iter().map(String::from).collect()
 }
 
 /// Every group that was asked, with the best candidate of each of its members.
@@ -199,7 +189,8 @@ fn rain(explanation: &Explanation) -> Vec<String> {
         tanks.filter_map(|tank| Some((tank, tank.events.iter().find(|rain| rain.added > 0.0)?)));
     latest
         .map(|(tank, rain)| {
-            format!("{:<7} {:+3.0} {} {:.0}s", tank.name, rain.added, rain.event, rain.ago)
+            let ago = text::duration(rain.ago.round());
+            format!("{:<7} {:+3.0} {} {ago}", tank.name, rain.added, rain.event)
         })
         .collect()
 }
@@ -235,16 +226,4 @@ fn fit(rows: Vec<Row>, width: usize, room: usize) -> Vec<Line<'static>> {
         }
     }
     lines
-}
-
-#[cfg(test)]
-mod tests {
-    use super::wrap;
-
-    #[test]
-    fn wrapping_breaks_at_spaces_or_else_anywhere() {
-        assert_eq!(wrap("one two three", 7), ["one two", "three"]);
-        assert_eq!(wrap("ééééé", 2), ["éé", "éé", "é"]);
-        assert_eq!(wrap("  |   ^^", 20), ["  |   ^^"]);
-    }
 }

@@ -34,15 +34,15 @@ pub(crate) fn play<G: Game>(
     for &signal in TERM_SIGNALS {
         signal_hook::flag::register(signal, killed.clone())?;
     }
-    let mut show =
-        Show { session, recording, paused: false, news: None, broken: None, stuck: None };
+    let mut screen =
+        Screen { session, recording, paused: false, news: None, broken: None, stuck: None };
     // `try_init` also installs a panic hook that restores the terminal.
-    let played = ratatui::try_init().and_then(|mut terminal| show.run(&mut terminal, &killed));
+    let played = ratatui::try_init().and_then(|mut terminal| screen.run(&mut terminal, &killed));
     let restored = ratatui::try_restore();
     Ok(played.and(restored)?)
 }
 
-struct Show<'a, G> {
+struct Screen<'a, G> {
     session: &'a mut Session<G>,
     recording: Option<&'a Path>,
     paused: bool,
@@ -59,7 +59,7 @@ struct Notice {
     color: Color,
 }
 
-impl<G: Game> Show<'_, G> {
+impl<G: Game> Screen<'_, G> {
     fn run(&mut self, terminal: &mut DefaultTerminal, killed: &AtomicBool) -> std::io::Result<()> {
         let mut next_frame = Instant::now();
         while !killed.load(Ordering::Relaxed) {

@@ -92,7 +92,8 @@ impl Choice {
     /// Takes on a decision in its own memory, and says whether more than the score changed.
     pub(crate) fn update(&mut self, made: DecisionRef<'_>, world: &World) -> bool {
         let mut differs = self.ticket != made.ticket() || self.steps.len() != made.steps().len();
-        (self.score, self.ticket) = (made.score(), made.ticket());
+        self.score = made.score();
+        self.ticket = made.ticket();
         self.steps.resize_with(made.steps().len(), Step::default);
         for (own, step) in self.steps.iter_mut().zip(made.steps()) {
             let action = world.name(step.action);

@@ -37,9 +37,13 @@ pub(crate) enum Delivery {
 impl Inputs {
     /// Sets a value.
     pub fn set(&mut self, name: &str, value: impl Into<Datum>) {
-        let (value, state) = (value.into(), Delivery::Due);
+        let value = value.into();
+        let state = Delivery::Due;
         match self.0.iter_mut().find(|slot| *slot.name == *name) {
-            Some(slot) => (slot.value, slot.state) = (value, state),
+            Some(slot) => {
+                slot.value = value;
+                slot.state = state;
+            }
             None => self.0.push(Slot { name: name.into(), var: None, value, state }),
         }
     }

@@ -32,7 +32,8 @@ impl Senses {
     ) {
         let list = self.emptied(sense);
         if !list.fields.iter().map(|field| &**field).eq(fields) {
-            (list.fields, list.handles) = (fields.map(Box::from).into(), None);
+            list.fields = fields.map(Box::from).into();
+            list.handles = None;
         }
         for (id, values) in items {
             list.ids.push(id);

@@ -90,7 +90,8 @@ fn catch_up(Worlds { stages, seats, waiting, .. }: &mut Worlds, npcs: &mut Npcs)
         if stage.was_reloaded {
             stage.inputs.repeat(Delivery::Refused);
         }
-        (stage.was_reloaded, stage.was_lent) = (false, false);
+        stage.was_reloaded = false;
+        stage.was_lent = false;
     }
 }
 

@@ -53,7 +53,8 @@ impl Ledger {
         let mut records = self.lock();
         let record = records.entry(root).or_default();
         let is_new = record.reads != reads;
-        (record.reads, record.edit) = (reads, None);
+        record.reads = reads;
+        record.edit = None;
         match (built, &record.program) {
             (_, Some(program)) if !is_new => Ok(program.clone()),
             (Err(failure), Some(program)) => {
@@ -61,7 +62,8 @@ impl Ledger {
                 Ok(program.clone())
             }
             (built, _) => {
-                (record.program, record.untold) = (built.as_ref().ok().cloned(), None);
+                record.program = built.as_ref().ok().cloned();
+                record.untold = None;
                 built
             }
         }
@@ -122,7 +124,9 @@ pub(crate) fn poll(
     }
     polling.due = time.elapsed() + INTERVAL;
     ledger.lock().retain(|root, _| server.get_path_id(root).is_some());
-    let (server, ledger, busy) = (server.clone(), ledger.clone(), polling.busy.clone());
+    let server = server.clone();
+    let ledger = ledger.clone();
+    let busy = polling.busy.clone();
     let look = async move {
         ledger.look_again(&server).await;
         drop(busy);

@@ -25,7 +25,8 @@ impl Call {
             }
             Call::See { agent, sense, items } => see(world, find(world, *agent)?, sense, items)?,
             Call::Emit { agent, event, amount } => {
-                let (agent, event) = (find(world, *agent)?, world.event(event)?);
+                let agent = find(world, *agent)?;
+                let event = world.event(event)?;
                 match amount {
                     Some(amount) => world.emit_amount(agent, event, amount.0)?,
                     None => world.emit(agent, event)?,
@@ -51,7 +52,8 @@ impl Call {
             Call::WorkLimit { nodes } => world.set_work_limit(nodes.0),
             Call::Dial { time, day } => restore::dial(world, *time, *day)?,
             Call::Commit { agent, entry, proposal, .. } => {
-                let (agent, entry) = (find(world, *agent)?, find_entry(world, entry)?);
+                let agent = find(world, *agent)?;
+                let entry = find_entry(world, entry)?;
                 let made = restore::commit(world, agent, entry, proposal)?;
                 return Ok(Answer::Decision { decision: answer(world, &made), explanation: None });
             }
@@ -137,7 +139,9 @@ fn default_of(world: &World, sense: &str, field: &str) -> Result<Option<Value>> 
 fn decide(world: &mut World, agent: Agent, entry: Entry, explain: bool) -> Result<Answer> {
     let explanation = explain.then(|| world.explain(agent, entry).map(Box::new)).transpose()?;
     let made = world.decide_in(agent, entry)?;
-    let (score, changed, ticket) = (made.score(), made.changed(), made.ticket());
+    let score = made.score();
+    let changed = made.changed();
+    let ticket = made.ticket();
     let decision = DecisionAnswer::new(world, made.steps(), score, changed, ticket, made.ended());
     Ok(Answer::Decision { decision, explanation })
 }
@@ -148,7 +152,9 @@ fn decide_all(world: &mut World, entry: Entry) -> Result<Answer> {
     let key = |agent: Agent| Id(agent.key().0);
     let mut decisions: Vec<_> = (crowd.iter())
         .map(|made| {
-            let (score, changed, ticket) = (made.score(), made.changed(), made.ticket());
+            let score = made.score();
+            let changed = made.changed();
+            let ticket = made.ticket();
             let answer =
                 DecisionAnswer::new(world, made.steps(), score, changed, ticket, made.ended());
             DecisionAnswer { agent: Some(key(made.agent())), ..answer }
@@ -168,7 +174,8 @@ fn end(
     by_ticket: fn(&mut World, Agent, Ticket) -> temperament_runtime::Result<bool>,
     by_entry: fn(&mut World, Agent, Entry) -> temperament_runtime::Result<()>,
 ) -> Result<()> {
-    let (agent, entry) = (find(world, ending.agent)?, find_entry(world, &ending.entry)?);
+    let agent = find(world, ending.agent)?;
+    let entry = find_entry(world, &ending.entry)?;
     match ending.ticket {
         Some(ticket) => _ = by_ticket(world, agent, Ticket(ticket.0))?,
         None => by_entry(world, agent, entry)?,

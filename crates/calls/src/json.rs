@@ -219,7 +219,8 @@ impl<'de> Visitor<'de> for ItemVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Item, A::Error> {
-        let (mut id, mut fields) = (None, BTreeMap::new());
+        let mut id = None;
+        let mut fields = BTreeMap::new();
         while let Some(name) = map.next_key::<String>()? {
             let repeated = match name.as_str() {
                 "id" => id.replace(map.next_value()?).is_some(),

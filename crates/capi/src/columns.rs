@@ -133,7 +133,8 @@ unsafe fn gather<C, R>(
     into: &mut Vec<R>,
     convert: impl Fn(C) -> R,
 ) -> Result<Range<usize>> {
-    let (first, size) = (column.values.cast::<u8>(), size_of::<C>());
+    let first = column.values.cast::<u8>();
+    let size = size_of::<C>();
     let stride = if column.stride == 0 { size } else { column.stride };
     if stride < size {
         let message = format!("a stride of {stride} bytes is less than a value's {size}");

@@ -60,7 +60,8 @@ pub unsafe extern "C" fn tmt_decide(
     decision: *mut *const TmtDecision,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, decision) = (unique(world, "world")?, output(decision, "decision")?);
+        let world = unique(world, "world")?;
+        let decision = output(decision, "decision")?;
         let made = world.inner.decide_in(agent.into(), Entry::from_bits(entry))?;
         decision.write(world.one.hold(&made));
         Ok(())
@@ -80,7 +81,8 @@ pub unsafe extern "C" fn tmt_decide_all(
 ) -> TmtStatus {
     call(|| unsafe {
         let world = unique(world, "world")?;
-        let (decisions, count) = (output(decisions, "decisions")?, output(count, "count")?);
+        let decisions = output(decisions, "decisions")?;
+        let count = output(count, "count")?;
         world.inner.decide_all(Entry::from_bits(entry), &mut world.decided)?;
         let held = world.crowd.hold_all(&world.decided);
         decisions.write(held.as_ptr());
@@ -102,7 +104,8 @@ pub unsafe extern "C" fn tmt_explain(
 ) -> TmtStatus {
     call(|| unsafe {
         let world = &shared(world, "world")?.inner;
-        let (format, explanation) = (Format::new(format)?, output(explanation, "explanation")?);
+        let format = Format::new(format)?;
+        let explanation = output(explanation, "explanation")?;
         let why = world.explain(agent.into(), Entry::from_bits(entry))?;
         explanation.write(format.explanation(&why)?);
         Ok(())
@@ -118,7 +121,8 @@ pub unsafe extern "C" fn tmt_finish(
     was_current: *mut bool,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, was_current) = (unique(world, "world")?, output(was_current, "was_current")?);
+        let world = unique(world, "world")?;
+        let was_current = output(was_current, "was_current")?;
         was_current.write(world.inner.finish(agent.into(), Ticket(ticket))?);
         Ok(())
     })
@@ -133,7 +137,8 @@ pub unsafe extern "C" fn tmt_fail(
     was_current: *mut bool,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, was_current) = (unique(world, "world")?, output(was_current, "was_current")?);
+        let world = unique(world, "world")?;
+        let was_current = output(was_current, "was_current")?;
         was_current.write(world.inner.fail(agent.into(), Ticket(ticket))?);
         Ok(())
     })
@@ -183,7 +188,9 @@ pub(crate) struct LentSteps {
 impl Lent {
     pub(crate) fn hold(&mut self, made: &Decision) -> *const TmtDecision {
         self.clear();
-        let (ticket, score, changed) = (made.ticket(), made.score(), made.changed());
+        let ticket = made.ticket();
+        let score = made.score();
+        let changed = made.changed();
         self.push(made.agent(), made.steps(), made.ended(), (ticket, score, changed));
         self.link().as_ptr()
     }
@@ -191,7 +198,9 @@ impl Lent {
     fn hold_all(&mut self, crowd: &Decisions) -> &[TmtDecision] {
         self.clear();
         for made in crowd.iter() {
-            let (ticket, score, changed) = (made.ticket(), made.score(), made.changed());
+            let ticket = made.ticket();
+            let score = made.score();
+            let changed = made.changed();
             self.push(made.agent(), made.steps(), made.ended(), (ticket, score, changed));
         }
         self.errors.extend(crowd.errors().iter().map(|(_, error)| c_string(error.to_string())));
@@ -218,7 +227,8 @@ impl Lent {
         ended: &[Ticket],
         (ticket, score, changed): (Option<Ticket>, f64, bool),
     ) -> &mut TmtDecision {
-        let (first, step_count) = (self.steps.steps.len(), steps.len());
+        let first = self.steps.steps.len();
+        let step_count = steps.len();
         self.steps.extend(steps);
         self.ended.extend(ended.iter().map(|ticket| ticket.0));
         let index = self.decisions.len();
@@ -239,9 +249,11 @@ impl Lent {
 
     /// Fills in the pointers, now that the vectors have stopped moving.
     fn link(&mut self) -> &[TmtDecision] {
-        let (mut steps, mut ended) = (self.steps.link().as_ptr(), self.ended.as_ptr());
+        let mut steps = self.steps.link().as_ptr();
+        let mut ended = self.ended.as_ptr();
         for decision in &mut self.decisions {
-            (decision.steps, decision.ended) = (steps, ended);
+            decision.steps = steps;
+            decision.ended = ended;
             steps = steps.wrapping_add(decision.step_count);
             ended = ended.wrapping_add(decision.ended_count);
         }

@@ -40,7 +40,8 @@ pub unsafe extern "C" fn tmt_handle(
 ) -> TmtStatus {
     call(|| unsafe {
         let world = &shared(world, "world")?.inner;
-        let (name, handle) = (text(name, "name")?, output(handle, "handle")?);
+        let name = text(name, "name")?;
+        let handle = output(handle, "handle")?;
         handle.write(match kind {
             TMT_KIND_VAR => world.var(name)?.to_bits(),
             TMT_KIND_EVENT => world.event(name)?.to_bits(),
@@ -64,7 +65,8 @@ pub unsafe extern "C" fn tmt_field(
 ) -> TmtStatus {
     call(|| unsafe {
         let world = &shared(world, "world")?.inner;
-        let (name, field) = (text(name, "name")?, output(field, "field")?);
+        let name = text(name, "name")?;
+        let field = output(field, "field")?;
         field.write(world.field(Sense::from_bits(sense), name)?.to_bits());
         Ok(())
     })
@@ -80,7 +82,8 @@ pub unsafe extern "C" fn tmt_name(
     name: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, name) = (&shared(world, "world")?.inner, output(name, "name")?);
+        let world = &shared(world, "world")?.inner;
+        let name = output(name, "name")?;
         // All kinds share one table, so any of them will do.
         match world.name(Var::from_bits(handle)) {
             "?" => {

@@ -56,7 +56,8 @@ pub(crate) unsafe fn fill<T>(
     count: *mut usize,
 ) -> Result<()> {
     check_array(pointer.cast(), capacity, size_of::<T>(), name)?;
-    let (count, mut total) = (unsafe { output(count, "count") }?, 0);
+    let count = unsafe { output(count, "count") }?;
+    let mut total = 0;
     for item in items {
         if total < capacity {
             unsafe { pointer.add(total).write(item) };

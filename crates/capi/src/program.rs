@@ -39,7 +39,8 @@ pub unsafe extern "C" fn tmt_program_compile(
     program: *mut *mut TmtProgram,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (root, program) = (text(root, "root")?, output(program, "program")?);
+        let root = text(root, "root")?;
+        let program = output(program, "program")?;
         let mut memory = MemoryFiles::new();
         for file in array(files, count, "files")? {
             memory.insert(text(file.path, "path")?, array(file.bytes, file.length, "bytes")?);
@@ -58,7 +59,8 @@ pub unsafe extern "C" fn tmt_program_from_ron(
     program: *mut *mut TmtProgram,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (ron, program) = (text(ron, "ron")?, output(program, "program")?);
+        let ron = text(ron, "ron")?;
+        let program = output(program, "program")?;
         program.write(owned(TmtProgram(Program::from_ron(ron)?)));
         Ok(())
     })
@@ -119,7 +121,8 @@ pub unsafe extern "C" fn tmt_source_program(
     program: *mut *mut TmtProgram,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (source, program) = (shared(source, "source")?, output(program, "program")?);
+        let source = shared(source, "source")?;
+        let program = output(program, "program")?;
         program.write(owned(TmtProgram(source.0.program().clone())));
         Ok(())
     })
@@ -181,8 +184,10 @@ unsafe fn swap(
     swap: impl FnOnce(&mut Source, &mut World) -> Option<Report>,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (source, world) = (unique(source, "source")?, unique(world, "world")?);
-        let (loaded, report) = (output(loaded, "loaded")?, output(report, "report")?);
+        let source = unique(source, "source")?;
+        let world = unique(world, "world")?;
+        let loaded = output(loaded, "loaded")?;
+        let report = output(report, "report")?;
         let format = Format::new(format)?;
         let outcome = swap(&mut source.0, &mut world.inner);
         loaded.write(outcome.as_ref().is_some_and(Report::is_loaded));

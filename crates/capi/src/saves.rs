@@ -15,7 +15,8 @@ use crate::world::{TmtAgent, TmtWorld};
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_save(world: *const TmtWorld, save: *mut *mut c_char) -> TmtStatus {
     call(|| unsafe {
-        let (world, save) = (shared(world, "world")?, output(save, "save")?);
+        let world = shared(world, "world")?;
+        let save = output(save, "save")?;
         save.write(owned_text(world.inner.save().to_ron()));
         Ok(())
     })
@@ -41,7 +42,8 @@ pub unsafe extern "C" fn tmt_save_agent(
     save: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, save) = (shared(world, "world")?, output(save, "save")?);
+        let world = shared(world, "world")?;
+        let save = output(save, "save")?;
         save.write(owned_text(world.inner.save_agent(agent.into())?.to_ron()));
         Ok(())
     })
@@ -55,7 +57,8 @@ pub unsafe extern "C" fn tmt_load_agent(
     agent: *mut TmtAgent,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, agent) = (unique(world, "world")?, output(agent, "agent")?);
+        let world = unique(world, "world")?;
+        let agent = output(agent, "agent")?;
         agent.write(world.inner.load_agent(&Save::from_ron(text(save, "save")?)?)?.into());
         Ok(())
     })

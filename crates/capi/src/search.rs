@@ -32,7 +32,8 @@ pub unsafe extern "C" fn tmt_evaluate(
     proposal: *mut *mut TmtProposal,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, proposal) = (shared(world, "world")?, output(proposal, "proposal")?);
+        let world = shared(world, "world")?;
+        let proposal = output(proposal, "proposal")?;
         let made = world.inner.evaluate(agent.into(), Entry::from_bits(entry))?;
         proposal.write(owned(TmtProposal::new(made)));
         Ok(())
@@ -50,8 +51,10 @@ pub unsafe extern "C" fn tmt_proposal_steps(
     score: *mut f64,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (proposal, steps) = (shared(proposal, "proposal")?, output(steps, "steps")?);
-        let (count, score) = (output(count, "count")?, output(score, "score")?);
+        let proposal = shared(proposal, "proposal")?;
+        let steps = output(steps, "steps")?;
+        let count = output(count, "count")?;
+        let score = output(score, "score")?;
         steps.write(proposal.steps.linked().as_ptr());
         count.write(proposal.steps.linked().len());
         score.write(proposal.score);
@@ -71,7 +74,8 @@ pub unsafe extern "C" fn tmt_commit(
     decision: *mut *const TmtDecision,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, proposal) = (unique(world, "world")?, unique(proposal, "proposal")?);
+        let world = unique(world, "world")?;
+        let proposal = unique(proposal, "proposal")?;
         let decision = output(decision, "decision")?;
         let spent = || refuse(TMT_STALE_PROPOSAL, "this proposal was committed or refused before");
         let made = world.inner.commit(proposal.uncommitted.take().ok_or_else(spent)?)?;
@@ -97,7 +101,8 @@ pub unsafe extern "C" fn tmt_search_new(
     search: *mut *mut TmtSearch,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, search) = (shared(world, "world")?, output(search, "search")?);
+        let world = shared(world, "world")?;
+        let search = output(search, "search")?;
         search.write(owned(TmtSearch(world.inner.search(agent.into(), Entry::from_bits(entry))?)));
         Ok(())
     })
@@ -112,7 +117,8 @@ pub unsafe extern "C" fn tmt_search_run(
     progress: *mut f64,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (search, progress) = (unique(search, "search")?, output(progress, "progress")?);
+        let search = unique(search, "search")?;
+        let progress = output(progress, "progress")?;
         search.0.run(candidates)?;
         progress.write(search.0.progress());
         Ok(())
@@ -129,7 +135,8 @@ pub unsafe extern "C" fn tmt_search_best(
     proposal: *mut *mut TmtProposal,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (search, proposal) = (shared(search, "search")?, output(proposal, "proposal")?);
+        let search = shared(search, "search")?;
+        let proposal = output(proposal, "proposal")?;
         proposal.write(owned(TmtProposal::new(search.0.best()?)));
         Ok(())
     })
@@ -146,7 +153,8 @@ pub unsafe extern "C" fn tmt_search_explain(
 ) -> TmtStatus {
     call(|| unsafe {
         let search = shared(search, "search")?;
-        let (format, explanation) = (Format::new(format)?, output(explanation, "explanation")?);
+        let format = Format::new(format)?;
+        let explanation = output(explanation, "explanation")?;
         explanation.write(format.explanation(&search.0.explain()?)?);
         Ok(())
     })

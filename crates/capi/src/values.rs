@@ -78,7 +78,8 @@ pub unsafe extern "C" fn tmt_get(
     value: *mut TmtValue,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, value) = (shared(world, "world")?, output(value, "value")?);
+        let world = shared(world, "world")?;
+        let value = output(value, "value")?;
         value.write(world.inner.get(agent.into(), Var::from_bits(var))?.into());
         Ok(())
     })
@@ -104,7 +105,8 @@ pub unsafe extern "C" fn tmt_get_world(
     value: *mut TmtValue,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, value) = (shared(world, "world")?, output(value, "value")?);
+        let world = shared(world, "world")?;
+        let value = output(value, "value")?;
         value.write(world.inner.get_world(Var::from_bits(var))?.into());
         Ok(())
     })
@@ -166,15 +168,29 @@ impl From<Value> for TmtValue {
     fn from(value: Value) -> TmtValue {
         // The widest member first, so that every byte is defined.
         let mut data = TmtData { point: Point::default().into() };
-        let r#type;
-        match value {
-            Value::Number(number) => (r#type, data.number) = (TMT_NUMBER, number),
-            Value::Bool(truth) => (r#type, data.truth) = (TMT_BOOL, truth.into()),
-            Value::Point(point) => (r#type, data.point) = (TMT_POINT, point.into()),
-            Value::Variant(variant) => (r#type, data.variant) = (TMT_VARIANT, variant.to_bits()),
-            Value::Item(id) => (r#type, data.item) = (TMT_ITEM, id),
-            _ => r#type = 0,
-        }
+        let r#type = match value {
+            Value::Number(number) => {
+                data.number = number;
+                TMT_NUMBER
+            }
+            Value::Bool(truth) => {
+                data.truth = truth.into();
+                TMT_BOOL
+            }
+            Value::Point(point) => {
+                data.point = point.into();
+                TMT_POINT
+            }
+            Value::Variant(variant) => {
+                data.variant = variant.to_bits();
+                TMT_VARIANT
+            }
+            Value::Item(id) => {
+                data.item = id;
+                TMT_ITEM
+            }
+            _ => 0,
+        };
         TmtValue { r#type, data }
     }
 }

@@ -58,7 +58,8 @@ pub unsafe extern "C" fn tmt_world_new(
     world: *mut *mut TmtWorld,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (program, world) = (shared(program, "program")?, output(world, "world")?);
+        let program = shared(program, "program")?;
+        let world = output(world, "world")?;
         world.write(owned(TmtWorld::new(World::new(&program.0, Seed(seed)))));
         Ok(())
     })
@@ -73,7 +74,8 @@ pub unsafe extern "C" fn tmt_world_clone(
     copy: *mut *mut TmtWorld,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, copy) = (shared(world, "world")?, output(copy, "copy")?);
+        let world = shared(world, "world")?;
+        let copy = output(copy, "copy")?;
         copy.write(owned(TmtWorld::new(world.inner.clone())));
         Ok(())
     })
@@ -90,8 +92,10 @@ pub unsafe extern "C" fn tmt_world_reload(
     report: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, program) = (unique(world, "world")?, shared(program, "program")?);
-        let (format, report) = (Format::new(format)?, output(report, "report")?);
+        let world = unique(world, "world")?;
+        let program = shared(program, "program")?;
+        let format = Format::new(format)?;
+        let report = output(report, "report")?;
         report.write(format.report(&Report::Loaded(world.inner.reload(&program.0))));
         Ok(())
     })
@@ -112,7 +116,8 @@ pub unsafe extern "C" fn tmt_spawn(
     agent: *mut TmtAgent,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, agent) = (unique(world, "world")?, output(agent, "agent")?);
+        let world = unique(world, "world")?;
+        let agent = output(agent, "agent")?;
         agent.write(world.inner.spawn(text(archetype, "archetype")?, Key(key))?.into());
         Ok(())
     })
@@ -132,7 +137,8 @@ pub unsafe extern "C" fn tmt_agent(
     agent: *mut TmtAgent,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, agent) = (shared(world, "world")?, output(agent, "agent")?);
+        let world = shared(world, "world")?;
+        let agent = output(agent, "agent")?;
         agent.write(world.inner.agent(Key(key))?.into());
         Ok(())
     })
@@ -162,7 +168,8 @@ pub unsafe extern "C" fn tmt_archetype(
     name: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let (world, name) = (shared(world, "world")?, output(name, "name")?);
+        let world = shared(world, "world")?;
+        let name = output(name, "name")?;
         name.write(owned_text(world.inner.archetype(agent.into())?));
         Ok(())
     })
@@ -193,7 +200,8 @@ pub unsafe extern "C" fn tmt_get_dial(
 ) -> TmtStatus {
     call(|| unsafe {
         let world = &shared(world, "world")?.inner;
-        let (time, day) = (output(time, "time")?, output(day, "day")?);
+        let time = output(time, "time")?;
+        let day = output(day, "day")?;
         time.write(world.time());
         day.write(world.day());
         Ok(())
@@ -235,7 +243,8 @@ pub unsafe extern "C" fn tmt_take_faults(
 ) -> TmtStatus {
     call(|| unsafe {
         let world = unique(world, "world")?;
-        let (faults, count) = (output(faults, "faults")?, output(count, "count")?);
+        let faults = output(faults, "faults")?;
+        let count = output(count, "count")?;
         let taken = world.inner.take_faults();
         world.fault_files = taken.iter().map(|it| c_string(it.location.file.clone())).collect();
         let lend = |(fault, file): (&temperament::Fault, &CString)| TmtFault {

@@ -79,7 +79,8 @@ impl Diagnostic {
         for label in &found.labels {
             let Some(source) = sources.get(label.span.file) else { continue };
             let compiler::Position { line, column } = source.position(label.span.start);
-            let (message, file) = (label.message.clone(), name(&source.path));
+            let message = label.message.clone();
+            let file = name(&source.path);
             diagnostic.notes.push(Note { message, file, line, column });
             diagnostic.excerpts.0.push(Excerpt::new(source, label.span));
         }
@@ -89,7 +90,8 @@ impl Diagnostic {
     /// Without its notes, which may be in other files.
     #[doc(hidden)]
     pub fn within(found: &compiler::Diagnostic, source: &compiler::Source) -> Diagnostic {
-        let (start, end) = (source.position(found.span.start), source.position(found.span.end));
+        let start = source.position(found.span.start);
+        let end = source.position(found.span.end);
         Diagnostic {
             code: found.code.to_owned(),
             severity: if found.is_error() { Severity::Error } else { Severity::Warning },
@@ -136,7 +138,8 @@ fn name(path: &Path) -> String {
 impl Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Diagnostic { code, severity, line, column, .. } = self;
-        let (file, message) = (harmless(&self.file), harmless(&self.message));
+        let file = harmless(&self.file);
+        let message = harmless(&self.message);
         write!(f, "{file}:{line}:{column}: {severity}[{code}]: {message}")?;
         if !f.alternate() {
             return Ok(());

@@ -38,7 +38,8 @@ impl Excerpt {
         let start = within(span.start);
         let end = within(span.end).max(start);
 
-        let (marked, after) = (&source.text[start..end], &source.text[end..line.end]);
+        let marked = &source.text[start..end];
+        let after = &source.text[end..line.end];
         let before = tail(&source.text[line.start..start]);
         let after = if marked.chars().nth(REACH).is_some() { String::new() } else { head(after) };
         let marked = head(marked);

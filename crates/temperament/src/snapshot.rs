@@ -135,7 +135,8 @@ impl Snapshot {
 
     /// Whether a file or folder that `earlier` read was missing here.
     pub(crate) fn has_lost_part_of(&self, earlier: &Snapshot) -> bool {
-        let (files, folders) = (lock(&earlier.files), lock(&earlier.folders));
+        let files = lock(&earlier.files);
+        let folders = lock(&earlier.folders);
         let lost_file = |(path, now): (&PathBuf, &SeenFile)| {
             now.content.is_err() && files.get(path).is_some_and(|then| then.content.is_ok())
         };
@@ -160,7 +161,8 @@ impl Snapshot {
     /// The absolute path of every file, and of every folder, that was asked for.
     pub(crate) fn paths(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
         let absolute = |path| self.base.join(path);
-        let (files, folders) = (lock(&self.files), lock(&self.folders));
+        let files = lock(&self.files);
+        let folders = lock(&self.folders);
         (files.keys().map(absolute).collect(), folders.keys().map(absolute).collect())
     }
 

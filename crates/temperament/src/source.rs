@@ -140,7 +140,8 @@ impl Drop for Source {
 
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (path, watching) = (&self.path, &self.watching.is_some());
+        let path = &self.path;
+        let watching = &self.watching.is_some();
         f.debug_struct("Source").field("path", path).field("watching", watching).finish()
     }
 }

@@ -1,4 +1,6 @@
-//! Users' text, made safe to print.
+//! The runtime's wording of numbers, and users' text made safe to print.
+
+pub use temperament_runtime::text::*;
 
 /// Replaces each character that could command a terminal, break a line or reorder the text around
 /// it with one that shows. Tabs stay, and columns keep their count.

@@ -3,7 +3,7 @@
 use ratatui::style::Color;
 use temperament::{Agent, Point, Ticket};
 
-use super::deeds::Intent;
+use super::actions::Intent;
 
 pub const FIELD: Point = Point { x: 40.0, y: 28.0, z: 0.0 };
 pub const SIGHT: f64 = 11.0;

@@ -1,8 +1,8 @@
 //! Wolves, zombies, soldiers and a player, in real time. `senses` tells the agents about the game,
-//! and `deeds` carries out what they choose.
+//! and `actions` carries out what they choose.
 
+mod actions;
 mod cast;
-mod deeds;
 mod senses;
 mod view;
 
@@ -12,8 +12,8 @@ use ratatui::{buffer::Buffer, crossterm::event::KeyCode, layout::Rect};
 use temperament::{Agent, Key, Point, Result, World};
 
 use self::{
+    actions::Intent,
     cast::{BREEDS, Body, Breed, FIELD, Loot, LootKind, Territory},
-    deeds::Intent,
     senses::{HOME_EXIT, Names},
 };
 use crate::{

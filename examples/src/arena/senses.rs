@@ -6,8 +6,8 @@ use crate::names;
 
 use super::{
     Arena,
+    actions::Intent,
     cast::{Body, LootKind, SIGHT},
-    deeds::Intent,
 };
 
 /// A creature that hides is seen only from this near.
@@ -54,7 +54,8 @@ impl Names {
 
 impl Arena {
     pub(super) fn perceive(&mut self, world: &mut World, index: usize, agent: Agent) -> Result<()> {
-        let (me, names) = (&self.bodies[index], &self.names);
+        let me = &self.bodies[index];
+        let names = &self.names;
         let inputs: [Value; _] = [
             me.health.into(),
             me.breed.health.into(),

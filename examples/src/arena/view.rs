@@ -11,8 +11,8 @@ use temperament::{Point, World};
 
 use super::{
     Arena, STEP,
+    actions::Intent,
     cast::{BREEDS, Body, FIELD, LootKind, TERRITORIES, Territory},
-    deeds::Intent,
 };
 use crate::{
     Journal,

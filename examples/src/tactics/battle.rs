@@ -136,7 +136,8 @@ impl Battle {
                 let agent = world.spawn(class.archetype, Key(id))?;
                 let east = Point::new(BOARD.x - west.x, BOARD.y - west.y);
                 let position = if side == Side::Blue { west } else { east };
-                let (health, mana) = (class.health, FULL_MANA);
+                let health = class.health;
+                let mana = FULL_MANA;
                 units.push(Unit { id, agent, side, class, position, health, mana });
             }
         }
@@ -235,7 +236,8 @@ impl Battle {
         let others = self.units.iter().filter(|unit| unit.is_alive() && unit.id != actor.id);
         let others: Vec<Point> = others.map(|unit| unit.position).collect();
         self.spots = board::spots(actor.position, actor.class.stride, &others)?;
-        (self.may_move, self.may_strike) = (true, true);
+        self.may_move = true;
+        self.may_strike = true;
         Ok(())
     }
 }

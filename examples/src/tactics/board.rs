@@ -49,7 +49,8 @@ mod tests {
 
     #[test]
     fn spots_avoid_walls_bodies_and_the_edge() {
-        let (from, other) = (Point::new(5.0, 2.0), Point::new(3.0, 2.0));
+        let from = Point::new(5.0, 2.0);
+        let other = Point::new(3.0, 2.0);
         let spots = spots(from, 4.0, &[other]).unwrap();
         // Twenty are free, but the wall cuts off the one at (8, 3.7).
         assert_eq!(spots.len(), 19);

@@ -74,7 +74,8 @@ impl Game for Tactics {
     const FRAMES: u32 = 20_000;
 
     fn new(world: &mut World, seed: u64) -> Result<Self> {
-        let (names, battle) = (Names::resolve(world)?, Battle::new(world, seed)?);
+        let names = Names::resolve(world)?;
+        let battle = Battle::new(world, seed)?;
         Ok(Self {
             names,
             seed,
@@ -111,7 +112,8 @@ impl Game for Tactics {
             Phase::Over { .. } => {
                 self.seed = self.seed.wrapping_add(1);
                 self.battle = Battle::new(world, self.seed)?;
-                (self.phase, self.thought) = (Phase::Starting, None);
+                self.phase = Phase::Starting;
+                self.thought = None;
             }
         }
         Ok(())
@@ -178,7 +180,8 @@ impl Tactics {
         else {
             return Ok(());
         };
-        let (done, frames) = (search.run(CANDIDATES_A_FRAME)?, frames + 1);
+        let done = search.run(CANDIDATES_A_FRAME)?;
+        let frames = frames + 1;
         let actor = self.battle.actor();
         let best = search.best()?;
         let orders: Vec<Order> =
@@ -200,7 +203,9 @@ impl Tactics {
                 let plan: Vec<&str> =
                     decision.steps().map(|step| world.name(step.action)).collect();
                 let plan = if plan.is_empty() { "nothing".into() } else { plan.join(" then ") };
-                let (name, health, score) = (actor.name(), actor.health, decision.score());
+                let name = actor.name();
+                let health = actor.health;
+                let score = decision.score();
                 let text = format!(
                     "{name} ({health} health): {plan}, scoring {score:.1}, in {frames} frames"
                 );
@@ -220,7 +225,8 @@ impl Tactics {
     }
 
     fn perform(&mut self, order: Order, journal: &mut Journal) {
-        let (name, from) = (self.battle.actor().name(), self.battle.actor().position);
+        let name = self.battle.actor().name();
+        let from = self.battle.actor().position;
         if !self.battle.allows(order) {
             // An edited file can choose what the rules forbid.
             return journal.headline(self.clock(), format!("{name} tries what the rules forbid"));
@@ -244,7 +250,8 @@ impl Tactics {
     }
 
     fn end_turn(&mut self, world: &mut World) -> Result<()> {
-        (self.phase, self.trail) = (Phase::Starting, None);
+        self.phase = Phase::Starting;
+        self.trail = None;
         // A turn is a second of an agent's own time.
         world.advance_agent(self.battle.actor().agent, 1.0)?;
         self.battle.end_turn()
@@ -263,8 +270,10 @@ impl Tactics {
 fn next_spot(spots: &[Point], cursor: usize, (x, y): (f64, f64)) -> Option<usize> {
     let from = spots.get(cursor)?;
     let costs = spots.iter().enumerate().filter_map(|(index, spot)| {
-        let (dx, dy) = (spot.x - from.x, spot.y - from.y);
-        let (ahead, aside) = (dx * x + dy * y, (dx * y - dy * x).abs());
+        let dx = spot.x - from.x;
+        let dy = spot.y - from.y;
+        let ahead = dx * x + dy * y;
+        let aside = (dx * y - dy * x).abs();
         (ahead > 0.1).then_some((index, ahead + 1.5 * aside))
     });
     costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)

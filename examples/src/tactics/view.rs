@@ -229,8 +229,10 @@ fn describe(game: &Tactics, thought: &Thought, step: &StepExplanation) -> String
 }
 
 fn bearing(from: Point, to: Point) -> String {
-    let (east, south) = (to.x - from.x, to.y - from.y);
-    let (across, down) = (if east < 0.0 { '←' } else { '→' }, if south < 0.0 { '↑' } else { '↓' });
+    let east = to.x - from.x;
+    let south = to.y - from.y;
+    let across = if east < 0.0 { '←' } else { '→' };
+    let down = if south < 0.0 { '↑' } else { '↓' };
     format!("{across}{:.1} {down}{:.1}", east.abs(), south.abs())
 }
 

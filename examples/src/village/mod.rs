@@ -3,7 +3,7 @@
 mod view;
 
 use ratatui::{buffer::Buffer, crossterm::event::KeyCode, layout::Rect, style::Color};
-use temperament::{Agent, Key, Point, Result, Var, Variant, World};
+use temperament::{Agent, Key, Point, Result, Var, Variant, World, text};
 
 use crate::{Game, Journal, map::between};
 
@@ -89,7 +89,8 @@ impl Game for Village {
             });
         }
         let [road, home, forge, tavern] = Place::ALL.map(|place| world.variant(place.name()));
-        let (place, places) = (world.var("place")?, [road?, home?, forge?, tavern?]);
+        let place = world.var("place")?;
+        let places = [road?, home?, forge?, tavern?];
         Ok(Self { place, places, people, frames: 0, selected: 0, hurried: false })
     }
 
@@ -138,7 +139,8 @@ impl Village {
             self.places.iter().position(|&place| Some(place) == named).map(|i| Place::ALL[i]);
         let goal = goal.filter(|&goal| goal != Place::Road).unwrap_or(person.lane);
         if person.action != action || person.goal != goal {
-            (person.action, person.goal) = (action.into(), goal);
+            person.action = action.into();
+            person.goal = goal;
             journal
                 .headline(clock.clone(), format!("{}: {action} at {}", person.name, goal.name()));
         }
@@ -154,8 +156,9 @@ impl Village {
     }
 
     fn clock(&self) -> String {
-        let minutes = self.frames * MINUTES_A_FRAME;
-        format!("day {} {:02}:{:02}", minutes / (24 * 60) + 1, minutes / 60 % 24, minutes % 60)
+        let minutes = self.frames % FRAMES_A_DAY * MINUTES_A_FRAME;
+        let time = text::time_of_day(60.0 * minutes as f64);
+        format!("day {} {time}", self.frames / FRAMES_A_DAY + 1)
     }
 }
 

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use temperament::calls::{Answer, Lines};
 use temperament::{Recorder, Seed, Source, World, disk, driving};
 use temperament_runtime::limits::MAX_WORK;
+use temperament_tools::script::EVENTS_KEPT;
 
 use crate::output::{Out, notice};
-use crate::script::EVENTS_KEPT;
 use crate::watching::Watching;
-use crate::{Done, Status, Trouble};
+use crate::{Done, Error, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
-    disk::open(&args.file).map_err(|cause| Trouble::file("read", &args.file, cause))?;
+    disk::open(&args.file).map_err(|cause| Error::file("read", &args.file, cause))?;
     let loaded = Source::load(&args.file).and_then(|source| match args.watching.watcher() {
         Some(watcher) => source.watched_by(watcher),
         None => Ok(source),
@@ -47,12 +47,12 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     world.set_work_limit(args.max_work);
     world.keep_events(EVENTS_KEPT);
     let start = |path| {
-        Recorder::to_file(&mut world, path).map_err(|cause| Trouble::file("write", path, cause))
+        Recorder::to_file(&mut world, path).map_err(|cause| Error::file("write", path, cause))
     };
     let mut recorder = args.record.as_deref().map(start).transpose()?;
 
     for line in Lines::new(io::stdin().lock()) {
-        let line = line.map_err(|cause| Trouble::new(format!("can't read the calls: {cause}")))?;
+        let line = line.map_err(|cause| Error::new(format!("can't read the calls: {cause}")))?;
         while let Some(report) = source.apply(&mut world) {
             notice(report);
         }

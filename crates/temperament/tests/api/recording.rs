@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use temperament::recording::{Reader, verify};
+use temperament::recording::{open, verify};
 use temperament::{
     Column, Decisions, Entry, Key, Point, Program, Recorder, Seed, Value, World, compile_text,
 };
@@ -110,8 +110,8 @@ impl Game {
     }
 }
 
-fn read(path: &Path) -> Reader {
-    let mut reader = Reader::open(path).unwrap();
+fn read(path: &Path) -> temperament::calls::recording::Reader<impl std::io::BufRead + use<>> {
+    let mut reader = open(path).unwrap();
     reader.by_ref().for_each(|call| _ = call.unwrap());
     reader
 }

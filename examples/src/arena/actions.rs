@@ -82,7 +82,8 @@ impl Arena {
         me: usize,
     ) -> Result<()> {
         let body = &self.bodies[me];
-        let (intent, home) = (body.intent, body.home());
+        let intent = body.intent;
+        let home = body.home();
         let other = intent.target().and_then(|id| self.living(id));
         let mut done = false;
         match (intent, other) {
