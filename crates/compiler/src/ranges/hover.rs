@@ -5,6 +5,7 @@ use super::{Facts, FreeLocals, Id, Kind, Ranges, Scope, Value, settings};
 use crate::diagnostic::Span;
 use crate::resolution::Checked;
 use crate::suggest::listed;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt;
 use temperament_runtime::ir::{self, Binary, Effect, NodeId, Op, Placed, Trigger, Type};
 
@@ -23,15 +24,19 @@ pub fn hover(checked: Checked, at: Span) -> Option<Hover> {
     let (span, nodes) = nodes_at(checked, at)?;
     let free = FreeLocals::new(checked.ir);
     let mut hover = Hover { span, ranges: Vec::new() };
+    let mut by_owner: FxHashMap<Option<u32>, Vec<NodeId>> = FxHashMap::default();
+    nodes.into_iter().for_each(|(owner, node)| by_owner.entry(owner).or_default().push(node));
     for (index, archetype) in (0..).zip(&checked.ir.archetypes) {
-        let here = |it: &&(Option<u32>, NodeId)| it.0.is_none_or(|owner| owner == index);
-        if !nodes.iter().any(|it| here(&it)) {
+        let owned = |owner| by_owner.get(&owner).into_iter().flatten().map(move |&it| (owner, it));
+        let mut here = owned(Some(index)).chain(owned(None)).peekable();
+        if here.peek().is_none() {
             continue;
         }
         let mut ranges = Ranges::new(checked.ir, &free, archetype);
         let roots = ranges.roots();
-        let found = nodes.iter().filter(here).find_map(|&(owner, node)| {
-            let is_used = ranges.inliner.instances().any(|it| it.0 == node);
+        let used: FxHashSet<NodeId> = ranges.inliner.instances().map(|it| it.0).collect();
+        let found = here.find_map(|(owner, node)| {
+            let is_used = used.contains(&node);
             let is_closed = free.of(node).is_empty();
             (is_used || (owner.is_some() && is_closed)).then_some((node, is_closed))
         });
@@ -180,7 +185,11 @@ fn nodes_at(checked: Checked, at: Span) -> Option<(Span, Vec<(Option<u32>, NodeI
     around.retain(|it| it.0 == span);
     // Of the nodes that one expression is lowered to, the last is the whole.
     around.sort_by_key(|it| (it.1.is_none(), std::cmp::Reverse(it.2)));
-    Some((span, around.into_iter().map(|it| (it.1, it.2)).collect()))
+    let body = |index: u32| match (index as usize).checked_sub(checked.ir.archetypes.len()) {
+        Some(heir) => checked.ir.heirs[heir].body,
+        None => index,
+    };
+    Some((span, around.into_iter().map(|it| (it.1.map(body), it.2)).collect()))
 }
 
 fn describe(ir: &ir::Ir, value: Value, ty: Type) -> Option<String> {

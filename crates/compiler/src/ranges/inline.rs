@@ -19,6 +19,9 @@ impl Scope {
     pub const TOP: Scope = Scope(0);
 }
 
+/// What is read in place of some of a body's constants: another constant, or else any number.
+pub type Replaced = FxHashMap<NodeId, Option<NodeId>>;
+
 enum Locals {
     /// A motive's targets, a reaction's amount or a call's arguments.
     Given(Operands),
@@ -74,6 +77,7 @@ impl FreeLocals {
 
 pub struct Inliner<'a> {
     free: &'a FreeLocals,
+    replaced: Replaced,
     frames: Vec<Frame>,
     done: FxHashMap<(NodeId, Scope), Id>,
     calls: FxHashMap<(u32, Operands), Scope>,
@@ -83,9 +87,10 @@ pub struct Inliner<'a> {
 }
 
 impl<'a> Inliner<'a> {
-    pub fn new(free: &'a FreeLocals, expected_nodes: usize) -> Inliner<'a> {
+    pub fn new(free: &'a FreeLocals, replaced: Replaced, expected_nodes: usize) -> Inliner<'a> {
         Inliner {
             free,
+            replaced,
             frames: vec![Frame {
                 locals: Locals::Given(Operands::new()),
                 level: 0,
@@ -144,6 +149,7 @@ impl<'a> Inliner<'a> {
         let op = &graph.ir.nodes[node.0 as usize].0;
         let origin = Some(node);
         let kind = match *op {
+            _ if self.replaced.get(&node) == Some(&None) => return Some(graph.opaque(node)),
             Op::Constant(constant) => return Some(graph.constant(constant, origin)),
             Op::Local(local) => {
                 return Some(self.local(local, scope).unwrap_or_else(|| graph.opaque(node)));
@@ -242,6 +248,7 @@ impl<'a> Inliner<'a> {
 
     /// Moves a node to the outermost scope in which it means the same, so it is inlined once.
     fn key(&self, node: NodeId, mut scope: Scope) -> (NodeId, Scope) {
+        let node = self.replaced.get(&node).copied().flatten().unwrap_or(node);
         let free = self.free.of(node);
         if free.is_empty() {
             return (node, Scope::TOP);

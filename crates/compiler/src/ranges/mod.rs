@@ -23,7 +23,7 @@ pub use choices::{Availability, Available};
 pub use facts::{Facts, Known};
 pub use graph::{Expr, Graph, Id, Kind};
 pub use hover::{Hover, hover};
-pub use inline::{FreeLocals, Scope};
+pub use inline::{FreeLocals, Replaced, Scope};
 pub use motive_bounds::{FailingLine, Lines, MotiveBounds};
 pub use numbers::Numbers;
 pub(crate) use numbers::{figure, list};
@@ -50,8 +50,18 @@ pub struct Ranges<'a> {
 impl<'a> Ranges<'a> {
     /// `ir` must be valid, and `free` must have been made from it.
     pub fn new(ir: &'a Ir, free: &'a FreeLocals, archetype: &'a ir::Archetype) -> Ranges<'a> {
+        Ranges::replacing(ir, free, archetype, Replaced::default())
+    }
+
+    /// For heirs that share this body.
+    pub fn replacing(
+        ir: &'a Ir,
+        free: &'a FreeLocals,
+        archetype: &'a ir::Archetype,
+        replaced: Replaced,
+    ) -> Ranges<'a> {
         let graph = Graph::new(ir, archetype);
-        let inliner = Inliner::new(free, 24 * archetype.motives.len());
+        let inliner = Inliner::new(free, replaced, 24 * archetype.motives.len());
         let mut ranges = Ranges { archetype, graph, lines: vec![], motive_bounds: vec![], inliner };
         let tanks: FxHashMap<&str, u32> =
             archetype.tanks.iter().map(|it| &*it.name).zip(0..).collect();
@@ -85,6 +95,11 @@ impl<'a> Ranges<'a> {
     /// The expression of any node that has been inlined in that scope.
     pub fn find(&self, node: NodeId, scope: Scope) -> Option<Id> {
         self.inliner.find(node, scope)
+    }
+
+    /// How many nodes were analysed.
+    pub fn size(&self) -> usize {
+        self.inliner.instances().count()
     }
 
     fn inline(&mut self, node: NodeId, scope: Scope) -> Id {

@@ -1,12 +1,14 @@
 //! The archetype that a rule is looking at, and ways to speak of its parts.
 
-use super::family::{About, Family, LocalFinding};
+use super::attribution::{About, LocalFinding};
+use super::family::Family;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ranges::{Availability, Id, Kind, Known, Ranges, figure};
+use crate::ranges::{Availability, Id, Kind, Known, Numbers, Ranges, figure};
 use crate::resolution::Checked;
-use crate::syntax::ast::{self, Line, Mode, Part};
-use rustc_hash::FxHashSet;
-use temperament_runtime::ir::{self, Choice, Group, NodeId, PlaceId, Trigger};
+use crate::syntax::ast::{Line, Mode, Part};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
+use temperament_runtime::ir::{self, Choice, Constant, Group, NodeId, PlaceId, Placed, Trigger};
 
 /// Expressions that one search looks at.
 const MAX_VISITS: usize = 1_000;
@@ -15,26 +17,70 @@ pub struct RuleContext<'r, 'a> {
     pub family: &'r Family<'a>,
     pub checked: Checked<'a>,
     pub index: u32,
+    /// Its body, which an heir shares. Read a setting through [`Self::numbers`] or [`Self::place`].
     pub archetype: &'a ir::Archetype,
     pub ranges: &'r Ranges<'r>,
+    /// What an heir has in place of its body's constants.
+    replaced: FxHashMap<NodeId, (Placed, Numbers)>,
+    /// The motives that a reaction expects to fail.
+    failing: OnceCell<FxHashSet<u32>>,
+    /// The first `let` that each node is the value of.
+    lets: OnceCell<FxHashMap<NodeId, &'a str>>,
 }
 
 impl<'r, 'a> RuleContext<'r, 'a> {
     pub fn new(family: &'r Family<'a>, index: u32, ranges: &'r Ranges<'r>) -> Self {
+        let checked = family.checked;
+        let value = |new: Placed| match checked.ir.constant(new.0) {
+            Ok(Some(Constant::Number(number))) => Numbers::only(number),
+            _ => Numbers::ANY,
+        };
+        let numbers = family.sharing(index).into_iter().flat_map(|heir| &heir.numbers);
         RuleContext {
             family,
-            checked: family.checked,
+            checked,
             index,
             archetype: family.archetype(index),
             ranges,
+            replaced: numbers.map(|&(old, new)| (old, (new, value(new)))).collect(),
+            failing: OnceCell::new(),
+            lets: OnceCell::new(),
         }
     }
 
     /// By default, an heir that brings it about is taken to mean it.
     pub fn finding(&self, about: About<'a>, warning: Diagnostic) -> LocalFinding<'a> {
-        let archetype = self.index;
-        let causes = Vec::new();
-        LocalFinding { archetype, about, warning, blames_heir: false, needs_whole: false, causes }
+        LocalFinding {
+            archetype: self.index,
+            about,
+            warning,
+            blames_heir: false,
+            needs_whole: false,
+            tank: None,
+            causes: Vec::new(),
+        }
+    }
+
+    /// What a setting, a flow or a rain cell can be.
+    pub fn numbers(&self, setting: Placed) -> Numbers {
+        self.replaced.get(&setting.0).map_or_else(|| self.ranges.numbers(setting), |it| it.1)
+    }
+
+    /// Where one of those is written.
+    pub fn place(&self, setting: Placed) -> Span {
+        self.span(self.replaced.get(&setting.0).map_or(setting, |it| it.0).1)
+    }
+
+    /// With the heir's own default.
+    pub fn trait_at(&self, index: u32) -> &'a ir::Trait {
+        let mut own = self.family.sharing(self.index).into_iter().flat_map(|heir| &heir.traits);
+        own.find(|it| it.0 == index).map_or(&self.archetype.traits[index as usize], |it| &it.1)
+    }
+
+    /// The name of a `let` whose value this is.
+    pub fn let_name(&self, node: NodeId) -> Option<&'a str> {
+        let all = || self.archetype.lets.iter().rev().map(|it| (it.value.0, &*it.name)).collect();
+        self.lets.get_or_init(all).get(&node).copied()
     }
 
     /// A finding about the line that the warning is on.
@@ -71,8 +117,9 @@ impl<'r, 'a> RuleContext<'r, 'a> {
 
     /// The declarations of the archetype and of its ancestors, the last to apply first.
     pub fn parts(&self) -> impl Iterator<Item = &'a Line<Part>> {
-        let lineage = self.family.ancestors(self.index).iter().chain([&self.index]);
-        lineage.flat_map(|&it| &self.family.written(it).archetype.parts).rev()
+        self.family
+            .lineage(self.index)
+            .flat_map(|it| self.family.written(it).archetype.parts.iter().rev())
     }
 
     /// Whether a constant line is a switch: it is set by a name, or turns off an inherited motive.
@@ -83,11 +130,15 @@ impl<'r, 'a> RuleContext<'r, 'a> {
             word.starts_with(|c: char| !c.is_ascii_digit())
                 && !matches!(word, "true" | "false" | "and" | "or" | "not")
         };
-        let replaces = |part: &Line<Part>| match &part.kind {
-            Part::Motive(ast::Motive { mode, .. }) => *mode != Mode::Declare,
-            _ => false,
+        let replaces = |index: u32| {
+            let parts = &self.family.written(index).archetype.parts;
+            let around = parts.get(parts.partition_point(|part| part.span.end < line.end));
+            around.is_some_and(|part| {
+                matches!(&part.kind, Part::Motive(it) if it.mode != Mode::Declare)
+                    && part.span.contains(line)
+            })
         };
-        words.any(is_name) || self.parts().any(|part| part.span.contains(line) && replaces(part))
+        words.any(is_name) || self.family.lineage(self.index).any(replaces)
     }
 
     /// A member as written.
@@ -107,17 +158,14 @@ impl<'r, 'a> RuleContext<'r, 'a> {
     /// Whether the file plans for the game failing this member, which makes room for the others.
     pub fn expects_failure(&self, choice: &Choice) -> bool {
         let Choice::Motive(index) = *choice else { return false };
-        self.archetype.motives[index as usize].retry.is_some()
-            || self.archetype.reactions.iter().any(|it| it.trigger == Trigger::Fail(index))
-    }
-
-    /// For each tank, whether an expression reads it or a motive bears its name.
-    pub fn used_tanks(&self) -> Vec<bool> {
-        let is_read =
-            |tank: &ir::Tank| self.checked.resolution.used.contains(&self.span(tank.place));
-        let mut used: Vec<bool> = self.archetype.tanks.iter().map(is_read).collect();
-        self.ranges.lines.iter().filter_map(|it| it.tank).for_each(|it| used[it as usize] = true);
-        used
+        let failing = self.failing.get_or_init(|| {
+            let failed = |it: &ir::Reaction| match it.trigger {
+                Trigger::Fail(motive) => Some(motive),
+                _ => None,
+            };
+            self.archetype.reactions.iter().filter_map(failed).collect()
+        });
+        self.archetype.motives[index as usize].retry.is_some() || failing.contains(&index)
     }
 
     /// The name of an input, world value, trait, tank or memory.

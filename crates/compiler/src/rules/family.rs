@@ -1,18 +1,23 @@
-//! Decides whether what is wrong in one archetype is a bug, given its ancestors and heirs.
+//! The archetypes of a program as they are written, and how they are related.
+//!
+//! An index counts the IR's archetypes, and then the heirs that share one's body.
 
-use super::{Certainty, Finding};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::resolution::Checked;
-use crate::syntax::ast::{self, Ast, Declaration};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::syntax::ast::{self, Ast, Declaration, Line, Name, Part};
+use rustc_hash::FxHashMap;
 use temperament_runtime::ir;
 
-/// The archetypes of a program, and how they are related.
 pub struct Family<'a> {
     pub checked: Checked<'a>,
     /// `None` for an archetype that the compiler made up.
     written: Vec<Option<Written<'a>>>,
+    by_name: FxHashMap<&'a str, u32>,
     heirs: Vec<Vec<u32>>,
+    /// Whether each archetype, or one of its heirs, has an entry.
+    decides: Vec<bool>,
+    /// The traits, memories, tanks, windows and `let`s that each archetype declares itself.
+    values: FxHashMap<(u32, &'a str), Declared<'a>>,
 }
 
 /// An archetype's declaration.
@@ -25,144 +30,130 @@ pub struct Written<'a> {
     is_tested: bool,
 }
 
-/// Something that is wrong in one archetype.
-pub struct LocalFinding<'a> {
+/// A name, and the part of an archetype that declares it.
+#[derive(Clone, Copy)]
+pub struct Declared<'a> {
     pub archetype: u32,
-    pub about: About<'a>,
-    pub warning: Diagnostic,
-    /// Whether it is a bug even in an heir that only made it so. If not, that was the heir's aim.
-    pub blames_heir: bool,
-    /// Whether it is a bug only in an archetype that is more than a part for others to extend.
-    pub needs_whole: bool,
-    pub causes: Vec<Span>,
-}
-
-/// What a finding is about, in a form that an archetype shares with its heirs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum About<'a> {
-    /// A guard, factor, term, rain cell or member.
-    Line(Span),
-    /// A tank or a window.
-    Value(&'a str),
-    /// A motive or a group.
-    Choice(&'a str),
+    pub name: &'a Name,
+    pub part: &'a Line<Part>,
 }
 
 impl<'a> Family<'a> {
     pub fn new(checked: Checked<'a>) -> Family<'a> {
-        let mut by_name = FxHashMap::default();
+        let ir = checked.ir;
+        let names = ir.archetypes.iter().map(|it| &*it.name);
+        let names = names.chain(ir.heirs.iter().map(|it| &*it.name));
+        let count = ir.archetypes.len() + ir.heirs.len();
+        let mut family = Family {
+            checked,
+            written: vec![None; count],
+            by_name: names.zip(0..).collect(),
+            heirs: vec![Vec::new(); count],
+            decides: vec![false; count],
+            values: FxHashMap::default(),
+        };
         for ast in checked.sources.iter().map(|source| &source.ast) {
             let is_tested =
                 ast.declarations.iter().any(|it| matches!(it.kind, Declaration::Test(_)));
             for line in &ast.declarations {
                 if let Declaration::Archetype(archetype) = &line.kind {
-                    let written = Written { ast, archetype, span: line.span, is_tested };
-                    by_name.insert(archetype.name.as_str(), written);
+                    family.add(Written { ast, archetype, span: line.span, is_tested });
                 }
             }
         }
-        let archetypes = &checked.ir.archetypes;
-        let written = archetypes.iter().map(|it| by_name.get(it.name.as_str()).copied()).collect();
-        let mut heirs = vec![Vec::new(); archetypes.len()];
-        for (heir, ancestors) in (0..).zip(&checked.resolution.ancestors) {
-            ancestors.iter().for_each(|&ancestor| heirs[ancestor as usize].push(heir));
+        family
+    }
+
+    fn add(&mut self, written: Written<'a>) {
+        let Some(index) = self.find(written.archetype.name.as_str()) else { return };
+        self.written[index as usize] = Some(written);
+        let decides = !self.archetype(index).entries.is_empty();
+        self.decides[index as usize] |= decides;
+        for &ancestor in self.ancestors(index) {
+            self.heirs[ancestor as usize].push(index);
+            self.decides[ancestor as usize] |= decides;
         }
-        Family { checked, written, heirs }
+        for part in &written.archetype.parts {
+            for name in value_names(&part.kind) {
+                self.values
+                    .insert((index, name.as_str()), Declared { archetype: index, name, part });
+            }
+        }
     }
 
     pub fn archetypes(&self) -> impl Iterator<Item = u32> {
         (0..).zip(&self.written).filter(|it| it.1.is_some()).map(|it| it.0)
     }
 
+    pub fn find(&self, name: &str) -> Option<u32> {
+        self.by_name.get(name).copied()
+    }
+
+    /// `None` for an archetype that has a body of its own.
+    pub fn sharing(&self, index: u32) -> Option<&'a ir::Heir> {
+        let ir = self.checked.ir;
+        ir.heirs.get((index as usize).checked_sub(ir.archetypes.len())?)
+    }
+
+    /// The archetype whose tables it has.
+    pub fn body(&self, index: u32) -> u32 {
+        self.sharing(index).map_or(index, |heir| heir.body)
+    }
+
+    /// Its body.
     pub fn archetype(&self, index: u32) -> &'a ir::Archetype {
-        &self.checked.ir.archetypes[index as usize]
+        &self.checked.ir.archetypes[self.body(index) as usize]
     }
 
     pub fn written(&self, index: u32) -> Written<'a> {
         self.written[index as usize].expect("only written archetypes are checked or extended")
     }
 
+    pub fn name(&self, index: u32) -> &'a Name {
+        &self.written(index).archetype.name
+    }
+
     pub fn ancestors(&self, index: u32) -> &'a [u32] {
         &self.checked.resolution.ancestors[index as usize]
+    }
+
+    /// The archetype and its ancestors, the last to apply first.
+    pub fn lineage(&self, index: u32) -> impl DoubleEndedIterator<Item = u32> + use<'a> {
+        self.ancestors(index).iter().copied().chain([index]).rev()
     }
 
     pub fn heirs(&self, index: u32) -> &[u32] {
         &self.heirs[index as usize]
     }
 
+    /// Each declaration of a value in the archetype and its ancestors, the last to apply first.
+    pub fn declarations(&self, index: u32, name: &'a str) -> impl Iterator<Item = Declared<'a>> {
+        self.lineage(index).filter_map(move |it| self.values.get(&(it, name)).copied())
+    }
+
     /// Whether it is more than a part for archetypes in other programs to extend.
     pub fn is_whole(&self, index: u32) -> bool {
-        let decides = |&index: &u32| !self.archetype(index).entries.is_empty();
-        self.written(index).is_tested || decides(&index) || self.heirs(index).iter().any(decides)
-    }
-
-    /// Blames each finding on the first archetype that has it, unless an heir puts it right.
-    pub fn attribute(&self, locals: Vec<LocalFinding<'a>>) -> Vec<Finding> {
-        let key = |it: &LocalFinding<'a>, archetype| (it.warning.code, it.about, archetype);
-        let raised: FxHashMap<_, Span> =
-            locals.iter().map(|it| (key(it, it.archetype), it.warning.span)).collect();
-        let mut contents: FxHashMap<u32, FxHashSet<About>> = FxHashMap::default();
-        let mut findings = Vec::new();
-        for local in locals {
-            let index = local.archetype;
-            let mut is_fine_in = |&other: &u32| {
-                !raised.contains_key(&key(&local, other))
-                    && (contents.entry(other).or_insert_with(|| self.contents(other)))
-                        .contains(&local.about)
-            };
-            let is_inherited = (self.ancestors(index).iter())
-                .any(|&it| raised.get(&key(&local, it)) == Some(&local.warning.span));
-            let is_suppressed = is_inherited
-                || (local.needs_whole && !self.is_whole(index))
-                || self.heirs(index).iter().any(&mut is_fine_in);
-            let is_heirs_doing =
-                !is_suppressed && self.ancestors(index).iter().any(&mut is_fine_in);
-
-            let LocalFinding { mut warning, mut causes, blames_heir, .. } = local;
-            let Written { archetype: ast::Archetype { name, .. }, span, .. } = self.written(index);
-            causes.push(name.span);
-            let certainty = if is_suppressed || (is_heirs_doing && !blames_heir) {
-                Certainty::Suppressed
-            } else if span.contains(warning.span) || !is_heirs_doing {
-                Certainty::Provisional
-            } else {
-                warning.message = format!("in `{name}`, {}", warning.message);
-                warning = warning.with_label(name.span, format!("`{name}` inherits it"));
-                Certainty::Certain
-            };
-            findings.push(Finding { warning, certainty, causes });
-        }
-        findings
-    }
-
-    fn contents(&self, index: u32) -> FxHashSet<About<'a>> {
-        let archetype = self.archetype(index);
-        let mut places: Vec<_> = archetype.rain.iter().map(|cell| cell.value.1).collect();
-        let mut all = FxHashSet::default();
-        for motive in &archetype.motives {
-            places.extend(motive.guards.iter().map(|guard| guard.value.1));
-            places.extend(motive.factors.iter().chain(&motive.terms).map(|part| part.value.1));
-            all.insert(About::Choice(&motive.name));
-        }
-        for group in &archetype.groups {
-            places.extend(group.members.iter().map(|member| member.1));
-            all.insert(About::Choice(&group.name));
-        }
-        all.extend(archetype.tanks.iter().map(|tank| About::Value(&tank.name)));
-        all.extend(archetype.lets.iter().map(|it| About::Value(&it.name)));
-        all.extend(places.into_iter().map(|place| About::Line(self.checked.span(place))));
-        all
+        self.written(index).is_tested || self.decides[index as usize]
     }
 }
 
-impl LocalFinding<'_> {
-    #[must_use]
-    pub fn blaming_heir(self, blames_heir: bool) -> Self {
-        LocalFinding { blames_heir, ..self }
-    }
-
-    #[must_use]
-    pub fn unless_a_part(self) -> Self {
-        LocalFinding { needs_whole: true, ..self }
+/// The values that a part declares.
+pub fn value_names(part: &Part) -> &[Name] {
+    match part {
+        Part::Trait(it) | Part::Memory(it) => std::slice::from_ref(&it.name),
+        Part::Window(it) => std::slice::from_ref(&it.name),
+        Part::Let(it) => std::slice::from_ref(&it.name),
+        Part::Tank(it) => &it.names,
+        Part::Rain(_)
+        | Part::RainFrom(_)
+        | Part::Valve(_)
+        | Part::Function(_)
+        | Part::Curve(_)
+        | Part::Motive(_)
+        | Part::Group(_)
+        | Part::RatioParts(..)
+        | Part::Reroll(_)
+        | Part::Reaction(_)
+        | Part::Broken(_) => &[],
     }
 }

@@ -1,7 +1,7 @@
 //! Puts into words a state in which a score faults, for the three rules that report one.
 
+use super::attribution::LocalFinding;
 use super::context::RuleContext;
-use super::family::LocalFinding;
 use super::warnings::{division_by_zero, empty_sense, negative_root};
 use crate::ranges::{Hazard, Id, Kind, Line, Value, Witness, figure, list};
 use crate::source::PRELUDE;
@@ -91,8 +91,8 @@ fn describe(context: &RuleContext, motive: &Motive, id: Id, value: Value) -> Str
             format!("`{field}` is {shown} in `{}`", ir.senses[sense as usize].name)
         }
         _ => {
-            let named = context.archetype.lets.iter().find(|it| Some(it.value.0) == expr.origin);
-            let name = context.state_name(id).or(named.map(|it| &*it.name)).map(str::to_owned);
+            let named = expr.origin.and_then(|node| context.let_name(node));
+            let name = context.state_name(id).or(named).map(str::to_owned);
             let written = || expr.origin.map(|node| context.text(context.node_span(node)));
             format!("`{}` is {shown}", name.or_else(written).unwrap_or_default())
         }

@@ -4,11 +4,14 @@
 //! says nothing about what looks deliberate.
 
 mod allow;
+mod attribution;
 mod catalogue;
 mod context;
 pub mod errors;
+mod extent;
 mod family;
 mod fault;
+mod tanks;
 mod warnings;
 
 pub use catalogue::{Entry, Example, catalogue, find, manual, nearest};

@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::Numbers;
+use crate::rules::attribution::LocalFinding;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::{RuleContext, at_least, at_most};
-use crate::rules::family::LocalFinding;
 use temperament_runtime::ir::{Choice, Does, Group, Keep, Member, Rule};
 
 pub const RULE: Entry = Entry {

@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::{Facts, Numbers};
+use crate::rules::attribution::LocalFinding;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::{RuleContext, at_most};
-use crate::rules::family::LocalFinding;
 
 pub const RULE: Entry = Entry {
     code: "backwards-factor",

@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::{Available, Facts, FailingLine, Kind, Numbers, figure};
+use crate::rules::attribution::LocalFinding;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::{RuleContext, at_most};
-use crate::rules::family::LocalFinding;
 use temperament_runtime::ir::{Choice, Floor, Member};
 
 pub const RULE: Entry = Entry {

@@ -1,9 +1,9 @@
 use crate::diagnostic::Severity;
 use crate::ranges::dial::{Arc, DAY, EDGE};
 use crate::ranges::{Availability, Available, Facts, Id, Kind, Numbers, figure, list};
+use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::ir::{Binary, Choice, Constant, Does};
 use temperament_runtime::text::{duration, time_of_day};
 
@@ -114,7 +114,7 @@ fn at_defaults<'r>(context: &RuleContext<'r, '_>, windows: &[Id]) -> (Facts<'r>,
     let mut pinned = Vec::new();
     for id in context.search(&bounds, |kind| matches!(kind, Kind::Trait(_))).unwrap_or_default() {
         let Kind::Trait(index) = graph[id].kind else { continue };
-        let it = &context.archetype.traits[index as usize];
+        let it = context.trait_at(index);
         let Constant::Number(default) = it.slot.default else { continue };
         let value = it.roll.map_or(default, |roll| roll.low.midpoint(roll.high));
         let value = value.max(it.slot.range.low).min(it.slot.range.high);

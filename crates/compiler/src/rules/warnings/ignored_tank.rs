@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::Kind;
+use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::ir::Hold;
 
 pub const RULE: Entry = Entry {

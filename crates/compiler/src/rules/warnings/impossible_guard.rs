@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::{Facts, FailingLine, Scope, Value};
+use crate::rules::attribution::LocalFinding;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::{RuleContext, at_least, at_most};
-use crate::rules::family::LocalFinding;
 use temperament_runtime::ir::{Binary, Guard, NodeId, Op};
 
 pub const RULE: Entry = Entry {
@@ -81,14 +81,14 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
     }
 }
 
-struct Diagnosis<'i> {
-    context: &'i RuleContext<'i, 'i>,
+struct Diagnosis<'i, 'a> {
+    context: &'i RuleContext<'i, 'a>,
     guard: &'i Guard,
     scope: Scope,
     facts: Facts<'i>,
 }
 
-impl Diagnosis<'_> {
+impl Diagnosis<'_, '_> {
     /// The part of the guard that fails, and the truth that it would need to have.
     fn failing_part(&mut self) -> (NodeId, bool) {
         let mut node = self.guard.value.0;
@@ -145,7 +145,7 @@ impl Diagnosis<'_> {
     fn name(&self, node: NodeId) -> Option<String> {
         let context = self.context;
         let shown = self.guard.shown.iter().find(|it| it.1 == node).map(|it| &*it.0);
-        let named = context.archetype.lets.iter().find(|it| it.value.0 == node).map(|it| &*it.name);
+        let named = context.let_name(node);
         let id = context.ranges.find(node, self.scope)?;
         let name = shown.or(context.state_name(id)).or(named).map(str::to_owned);
         let varies = context.ranges.graph[id].reads != 0;

@@ -1,8 +1,9 @@
 use crate::diagnostic::Severity;
 use crate::ranges::figure;
+use crate::rules::attribution::LocalFinding;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::family::LocalFinding;
+use crate::rules::tanks::TankLines;
 use crate::rules::warnings::literals::{literal, statements};
 use crate::source::Sources;
 use crate::syntax::ast::{Part, Statement};
@@ -67,18 +68,20 @@ pub fn smallest_amounts(sources: &Sources) -> FxHashMap<&str, f64> {
 
 pub fn check<'a>(
     context: &RuleContext<'_, 'a>,
+    lines: &TankLines<'a>,
     amounts: &FxHashMap<&str, f64>,
     found: &mut Vec<LocalFinding<'a>>,
 ) {
     let archetype = context.archetype;
-    let ranges = context.ranges;
-    let text = |cell: &RainCell| context.checked.sources.text(context.span(cell.value.1));
+    let tank = lines.tank;
+    let text = |cell: &RainCell| context.checked.sources.text(context.place(cell.value));
     let mut has_percentages = None;
-    for cell in &archetype.rain {
-        let Some(value) = ranges.numbers(cell.value).single() else { continue };
-        let tank = &archetype.tanks[cell.tank as usize];
-        let valve =
-            tank.valve.filter(|_| value > 0.0).map_or(1.0, |it| ranges.numbers(it).high().min(1.0));
+    for cell in &lines.rain {
+        let Some(value) = context.numbers(cell.value).single() else { continue };
+        let valve = tank
+            .valve
+            .filter(|_| value > 0.0)
+            .map_or(1.0, |it| context.numbers(it).high().min(1.0));
         let each = (value * valve).abs();
         let room = tank.range.high - tank.range.low;
         let is_bare = |c: char| c.is_ascii_digit() || c.is_whitespace() || "+-−.,_\"".contains(c);
@@ -108,7 +111,7 @@ pub fn check<'a>(
             figure(value)
         );
         let mut local =
-            context.line_finding(RULE.warning(context.span(cell.value.1), message).with_help(help));
+            context.line_finding(RULE.warning(context.place(cell.value), message).with_help(help));
         // A sheet has no comments, so its `allow` goes above the line that reads it.
         let sheets = context.parts().filter(|part| matches!(part.kind, Part::RainFrom(_)));
         let is_in_sheet = context.checked.sources[local.warning.span.file].kind

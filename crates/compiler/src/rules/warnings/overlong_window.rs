@@ -1,9 +1,9 @@
 use super::window::Window;
 use crate::diagnostic::Severity;
 use crate::ranges::dial::DAY;
+use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::text::duration;
 
 pub const RULE: Entry = Entry {

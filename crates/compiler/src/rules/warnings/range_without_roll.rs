@@ -4,6 +4,7 @@ use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
 use crate::rules::{Certainty, Finding};
 use crate::syntax::ast::{Part, Variable};
+use rustc_hash::FxHashMap;
 
 pub const RULE: Entry = Entry {
     code: "range-without-roll",
@@ -28,11 +29,13 @@ archetype Wolf {
 };
 
 pub fn check(context: &RuleContext, found: &mut Vec<Finding>) {
+    let traits = context.archetype.traits.iter();
+    let traits: FxHashMap<_, _> = traits.map(|it| (&*it.slot.name, it)).collect();
     for part in &context.family.written(context.index).archetype.parts {
         let Part::Trait(Variable { name, ty: Some(ty), default: None }) = &part.kind else {
             continue;
         };
-        let Some(it) = context.archetype.traits.iter().find(|it| it.slot.name == name.text) else {
+        let Some(it) = traits.get(name.as_str()) else {
             continue;
         };
         let low = it.slot.range.low;

@@ -9,7 +9,6 @@ use crate::rules::{Certainty, Finding};
 use crate::syntax::ast::{
     Ast, Declaration, Effect, ExprId, Initial, Part, Statement, TankSetting, Unit, Variable,
 };
-use rustc_hash::FxHashMap;
 use temperament_runtime::ir::{self, Binary, Constant, Op, Range};
 
 pub const RULE: Entry = Entry {
@@ -65,13 +64,14 @@ pub fn check(context: &RuleContext, found: &mut Vec<Finding>) {
             _ => {}
         }
     }
-    comparisons(context, found);
+    if context.family.sharing(context.index).is_none() {
+        comparisons(context, found);
+    }
 }
 
 /// Inputs, world values and tests.
 pub fn check_top_level(family: &Family, found: &mut Vec<Finding>) {
     let ir = family.checked.ir;
-    let by_name: FxHashMap<_, _> = ir.archetypes.iter().map(|it| (it.name.as_str(), it)).collect();
     for ast in family.checked.sources.iter().map(|source| &source.ast) {
         let mut given = Given { ast, ir, archetype: None, found };
         for declaration in &ast.declarations {
@@ -81,7 +81,9 @@ pub fn check_top_level(family: &Family, found: &mut Vec<Finding>) {
         }
         for statement in tests(ast).flat_map(statements) {
             match statement {
-                Statement::Spawn(name) => given.archetype = by_name.get(name.as_str()).copied(),
+                Statement::Spawn(name) => {
+                    given.archetype = family.find(name.as_str()).map(|it| family.archetype(it))
+                }
                 Statement::Set(binding) => given.value(binding.name.as_str(), binding.value),
                 _ => {}
             }

@@ -1,8 +1,9 @@
 use crate::diagnostic::Severity;
 use crate::ranges::figure;
+use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::family::{About, LocalFinding};
+use crate::rules::tanks::TankLines;
 use temperament_runtime::ir::{Decay, Placed};
 
 pub const RULE: Entry = Entry {
@@ -33,36 +34,30 @@ archetype Goat {
     ),
 };
 
-pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
-    let archetype = context.archetype;
-    let numbers = |it: Placed| context.ranges.numbers(it);
-    let most = |it: Placed| numbers(it).finite().high().max(0.0);
-    let mut inflows: Vec<f64> =
-        archetype.tanks.iter().map(|it| it.fill.map_or(0.0, most)).collect();
-    for flow in archetype.motives.iter().flat_map(|motive| &motive.flows) {
-        inflows[flow.tank as usize] += most(flow.rate);
+pub fn check<'a>(context: &RuleContext<'_, 'a>, lines: &TankLines<'a>) -> Option<LocalFinding<'a>> {
+    let tank = lines.tank;
+    let Some(Decay::Leak(leak)) = tank.decay else { return None };
+    let most = |it: Placed| context.numbers(it).finite().high().max(0.0);
+    let inflow: f64 =
+        tank.fill.into_iter().chain(lines.flows.iter().map(|it| it.1)).map(most).sum();
+    let least = context.numbers(leak).low();
+    let name = &tank.name;
+    // A rate that faults is skipped.
+    if inflow == 0.0 || inflow > least || !context.numbers(leak).is_finite() {
+        return None;
     }
-    for (tank, inflow) in archetype.tanks.iter().zip(inflows) {
-        let Some(Decay::Leak(leak)) = tank.decay else { continue };
-        // A rate that faults is skipped.
-        let least = numbers(leak).low();
-        let name = &tank.name;
-        if inflow == 0.0 || inflow > least || !numbers(leak).is_finite() {
-            continue;
-        }
-        let (unit, seconds) = match inflow {
-            0.1.. => ("s", 1.0),
-            _ if inflow * 60.0 >= 1.0 => ("min", 60.0),
-            _ => ("h", 3600.0),
-        };
-        let message = format!(
-            "`{name}` fills by at most {} per {unit} but leaks at least {} per {unit}, so filling \
+    let (unit, seconds) = match inflow {
+        0.1.. => ("s", 1.0),
+        _ if inflow * 60.0 >= 1.0 => ("min", 60.0),
+        _ => ("h", 3600.0),
+    };
+    let message = format!(
+        "`{name}` fills by at most {} per {unit} but leaks at least {} per {unit}, so filling \
              never lifts it above its rest",
-            figure(inflow * seconds),
-            figure(least * seconds)
-        );
-        let warning = (RULE.warning(context.span(leak.1), message))
-            .with_help("check the units, and make the fill larger than the leak");
-        found.push(context.finding(About::Value(name), warning).blaming_heir(true));
-    }
+        figure(inflow * seconds),
+        figure(least * seconds)
+    );
+    let warning = (RULE.warning(context.place(leak), message))
+        .with_help("check the units, and make the fill larger than the leak");
+    Some(context.finding(About::Value(name), warning).blaming_heir(true))
 }

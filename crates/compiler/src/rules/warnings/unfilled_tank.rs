@@ -1,9 +1,10 @@
 use crate::diagnostic::Severity;
 use crate::ranges::{Numbers, figure};
+use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::family::{About, LocalFinding};
-use temperament_runtime::ir::{Effect, Placed, Written};
+use crate::rules::tanks::TankLines;
+use temperament_runtime::ir::Placed;
 
 pub const RULE: Entry = Entry {
     code: "unfilled-tank",
@@ -45,53 +46,31 @@ archetype Deer {
     ),
 };
 
-pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
-    let archetype = context.archetype;
-    let numbers = |it: Placed| context.ranges.numbers(it);
-    let can_rise = |it: Placed| numbers(it).meets(Numbers::ABOVE_ZERO);
-    let can_fall = |it: Placed| numbers(it).meets(Numbers::BELOW_ZERO);
-    // For each tank, whether anything raises it, and whether anything lowers it.
-    let mut moves: Vec<_> = (archetype.tanks.iter())
-        .map(|tank| (tank.fill.is_some_and(can_rise), tank.fill.is_some_and(can_fall)))
-        .collect();
-    let is_used = context.used_tanks();
-    let mut is_shut = vec![false; moves.len()];
-    for cell in &archetype.rain {
-        let tank = cell.tank as usize;
-        let is_open = archetype.tanks[tank].valve.is_none_or(can_rise);
-        moves[tank].0 |= can_rise(cell.value) && is_open;
-        moves[tank].1 |= can_fall(cell.value);
-        is_shut[tank] |= can_rise(cell.value) && !is_open;
-    }
-    for flow in archetype.motives.iter().flat_map(|motive| &motive.flows) {
-        moves[flow.tank as usize].0 |= can_rise(flow.rate);
-        moves[flow.tank as usize].1 |= can_fall(flow.rate);
-    }
-    for effect in archetype.reactions.iter().flat_map(|reaction| &reaction.effects) {
-        if let Effect::Set(Written::Tank(tank), _) = *effect {
-            moves[tank as usize].0 = true;
-        }
-    }
+pub fn check<'a>(context: &RuleContext<'_, 'a>, lines: &TankLines<'a>) -> Option<LocalFinding<'a>> {
+    let tank = lines.tank;
+    let can_rise = |it: Placed| context.numbers(it).meets(Numbers::ABOVE_ZERO);
+    let can_fall = |it: Placed| context.numbers(it).meets(Numbers::BELOW_ZERO);
+    let cells = || lines.rain.iter().map(|cell| cell.value);
+    let rates = || lines.flows.iter().map(|flow| flow.1).chain(tank.fill);
+    let has_rain = cells().any(can_rise);
+    let rises =
+        lines.is_set || rates().any(can_rise) || (has_rain && tank.valve.is_none_or(can_rise));
+    let falls = cells().chain(rates()).any(can_fall);
 
-    for (index, tank) in archetype.tanks.iter().enumerate() {
-        let (rises, falls) = moves[index];
-        let empty = 0.0_f64.max(tank.range.low).min(tank.range.high);
-        let is_given = |it: Placed| {
-            !numbers(it).is_within(Numbers::between(0.0, 0.0).union(Numbers::only(empty)))
-        };
-        let is_given = tank.start.is_some_and(is_given) || tank.rest.is_some_and(is_given);
-        if rises || is_given || (falls && tank.range.low < empty) || !is_used[index] {
-            continue;
-        }
-        let name = &tank.name;
-        let level = figure(empty);
-        let message = format!("nothing fills `{name}`, so it stays at {level}");
-        let help = if is_shut[index] {
-            format!("its valve lets no rain in: raise `valve {name}` above 0")
-        } else {
-            "give it a column in `rain`, a `fill` or a `start`; or make it an `input`".to_owned()
-        };
-        let warning = RULE.warning(context.span(tank.place), message).with_help(help);
-        found.push(context.finding(About::Value(name), warning).unless_a_part());
+    let empty = 0.0_f64.max(tank.range.low).min(tank.range.high);
+    let is_given =
+        |it: Placed| !context.numbers(it).is_within(Numbers::ZERO.union(Numbers::only(empty)));
+    let is_given = tank.start.is_some_and(is_given) || tank.rest.is_some_and(is_given);
+    if rises || is_given || (falls && tank.range.low < empty) || !lines.is_used {
+        return None;
     }
+    let name = &tank.name;
+    let message = format!("nothing fills `{name}`, so it stays at {}", figure(empty));
+    let help = if has_rain {
+        format!("its valve lets no rain in: raise `valve {name}` above 0")
+    } else {
+        "give it a column in `rain`, a `fill` or a `start`; or make it an `input`".to_owned()
+    };
+    let warning = RULE.warning(context.span(tank.place), message).with_help(help);
+    Some(context.finding(About::Value(name), warning).unless_a_part())
 }

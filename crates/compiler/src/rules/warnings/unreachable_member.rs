@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::{Availability, Available};
+use crate::rules::attribution::LocalFinding;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::family::LocalFinding;
 use temperament_runtime::ir::{Choice, Group, Member, Rule};
 
 pub const RULE: Entry = Entry {

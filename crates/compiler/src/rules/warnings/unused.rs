@@ -1,8 +1,10 @@
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Severity;
+use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::family::{About, Family, LocalFinding};
+use crate::rules::family::Family;
+use crate::rules::tanks::TankLines;
 use crate::rules::{Certainty, Finding};
 use crate::source::PRELUDE;
 use crate::syntax::ast::{Binding, Declaration, Function, MotiveLine, Name, Part};
@@ -43,7 +45,7 @@ archetype Deer {
     ),
 };
 
-/// Motives, groups and tanks.
+/// Motives and groups.
 pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
     let archetype = context.archetype;
     let mut motives = vec![false; archetype.motives.len()];
@@ -80,17 +82,17 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
         let help = "make it a member, `do` it in a motive, or write `decide` before it";
         report(About::Choice(&group.name), group.place, message, help);
     }
-    for (tank, is_used) in archetype.tanks.iter().zip(context.used_tanks()) {
-        if !is_used {
-            let message = format!("nothing reads the tank `{}`", tank.name);
-            report(
-                About::Value(&tank.name),
-                tank.place,
-                message,
-                "use it in a motive, or remove it",
-            );
-        }
-    }
+}
+
+pub fn check_tank<'a>(
+    context: &RuleContext<'_, 'a>,
+    lines: &TankLines<'a>,
+) -> Option<LocalFinding<'a>> {
+    let TankLines { tank, is_used: false, .. } = *lines else { return None };
+    let message = format!("nothing reads the tank `{}`", tank.name);
+    let warning = (RULE.warning(context.span(tank.place), message))
+        .with_help("use it in a motive, or remove it");
+    Some(context.finding(About::Value(&tank.name), warning).unless_a_part())
 }
 
 /// Events, actions and `let`s.
@@ -137,7 +139,8 @@ pub fn check_names(family: &Family, found: &mut Vec<Finding>) {
         report(RULE.warning(name.span, message).with_help(help), is_program);
     }
 
-    for index in family.archetypes() {
+    // An heir that shares a body only replaces its `let`s, which are judged there.
+    for index in family.archetypes().filter(|&it| family.sharing(it).is_none()) {
         let mut of_heirs: Option<FxHashSet<&str>> = None;
         for part in &family.written(index).archetype.parts {
             let names: Vec<&Name> = match &part.kind {

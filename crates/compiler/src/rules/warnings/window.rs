@@ -40,13 +40,9 @@ impl<'a> Window<'a> {
     }
 
     /// Of its name. `None` for a `let` that only stands for a window.
-    pub fn place(&self, context: &RuleContext) -> Option<Span> {
-        let declared = context.parts().find_map(|part| match &part.kind {
-            Part::Window(window) if window.name.text == self.name => Some(Some(window.name.span)),
-            Part::Let(binding) if binding.name.text == self.name => Some(None),
-            _ => None,
-        });
-        declared.flatten()
+    pub fn place(&self, context: &RuleContext<'_, 'a>) -> Option<Span> {
+        let declared = context.family.declarations(context.index, self.name).next()?;
+        matches!(declared.part.kind, Part::Window(_)).then_some(declared.name.span)
     }
 }
 

@@ -1,8 +1,8 @@
 use crate::diagnostic::Severity;
 use crate::ranges::Numbers;
+use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::family::{About, LocalFinding};
 use temperament_runtime::ir::Rule;
 
 pub const RULE: Entry = Entry {
@@ -37,7 +37,7 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
         if parts.iter().any(|&part| context.ranges.numbers(part).meets(Numbers::ABOVE_ZERO)) {
             continue;
         }
-        let span = context.span(first.1).to(context.span(last.1));
+        let span = context.place(*first).to(context.place(*last));
         let outcome = match &group.fallback {
             Some(fallback) => format!("only ever falls back to `{}`", context.name(&fallback.0)),
             None => "never chooses anything".to_owned(),
