@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use temperament_runtime::inspect::Choice;
 use temperament_runtime::{Explanation, Step, Ticket, World};
 
 use super::{Id, Json, Number};
@@ -26,6 +27,9 @@ pub enum Answer {
         /// The others have decided, so this can't be a refusal of the whole call.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         errors: Vec<Undecided>,
+    },
+    Current {
+        choice: Option<ChoiceAnswer>,
     },
     Faults {
         faults: Vec<FaultAnswer>,
@@ -51,6 +55,16 @@ pub struct DecisionAnswer {
 pub struct StepAnswer {
     pub action: String,
     pub args: Vec<Json>,
+}
+
+/// An entry's current choice.
+#[derive(Debug, Serialize)]
+pub struct ChoiceAnswer {
+    pub steps: Vec<StepAnswer>,
+    pub score: Number,
+    pub ticket: Id,
+    pub motive: String,
+    pub age: Number,
 }
 
 /// An agent that passed the work limit.
@@ -102,17 +116,34 @@ impl DecisionAnswer {
         ticket: Option<Ticket>,
         ended: &[Ticket],
     ) -> DecisionAnswer {
-        let step = |step: Step<'_>| StepAnswer {
-            action: world.name(step.action).to_owned(),
-            args: step.args.iter().map(|&value| Json::from_value(value, world)).collect(),
-        };
         DecisionAnswer {
             agent: None,
-            steps: steps.map(step).collect(),
+            steps: steps.map(|step| StepAnswer::new(world, step)).collect(),
             score: Number(score),
             changed,
             ticket: ticket.map(|ticket| Id(ticket.0)),
             ended: ended.iter().map(|ticket| Id(ticket.0)).collect(),
+        }
+    }
+}
+
+impl ChoiceAnswer {
+    pub fn new(world: &World, choice: &Choice) -> ChoiceAnswer {
+        ChoiceAnswer {
+            steps: choice.steps().map(|step| StepAnswer::new(world, step)).collect(),
+            score: Number(choice.score),
+            ticket: Id(choice.ticket.0),
+            motive: choice.motive.clone(),
+            age: Number(choice.age),
+        }
+    }
+}
+
+impl StepAnswer {
+    pub fn new(world: &World, step: Step<'_>) -> StepAnswer {
+        StepAnswer {
+            action: world.name(step.action).to_owned(),
+            args: step.args.iter().map(|&value| Json::from_value(value, world)).collect(),
         }
     }
 }

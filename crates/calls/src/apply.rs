@@ -6,7 +6,8 @@ use temperament_runtime::ir::Constant;
 use temperament_runtime::{Agent, Decisions, Entry, Key, Ticket, Value, World};
 
 use super::{
-    Answer, Call, DecisionAnswer, Ending, FaultAnswer, Id, Item, Json, Refusal, Undecided,
+    Answer, Call, ChoiceAnswer, DecisionAnswer, Ending, FaultAnswer, Id, Item, Json, Refusal,
+    Undecided,
 };
 use crate::recording::{answer, restore};
 
@@ -40,6 +41,11 @@ impl Call {
                 return decide(world, find(world, *agent)?, find_entry(world, entry)?, *explain);
             }
             Call::DecideAll { entry } => return decide_all(world, find_entry(world, entry)?),
+            Call::Current { agent, entry } => {
+                let choice = world.current(find(world, *agent)?, find_entry(world, entry)?)?;
+                let choice = choice.map(|choice| ChoiceAnswer::new(world, &choice));
+                return Ok(Answer::Current { choice });
+            }
             Call::Finish(ending) => end(world, ending, World::finish, World::finish_in)?,
             Call::Fail(ending) => end(world, ending, World::fail, World::fail_in)?,
             Call::Faults {} => return Ok(faults(world)),
@@ -139,10 +145,7 @@ fn default_of(world: &World, sense: &str, field: &str) -> Result<Option<Value>> 
 fn decide(world: &mut World, agent: Agent, entry: Entry, explain: bool) -> Result<Answer> {
     let explanation = explain.then(|| world.explain(agent, entry).map(Box::new)).transpose()?;
     let made = world.decide_in(agent, entry)?;
-    let score = made.score();
-    let changed = made.changed();
-    let ticket = made.ticket();
-    let decision = DecisionAnswer::new(world, made.steps(), score, changed, ticket, made.ended());
+    let decision = answer(world, &made);
     Ok(Answer::Decision { decision, explanation })
 }
 
@@ -152,11 +155,14 @@ fn decide_all(world: &mut World, entry: Entry) -> Result<Answer> {
     let key = |agent: Agent| Id(agent.key().0);
     let mut decisions: Vec<_> = (crowd.iter())
         .map(|made| {
-            let score = made.score();
-            let changed = made.changed();
-            let ticket = made.ticket();
-            let answer =
-                DecisionAnswer::new(world, made.steps(), score, changed, ticket, made.ended());
+            let answer = DecisionAnswer::new(
+                world,
+                made.steps(),
+                made.score(),
+                made.changed(),
+                made.ticket(),
+                made.ended(),
+            );
             DecisionAnswer { agent: Some(key(made.agent())), ..answer }
         })
         .collect();

@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::recording::Header;
 
-pub use answer::{Answer, DecisionAnswer, FaultAnswer, Refusal, StepAnswer, Undecided};
+pub use answer::{
+    Answer, ChoiceAnswer, DecisionAnswer, FaultAnswer, Refusal, StepAnswer, Undecided,
+};
 pub use json::{Id, Item, Json, Number};
 pub use lines::{Line, Lines};
 
@@ -67,6 +69,11 @@ pub enum Call {
         result: Option<Box<DecisionAnswer>>,
     },
     DecideAll {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        entry: Option<String>,
+    },
+    Current {
+        agent: Id,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         entry: Option<String>,
     },
@@ -124,6 +131,10 @@ pub struct Ending {
 }
 
 impl Call {
+    pub fn spawn(agent: Id, archetype: impl Into<String>) -> Call {
+        Call::Spawn { agent, archetype: archetype.into() }
+    }
+
     /// Reads one line, without its line end.
     pub fn parse(line: &[u8]) -> Result<Call, Refusal> {
         let text = str::from_utf8(line).map_err(|error| {

@@ -47,8 +47,6 @@ pub mod recording;
 #[doc(hidden)]
 pub mod snapshot;
 #[doc(hidden)]
-pub mod text;
-#[doc(hidden)]
 pub mod watch;
 
 pub use diagnostic::{Diagnostic, Note, Severity};

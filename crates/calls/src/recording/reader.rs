@@ -62,7 +62,7 @@ impl<R: BufRead> Reader<R> {
                 Call::Load { .. } | Call::Reload {} => {
                     return damaged("a recording can't read other files");
                 }
-                Call::Save { .. } | Call::Get { .. } | Call::Faults {} => {}
+                Call::Save { .. } | Call::Get { .. } | Call::Current { .. } | Call::Faults {} => {}
                 Call::Advance { agent: None, seconds } => {
                     self.ticks = self.ticks.saturating_add(limits::ticks(seconds.0));
                     return Ok(Some((number, call)));

@@ -153,8 +153,14 @@ impl Transcript {
 }
 
 pub fn answer(world: &World, made: &Decision) -> DecisionAnswer {
-    let (score, changed, ticket) = (made.score(), made.changed(), made.ticket());
-    DecisionAnswer::new(world, made.steps(), score, changed, ticket, made.ended())
+    DecisionAnswer::new(
+        world,
+        made.steps(),
+        made.score(),
+        made.changed(),
+        made.ticket(),
+        made.ended(),
+    )
 }
 
 fn compact(value: &impl Serialize) -> io::Result<String> {

@@ -74,7 +74,8 @@ impl Recorder {
     /// A budget too small for four copies of the world's program and state is raised to that.
     pub fn buffered(world: &mut World, bytes: usize) -> Recorder {
         let sink = Sink::Buffer(Ring::new(bytes));
-        let (transcript, reader) = (Transcript::new(world), Some(world.follow()));
+        let transcript = Transcript::new(world);
+        let reader = Some(world.follow());
         let mut recorder = Recorder { sink, transcript, ticks: 0, reader };
         if let Err(error) = recorder.checkpoint_if_due(world) {
             recorder.sink = Sink::Broken(error.to_string());
@@ -91,7 +92,8 @@ impl Recorder {
             if !matches!(self.sink, Sink::Broken(_)) {
                 self.sink = Sink::Broken(error.to_string());
             }
-            (self.transcript.bytes, self.reader) = (Vec::new(), None);
+            self.transcript.bytes = Vec::new();
+            self.reader = None;
         })
     }
 

@@ -119,6 +119,24 @@ fn tickets_count_choices_and_a_stale_one_is_ignored() {
 }
 
 #[test]
+fn the_current_choice_and_its_age_outlast_a_save() {
+    let mut driver = Driver::new();
+    let current = json!({"call": "current", "agent": 1});
+    assert_eq!(driver.call(current.clone()), json!({"ok": true, "choice": null}));
+    let items = json!([{"id": 7, "distance": 4}]);
+    driver.done(json!({"call": "see", "agent": 1, "sense": "enemies", "items": items}));
+    driver.done(json!({"call": "advance", "seconds": 1}));
+    driver.decide();
+    driver.done(json!({"call": "advance", "seconds": 2.5}));
+
+    let mut later = Driver::new();
+    later.0.load(&driver.0.save()).unwrap();
+    let expected = json!({"steps": [{"action": "attack", "args": [7]}], "score": 0.25,
+        "ticket": 1, "motive": "attack", "age": 2.5});
+    assert_eq!(later.call(current)["choice"], expected);
+}
+
+#[test]
 fn a_crowd_answers_by_rising_key_and_large_numbers_are_strings() {
     let mut driver = Driver::new();
     let (large, exact) = (u64::MAX.to_string(), 1u64 << 53);

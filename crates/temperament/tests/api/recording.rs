@@ -169,6 +169,23 @@ fn a_buffer_keeps_the_last_stretch_within_its_budget() {
 }
 
 #[test]
+fn two_recorders_on_one_world_both_get_every_call() {
+    let mut game = Game::new();
+    let mut file = game.record_to("all.jsonl");
+    game.play(0..2, &mut file);
+    let mut buffer = Recorder::buffered(&mut game.world, 1 << 20);
+    for frame in 2..6 {
+        game.play(frame..frame + 1, if frame % 2 == 0 { &mut file } else { &mut buffer });
+    }
+    file.stop(&mut game.world).unwrap();
+    game.play(6..7, &mut buffer);
+    let last = game.path("last.jsonl");
+    buffer.save(&mut game.world, &last).unwrap();
+    // A frame makes five decisions.
+    assert_eq!((verify(game.path("all.jsonl")), verify(last)), (Ok(6 * 5), Ok(5 * 5)));
+}
+
+#[test]
 fn a_file_recorder_saves_a_copy_and_goes_on() {
     let mut game = Game::new();
     let mut recorder = game.record_to("all.jsonl");
