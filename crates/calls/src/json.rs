@@ -27,7 +27,7 @@ pub struct Number(pub f64);
 pub enum Json {
     Number(Number),
     Bool(bool),
-    /// A variant, or a number that JSON can't spell: only the program knows which.
+    /// A variant, a time of day, or a number that JSON can't spell: only the program knows which.
     Word(String),
     Point(Vec<Number>),
     Item(Id),
@@ -62,6 +62,10 @@ impl Json {
             Json::Word(word) => match (world.variant(word), Number::from_word(word)) {
                 (Ok(variant), _) => Value::Variant(variant),
                 (Err(_), Some(number)) => Value::Number(number.0),
+                (Err(_), None) if word.contains(':') => Value::Number(time_of_day(word)?),
+                (Err(_), None) if word.parse::<f64>().is_ok() || word.parse::<bool>().is_ok() => {
+                    return Err(Refusal::new(format!("write {word} without its quotes")));
+                }
                 (Err(error), None) => return Err(error.into()),
             },
             Json::Point(parts) => match parts[..] {
@@ -74,6 +78,26 @@ impl Json {
             },
             Json::Item(id) => Value::Item(id.0),
         })
+    }
+}
+
+/// The seconds since midnight of `08:00` or `16:25:30`.
+fn time_of_day(word: &str) -> Result<f64, Refusal> {
+    let part = |digits: &str| {
+        let is_plain = digits.bytes().all(|it| it.is_ascii_digit());
+        digits.parse::<u8>().ok().filter(|_| is_plain).map(u32::from)
+    };
+    // `8:5` could be 08:05 or 08:50.
+    let has_pairs = word.split(':').skip(1).all(|digits| digits.len() == 2);
+    let parts: Option<Vec<u32>> = word.split(':').map(part).collect();
+    let seconds = match parts.as_deref().filter(|_| has_pairs) {
+        Some(&[hours, minutes @ ..60]) => hours * 3600 + minutes * 60,
+        Some(&[hours, minutes @ ..60, seconds @ ..60]) => hours * 3600 + minutes * 60 + seconds,
+        _ => u32::MAX,
+    };
+    match seconds <= 24 * 3600 {
+        true => Ok(seconds.into()),
+        false => Err(Refusal::new(format!("`{word}` isn't a time of day, such as 08:00 or 22:30"))),
     }
 }
 

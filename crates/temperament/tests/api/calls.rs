@@ -82,6 +82,19 @@ fn values_of_every_type_come_back() {
 }
 
 #[test]
+fn a_time_of_day_is_written_as_in_a_file() {
+    let mut driver = Driver::new();
+    let set = |time: &str| json!({"call": "set", "name": "time", "value": time});
+    for (time, seconds) in [("08:00", 8 * 3600), ("7:05", 25_500), ("16:25:30", 59_130)] {
+        driver.done(set(time));
+        assert_eq!(driver.get("time"), f64::from(seconds));
+    }
+    for time in ["25:00", "08:60", "8:5", "8:00 pm", "+8:00", ":30", "1:00:00:00"] {
+        assert!(driver.call(set(time))["error"].to_string().contains("time of day"), "{time}");
+    }
+}
+
+#[test]
 fn events_rain_and_time_passes_for_all_or_for_one() {
     let mut driver = Driver::new();
     driver.done(json!({"call": "emit", "agent": 1, "event": "bitten"}));
@@ -211,6 +224,7 @@ fn a_bad_call_names_its_cause_and_changes_nothing() {
         (set(r#""name":"helth","value":1"#), "helth"),
         (set(r#""name":"health","value":true"#), "health"),
         (set(r#""name":"health","value":"-inf""#), "health"),
+        (set(r#""name":"health","value":"3.5""#), "write 3.5 without its quotes"),
         (set(r#""name":"health","value":null"#), "null"),
         (set(r#""name":"place","value":"tavern""#), "tavern"),
         (set(r#""name":"position","value":[1]"#), "2 or 3"),
