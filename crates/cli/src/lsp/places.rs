@@ -1,38 +1,16 @@
 //! Between the compiler's paths and byte offsets, and the protocol's URIs and UTF-16 columns.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use lsp_types::{Location, Position, Range, TextDocumentPositionParams, Uri};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use lsp_types::{Location, Position, Range, TextDocumentPositionParams, Url};
 use temperament_compiler::{FileId, Source, SourceKind, Span};
 
 use super::project::View;
 
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-
 /// A document that is not a file gets a relative path, which nothing on the disk has.
-pub fn path(uri: &Uri) -> PathBuf {
-    let Some(rest) = uri.as_str().strip_prefix("file:") else {
-        return utf8_percent_encode(uri.as_str(), NON_ALPHANUMERIC).to_string().into();
-    };
-    let rest = percent_decode_str(rest).decode_utf8_lossy();
-    let local = rest
-        .strip_prefix("//localhost")
-        .or(rest.strip_prefix("//"))
-        .filter(|it| it.starts_with('/'));
-    let path = local.unwrap_or(&rest);
-    // `/C:/games` is `C:/games`.
-    let has_drive = cfg!(windows) && path.as_bytes().get(2) == Some(&b':');
-    PathBuf::from(if has_drive { &path[1..] } else { path })
-}
-
-fn file_uri(path: &Path) -> Option<Uri> {
-    let path = path.to_str()?.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/");
-    let slashes = "///".get(path.len() - path.trim_start_matches('/').len()..).unwrap_or("");
-    // A network share's `//host` is the URI's own authority.
-    let slashes = if path.starts_with("//") { "" } else { slashes };
-    format!("file:{slashes}{}", utf8_percent_encode(&path, ESCAPED)).parse().ok()
+pub fn path(uri: &Url) -> PathBuf {
+    let file = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
+    file.unwrap_or_else(|| uri.as_str().replace(['/', '\\', '.'], "_").into())
 }
 
 pub fn position(source: &Source, offset: u32) -> Position {
@@ -55,7 +33,7 @@ pub fn offset(source: &Source, position: Position) -> u32 {
 }
 
 impl View<'_> {
-    pub fn source(&self, uri: &Uri) -> Option<&Source> {
+    pub fn source(&self, uri: &Url) -> Option<&Source> {
         self.analysis.source(self.files, &path(uri))
     }
 
@@ -64,13 +42,13 @@ impl View<'_> {
         Some((source.id, offset(source, params.position)))
     }
 
-    pub fn uri(&self, file: FileId) -> Option<Uri> {
+    pub fn uri(&self, file: FileId) -> Option<Url> {
         let source =
             self.analysis.sources().get(file).filter(|it| it.kind != SourceKind::Prelude)?;
         self.files
             .document(&source.path)
             .map(|it| it.uri.clone())
-            .or_else(|| file_uri(&source.path))
+            .or_else(|| Url::from_file_path(&source.path).ok())
     }
 
     pub fn range(&self, span: Span) -> Range {

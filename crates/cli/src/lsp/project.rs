@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use lsp_types::{InitializeParams, Uri, WorkspaceFoldersChangeEvent};
+use lsp_types::{InitializeParams, Url, WorkspaceFoldersChangeEvent};
 use temperament::disk;
 use temperament::snapshot::Snapshot;
 use temperament_compiler::editor::Analysis;
@@ -30,7 +30,7 @@ pub struct Overlay {
 
 pub struct Document {
     /// As the editor spells it.
-    pub uri: Uri,
+    pub uri: Url,
     pub version: i32,
     pub text: String,
     path: PathBuf,
@@ -45,14 +45,14 @@ pub struct View<'p> {
 impl Project {
     pub fn new(params: &InitializeParams) -> Project {
         #[expect(deprecated, reason = "an editor without workspace folders sends only this")]
-        let folders: Vec<&Uri> = match &params.workspace_folders {
+        let folders: Vec<&Url> = match &params.workspace_folders {
             Some(folders) if !folders.is_empty() => folders.iter().map(|it| &it.uri).collect(),
             _ => params.root_uri.iter().collect(),
         };
         Project { folders: folders.into_iter().map(places::path).collect(), ..Project::default() }
     }
 
-    pub fn edit(&mut self, uri: Uri, version: i32, text: String) {
+    pub fn edit(&mut self, uri: Url, version: i32, text: String) {
         let path = places::path(&uri);
         let before =
             self.files.open.insert(self.files.key(&path), Document { uri, version, text, path });
@@ -62,7 +62,7 @@ impl Project {
         }
     }
 
-    pub fn close(&mut self, uri: &Uri) {
+    pub fn close(&mut self, uri: &Url) {
         self.files.open.remove(&self.files.key(&places::path(uri)));
         self.forget_disk();
     }

@@ -201,3 +201,17 @@ fn a_refused_request_gives_its_reason_and_the_session_goes_on() {
     editor.tell("exit", Json::Null);
     assert_eq!(editor.server.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn a_uri_may_have_brackets_that_are_not_escaped() {
+    let name = "[mod]^2/é a.npc";
+    let mut editor = Editor::start(&[(name, "const a = 1\nconst b = a")], true);
+    let uri = editor.uri(name);
+    let folder = uri.rsplit_once('/').unwrap().0;
+    let start = json!({ "capabilities": {}, "rootUri": folder });
+    assert!(serde_json::from_value::<lsp_types::InitializeParams>(start).is_ok());
+    let found = editor.ask_at("definition", name, (1, 10), json!({})).unwrap();
+    assert_eq!(found["range"], range(0, 6, 7));
+    let path = lsp_types::Url::parse(found["uri"].as_str().unwrap()).unwrap().to_file_path();
+    assert_eq!(path, Ok(editor.folder.path(name)));
+}
