@@ -1,7 +1,7 @@
 //! A report that reads well in a terminal and, as Markdown, in a pull request.
 
 use anstyle::Style;
-use temperament::text::harmless;
+use temperament_runtime::text::harmless;
 use unicode_width::UnicodeWidthStr;
 
 use crate::output::{BOLD, DIM, Out, PLAIN};

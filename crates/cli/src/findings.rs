@@ -2,10 +2,10 @@
 
 use miette::{GraphicalReportHandler, GraphicalTheme, ThemeCharacters, ThemeStyles};
 use serde::Serialize;
-use temperament::text::harmless;
 use temperament::{Diagnostic, Severity};
 use temperament_compiler::{self as compiler, Sources};
 use temperament_runtime::text;
+use temperament_runtime::text::harmless;
 
 use crate::output::{BAD, DIM, GOOD, Out, PLAIN, WARN};
 

@@ -8,23 +8,19 @@ mod commands;
 mod document;
 mod findings;
 mod flags;
+mod html;
 mod lsp;
 mod output;
-mod page;
-mod picture;
 mod print;
 mod progress;
 mod project;
-mod trace;
+mod reports;
 mod watching;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use temperament_tools::Error as Trouble;
-#[doc(hidden)]
-pub use temperament_tools::script;
-use temperament_tools::{Error, script as verdict, words};
+use temperament_tools::{Error, words};
 
 use commands::Cli;
 use output::Out;

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use temperament::text::harmless;
 use temperament_runtime::text;
+use temperament_runtime::text::harmless;
 use temperament_tools::Monitor;
 
 const DELAY: Duration = Duration::from_millis(500);
@@ -29,16 +29,4 @@ pub fn with_progress<T>(job: impl FnOnce(Monitor<'_>) -> T) -> T {
     }));
     line.finish_and_clear();
     result
-}
-
-pub struct Progress;
-
-impl Progress {
-    pub fn new(_: &str) -> Progress {
-        Progress
-    }
-}
-
-impl crate::script::Observer for Progress {
-    fn observe(&mut self, _: crate::script::Moment<'_>, _: crate::script::Happening<'_>) {}
 }

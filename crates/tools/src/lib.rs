@@ -6,6 +6,7 @@
 pub mod diff;
 mod error;
 pub mod html;
+mod observer;
 mod progress;
 pub mod replay;
 pub mod script;
@@ -16,5 +17,6 @@ pub mod timeline;
 pub mod words;
 
 pub use error::{Error, Result};
+pub use observer::{Moment, Observer};
 pub use progress::{Monitor, Progress};
-pub use situation::{decider, find, quantity};
+pub use situation::quantity;

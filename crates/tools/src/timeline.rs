@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 
 use temperament_compiler::Sources;
 use temperament_compiler::script::{Command, Statement};
-use temperament_runtime::{Decision, Entry, Explanation, Tank, text};
+use temperament_runtime::{Decision, Entry, Tank, WorldEvent, text};
 
-use crate::script::{Happening, Moment, Observer};
-use crate::words;
+use crate::{Moment, Observer, words};
 
 /// A long test shows this many of its first rows, and as many of its last.
 const ROWS_KEPT: usize = 150;
@@ -135,7 +134,7 @@ impl<'a> Timeline<'a> {
             *self.spent.entry(action.clone()).or_default() += seconds;
         }
         self.quiet.0 += 1;
-        if matches!(moment.statement.command, Command::Wait { .. }) {
+        if matches!(command(moment), Some(Command::Wait { .. })) {
             self.add(moment, Kind::Time, format!("wait {}", text::duration(seconds)));
         } else if self.quiet.0 >= self.quiet.1 {
             self.quiet.0 = 0;
@@ -147,19 +146,14 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    fn decided(
-        &mut self,
-        moment: Moment<'_>,
-        (entry, default): (Entry, bool),
-        decision: &Decision,
-        explanation: Option<&Explanation>,
-    ) {
-        let asked = match moment.statement.command {
-            Command::Decide { .. } => true,
+    fn decided(&mut self, moment: Moment<'_>, entry: Entry, decision: &Decision) {
+        let asked = match command(moment) {
+            Some(Command::Decide { .. }) => true,
             // Its own row follows, unless there is more to say.
-            Command::ExpectChoice { .. } => self.explain,
+            Some(Command::ExpectChoice { .. }) => self.explain,
             _ => false,
         };
+        let default = moment.world.default_entry(moment.agent).is_ok_and(|it| it == Some(entry));
         let is_first = default && self.doing.is_none();
         if !(decision.changed() || asked || is_first) {
             return;
@@ -179,7 +173,7 @@ impl<'a> Timeline<'a> {
         if decision.action().is_some() {
             row.detail = format!("score {}", text::rough(decision.score()));
         }
-        row.explanation = explanation.map(Explanation::to_string);
+        row.explanation = moment.explanation.map(ToString::to_string);
         self.choices.insert(entry, choice);
     }
 
@@ -202,38 +196,55 @@ impl<'a> Timeline<'a> {
 }
 
 impl Observer for Timeline<'_> {
-    fn observe(&mut self, moment: Moment<'_>, happening: Happening<'_>) {
-        match happening {
-            Happening::Spawned => self.spawned(moment),
-            Happening::Set { name, value } => {
-                let value = match value.number() {
-                    Some(_) if name == "time" => text::time_of_day(moment.world.time()),
-                    _ => words::value(moment.world, value),
-                };
-                self.has_set_time |= name == "time";
-                self.add(moment, Kind::Input, format!("{name} = {value}"));
+    fn event(&mut self, moment: Moment<'_>, event: &WorldEvent) {
+        let world = moment.world;
+        match event {
+            WorldEvent::Spawned { .. } => self.spawned(moment),
+            WorldEvent::Set { var, value, .. } => {
+                let text = format!("{} = {}", world.name(*var), words::value(world, *value));
+                self.add(moment, Kind::Input, text);
             }
-            Happening::Saw { sense, ids } => {
+            WorldEvent::SetTime { .. } => {
+                self.has_set_time = true;
+                self.add(
+                    moment,
+                    Kind::Input,
+                    format!("time = {}", text::time_of_day(world.time())),
+                );
+            }
+            WorldEvent::SetDay { day, .. } => {
+                self.add(moment, Kind::Input, format!("day = {}", text::number(*day)));
+            }
+            WorldEvent::Saw { sense, ids, .. } => {
                 let ids = match ids.len() {
                     0 => "none".to_owned(),
                     1..=IDS_SHOWN => ids.iter().map(u64::to_string).collect::<Vec<_>>().join(", "),
                     count => text::count(count, "item"),
                 };
-                self.add(moment, Kind::Input, format!("sees {sense}")).detail = ids;
+                self.add(moment, Kind::Input, format!("sees {}", world.name(*sense))).detail = ids;
             }
-            Happening::Emitted { event, amount } => {
-                self.add(moment, Kind::Event, event).detail =
-                    amount.map(text::number).unwrap_or_default();
+            WorldEvent::Emitted { event, amount, .. } => {
+                let row = self.add(moment, Kind::Event, world.name(*event));
+                if let Some(Command::Emit { amount: Some(_), .. }) = command(moment) {
+                    row.detail = text::number(*amount);
+                }
             }
-            Happening::Running { steps } => self.quiet = (0, steps.div_ceil(SAMPLES).max(2)),
-            Happening::Advanced { seconds } => self.advanced(moment, seconds),
-            Happening::Decided { entry, default, decision, explanation } => {
-                self.decided(moment, (entry, default), decision, explanation);
+            WorldEvent::Advanced { seconds, .. } => self.advanced(moment, *seconds),
+            WorldEvent::Decided { entry, decision, .. } => self.decided(moment, *entry, decision),
+            WorldEvent::Ended { entry, failed, .. } => {
+                self.ended(moment, *entry, if *failed { "fails" } else { "finishes" });
             }
-            Happening::Finished { entry } => self.ended(moment, entry, "finishes"),
-            Happening::Failed { entry } => self.ended(moment, entry, "fails"),
-            Happening::Met => _ = self.add(moment, Kind::Met, self.written(moment.statement)),
+            _ => {}
         }
+    }
+
+    fn running(&mut self, steps: u64) {
+        self.quiet = (0, steps.div_ceil(SAMPLES).max(2));
+    }
+
+    fn met(&mut self, moment: Moment<'_>) {
+        let written = moment.statement.map(|statement| self.written(statement));
+        self.add(moment, Kind::Met, written.unwrap_or_default());
     }
 
     fn wants_explanation(&self) -> bool {
@@ -245,4 +256,8 @@ impl Observer for Timeline<'_> {
 pub fn look_alike(a: &[Tank], b: &[Tank]) -> bool {
     let level = |tank: &Tank| text::rough(tank.level);
     a.iter().map(level).eq(b.iter().map(level))
+}
+
+fn command(moment: Moment<'_>) -> Option<&Command> {
+    moment.statement.map(|statement| &statement.command)
 }

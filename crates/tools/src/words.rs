@@ -3,8 +3,6 @@
 use temperament_runtime::{Step, Value, World, text};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-pub use text::{count, duration, number, rough, time_of_day};
-
 pub fn value(world: &World, value: Value) -> String {
     text::value(value, text::number, |variant| world.name(variant))
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::html;
 use clap::ArgGroup;
 use temperament::calls::Id;
 use temperament_tools::replay::{self, Audit, Moment, Playback, Wanted};
@@ -13,7 +14,8 @@ use crate::output::{BOLD, Out, PLAIN, notice};
 use crate::print::replay::{MOST_AGENTS, print_agents, print_moment, print_story, print_verdict};
 use crate::progress::with_progress;
 use crate::project::RecordingFile;
-use crate::{Done, Error, Status, document, page, print, trace};
+use crate::reports::Reports;
+use crate::{Done, Error, Status, document, print};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("moment").requires("agent"))]
@@ -38,10 +40,11 @@ pub struct Args {
     #[arg(long, requires = "moment", conflicts_with_all = ["html", "csv"])]
     as_test: bool,
     #[command(flatten)]
-    reports: page::Reports,
+    reports: Reports,
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
+    args.reports.check()?;
     // The output is on its way into the file, where errors must not end up.
     if args.as_test
         && args.file.is_file()
@@ -102,20 +105,16 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         }
     }
 
-    let followed =
-        audit.agents.keys().copied().filter(|key| args.agent.is_none_or(|it| it == key.0));
-    let followed: Vec<_> = followed.take(MOST_AGENTS).collect();
-    let heading = page::Heading {
-        title: args.recording.display().to_string(),
-        source: format!("{} · {}", args.file.display(), audit.verdict()),
-        remarks: [audit.first_mismatch.clone(), audit.cut.clone(), audit.provenance(&args.file)]
-            .into_iter()
-            .flatten()
-            .collect(),
-        ..page::Heading::default()
+    out.flush();
+    let replayed = html::Replayed {
+        path: &args.file,
+        program: &file.program,
+        recording: &RecordingFile(&args.recording),
+        audit: &audit,
+        only: args.agent.map(temperament::Key),
     };
-    args.reports
-        .write(&heading, out, |trace| play(args, &file, |it| trace::tell(it, &followed, trace)))?;
+    let reports = with_progress(|it| html::replay(&replayed, it, args.reports.formats()))?;
+    args.reports.save(reports, out)?;
     Ok(Status::faulty_if(is_faulty))
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::html;
 use temperament::snapshot::Snapshot;
 use temperament_compiler::script::Script;
 use temperament_compiler::{Compilation, MemoryFiles, Options, compile};
@@ -13,9 +14,9 @@ use temperament_tools::timeline::Timeline;
 use super::init::{STARTER, STARTER_NAME};
 use crate::flags::Limits;
 use crate::output::{BAD, BOLD, DIM, GOOD, Out};
-use crate::page::Reports;
 use crate::print::outcome::{print_failure, print_faults};
 use crate::progress::with_progress;
+use crate::reports::Reports;
 use crate::watching::Watching;
 use crate::{Done, Status, findings, print, project};
 
@@ -39,6 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
+    args.reports.check()?;
     let options = Options { tests: true, ..Options::default() };
     let read = |files: &Snapshot| match &args.file {
         Some(path) => project::compile_file(path, files, options),
@@ -70,12 +72,12 @@ fn play(args: &Args, compilation: &Compilation, out: &mut Out) -> Done {
         Some(_) => out.end_line().line(BAD, "The test failed."),
         None => out.line(GOOD, "The test passed."),
     };
-    args.reports.write_test(
-        (program, sources),
-        (script, args.limits.runner(Default::default()).limits),
-        &outcome,
-        out,
-    )?;
+    out.flush();
+    let reports = with_progress(|monitor| {
+        let runner = args.limits.runner(monitor);
+        html::test((program, sources), (script, &outcome), runner, args.reports.formats())
+    })?;
+    args.reports.save(reports, out)?;
 
     let is_other = |other: &&Script| {
         let is_near = other.span.file == script.span.file;

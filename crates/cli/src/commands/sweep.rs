@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::html;
+use temperament::output::Output;
 use temperament::snapshot::Snapshot;
-use temperament::{disk, write_atomically};
 use temperament_compiler::Options;
 use temperament_tools::script::place;
 use temperament_tools::sweep::{self, Request, Sweep, Swept};
@@ -11,7 +12,7 @@ use temperament_tools::sweep::{self, Request, Sweep, Swept};
 use crate::flags::Limits;
 use crate::output::{BOLD, DIM, Out, PLAIN, WARN};
 use crate::progress::with_progress;
-use crate::{Done, Error, Status, findings, page, picture, print, project};
+use crate::{Done, Error, Status, findings, print, project, reports};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,19 +39,17 @@ pub struct Args {
     #[arg(long)]
     explain: bool,
     /// Write the samples and thresholds as CSV
-    #[arg(long, value_name = "OUT", value_parser = csv_path)]
+    #[arg(long, value_name = "OUT", value_parser = reports::report_path)]
     csv: Option<PathBuf>,
     /// Write the map as a self-contained page
-    #[arg(long, value_name = "OUT", value_parser = page::report_path)]
+    #[arg(long, value_name = "OUT", value_parser = reports::report_path)]
     html: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
-    if let Some(path) = args.html.as_ref().filter(|_| args.html == args.csv) {
-        return Err(Error::file("write", path, "both `--html` and `--csv` name it"));
-    }
+    reports::check(args.html.as_deref(), args.csv.as_deref(), Output::Sweep)?;
     let options = Options { tests: true, ..Options::default() };
     let compilation = project::compile_file(&args.file, &Snapshot::default(), options)?;
     let sources = &compilation.sources;
@@ -69,18 +68,19 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     let swept = with_progress(|monitor| {
         sweep::sweep(&compilation, program, request, args.limits.runner(monitor))
     })?;
-    let Sweep { map, test, subject, remarks, mut explainer } = match swept {
-        Swept::Mapped(sweep) => *sweep,
+    let mut sweep = match swept {
+        Swept::Mapped(sweep) => sweep,
         Swept::Stopped(outcome) => {
             print::outcome::print_failure(out, 0, &outcome, sources);
             return Ok(Status::Faulty);
         }
     };
+    let Sweep { map, test, subject, remarks, explainer } = &mut *sweep;
     let place = place(sources, test.span);
-    out.text(BOLD, &test.name).raw("  ").line(DIM, &place).line(PLAIN, &subject).end_line();
-    print::sweep::print(out, &map);
+    out.text(BOLD, &test.name).raw("  ").line(DIM, place).line(PLAIN, subject).end_line();
+    print::sweep::print(out, map);
     for (_, across, up) in map.typical_spots().into_iter().filter(|_| args.explain) {
-        let Some(explanation) = explainer.explain(&map, across, up) else { continue };
+        let Some(explanation) = explainer.explain(map, across, up) else { continue };
         let spot = map.spot(across, up).into_iter();
         let spot: Vec<_> =
             spot.map(|(axis, at)| format!("{} {}", axis.name, axis.label(at))).collect();
@@ -93,30 +93,11 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         out.end_line();
     }
     if let Some(path) = &args.csv {
-        let written = sweep::csv(&map, page::as_text)
-            .map_err(std::io::Error::from)
-            .and_then(|csv| write_atomically(path, csv));
-        written.map_err(|cause| Error::file("write", path, cause))?;
-        out.line(DIM, format_args!("Wrote {}", path.display()));
+        let csv = sweep::csv(map).map_err(|cause| Error::file("write", path, cause))?;
+        reports::save(Output::Sweep, path, csv, out)?;
     }
     if let Some(path) = &args.html {
-        let source = format!("{place} · {subject}");
-        let heading =
-            page::Heading { title: test.name.clone(), source, remarks, ..Default::default() };
-        page::write_map(path, &heading, &picture::picture(&map), out, |column, row| {
-            explainer.explain(&map, map.columns[column], map.rows[row].up)
-        })?;
+        reports::save(Output::Page, path, html::sweep(&mut sweep, sources), out)?;
     }
     Ok(Status::Fine)
-}
-
-/// Rain tables are CSV files too, so only an earlier sweep is replaced.
-fn csv_path(text: &str) -> Result<PathBuf, String> {
-    let path = page::report_path(text)?;
-    let old = disk::read_stored(&path).unwrap_or_default();
-    let header = old.split(|byte| *byte == b'\n').next().unwrap_or_default();
-    match old.trim_ascii().is_empty() || sweep::is_csv(header) {
-        true => Ok(path),
-        false => Err("this file holds something other than a sweep; name another".into()),
-    }
 }

@@ -4,16 +4,17 @@
 //! to rain, a leak or a cooldown shows as well as one to a score.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use temperament_calls::{Call, Ending, Id, Item, Json, Number};
 use temperament_runtime::Program;
-use temperament_runtime::ir::{Constant, Ir, Op, Range};
+use temperament_runtime::ir::{Constant, Op};
 use temperament_runtime::text;
 
 use super::{Comparison, FirstChange, Pair};
-use crate::situation::{self, EXACT, FIRST, Kind, Settable, rounded};
+use crate::situation::{self, Declarations, EXACT, FIRST, Kind, Settable, rounded};
 use crate::words::code;
 use crate::{Monitor, Result};
 
@@ -27,21 +28,22 @@ const DIGITS: usize = 3;
 const MOST_CALLS_CUT: usize = 2000;
 
 struct Drawer<'a> {
-    irs: [&'a Ir; 2],
-    dice: Xoshiro256PlusPlus,
+    programs: &'a [Declarations; 2],
+    senses: Vec<(&'a String, Vec<Settable>)>,
+    events: Vec<&'a String>,
+    dice: Dice,
+}
+
+struct Dice {
+    state: Xoshiro256PlusPlus,
     /// The numbers written in either program: thresholds lie near them, and they give open ranges a scale.
     landmarks: Vec<f64>,
 }
 
-/// A value as one of the programs declares it.
-type Declared<'a> = (&'a Ir, Settable<'a>);
-
-/// What the programs declare for one archetype.
-struct Declarations<'a> {
-    archetype: &'a str,
-    values: Vec<Declared<'a>>,
-    senses: Vec<(&'a str, Vec<Declared<'a>>)>,
-    events: Vec<&'a String>,
+/// What the two programs declare for one archetype.
+struct Archetype<'a> {
+    name: &'a str,
+    values: Vec<Settable>,
     entries: Vec<Option<String>>,
 }
 
@@ -52,20 +54,19 @@ pub fn over_drawn_situations(
     seed: u64,
     monitor: Monitor<'_>,
 ) -> Result<Comparison> {
-    let irs = programs.map(Program::ir);
-    let archetypes = programs[0].archetypes().map(|archetype| Declarations::of(irs, archetype));
-    let archetypes: Vec<_> = archetypes.filter(|declared| !declared.entries.is_empty()).collect();
+    let declarations = &programs.map(Declarations::of);
+    let archetypes = programs[0].archetypes().map(|name| Archetype::of(declarations, name));
+    let archetypes: Vec<_> = archetypes.filter(|it| !it.entries.is_empty()).collect();
     let all = archetypes.len() * count as usize;
     let over = text::count(all, "drawn situation");
     let mut comparison = Comparison { over, ..Comparison::default() };
-    let mut drawer = Drawer::new(irs, seed);
-    let each =
-        archetypes.iter().flat_map(|declared| (0..count).map(move |number| (declared, number)));
-    for (done, (declared, number)) in each.enumerate() {
+    let mut drawer = Drawer::new(declarations, seed);
+    let each = archetypes.iter().flat_map(|it| (0..count).map(move |number| (it, number)));
+    for (done, (archetype, number)) in each.enumerate() {
         monitor.count("situations", done as u64, all as u64)?;
-        let (calls, seed) = (drawer.situation(declared), seed.wrapping_add(number.into()));
-        if let Some((at, _)) = play(programs, seed, &calls, &mut comparison) {
-            comparison.first = simplest(programs, seed, calls[..=at].to_vec(), declared.archetype);
+        let (calls, seed) = (drawer.situation(archetype), seed.wrapping_add(number.into()));
+        if let Some((at, _)) = play(declarations, seed, &calls, &mut comparison) {
+            comparison.first = simplest(declarations, seed, calls[..=at].to_vec(), archetype.name);
         }
     }
     Ok(comparison)
@@ -73,7 +74,7 @@ pub fn over_drawn_situations(
 
 /// Gives the comparison's first change, if it is among these calls, and the index of its call.
 fn play(
-    programs: [&Program; 2],
+    programs: &[Declarations; 2],
     seed: u64,
     calls: &[Call],
     comparison: &mut Comparison,
@@ -89,7 +90,7 @@ fn play(
 
 /// Leaves out every call that the change doesn't need.
 fn simplest(
-    programs: [&Program; 2],
+    programs: &[Declarations; 2],
     seed: u64,
     mut calls: Vec<Call>,
     archetype: &str,
@@ -111,97 +112,85 @@ fn simplest(
     })
 }
 
-impl<'a> Declarations<'a> {
-    fn of(irs: [&'a Ir; 2], archetype: &'a str) -> Declarations<'a> {
-        let with = |ir: &'a Ir, all: Vec<Settable<'a>>| all.into_iter().map(move |it| (ir, it));
-        let values =
-            merged(irs.iter().flat_map(|ir| with(ir, situation::settables(ir, archetype))));
-        let fields = |ir: &'a Ir, name: &str| {
-            let slots = ir.senses.iter().filter(|it| it.name == name).flat_map(|it| &it.fields);
-            with(ir, slots.map(|slot| Settable::of(slot, Kind::Field)).collect())
-        };
-        let senses: BTreeSet<_> =
-            irs.iter().flat_map(|ir| &ir.senses).map(|it| it.name.as_str()).collect();
-        let senses = senses
-            .into_iter()
-            .map(|name| (name, merged(irs.iter().flat_map(|ir| fields(ir, name)))));
-        let events: BTreeSet<_> = irs.iter().flat_map(|ir| &ir.events).collect();
+impl<'a> Archetype<'a> {
+    fn of(programs: &[Declarations; 2], name: &'a str) -> Archetype<'a> {
+        let values = merged(programs.iter().flat_map(|program| program.settables(name)));
         // The default entry goes unnamed, as it does in a game, so renaming it changes nothing.
-        let owns = irs.iter().flat_map(|ir| &ir.archetypes).filter(|own| own.name == archetype);
-        let entries = owns.flat_map(|own| {
-            let names = || own.entries.iter().map(|entry| &own.groups[*entry as usize].name);
-            let default = names().find(|name| *name == "main").or(names().next());
-            names().map(move |name| (Some(name) != default).then(|| name.clone()))
-        });
-        let entries = entries.collect::<BTreeSet<_>>().into_iter().collect();
-        Declarations {
-            archetype,
-            values,
-            senses: senses.collect(),
-            events: events.into_iter().collect(),
-            entries,
-        }
+        let both = programs.iter().flat_map(|program| program.program().archetype(name));
+        let entries =
+            both.flat_map(|own| own.entries).map(|it| (!it.is_default).then_some(it.name));
+        Archetype { name, values, entries: Vec::from_iter(entries.collect::<BTreeSet<_>>()) }
     }
 }
 
 /// Each name once, with a range that covers both programs'.
-fn merged<'a>(all: impl Iterator<Item = Declared<'a>>) -> Vec<Declared<'a>> {
+fn merged(all: impl Iterator<Item = Settable>) -> Vec<Settable> {
     let mut all: Vec<_> = all.collect();
-    all.sort_by_key(|(_, settable)| settable.name);
-    all.dedup_by(|(_, later), (_, kept)| {
+    all.sort_by(|a, b| a.name.cmp(&b.name));
+    all.dedup_by(|later, kept| {
         let is_same = later.name == kept.name;
         if is_same {
-            kept.range.low = kept.range.low.min(later.range.low);
-            kept.range.high = kept.range.high.max(later.range.high);
+            let (a, b) = (&kept.range, &later.range);
+            kept.range = a.start().min(*b.start())..=a.end().max(*b.end());
         }
         is_same
     });
     all
 }
 
+/// Every number in a program's expressions, and the defaults of what the game gives it.
+fn written_numbers(declarations: &Declarations) -> impl Iterator<Item = f64> {
+    let constants = declarations.program().ir().nodes.iter().filter_map(|node| match node.0 {
+        Op::Constant(Constant::Number(number)) => Some(number),
+        _ => None,
+    });
+    let schema = &declarations.schema;
+    let fields = schema.senses.iter().flat_map(|sense| &sense.fields);
+    let given = schema.inputs.iter().chain(&schema.world_values).chain(fields);
+    constants.chain(given.filter_map(|variable| variable.default.number()))
+}
+
 impl<'a> Drawer<'a> {
-    fn new(irs: [&'a Ir; 2], seed: u64) -> Drawer<'a> {
-        let written = irs.iter().flat_map(|ir| {
-            let slots = ir
-                .inputs
-                .iter()
-                .chain(&ir.worlds)
-                .chain(ir.senses.iter().flat_map(|it| &it.fields));
-            let constants = ir.nodes.iter().filter_map(|node| match node.0 {
-                Op::Constant(constant) => Some(constant),
-                _ => None,
-            });
-            constants.chain(slots.map(|slot| slot.default))
-        });
-        let numbers = written.filter_map(|constant| match constant {
-            Constant::Number(number) => Some(number.abs()).filter(|it| (1e-9..1e12).contains(it)),
-            _ => None,
-        });
+    fn new(programs: &'a [Declarations; 2], seed: u64) -> Drawer<'a> {
+        let senses = programs.iter().flat_map(|it| &it.senses).map(|(name, _)| name);
+        let senses = senses
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|name| (name, merged(programs.iter().flat_map(|it| it.fields(name)).cloned())));
+        let events = programs.iter().flat_map(|it| &it.schema.events).map(|event| &event.name);
+        let numbers = programs.iter().flat_map(written_numbers).map(f64::abs);
+        let numbers = numbers.filter(|it| (1e-9..1e12).contains(it));
         let mut landmarks: Vec<_> = numbers.chain([1.0, 10.0, 100.0]).collect();
         landmarks.sort_by(f64::total_cmp);
         landmarks.dedup();
-        Drawer { irs, dice: Xoshiro256PlusPlus::seed_from_u64(seed), landmarks }
+        Drawer {
+            programs,
+            senses: senses.collect(),
+            events: Vec::from_iter(events.collect::<BTreeSet<_>>()),
+            dice: Dice::new(seed, landmarks),
+        }
     }
 
-    fn situation(&mut self, declared: &Declarations<'_>) -> Vec<Call> {
-        let mut calls = vec![Call::Spawn { agent: FIRST, archetype: declared.archetype.into() }];
-        let [old, new] = self.irs.map(situation::reads_dial);
-        if old.0 || new.0 {
-            let time = Some(Number(self.below(24 * 60) as f64 * 60.0));
+    fn situation(&mut self, archetype: &Archetype<'_>) -> Vec<Call> {
+        let mut calls = vec![Call::spawn(FIRST, archetype.name)];
+        let dice = &mut self.dice;
+        let [old, new] = self.programs.each_ref().map(|program| &program.reads);
+        if old.time || new.time {
+            let time = Some(Number(dice.below(24 * 60) as f64 * 60.0));
             calls.push(Call::Dial { time, day: None });
         }
-        if old.1 || new.1 {
-            calls.push(Call::Dial { time: None, day: Some(Number(self.below(30) as f64)) });
+        if old.day || new.day {
+            calls.push(Call::Dial { time: None, day: Some(Number(dice.below(30) as f64)) });
         }
         // Half keep the traits, and half the tanks, that the file gives them, so edits to those show.
-        let (own_traits, own_tanks) = (self.chance(0.5), self.chance(0.5));
+        let (own_traits, own_tanks) = (dice.chance(0.5), dice.chance(0.5));
         // A hold or a cooldown shows only at a pace near its own length.
-        let pace = match self.chance(0.5) {
-            true => PACES[self.below(PACES.len())],
-            false => self.landmark().min(PACES[PACES.len() - 1]),
+        let pace = match dice.chance(0.5) {
+            true => PACES[dice.below(PACES.len())],
+            false => dice.landmark().min(PACES[PACES.len() - 1]),
         };
         for round in 0..ROUNDS {
-            for (ir, settable) in &declared.values {
+            for settable in &archetype.values {
                 let odds = match (settable.kind, round) {
                     (Kind::Trait { .. }, 0) if !own_traits => 1.0,
                     (Kind::Tank | Kind::Memory, 0) if !own_tanks => 1.0,
@@ -210,14 +199,14 @@ impl<'a> Drawer<'a> {
                     (Kind::Input | Kind::World, _) => 0.25,
                     _ => 0.0,
                 };
-                if self.chance(odds) {
-                    calls.push(settable.set(FIRST, self.value(ir, settable)));
+                if dice.chance(odds) {
+                    calls.push(settable.set(FIRST, dice.value(settable)));
                 }
             }
-            for (sense, fields) in &declared.senses {
-                if round == 0 || self.chance(0.3) {
+            for (sense, fields) in &self.senses {
+                if round == 0 || dice.chance(0.3) {
                     let items =
-                        (1..=self.below(MOST_ITEMS + 1)).map(|id| self.item(id as u64, fields));
+                        (1..=dice.below(MOST_ITEMS + 1)).map(|id| dice.item(id as u64, fields));
                     calls.push(Call::See {
                         agent: FIRST,
                         sense: sense.to_string(),
@@ -225,17 +214,17 @@ impl<'a> Drawer<'a> {
                     });
                 }
             }
-            while !declared.events.is_empty() && self.chance(0.5) {
-                let event = declared.events[self.below(declared.events.len())].clone();
-                let amount = self.chance(0.5).then(|| Number(1.0 + self.below(100) as f64));
+            while !self.events.is_empty() && dice.chance(0.5) {
+                let event = self.events[dice.below(self.events.len())].clone();
+                let amount = dice.chance(0.5).then(|| Number(1.0 + dice.below(100) as f64));
                 calls.push(Call::Emit { agent: FIRST, event, amount });
             }
-            let seconds = Number(rounded(pace * (0.01 + self.unit()), 2));
+            let seconds = Number(rounded(pace * (0.01 + dice.unit()), 2));
             calls.push(Call::Advance { agent: None, seconds });
-            for entry in &declared.entries {
+            for entry in &archetype.entries {
                 calls.push(situation::decide(FIRST, entry.clone()));
                 let ending = Ending { agent: FIRST, entry: entry.clone(), ticket: None };
-                match self.below(10) {
+                match dice.below(10) {
                     0 => calls.push(Call::Fail(ending)),
                     1..=3 => calls.push(Call::Finish(ending)),
                     _ => {}
@@ -244,26 +233,35 @@ impl<'a> Drawer<'a> {
         }
         calls
     }
+}
 
-    fn item(&mut self, id: u64, fields: &[Declared<'_>]) -> Item {
+impl Dice {
+    fn new(seed: u64, landmarks: Vec<f64>) -> Dice {
+        Dice { state: Xoshiro256PlusPlus::seed_from_u64(seed), landmarks }
+    }
+
+    fn item(&mut self, id: u64, fields: &[Settable]) -> Item {
         let given: Vec<_> = fields.iter().filter(|_| self.chance(0.9)).collect();
-        let given = given.iter().map(|(ir, field)| (field.name.to_owned(), self.value(ir, field)));
+        let given = given.iter().map(|field| (field.name.clone(), self.value(field)));
         Item { id: Id(id), fields: given.collect() }
     }
 
-    fn value(&mut self, ir: &Ir, settable: &Settable<'_>) -> Json {
-        let mut choices = settable.choices(ir);
-        match settable.default {
-            _ if !choices.is_empty() => choices.swap_remove(self.below(choices.len())),
-            Constant::Point(..) => {
-                Json::Point([0; 2].map(|_| Number(self.number(Range::ANY))).into())
+    fn value(&mut self, settable: &Settable) -> Json {
+        let Settable { choices, default, range, .. } = settable;
+        match default {
+            _ if !choices.is_empty() => choices[self.below(choices.len())].clone(),
+            Json::Point(_) => {
+                let any = f64::NEG_INFINITY..=f64::INFINITY;
+                Json::Point([0; 2].map(|_| Number(self.number(&any))).into())
             }
-            _ => situation::number(self.number(settable.range)),
+            _ => situation::number(self.number(range)),
         }
     }
 
-    fn number(&mut self, range: Range) -> f64 {
-        let (Range { low, high }, landmark, unit) = (range, self.landmark(), self.unit());
+    fn number(&mut self, range: &RangeInclusive<f64>) -> f64 {
+        let (low, high) = range.clone().into_inner();
+        let landmark = self.landmark();
+        let unit = self.unit();
         let sign = if low < 0.0 && self.chance(0.5) { -1.0 } else { 1.0 };
         let near = sign * landmark * [1.0, 0.9 + 0.2 * unit][self.below(2)];
         let number = match (self.below(10), low.is_finite(), high.is_finite()) {
@@ -285,7 +283,7 @@ impl<'a> Drawer<'a> {
     }
 
     fn unit(&mut self) -> f64 {
-        (self.dice.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+        (self.state.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
     fn chance(&mut self, odds: f64) -> bool {

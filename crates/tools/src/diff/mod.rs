@@ -71,7 +71,8 @@ pub fn over_recording(
     monitor: Monitor<'_>,
 ) -> crate::Result<Comparison> {
     let mut calls = Calls::open(recording, monitor)?;
-    let mut pair = Pair::new(programs, 0);
+    let programs = programs.map(situation::Declarations::of);
+    let mut pair = Pair::new(&programs, 0);
     let mut comparison = Comparison { over: "the recording".into(), ..Comparison::default() };
     while let Some(call) = calls.next_call(pair.old())? {
         let first = pair.make(&call, &mut comparison).map_err(|cause| calls.refusal(cause))?;

@@ -1,15 +1,16 @@
 //! Two worlds that get the same calls.
 
-use temperament_calls::{Call, Id, Json, Refusal};
-use temperament_runtime::{Explanation, Program, Proposal, Seed, World, text};
+use temperament_calls::{Call, Id, Refusal};
+use temperament_runtime::{Explanation, Proposal, Seed, World, text};
 
 use super::Comparison;
 use crate::script::EVENTS_KEPT;
-use crate::situation::{self, Kind, Settable};
+use crate::situation::{self, Declarations};
 
-pub struct Pair([Side; 2]);
+pub struct Pair<'a>([Side<'a>; 2]);
 
-struct Side {
+struct Side<'a> {
+    declarations: &'a Declarations,
     world: World,
     /// How many calls its program couldn't take, and why not the first.
     refused: Option<(usize, String)>,
@@ -17,12 +18,12 @@ struct Side {
 
 type Explanations = [Result<Explanation, String>; 2];
 
-impl Pair {
-    pub fn new(programs: [&Program; 2], seed: u64) -> Pair {
-        Pair(programs.map(|program| {
-            let mut world = World::new(program, Seed(seed));
+impl<'a> Pair<'a> {
+    pub fn new(programs: &'a [Declarations; 2], seed: u64) -> Pair<'a> {
+        Pair(programs.each_ref().map(|declarations| {
+            let mut world = World::new(declarations.program(), Seed(seed));
             world.keep_events(EVENTS_KEPT);
-            Side { world, refused: None }
+            Side { declarations, world, refused: None }
         }))
     }
 
@@ -66,7 +67,7 @@ impl Pair {
     }
 }
 
-impl Side {
+impl Side<'_> {
     /// Only damage is an error: either program may lack what a call names.
     fn make(&mut self, call: &Call) -> Result<(), Refusal> {
         let made = match call {
@@ -85,14 +86,14 @@ impl Side {
 
     /// The items are there, even for a program that lacks one of their fields.
     fn known_fields(&self, call: &Call) -> Call {
-        let (mut call, ir) = (call.clone(), self.world.program().ir());
+        let mut call = call.clone();
         if let Call::See { sense, items, .. } = &mut call {
-            let slots = ir.senses.iter().filter(|it| it.name == *sense).flat_map(|it| &it.fields);
-            let fields: Vec<_> = slots.map(|slot| Settable::of(slot, Kind::Field)).collect();
-            let fits = |name: &String, value: &mut Json| {
-                fields.iter().any(|field| field.name == name && field.takes(ir, value))
-            };
-            items.iter_mut().for_each(|item| item.fields.retain(fits));
+            let fields = self.declarations.fields(sense);
+            for item in items {
+                item.fields.retain(|name, value| {
+                    fields.iter().any(|field| field.name == *name && field.accept(value).is_some())
+                });
+            }
         }
         call
     }

@@ -7,13 +7,13 @@ use temperament_calls::StepAnswer;
 use temperament_compiler::script::Script;
 use temperament_compiler::syntax::ast::Declaration;
 use temperament_compiler::{Compilation, Sources, Span, Variation};
-use temperament_runtime::{Entry, Explanation, Program, text};
+use temperament_runtime::{Entry, Explanation, Program, WorldEvent, text};
 
 use super::{Comparison, FirstChange};
-use crate::Result;
-use crate::script::{self, Happening, Moment, Observer, Runner};
+use crate::script::{self, Runner};
 use crate::situation;
 use crate::words::code;
+use crate::{Moment, Observer, Result};
 
 struct Test<'a> {
     name: &'a str,
@@ -149,13 +149,17 @@ fn distinct_tests([old, new]: [&Compilation; 2]) -> Vec<Test<'_>> {
 }
 
 impl Observer for Log {
-    fn observe(&mut self, moment: Moment<'_>, happening: Happening<'_>) {
-        let Happening::Decided { entry, default, decision, explanation } = happening else {
+    fn event(&mut self, moment: Moment<'_>, event: &WorldEvent) {
+        let (WorldEvent::Decided { entry, decision, .. }, Some(statement)) =
+            (event, moment.statement)
+        else {
             return;
         };
-        self.explanation = self.explanation.take().or_else(|| explanation.cloned());
+        self.explanation = self.explanation.take().or_else(|| moment.explanation.cloned());
+        let default = moment.world.default_entry(moment.agent).ok().flatten();
         let steps = situation::named(moment.world, decision.steps());
-        let key = (moment.statement.span.start - self.start, (!default).then_some(entry));
+        let key =
+            (statement.span.start - self.start, Some(*entry).filter(|it| Some(*it) != default));
         let earlier = self.decisions.entry(key).or_default();
         let same = earlier.last().map(|made| made.choice).filter(|it| self.choices[*it] == steps);
         let choice = same.unwrap_or_else(|| {

@@ -4,20 +4,21 @@
 //! last few changes of choice again, and tries seeds, until the same choice comes out for the same
 //! reasons. Every draft is compiled and played, so the one that is written is known to pass.
 
+use std::collections::BTreeMap;
 use std::mem::{Discriminant, discriminant};
 
-use temperament_calls::{Call, Json, Number, StepAnswer};
+use temperament_calls::{Call, Item, Json, Number, StepAnswer};
 use temperament_compiler::script::Script;
 use temperament_compiler::{Compilation, FileId, format::format};
 use temperament_runtime::explanation::Verdict;
-use temperament_runtime::ir::{Ir, Op, Type};
+use temperament_runtime::inspect::Type;
 use temperament_runtime::limits;
-use temperament_runtime::{Explanation, Program, text};
+use temperament_runtime::{Explanation, Program, WorldEvent, text};
 
 use super::moment::{Moment, Transition};
-use crate::script::{self, Happening, Limits, Observer};
-use crate::situation::{self, EXACT, FIRST, Kind, Settable, State};
-use crate::{Error, Monitor, Result};
+use crate::script::{self, Limits};
+use crate::situation::{self, Declarations, EXACT, FIRST, Kind, Settable, Situation};
+use crate::{Error, Monitor, Observer, Result};
 
 /// Seeds are tried until the game's throw should have come up this many times.
 const THROWS_EXPECTED: f64 = 12.0;
@@ -32,14 +33,14 @@ pub fn as_test(
 ) -> Result<String> {
     let time = text::duration(moment.elapsed);
     let name = format!("agent {} at {time} of a recording", moment.agent.0);
-    Writer { moment, name, source, ir: program.ir(), monitor }.write()
+    Writer { moment, name, source, declarations: Declarations::of(program), monitor }.write()
 }
 
 struct Writer<'a> {
     moment: &'a Moment,
     name: String,
     source: &'a Compilation,
-    ir: &'a Ir,
+    declarations: Declarations,
     monitor: Monitor<'a>,
 }
 
@@ -86,7 +87,7 @@ impl Writer<'_> {
     /// With exact numbers only if readable ones won't pass.
     fn draft(&self, transitions: &[&Transition]) -> Result<Option<Draft>> {
         for digits in [self.readable_digits(), EXACT] {
-            let mut lines = situation::statements(&calls(self.ir, transitions), digits);
+            let mut lines = situation::statements(&calls(&self.declarations, transitions), digits);
             lines.push(self.expectation());
             let Some((seed, is_faithful)) = self.best_seed(&lines)? else { continue };
             let mut notes = vec![limitation(transitions.len() - 1)];
@@ -120,7 +121,7 @@ impl Writer<'_> {
 
     fn without_expectation(&self) -> Result<String> {
         let last: Vec<_> = self.moment.transitions.last().into_iter().collect();
-        let mut calls = calls(self.ir, &last);
+        let mut calls = calls(&self.declarations, &last);
         calls.extend(last.iter().map(|transition| transition.call.clone()));
         let mut lines = situation::statements(&calls, self.readable_digits());
         lines.push(format!("// {}", self.expectation()));
@@ -148,7 +149,7 @@ impl Writer<'_> {
         let chosen = candidates.filter(|candidate| candidate.verdict == Verdict::Chosen);
         let mut odds: f64 = chosen.filter_map(|candidate| candidate.odds).product();
         // An explanation has no odds for `chance`, `random` and `quirk`.
-        if self.ir.nodes.iter().any(|node| matches!(node.0, Op::Die { .. } | Op::Quirk(_))) {
+        if self.declarations.reads.dice {
             odds *= 0.1;
         }
         if odds < 1.0 { (THROWS_EXPECTED / odds).min(MOST_SEEDS) as u64 } else { 1 }
@@ -163,12 +164,13 @@ impl Writer<'_> {
     fn expectation(&self) -> String {
         let qualified = |step: &StepAnswer| {
             let mut step = step.clone();
-            let action = self.ir.actions.iter().find(|action| action.name == step.action);
+            let action =
+                self.declarations.schema.actions.iter().find(|action| action.name == step.action);
             for (argument, ty) in
                 step.args.iter_mut().zip(action.iter().flat_map(|it| &it.parameters))
             {
                 if let (Json::Word(word), Type::Enum(of)) = (argument, ty) {
-                    *word = format!("{}.{word}", self.ir.enums[*of as usize].name);
+                    *word = format!("{of}.{word}");
                 }
             }
             step
@@ -197,9 +199,9 @@ impl Writer<'_> {
 }
 
 impl Observer for Latest {
-    fn observe(&mut self, _: script::Moment<'_>, happening: Happening<'_>) {
-        if let Happening::Decided { explanation, .. } = happening {
-            self.0 = explanation.cloned();
+    fn event(&mut self, moment: crate::Moment<'_>, event: &WorldEvent) {
+        if let WorldEvent::Decided { .. } = event {
+            self.0 = moment.explanation.cloned();
         }
     }
 
@@ -221,81 +223,91 @@ fn passed(draft: &Compilation, seed: u64) -> Option<Explanation> {
 }
 
 /// Everything up to the last transition, leaving out values that are so already.
-fn calls(ir: &Ir, transitions: &[&Transition]) -> Vec<Call> {
-    let (mut calls, mut said, mut before) = (Vec::new(), Vec::new(), None::<State>);
-    for transition in transitions {
-        let state = State::of(&transition.save);
-        if before.is_none() {
-            calls.push(Call::Spawn { agent: FIRST, archetype: state.archetype.clone() });
-            said = at_spawn(ir, &state.archetype);
+fn calls(declarations: &Declarations, transitions: &[&Transition]) -> Vec<Call> {
+    let Some(Transition { state: Situation { archetype, .. }, .. }) = transitions.first() else {
+        return Vec::new();
+    };
+    let settables = declarations.settables(archetype);
+    let mut calls = vec![Call::spawn(FIRST, archetype)];
+    let mut said = at_spawn(declarations, &settables);
+    let mut before = None;
+    for Transition { call, state } in transitions {
+        calls.extend(time_between(declarations, before, state));
+        calls.extend(dial(declarations, &settables, state));
+        for settable in &settables {
+            let value = state.values.get(&settable.name).and_then(|it| settable.accept(it));
+            let Some(set) = value.map(|value| settable.set(FIRST, value)) else { continue };
+            let drifts = matches!(settable.kind, Kind::Tank | Kind::Memory);
+            if said.insert(&settable.name, set.clone()).as_ref() != Some(&set) || drifts {
+                calls.push(set);
+            }
         }
-        calls.extend(time_between(ir, before.as_ref(), &state));
-        let settings = settings(ir, transition, &state);
-        let news = settings.iter().filter(|(call, drifts)| *drifts || !said.contains(call));
-        calls.extend(news.map(|(call, _)| call).chain([&transition.call]).cloned());
-        (said, before) = (settings.into_iter().map(|(call, _)| call).collect(), Some(state));
+        for (sense, fields) in &declarations.senses {
+            let see = see(sense, fields, state.senses.get(sense).map_or(&[], Vec::as_slice));
+            if said.insert(sense, see.clone()).as_ref() != Some(&see) {
+                calls.push(see);
+            }
+        }
+        calls.push(call.clone());
+        before = Some(state);
     }
     calls.pop();
     calls
 }
 
-/// What goes without saying. A trait that is left alone follows the file, so the test will feel
-/// an edit to it.
-fn at_spawn(ir: &Ir, archetype: &str) -> Vec<Call> {
-    let settables = situation::settables(ir, archetype);
+/// What goes without saying, by name. A trait that is left alone follows the file, so the test will
+/// feel an edit to it.
+fn at_spawn<'a>(
+    declarations: &'a Declarations,
+    settables: &'a [Settable],
+) -> BTreeMap<&'a String, Call> {
     let fixed = settables.iter().filter(|it| it.kind != Kind::Trait { is_rolled: true });
-    let see = |sense: String| Call::See { agent: FIRST, sense, items: Vec::new() };
-    let senses = ir.senses.iter().map(|sense| see(sense.name.clone()));
-    fixed.map(|it| it.set(FIRST, it.default_value(ir))).chain(senses).collect()
+    let senses = declarations.senses.iter().map(|(sense, _)| (sense, see(sense, &[], &[])));
+    fixed.map(|it| (&it.name, it.set(FIRST, it.default.clone()))).chain(senses).collect()
 }
 
-/// The calls that make a transition's state, each with whether the value drifts as a test plays.
-fn settings(ir: &Ir, transition: &Transition, state: &State) -> Vec<(Call, bool)> {
-    let settables = situation::settables(ir, &state.archetype);
-    let (reads_time, reads_day) = situation::reads_dial(ir);
+/// Sets what the program reads of the dial, unless a value of its own has taken that name.
+fn dial(declarations: &Declarations, settables: &[Settable], state: &Situation) -> Vec<Call> {
     let is_free = |name| !settables.iter().any(|settable| settable.name == name);
     let mut calls = Vec::new();
-    if reads_time && is_free("time") {
-        calls.push((Call::Dial { time: Some(Number(transition.time)), day: None }, true));
+    if declarations.reads.time && is_free("time") {
+        calls.push(Call::Dial { time: Some(Number(state.time)), day: None });
     }
-    if reads_day && is_free("day") {
-        calls.push((Call::Dial { time: None, day: Some(Number(transition.day)) }, true));
-    }
-    for settable in &settables {
-        let values = if settable.kind == Kind::World { &transition.worlds } else { &state.values };
-        let value = values.get(settable.name).filter(|value| settable.takes(ir, value));
-        let drifts = matches!(settable.kind, Kind::Tank | Kind::Memory);
-        calls.extend(value.map(|value| (settable.set(FIRST, value.clone()), drifts)));
-    }
-    for sense in &ir.senses {
-        let mut items = state.senses.get(&sense.name).cloned().unwrap_or_default();
-        let fields = sense.fields.iter().map(|slot| Settable::of(slot, Kind::Field));
-        let is_telling = |field: &Settable<'_>| {
-            let mut column = items.iter().filter_map(|item| item.fields.get(field.name));
-            column.any(|value| field.takes(ir, value) && *value != field.default_value(ir))
-        };
-        let shown: Vec<_> = fields.filter(is_telling).map(|field| field.name).collect();
-        for item in &mut items {
-            item.fields.retain(|name, _| shown.contains(&name.as_str()));
-        }
-        calls.push((Call::See { agent: FIRST, sense: sense.name.clone(), items }, false));
+    if declarations.reads.day && is_free("day") {
+        calls.push(Call::Dial { time: None, day: Some(Number(state.day)) });
     }
     calls
 }
 
+/// Leaves out the fields that are at their default in every item.
+fn see(sense: &str, fields: &[Settable], items: &[Item]) -> Call {
+    let mut shown: Vec<_> =
+        items.iter().map(|item| Item { id: item.id, fields: BTreeMap::new() }).collect();
+    for field in fields {
+        let column = items.iter().map(|item| field.accept(item.fields.get(&field.name)?));
+        if column.clone().flatten().any(|value| value != field.default) {
+            for (item, value) in shown.iter_mut().zip(column) {
+                item.fields.extend(value.map(|value| (field.name.clone(), value)));
+            }
+        }
+    }
+    Call::See { agent: FIRST, sense: sense.into(), items: shown }
+}
+
 /// Waits from one state to the next. Each event that `since` asks about comes on time, but dry.
-fn time_between(ir: &Ir, before: Option<&State>, state: &State) -> Vec<Call> {
-    let is_asked = |name: &str| {
-        ir.nodes
-            .iter()
-            .any(|node| matches!(node.0, Op::Since(it) if ir.events[it as usize] == name))
-    };
+fn time_between(
+    declarations: &Declarations,
+    before: Option<&Situation>,
+    state: &Situation,
+) -> Vec<Call> {
+    let is_asked = |name: &str| declarations.reads.events.contains(name);
     let is_new = |name: &str, then| before.is_none_or(|it| it.events.get(name) != Some(then));
     let events = state.events.iter().filter(|(name, then)| is_new(name, then) && is_asked(name));
     let mut stops: Vec<_> = events.map(|(name, then)| (*then, Some(name))).collect();
     stops.sort();
     stops.push((state.clock, None));
-    let (mut calls, mut now) = (Vec::new(), before.map_or(stops[0].0, |it| it.clock));
+    let mut calls = Vec::new();
+    let mut now = before.map_or(stops[0].0, |it| it.clock);
     for (then, event) in stops {
         if then > now {
             calls.push(Call::Advance { agent: None, seconds: Number(limits::seconds(then - now)) });

@@ -10,10 +10,10 @@ use std::path::Path;
 
 use temperament_calls::recording::{Reader, restore};
 use temperament_calls::{Call, Id, Refusal};
-use temperament_runtime::{Decision, Program, Seed, World};
+use temperament_runtime::{Agent, Decision, Key, Program, Seed, World};
 
 use crate::script::EVENTS_KEPT;
-use crate::{Error, Monitor, Result, diff, situation};
+use crate::{Error, Monitor, Observer, Result, diff, situation};
 pub use as_test::as_test;
 pub use audit::{AgentSummary, Audit, Ran, Wanted};
 pub use moment::Moment;
@@ -142,6 +142,44 @@ impl<'a> Playback<'a> {
         make().map_err(|cause| self.calls.refusal(cause))
     }
 
+    /// Plays it all, and tells the observer what reaches the followed agents. What reaches the whole
+    /// world is told once for each of them that is alive, and a load for each that was.
+    pub fn tell(mut self, followed: &[Key], observer: &mut dyn Observer) -> Result<()> {
+        let follower = self.world.follow();
+        while let Some(call) = self.next_call()? {
+            let explanation = situation::decider(&call)
+                .filter(|(key, _)| followed.contains(&Key(key.0)) && observer.wants_explanation())
+                .and_then(|(key, entry)| situation::find(&self.world, key, entry).ok())
+                .and_then(|(agent, entry)| self.world.explain(agent, entry).ok());
+            let is_load = matches!(call, Call::Restore { .. });
+            let before_load = if is_load { self.living(followed) } else { Vec::new() };
+            self.make(&call)?;
+            for event in self.world.events(&follower).unwrap_or_default() {
+                let reached = match event.agent() {
+                    Some(agent) if followed.contains(&agent.key()) => vec![agent],
+                    Some(_) => Vec::new(),
+                    None if is_load => before_load.clone(),
+                    None => self.living(followed),
+                };
+                for agent in reached {
+                    let moment = crate::Moment {
+                        world: &self.world,
+                        agent,
+                        elapsed: self.elapsed(),
+                        statement: None,
+                        explanation: explanation.as_ref(),
+                    };
+                    observer.event(moment, &event);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn living(&self, keys: &[Key]) -> Vec<Agent> {
+        keys.iter().flat_map(|key| self.world.agent(*key)).collect()
+    }
+
     pub fn is_running_file(&self) -> bool {
         std::ptr::eq(self.world.program().ir(), self.file.ir())
     }
@@ -152,7 +190,7 @@ impl<'a> Playback<'a> {
 }
 
 /// The one agent that a call names.
-pub fn subject(call: &Call) -> Option<Id> {
+fn subject(call: &Call) -> Option<Id> {
     match call {
         Call::Spawn { agent, .. }
         | Call::Despawn { agent }

@@ -1,15 +1,15 @@
 //! A recorded decision, and the agent's changes of choice that led to it.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
-use temperament_calls::{Call, DecisionAnswer, Ending, Id, Json, recording};
-use temperament_runtime::ir::Constant;
-use temperament_runtime::{Explanation, Key, Save, World};
+use temperament_calls::{Call, DecisionAnswer, Ending, Id, recording};
+use temperament_runtime::inspect::Schema;
+use temperament_runtime::{Explanation, Key, World};
 
 use super::audit::Wanted;
 use super::{Playback, subject};
 use crate::Result;
-use crate::situation::{self, FIRST};
+use crate::situation::{self, FIRST, Situation};
 
 /// The most earlier decisions, finishes and failures that a test can play again.
 const TRANSITIONS_KEPT: usize = 8;
@@ -32,25 +32,27 @@ pub struct Moment {
 /// A call that changed the agent's choice, and the state that it met.
 pub(super) struct Transition {
     pub call: Call,
-    pub save: Save,
-    pub worlds: BTreeMap<String, Json>,
-    pub time: f64,
-    pub day: f64,
+    pub state: Situation,
 }
 
 impl Moment {
     /// Plays up to the wanted decision, which is on `line`.
     pub fn at(mut playback: Playback<'_>, wanted: &Wanted, line: u64) -> Result<Moment> {
         let mut transitions = VecDeque::new();
+        let mut schema = playback.world.program().schema();
         while let Some(call) = playback.next_call()? {
             let is_own = subject(&call) == Some(wanted.agent);
-            let transition = is_own.then(|| Transition::before(&playback.world, &call)).flatten();
+            let transition =
+                is_own.then(|| Transition::before(&playback.world, &schema, &call)).flatten();
             let is_it = playback.calls.line == line && wanted.admits(&playback, &call);
             let explanation = is_it.then(|| {
                 let (agent, entry) = situation::find(&playback.world, wanted.agent, &wanted.entry)?;
                 playback.world.explain(agent, entry)
             });
             let decision = playback.make(&call)?;
+            if let Call::Program { .. } = call {
+                schema = playback.world.program().schema();
+            }
             if matches!(call, Call::Restore { .. })
                 || is_own && matches!(call, Call::Despawn { .. })
             {
@@ -80,7 +82,7 @@ impl Moment {
 }
 
 impl Transition {
-    fn before(world: &World, call: &Call) -> Option<Transition> {
+    fn before(world: &World, schema: &Schema, call: &Call) -> Option<Transition> {
         let key = subject(call)?;
         let entry = |name| situation::unless_default(world, key, name);
         let ending = |it: &Ending| Ending {
@@ -93,24 +95,7 @@ impl Transition {
             Call::Fail(it) => Call::Fail(ending(it)),
             _ => situation::decide(FIRST, entry(situation::decider(call)?.1)),
         };
-        let save = world.save_agent(world.agent(Key(key.0)).ok()?).ok()?;
-        let ir = world.program().ir();
-        let worlds = ir.worlds.iter().filter_map(|slot| {
-            let value = world.get_world(world.var(&slot.name).ok()?).ok()?;
-            let value = match (Json::from_value(value, world), slot.default) {
-                (Json::Word(word), Constant::Variant(of, _)) => {
-                    Json::Word(format!("{}.{word}", ir.enums[of as usize].name))
-                }
-                (value, _) => value,
-            };
-            Some((slot.name.clone(), value))
-        });
-        Some(Transition {
-            call: transition,
-            save,
-            worlds: worlds.collect(),
-            time: world.time(),
-            day: world.day(),
-        })
+        let state = Situation::of(world, schema, world.agent(Key(key.0)).ok()?).ok()?;
+        Some(Transition { call: transition, state })
     }
 }

@@ -4,7 +4,7 @@ use temperament_compiler::script::{ExpectedStep, Operand, Statement};
 use temperament_runtime::{Step, Value, text};
 
 use super::player::Player;
-use super::{Failure, Happening, Played, Stop};
+use super::{Failure, Played, Stop};
 use crate::words;
 
 /// The error that `==` allows, relative where the numbers exceed 1.
@@ -18,7 +18,7 @@ impl Player<'_> {
         sides: Option<&(Operand, Operand)>,
     ) -> Played {
         if self.truth(condition)? {
-            self.tell(at, Happening::Met);
+            self.met(at);
             return Ok(());
         }
         let mut failure = Failure::new(at.span, "this is false");
@@ -38,7 +38,7 @@ impl Player<'_> {
         let (a, b) = (self.number(left)?, self.number(right)?);
         let within = within.map(|within| self.number(within)).transpose()?;
         if within.map_or(near(a, b), |allowed| is_within(a, b, allowed)) {
-            self.tell(at, Happening::Met);
+            self.met(at);
             return Ok(());
         }
         let gap = text::number((a - b).abs());
@@ -64,7 +64,7 @@ impl Player<'_> {
             same = same && self.is_step(step, expected)?;
         }
         if same {
-            self.tell(at, Happening::Met);
+            self.met(at);
             return Ok(());
         }
         let chosen = words::choice(self.world, decision.steps());

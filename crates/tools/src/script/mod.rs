@@ -2,18 +2,16 @@
 
 mod budget;
 mod expect;
-mod observer;
 mod player;
 
 use temperament_compiler::script::Script;
 use temperament_compiler::{Sources, Span};
 use temperament_runtime::limits::{MAX_TEST_STEPS, MAX_WORK};
-use temperament_runtime::{Entry, Explanation, Fault, Key, Program, Value, World, text};
+use temperament_runtime::{Entry, Explanation, Fault, Key, Limit, Program, Value, World, text};
 
-pub use observer::{Happening, Moment, Observer};
 use player::Player;
 
-use crate::{Error, Monitor};
+use crate::{Error, Monitor, Observer};
 
 /// How many recent events an explanation can show.
 pub const EVENTS_KEPT: usize = 6;
@@ -139,8 +137,8 @@ impl Stop {
 
 impl From<temperament_runtime::Error> for Stop {
     fn from(error: temperament_runtime::Error) -> Stop {
-        let message = error.to_string();
-        let advice = if message.contains("work limit") { "; `--max-work` raises it" } else { "" };
-        Stop::Refused(message + advice)
+        let advice =
+            if error.limit() == Some(Limit::Work) { "; `--max-work` raises it" } else { "" };
+        Stop::Refused(format!("{error}{advice}"))
     }
 }

@@ -6,12 +6,13 @@ use temperament_compiler::script::{
     self, Command, Computed, Item, Operand, Script, Statement, Subject,
 };
 use temperament_runtime::{
-    Action, Agent, Decision, Entry, Explanation, Key, Program, Seed, Ticket, Value, Var, World,
+    Action, Agent, Decision, Entry, Explanation, Follower, Key, Program, Seed, Ticket, Value, Var,
+    World, WorldEvent,
 };
 
 use super::budget::{Budget, Cost, Ticks};
-use super::{EVENTS_KEPT, Failure, Happening, Moment, Observer, Outcome, Played, Runner, Stop};
-use crate::{Error, Monitor, Progress};
+use super::{EVENTS_KEPT, Failure, Outcome, Played, Runner, Stop};
+use crate::{Error, Moment, Monitor, Observer, Progress};
 
 /// Steps, decisions and rounds between two reports of progress.
 const REPORT_EVERY: u64 = 64;
@@ -20,6 +21,7 @@ const STAGE_KEY: Key = Key(0);
 pub(super) struct Player<'a> {
     pub world: &'a mut World,
     observer: &'a mut dyn Observer,
+    follower: Option<Follower>,
     name: &'a str,
     monitor: Monitor<'a>,
     budget: Budget,
@@ -92,6 +94,7 @@ impl<'a> Player<'a> {
             .collect::<Played<_>>()?;
         Ok(Player {
             agent: world.spawn(script::STAGE, STAGE_KEY)?,
+            follower: observer.wants_events().then(|| world.follow()),
             world,
             observer,
             name: &script.name,
@@ -125,7 +128,7 @@ impl<'a> Player<'a> {
                     (event, Some(amount)) => self.world.emit_amount(self.agent, event, amount)?,
                     (event, None) => self.world.emit(self.agent, event)?,
                 }
-                self.tell(at, Happening::Emitted { event, amount });
+                self.tell(at, None);
             }
             Command::Wait { duration } => {
                 let duration = self.finite_duration(duration)?;
@@ -135,12 +138,12 @@ impl<'a> Player<'a> {
             Command::Finish { entry } => {
                 let entry = self.clear(self.track(entry)?);
                 self.world.finish_in(self.agent, entry)?;
-                self.tell(at, Happening::Finished { entry });
+                self.tell(at, None);
             }
             Command::Fail { entry } => {
                 let entry = self.clear(self.track(entry)?);
                 self.world.fail_in(self.agent, entry)?;
-                self.tell(at, Happening::Failed { entry });
+                self.tell(at, None);
             }
             Command::Run { duration, every, until } => {
                 self.tallied(|player| player.run(at, duration, every.as_ref(), until.as_ref()))?;
@@ -165,27 +168,22 @@ impl<'a> Player<'a> {
 
     fn spawn(&mut self, at: &Statement, archetype: &str) -> Played {
         self.agent = self.world.spawn(archetype, Key(self.agent.key().0 + 1))?;
-        let entries = self.world.entries(self.agent)?;
-        let main = entries.iter().position(|&entry| self.world.name(entry) == "main");
-        let track = |(at, entry)| Track { entry, default: at == main.unwrap_or(0), current: None };
-        self.entries = entries.into_iter().enumerate().map(track).collect();
-        self.tell(at, Happening::Spawned);
+        let default = self.world.default_entry(self.agent)?;
+        let track = |entry| Track { entry, default: Some(entry) == default, current: None };
+        self.entries = self.world.entries(self.agent)?.into_iter().map(track).collect();
+        self.tell(at, None);
         Ok(())
     }
 
     fn set(&mut self, at: &Statement, subject: &Subject, operand: &Operand) -> Played {
         let value = self.value(operand)?;
-        let name = match subject {
-            Subject::Agent(name) => {
-                self.world.set(self.agent, self.world.var(name)?, value).map(|()| name.as_str())
-            }
-            Subject::World(name) => {
-                self.world.set_world(self.world.var(name)?, value).map(|()| name.as_str())
-            }
-            Subject::Time => self.world.set_time(as_number(value)?).map(|()| "time"),
-            Subject::Day => self.world.set_day(as_number(value)?).map(|()| "day"),
-        }?;
-        self.tell(at, Happening::Set { name, value });
+        match subject {
+            Subject::Agent(name) => self.world.set(self.agent, self.world.var(name)?, value)?,
+            Subject::World(name) => self.world.set_world(self.world.var(name)?, value)?,
+            Subject::Time => self.world.set_time(as_number(value)?)?,
+            Subject::Day => self.world.set_day(as_number(value)?)?,
+        }
+        self.tell(at, None);
         Ok(())
     }
 
@@ -193,12 +191,11 @@ impl<'a> Player<'a> {
         let sense = self.world.sense(name)?;
         let fields = fields.iter().map(|field| self.world.field(sense, field));
         let fields = fields.collect::<Result<Vec<_>, _>>()?;
-        let ids: Vec<u64> = items.iter().map(|item| item.id).collect();
         let rows = (items.iter())
             .map(|item| item.values.iter().map(|value| self.value(value)).collect())
             .collect::<Played<Vec<Vec<Value>>>>()?;
-        self.world.see(self.agent, sense, &fields, ids.iter().copied().zip(rows))?;
-        self.tell(at, Happening::Saw { sense: name, ids: &ids });
+        self.world.see(self.agent, sense, &fields, items.iter().map(|item| item.id).zip(rows))?;
+        self.tell(at, None);
         Ok(())
     }
 
@@ -254,14 +251,14 @@ impl<'a> Player<'a> {
         }
         self.begin_tally();
         self.running = self.elapsed..Ticks(self.elapsed.0.saturating_add(left.0));
-        self.tell(at, Happening::Running { steps });
+        self.observer.running(steps);
         while left > Ticks(0) {
             self.finish_what_is_due(at)?;
             for track in 0..self.entries.len() {
                 self.decide(at, track, None)?;
             }
             if until.map_or(Ok(false), |until| self.truth(until))? {
-                self.tell(at, Happening::Met);
+                self.met(at);
                 return Ok(());
             }
             let step = every.min(left);
@@ -279,9 +276,9 @@ impl<'a> Player<'a> {
             let Some((ticket, action, since)) = self.entries[track].current else { continue };
             let lasted = Ticks(self.elapsed.0 - since.0);
             if self.finish_after.iter().any(|&(named, after)| named == action && lasted >= after) {
-                let entry = self.clear(track);
+                self.clear(track);
                 self.world.finish(self.agent, ticket)?;
-                self.tell(at, Happening::Finished { entry });
+                self.tell(at, None);
             }
         }
         Ok(())
@@ -291,7 +288,7 @@ impl<'a> Player<'a> {
         self.spend(Cost::STEP)?;
         self.world.advance(time.seconds())?;
         self.elapsed.0 = self.elapsed.0.saturating_add(time.0);
-        self.tell(at, Happening::Advanced { seconds: time.seconds() });
+        self.tell(at, None);
         Ok(())
     }
 
@@ -344,7 +341,7 @@ impl<'a> Player<'a> {
                 *count += u64::from(decision.steps().any(|step| step.action == *action));
             }
         }
-        self.tell(at, Happening::Decided { entry, default, decision: &decision, explanation });
+        self.tell(at, explanation);
         Ok(decision)
     }
 
@@ -365,10 +362,33 @@ impl<'a> Player<'a> {
         self.entries[track].entry
     }
 
-    pub fn tell(&mut self, statement: &Statement, happening: Happening<'_>) {
-        let elapsed = self.elapsed.seconds();
-        let moment = Moment { world: self.world, agent: self.agent, elapsed, statement };
-        self.observer.observe(moment, happening);
+    /// Hands the observer the events of the latest call.
+    fn tell(&mut self, at: &Statement, explanation: Option<&Explanation>) {
+        let Some(follower) = &self.follower else { return };
+        for event in self.world.events(follower).unwrap_or_default() {
+            if matches!(event, WorldEvent::Set { var, .. } if script::is_hidden(self.world.name(var)))
+            {
+                continue;
+            }
+            let (observer, moment) = self.moment(at);
+            observer.event(Moment { explanation, ..moment }, &event);
+        }
+    }
+
+    pub fn met(&mut self, at: &Statement) {
+        let (observer, moment) = self.moment(at);
+        observer.met(moment);
+    }
+
+    fn moment<'m>(&'m mut self, at: &'m Statement) -> (&'m mut dyn Observer, Moment<'m>) {
+        let moment = Moment {
+            world: self.world,
+            agent: self.agent,
+            elapsed: self.elapsed.seconds(),
+            statement: Some(at),
+            explanation: None,
+        };
+        (self.observer, moment)
     }
 
     pub fn value(&mut self, operand: &Operand) -> Played<Value> {

@@ -1,11 +1,12 @@
 //! A value to vary, as the command line names it: `bravery`, `enemies.distance=0..50`, `time`.
 
+use std::ops::RangeInclusive;
+
 use temperament_calls::{Id, Json};
-use temperament_runtime::ir::{Constant, Ir, Range};
 use temperament_runtime::text;
 
 use crate::Error;
-use crate::situation::{self, Kind, Settable, State};
+use crate::situation::{self, Declarations, Kind, Settable, Situation};
 
 const DAY: f64 = 86_400.0;
 /// Within these, no step overflows or rounds to nothing. The second is relative above 1.
@@ -40,16 +41,17 @@ pub enum Subject {
 }
 
 impl Axis {
-    pub(super) fn parse(text: &str, ir: &Ir, state: &State) -> Result<Axis, Error> {
+    pub(super) fn parse(
+        text: &str,
+        declarations: &Declarations,
+        state: &Situation,
+    ) -> Result<Axis, Error> {
         let (name, asked) =
             text.split_once('=').map_or((text, None), |(name, it)| (name, Some(it)));
         let refuse = |cause: String| Error::new(format!("can't vary `{name}`: {cause}"));
-        let (subject, settable, coordinate) = resolve(name, ir, state).map_err(refuse)?;
-        let choices = settable.as_ref().map(|it| it.choices(ir)).unwrap_or_default();
-        let declared = match (&subject, &settable) {
-            (_, Some(settable)) => settable.range,
-            _ => Range { low: 0.0, high: f64::INFINITY },
-        };
+        let (subject, settable, coordinate) = resolve(name, declarations, state).map_err(refuse)?;
+        let choices = settable.as_ref().map(|it| it.choices.clone()).unwrap_or_default();
+        let declared = settable.map_or(0.0..=f64::INFINITY, |settable| settable.range);
         let (low, high) = match (asked, &subject) {
             (Some(_), _) if !choices.is_empty() => {
                 return Err(refuse("it isn't a number, so it takes no range".into()));
@@ -123,42 +125,40 @@ impl Axis {
     }
 }
 
-type Resolved<'a> = (Subject, Option<Settable<'a>>, Option<usize>);
+type Resolved = (Subject, Option<Settable>, Option<usize>);
 
-fn resolve<'a>(name: &str, ir: &'a Ir, state: &State) -> Result<Resolved<'a>, String> {
-    let (parts, settables) =
-        (name.split('.').collect::<Vec<_>>(), situation::settables(ir, &state.archetype));
+fn resolve(name: &str, declarations: &Declarations, state: &Situation) -> Result<Resolved, String> {
+    let parts: Vec<_> = name.split('.').collect();
+    let settables = declarations.settables(&state.archetype);
     let settable = settables.iter().find(|settable| settable.name == parts[0]);
-    let sense = ir.senses.iter().find(|sense| sense.name == parts[0]);
+    let sense = declarations.senses.iter().find(|(sense, _)| sense == parts[0]);
+    let in_full = |(sense, fields): &(String, Vec<Settable>)| -> Vec<_> {
+        fields.iter().map(|field| format!("{sense}.{}", field.name)).collect()
+    };
     let (subject, settable, rest) = match (settable, sense, name) {
-        (Some(it), ..) => (Subject::Value(it.name.into(), it.kind), it.clone(), &parts[1..]),
-        (_, Some(sense), _) => {
+        (Some(it), ..) => (Subject::Value(it.name.clone(), it.kind), it.clone(), &parts[1..]),
+        (_, Some(found @ (sense, fields)), _) => {
             let item = parts.get(1).and_then(|id| id.parse().ok()).map(Id);
             let rest = &parts[1 + usize::from(item.is_some())..];
-            let Some(slot) = sense.fields.iter().find(|slot| rest.first() == Some(&&*slot.name))
-            else {
-                let fields =
-                    sense.fields.iter().map(|slot| format!("{}.{}", sense.name, slot.name));
+            let Some(field) = fields.iter().find(|it| rest.first() == Some(&&*it.name)) else {
                 return Err(format!(
                     "name one of the sense's fields: {}",
-                    fields.collect::<Vec<_>>().join(", ")
+                    in_full(found).join(", ")
                 ));
             };
-            let mut items = state.senses.get(&sense.name).into_iter().flatten();
+            let mut items = state.senses.get(sense).into_iter().flatten();
             if !items.any(|seen| item.is_none_or(|id| id == seen.id)) {
                 let item = item.map_or("no item".into(), |id| format!("no item {}", id.0));
-                return Err(format!("`{}` has {item} at that point of the test", sense.name));
+                return Err(format!("`{sense}` has {item} at that point of the test"));
             }
-            let (sense, field) = (sense.name.clone(), slot.name.clone());
-            (Subject::Field { sense, item, field }, Settable::of(slot, Kind::Field), &rest[1..])
+            let subject = Subject::Field { sense: sense.clone(), item, field: field.name.clone() };
+            (subject, field.clone(), &rest[1..])
         }
         (.., "time") => return Ok((Subject::Time, None, None)),
         (.., "day") => return Ok((Subject::Day, None, None)),
         (.., "wait") => return Ok((Subject::Wait, None, None)),
         _ => {
-            let fields = ir.senses.iter().flat_map(|sense| {
-                sense.fields.iter().map(|slot| format!("{}.{}", sense.name, slot.name))
-            });
+            let fields = declarations.senses.iter().flat_map(in_full);
             let names = settables.iter().map(|it| it.name.to_owned()).chain(fields);
             let names: Vec<_> = names.chain(["time", "day", "wait"].map(String::from)).collect();
             return Err(format!(
@@ -169,9 +169,9 @@ fn resolve<'a>(name: &str, ir: &'a Ir, state: &State) -> Result<Resolved<'a>, St
         }
     };
     let coordinate = COORDINATES.iter().position(|axis| rest == [*axis]);
-    match (settable.default, coordinate) {
-        (Constant::Point(..), Some(_)) => Ok((subject, Some(settable), coordinate)),
-        (Constant::Point(..), None) => {
+    match (&settable.default, coordinate) {
+        (Json::Point(_), Some(_)) => Ok((subject, Some(settable), coordinate)),
+        (Json::Point(_), None) => {
             Err(format!("`{}` is a point; vary its `.x`, `.y` or `.z`", settable.name))
         }
         _ if rest.is_empty() => Ok((subject, Some(settable), None)),
@@ -179,17 +179,17 @@ fn resolve<'a>(name: &str, ir: &'a Ir, state: &State) -> Result<Resolved<'a>, St
     }
 }
 
-fn range(text: &str, declared: Range, is_time: bool) -> Result<(f64, f64), String> {
+fn range(text: &str, declared: RangeInclusive<f64>, is_time: bool) -> Result<(f64, f64), String> {
     let end = |text| if is_time && text == "24:00" { Some(DAY) } else { situation::quantity(text) };
     let ends = text.split_once("..").and_then(|(low, high)| end(low).zip(end(high)));
     let (low, high) =
         ends.ok_or(format!("`{text}` isn't a range such as 0..100 or 06:00..22:00"))?;
-    if low < declared.low || high > declared.high {
+    if low < *declared.start() || high > *declared.end() {
         let end = |end: f64| if end.is_finite() { text::number(end) } else { String::new() };
         return Err(format!(
             "`{text}` goes beyond its range, {}..{}",
-            end(declared.low),
-            end(declared.high)
+            end(*declared.start()),
+            end(*declared.end())
         ));
     }
     // Like a window, a stretch of the day runs forward round the dial.
@@ -197,7 +197,8 @@ fn range(text: &str, declared: Range, is_time: bool) -> Result<(f64, f64), Strin
 }
 
 /// An open end reaches twice as far as the test's own value, and at least 100.
-fn closed(Range { low, high }: Range, size: f64) -> (f64, f64) {
+fn closed(declared: RangeInclusive<f64>, size: f64) -> (f64, f64) {
+    let (low, high) = declared.into_inner();
     let reach = situation::rounded((2.0 * size).max(100.0), 2);
     match (low.is_finite(), high.is_finite()) {
         (true, true) => (low, high),
@@ -207,7 +208,7 @@ fn closed(Range { low, high }: Range, size: f64) -> (f64, f64) {
     }
 }
 
-fn size(subject: &Subject, coordinate: Option<usize>, state: &State) -> f64 {
+fn size(subject: &Subject, coordinate: Option<usize>, state: &Situation) -> f64 {
     let values: Vec<&Json> = match subject {
         Subject::Value(name, _) => state.values.get(name).into_iter().collect(),
         Subject::Field { sense, field, .. } => {

@@ -1,7 +1,5 @@
 //! A map as CSV.
 
-use std::borrow::Cow;
-
 use temperament_runtime::text;
 
 use super::Map;
@@ -10,14 +8,8 @@ use super::axis::{Axis, Subject};
 /// After those of the axes.
 const COLUMNS: [&str; 3] = ["choice", "score", "threshold"];
 
-/// Whether a file that starts with this line is an earlier sweep. Rain tables are CSV files too.
-pub fn is_csv(header: &[u8]) -> bool {
-    let header = String::from_utf8_lossy(header);
-    COLUMNS.iter().all(|column| header.contains(column))
-}
-
 /// A record for each sample and each threshold, in order.
-pub fn csv(map: &Map, as_text: fn(&str) -> Cow<'_, str>) -> csv::Result<Vec<u8>> {
+pub fn csv(map: &Map) -> csv::Result<Vec<u8>> {
     let mut csv = csv::Writer::from_writer(Vec::new());
     let names = [&map.across].into_iter().chain(&map.up).map(|axis| axis.name.as_str());
     csv.write_record(names.chain(COLUMNS))?;
@@ -30,11 +22,7 @@ pub fn csv(map: &Map, as_text: fn(&str) -> Cow<'_, str>) -> csv::Result<Vec<u8>>
         records.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (at, winner, threshold) in records {
             let spot = map.spot(at, row.up).into_iter().map(|(axis, at)| cell(axis, at));
-            let rest = [
-                as_text(&winner.choice).into_owned(),
-                text::number(winner.score),
-                threshold.into(),
-            ];
+            let rest = [winner.choice.clone(), text::number(winner.score), threshold.into()];
             csv.write_record(spot.chain(rest))?;
         }
     }

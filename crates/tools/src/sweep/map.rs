@@ -47,7 +47,7 @@ impl Stretch {
 
 impl Map {
     pub(super) fn survey(
-        scene: &mut Scene<'_>,
+        scene: &mut Scene,
         across: Axis,
         up: Option<Axis>,
         steps: Option<u32>,

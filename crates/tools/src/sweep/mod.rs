@@ -12,7 +12,7 @@ use temperament_runtime::{Explanation, Program};
 use crate::script::{Outcome, Runner};
 use crate::{Error, Result, situation, suite};
 pub use axis::{Axis, Subject};
-pub use export::{csv, is_csv};
+pub use export::csv;
 pub use map::{Map, Row, Stretch};
 use scene::Scene;
 pub use scene::Winner;
@@ -45,16 +45,16 @@ pub struct Sweep<'a> {
     pub subject: String,
     /// What the map can't show.
     pub remarks: Vec<String>,
-    pub explainer: Explainer<'a>,
+    pub explainer: Explainer,
 }
 
 /// Explains the decision at any spot of a map.
-pub struct Explainer<'a>(Scene<'a>);
+pub struct Explainer(Scene);
 
 /// `program` is the compilation's, with its tests.
 pub fn sweep<'a>(
     compilation: &'a Compilation,
-    program: &'a Program,
+    program: &Program,
     request: Request<'_>,
     runner: Runner<'_>,
 ) -> Result<Swept<'a>> {
@@ -71,7 +71,7 @@ pub fn sweep<'a>(
         Scene::new(program, script, runner.limits, entry, outcome.world).map_err(|cause| {
             Error::new(format!("can't sweep from the test \"{}\": {cause}", test.name))
         })?;
-    let (across, up) = axes(request, &scene, program)?;
+    let (across, up) = axes(request, &scene)?;
     let map = Map::survey(&mut scene, across, up, request.steps, runner.monitor)?;
 
     let moment = match next {
@@ -86,7 +86,7 @@ pub fn sweep<'a>(
     Ok(Swept::Mapped(Box::new(Sweep { map, test, subject, remarks, explainer })))
 }
 
-impl Explainer<'_> {
+impl Explainer {
     /// `None` where there is no decision.
     pub fn explain(&mut self, map: &Map, across: f64, up: f64) -> Option<Explanation> {
         self.0.explain(&map.spot(across, up))
@@ -120,12 +120,8 @@ fn entry_of(statement: &Statement) -> Option<&Option<String>> {
 }
 
 /// Thresholds are found across, so a number goes there if there is one.
-fn axes(
-    request: Request<'_>,
-    scene: &Scene<'_>,
-    program: &Program,
-) -> Result<(Axis, Option<Axis>)> {
-    let parse = |text| Axis::parse(text, program.ir(), &scene.state);
+fn axes(request: Request<'_>, scene: &Scene) -> Result<(Axis, Option<Axis>)> {
+    let parse = |text| Axis::parse(text, &scene.declarations, &scene.state);
     match (parse(request.first)?, request.second.map(parse).transpose()?) {
         (first, Some(second))
             if (&first.subject, first.coordinate) == (&second.subject, second.coordinate) =>
@@ -140,7 +136,7 @@ fn axes(
 }
 
 /// A remark, if dice decide any choice.
-fn dice(map: &Map, explainer: &mut Explainer<'_>) -> Option<String> {
+fn dice(map: &Map, explainer: &mut Explainer) -> Option<String> {
     let mut spots = map.typical_spots();
     spots.retain(|&(_, across, up)| {
         let groups = explainer.explain(map, across, up).into_iter().flat_map(|it| it.groups);

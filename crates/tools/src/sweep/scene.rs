@@ -10,7 +10,7 @@ use temperament_runtime::{Agent, Entry, Explanation, Key, Program, World};
 
 use super::axis::{Axis, Subject};
 use crate::script::{self, Limits};
-use crate::situation::{self, Kind, State};
+use crate::situation::{self, Declarations, Kind, Situation};
 use crate::{Error, Result};
 
 /// Worlds that are kept, each for one setting of the varied traits.
@@ -18,15 +18,14 @@ const MOST_KEPT: usize = 1024;
 /// The end of the dial is its start again, so the top of an axis stops this short of it.
 const INSTANT: f64 = 1e-6;
 
-pub struct Scene<'a> {
-    program: &'a Program,
+pub struct Scene {
     /// Up to the decision, and with no `expect`.
     script: Script,
     limits: Limits,
     key: Id,
     entry: Option<String>,
-    /// Its values include the world's.
-    pub state: State,
+    pub declarations: Declarations,
+    pub state: Situation,
     /// Why the first spot that had no decision had none.
     pub refusal: Option<Error>,
     played: BTreeMap<Vec<u64>, World>,
@@ -40,25 +39,23 @@ pub struct Winner {
     pub score: f64,
 }
 
-impl<'a> Scene<'a> {
+impl Scene {
     /// `world` is as `script` leaves it.
     pub fn new(
-        program: &'a Program,
+        program: &Program,
         script: Script,
         limits: Limits,
         entry: Option<String>,
         world: World,
-    ) -> Result<Scene<'a>> {
+    ) -> Result<Scene> {
         let agent = world.agents().max_by_key(|agent| agent.key()).filter(|it| it.key() != Key(0));
         let agent = agent.ok_or_else(|| Error::new("it has not spawned an agent by then"))?;
-        let (key, mut state) = (Id(agent.key().0), State::of(&world.save_agent(agent)?));
+        let key = Id(agent.key().0);
         world.evaluate(agent, situation::find(&world, key, &entry)?.1)?;
-        for slot in &program.ir().worlds {
-            let value = world.get_world(world.var(&slot.name)?)?;
-            state.values.insert(slot.name.clone(), Json::from_value(value, &world));
-        }
+        let declarations = Declarations::of(program);
+        let state = Situation::of(&world, &declarations.schema, agent)?;
         let played = BTreeMap::from([(Vec::new(), world)]);
-        Ok(Scene { program, script, limits, key, entry, state, refusal: None, played })
+        Ok(Scene { script, limits, key, entry, declarations, state, refusal: None, played })
     }
 
     pub fn winner(&mut self, spot: &[(&Axis, f64)]) -> Winner {
@@ -134,7 +131,7 @@ impl<'a> Scene<'a> {
         }
         let statements = self.with_traits(&self.script.statements, traits);
         let script = Script { statements, ..self.script.clone() };
-        let outcome = script::play(self.program, &script, self.limits, &mut ());
+        let outcome = script::play(self.declarations.program(), &script, self.limits, &mut ());
         if let Some(failure) = outcome.failure {
             return Err(Error::new(format!("the test stops ({})", failure.message)));
         }
