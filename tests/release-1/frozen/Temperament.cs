@@ -1,0 +1,1276 @@
+// Temperament for C#. Copy this file into a project, beside the temperament_capi library.
+// It is C# 7 with no unsafe code, and needs no package. MIT or Apache-2.0, at your option.
+
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Temperament
+{
+    /// <summary>The sort of mistake for which a call was refused. Later releases may add more.</summary>
+    public enum Status
+    {
+        /// <summary>The call was carried out.</summary>
+        Ok,
+        /// <summary>The library was given a null pointer.</summary>
+        NullPointer,
+        /// <summary>The library was given text that is not UTF-8.</summary>
+        BadUtf8,
+        /// <summary>A NaN or infinite number, a negative step, or too few values.</summary>
+        BadValue,
+        /// <summary>The program or the agent has nothing of that name.</summary>
+        UnknownName,
+        /// <summary>The value has the wrong type, or the name can't be used that way.</summary>
+        WrongType,
+        /// <summary>A key, an item's id or a field was given twice.</summary>
+        Duplicate,
+        /// <summary>The agent was despawned, or was never in this world.</summary>
+        StaleAgent,
+        /// <summary>The proposal was committed already, or what it rests on is gone.</summary>
+        StaleProposal,
+        /// <summary>A limit was reached.</summary>
+        Limit,
+        /// <summary>Built IR or a save is damaged, or comes from a newer release.</summary>
+        BadData,
+        /// <summary>A program's files have errors, or a file can't be read or written.</summary>
+        BadFile,
+        /// <summary>A bug in Temperament.</summary>
+        Internal,
+    }
+
+    /// <summary>A refused call, which changed nothing.</summary>
+    public sealed class TemperamentException : Exception
+    {
+        internal TemperamentException(Status status, string message) : base(message) { Status = status; }
+
+        /// <summary>The sort of mistake.</summary>
+        public Status Status { get; }
+    }
+
+    /// <summary>The form of a report or an explanation.</summary>
+    public enum Format
+    {
+        /// <summary>Lines for a log or an on-screen console.</summary>
+        Text,
+        /// <summary>One JSON object, for tools.</summary>
+        Json,
+    }
+
+    /// <summary>An input, world value, trait, tank, memory, window or let.</summary>
+    public struct VarId : IEquatable<VarId>
+    {
+        internal ulong Bits;
+        /// <inheritdoc/>
+        public bool Equals(VarId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override bool Equals(object obj) => obj is VarId && Equals((VarId)obj);
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+        /// <summary>Whether both stand for one name.</summary>
+        public static bool operator ==(VarId a, VarId b) => a.Equals(b);
+        /// <summary>Whether they stand for different names.</summary>
+        public static bool operator !=(VarId a, VarId b) => !a.Equals(b);
+    }
+
+    /// <summary>Something that the game reports to an agent.</summary>
+    public struct EventId : IEquatable<EventId>
+    {
+        internal ulong Bits;
+        /// <inheritdoc/>
+        public bool Equals(EventId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override bool Equals(object obj) => obj is EventId && Equals((EventId)obj);
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+        /// <summary>Whether both stand for one name.</summary>
+        public static bool operator ==(EventId a, EventId b) => a.Equals(b);
+        /// <summary>Whether they stand for different names.</summary>
+        public static bool operator !=(EventId a, EventId b) => !a.Equals(b);
+    }
+
+    /// <summary>Something that the game carries out. The default stands for none.</summary>
+    public struct ActionId : IEquatable<ActionId>
+    {
+        internal ulong Bits;
+        /// <inheritdoc/>
+        public bool Equals(ActionId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override bool Equals(object obj) => obj is ActionId && Equals((ActionId)obj);
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+        /// <summary>Whether both stand for one name.</summary>
+        public static bool operator ==(ActionId a, ActionId b) => a.Equals(b);
+        /// <summary>Whether they stand for different names.</summary>
+        public static bool operator !=(ActionId a, ActionId b) => !a.Equals(b);
+    }
+
+    /// <summary>A list that the game gives each agent.</summary>
+    public struct SenseId : IEquatable<SenseId>
+    {
+        internal ulong Bits;
+        /// <inheritdoc/>
+        public bool Equals(SenseId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override bool Equals(object obj) => obj is SenseId && Equals((SenseId)obj);
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+        /// <summary>Whether both stand for one name.</summary>
+        public static bool operator ==(SenseId a, SenseId b) => a.Equals(b);
+        /// <summary>Whether they stand for different names.</summary>
+        public static bool operator !=(SenseId a, SenseId b) => !a.Equals(b);
+    }
+
+    /// <summary>A field of a sense's items.</summary>
+    public struct FieldId : IEquatable<FieldId>
+    {
+        internal ulong Bits;
+        /// <inheritdoc/>
+        public bool Equals(FieldId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override bool Equals(object obj) => obj is FieldId && Equals((FieldId)obj);
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+        /// <summary>Whether both stand for one name.</summary>
+        public static bool operator ==(FieldId a, FieldId b) => a.Equals(b);
+        /// <summary>Whether they stand for different names.</summary>
+        public static bool operator !=(FieldId a, FieldId b) => !a.Equals(b);
+    }
+
+    /// <summary>A variant of an enum.</summary>
+    public struct VariantId : IEquatable<VariantId>
+    {
+        internal ulong Bits;
+        /// <inheritdoc/>
+        public bool Equals(VariantId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override bool Equals(object obj) => obj is VariantId && Equals((VariantId)obj);
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+        /// <summary>Whether both stand for one name.</summary>
+        public static bool operator ==(VariantId a, VariantId b) => a.Equals(b);
+        /// <summary>Whether they stand for different names.</summary>
+        public static bool operator !=(VariantId a, VariantId b) => !a.Equals(b);
+    }
+
+    /// <summary>A group that decides. The default is an agent's main entry, or else its first.</summary>
+    public struct EntryId : IEquatable<EntryId>
+    {
+        internal ulong Bits;
+        /// <inheritdoc/>
+        public bool Equals(EntryId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override bool Equals(object obj) => obj is EntryId && Equals((EntryId)obj);
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+        /// <summary>Whether both stand for one name.</summary>
+        public static bool operator ==(EntryId a, EntryId b) => a.Equals(b);
+        /// <summary>Whether they stand for different names.</summary>
+        public static bool operator !=(EntryId a, EntryId b) => !a.Equals(b);
+    }
+
+    /// <summary>An agent of a world. It goes stale when the agent is despawned.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Agent : IEquatable<Agent>
+    {
+        readonly ulong key;
+        readonly int index, generation;
+
+        internal Agent(IntPtr at)
+        {
+            key = (ulong)Marshal.ReadInt64(at);
+            index = Marshal.ReadInt32(at, 8);
+            generation = Marshal.ReadInt32(at, 12);
+        }
+
+        /// <summary>The number that the game gave at spawn.</summary>
+        public ulong Key => key;
+        /// <summary>Its place in a column. Indexes count from 0, and a later agent reuses one.</summary>
+        public int Index => index;
+        /// <inheritdoc/>
+        public bool Equals(Agent other) => key == other.key && index == other.index && generation == other.generation;
+        /// <inheritdoc/>
+        public override bool Equals(object obj) => obj is Agent && Equals((Agent)obj);
+        /// <inheritdoc/>
+        public override int GetHashCode() => key.GetHashCode();
+        /// <inheritdoc/>
+        public override string ToString() => "agent " + key;
+        /// <summary>Whether both are one agent.</summary>
+        public static bool operator ==(Agent a, Agent b) => a.Equals(b);
+        /// <summary>Whether they are different agents.</summary>
+        public static bool operator !=(Agent a, Agent b) => !a.Equals(b);
+    }
+
+    /// <summary>A position. A flat game leaves Z at 0.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Point
+    {
+        /// <summary>The first coordinate.</summary>
+        public double X;
+        /// <summary>The second coordinate.</summary>
+        public double Y;
+        /// <summary>The third coordinate.</summary>
+        public double Z;
+
+        /// <summary>Makes a point.</summary>
+        public Point(double x, double y, double z = 0) { X = x; Y = y; Z = z; }
+
+        /// <inheritdoc/>
+        public override string ToString() => string.Format(CultureInfo.InvariantCulture, "({0}, {1}, {2})", X, Y, Z);
+
+        /// <summary>
+        /// Packs bodies into a circle about this point: the spots that one can move to. It writes as
+        /// many as fit in <paramref name="spots"/>, and says how many there are.
+        /// </summary>
+        public int PackCircles(double reach, double bodyRadius, Point[] spots)
+        {
+            IntPtr count;
+            Native.Check(Native.tmt_pack_circles(this, reach, bodyRadius, spots, Native.Length(spots, nameof(spots)), out count));
+            return (int)count;
+        }
+    }
+
+    /// <summary>The type of a <see cref="Value"/>.</summary>
+    public enum ValueKind
+    {
+        /// <summary>A number, duration or time of day.</summary>
+        Number = 1,
+        /// <summary>A truth.</summary>
+        Bool,
+        /// <summary>A position.</summary>
+        Point,
+        /// <summary>One of an enum's variants.</summary>
+        Variant,
+        /// <summary>The id of a sensed item. Only an action's arguments have this type.</summary>
+        Item,
+    }
+
+    /// <summary>A value of any type. Reading it as another type throws.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Value
+    {
+        readonly ValueKind kind;
+        readonly long first, second, third;
+
+        Value(ValueKind kind, long first, long second = 0, long third = 0)
+        {
+            this.kind = kind;
+            this.first = first;
+            this.second = second;
+            this.third = third;
+        }
+
+        internal Value(IntPtr at) : this(
+            (ValueKind)Marshal.ReadInt32(at), Marshal.ReadInt64(at, Data),
+            Marshal.ReadInt64(at, Data + 8), Marshal.ReadInt64(at, Data + 16))
+        {
+        }
+
+        internal static readonly int Size = Marshal.SizeOf(typeof(Value));
+        static readonly int Data = Size - 24;
+
+        /// <summary>Which type it has.</summary>
+        public ValueKind Kind => kind;
+        /// <summary>The number.</summary>
+        public double Number => Real(As(ValueKind.Number));
+        /// <summary>The truth.</summary>
+        public bool Bool => As(ValueKind.Bool) != 0;
+        /// <summary>The position.</summary>
+        public Point Point => new Point(Real(As(ValueKind.Point)), Real(second), Real(third));
+        /// <summary>The variant.</summary>
+        public VariantId Variant => new VariantId { Bits = (ulong)As(ValueKind.Variant) };
+        /// <summary>The item's id.</summary>
+        public ulong Item => (ulong)As(ValueKind.Item);
+
+        /// <summary>Wraps a number.</summary>
+        public static implicit operator Value(double number) => new Value(ValueKind.Number, Bits(number));
+        /// <summary>Wraps a truth.</summary>
+        public static implicit operator Value(bool truth) => new Value(ValueKind.Bool, truth ? -1 : 0);
+        /// <summary>Wraps a position.</summary>
+        public static implicit operator Value(Point p) => new Value(ValueKind.Point, Bits(p.X), Bits(p.Y), Bits(p.Z));
+        /// <summary>Wraps a variant.</summary>
+        public static implicit operator Value(VariantId variant) => new Value(ValueKind.Variant, (long)variant.Bits);
+
+        /// <inheritdoc/>
+        public override string ToString()
+        {
+            switch (kind)
+            {
+                case ValueKind.Number: return Number.ToString(CultureInfo.InvariantCulture);
+                case ValueKind.Bool: return Bool ? "true" : "false";
+                case ValueKind.Point: return Point.ToString();
+                case ValueKind.Item: return "item " + Item;
+                default: return kind.ToString();
+            }
+        }
+
+        long As(ValueKind wanted)
+        {
+            if (kind != wanted) throw new InvalidOperationException($"The value's type is {kind}, not {wanted}.");
+            return first;
+        }
+
+        static long Bits(double number) => BitConverter.DoubleToInt64Bits(number);
+        static double Real(long bits) => BitConverter.Int64BitsToDouble(bits);
+    }
+
+    /// <summary>An array of values, which is not copied. Arrays of each type convert to it.</summary>
+    public struct Column
+    {
+        internal Array Values;
+        internal ValueKind Kind;
+
+        /// <summary>Wraps numbers, which are the fastest.</summary>
+        public static implicit operator Column(double[] values) => new Column { Values = values, Kind = ValueKind.Number };
+        /// <summary>Wraps truths.</summary>
+        public static implicit operator Column(bool[] values) => new Column { Values = values, Kind = ValueKind.Bool };
+        /// <summary>Wraps positions.</summary>
+        public static implicit operator Column(Point[] values) => new Column { Values = values, Kind = ValueKind.Point };
+        /// <summary>Wraps variants.</summary>
+        public static implicit operator Column(VariantId[] values) => new Column { Values = values, Kind = ValueKind.Variant };
+
+        // The library can't see an array's length, so this check keeps it within the array.
+        internal Native.Column Pin(ulong handle, int count, out GCHandle pin)
+        {
+            Native.CheckCount(Values, count, "values");
+            pin = GCHandle.Alloc(Values, GCHandleType.Pinned);
+            return new Native.Column { Handle = handle, Values = pin.AddrOfPinnedObject(), Type = Kind };
+        }
+    }
+
+    /// <summary>A read-only list that can be walked without allocating.</summary>
+    public struct Slice<T> : IReadOnlyList<T>
+    {
+        readonly T[] items;
+        readonly int start;
+
+        internal Slice(T[] items, int start, int count)
+        {
+            this.items = items;
+            this.start = start;
+            Count = count;
+        }
+
+        /// <inheritdoc/>
+        public int Count { get; }
+
+        /// <inheritdoc/>
+        public T this[int index]
+        {
+            get
+            {
+                if ((uint)index >= (uint)Count) throw new ArgumentOutOfRangeException(nameof(index));
+                return items[start + index];
+            }
+        }
+
+        /// <summary>What foreach uses.</summary>
+        public Enumerator GetEnumerator() => new Enumerator { All = this };
+        IEnumerator<T> IEnumerable<T>.GetEnumerator() => GetEnumerator();
+        IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+
+        /// <summary>A place in a slice.</summary>
+        public struct Enumerator : IEnumerator<T>
+        {
+            internal Slice<T> All;
+            int passed;
+
+            /// <inheritdoc/>
+            public T Current => All[passed - 1];
+            object IEnumerator.Current => Current;
+            /// <inheritdoc/>
+            public bool MoveNext() => ++passed <= All.Count;
+            /// <inheritdoc/>
+            public void Reset() => passed = 0;
+            /// <inheritdoc/>
+            public void Dispose() { }
+        }
+    }
+
+    /// <summary>An action to carry out.</summary>
+    public struct Step
+    {
+        /// <summary>Compare it with the handles from <see cref="World.Action"/>.</summary>
+        public ActionId Action { get; internal set; }
+        /// <summary>Its arguments, evaluated afresh at every decision.</summary>
+        public Slice<Value> Args { get; internal set; }
+    }
+
+    /// <summary>What an agent chose. Its slices last until the buffer that holds them is used again.</summary>
+    public struct Decision
+    {
+        /// <summary>Whose decision it is.</summary>
+        public Agent Agent { get; internal set; }
+        /// <summary>What to do, in order. There are none if nothing was chosen.</summary>
+        public Slice<Step> Steps { get; internal set; }
+        /// <summary>The first step's action, or the default if nothing was chosen.</summary>
+        public ActionId Action => Steps.Count > 0 ? Steps[0].Action : default(ActionId);
+        /// <summary>The score of the chosen motive or sequence, without inertia.</summary>
+        public double Score { get; internal set; }
+        /// <summary>Whether the motive or its targets differ from the entry's choice until now.</summary>
+        public bool Changed { get; internal set; }
+        /// <summary>What to pass to Finish or Fail; 0 if nothing was chosen.</summary>
+        public ulong Ticket { get; internal set; }
+        /// <summary>The tickets of earlier choices that are over, though the game didn't end them.</summary>
+        public Slice<ulong> Ended { get; internal set; }
+        /// <summary>Null, unless this agent of a crowd passed the work limit and so keeps its choice.</summary>
+        public string Error { get; internal set; }
+    }
+
+    /// <summary>Room for decisions. Keep one and pass it to each call, which then allocates nothing.</summary>
+    public sealed class DecisionBuffer
+    {
+        static readonly int Size = Marshal.SizeOf(typeof(Native.Decision)), StepSize = Marshal.SizeOf(typeof(Native.Step));
+        static readonly int Word = IntPtr.Size;
+
+        Decision[] decisions = { };
+        Step[] steps = { };
+        Value[] args = { };
+        ulong[] ended = { };
+        int stepsUsed, argsUsed, endedUsed;
+
+        // It reads by offsets, since Marshal.PtrToStructure allocates.
+        internal Slice<Decision> Read(IntPtr first, int count)
+        {
+            stepsUsed = argsUsed = endedUsed = 0;
+            // Room ahead, so that a tick with more changes than any before needn't allocate.
+            Reserve(ref decisions, count);
+            Reserve(ref steps, count);
+            Reserve(ref args, 2 * count);
+            Reserve(ref ended, count);
+            for (int i = 0; i < count; i++)
+            {
+                IntPtr at = first + i * Size, lists = at + 40;
+                decisions[i] = new Decision
+                {
+                    Agent = new Agent(at),
+                    Ticket = (ulong)Marshal.ReadInt64(at, 24),
+                    Score = BitConverter.Int64BitsToDouble(Marshal.ReadInt64(at, 32)),
+                    Steps = ReadSteps(Marshal.ReadIntPtr(lists), (int)Marshal.ReadIntPtr(lists, Word)),
+                    Ended = ReadEnded(Marshal.ReadIntPtr(lists, 2 * Word), (int)Marshal.ReadIntPtr(lists, 3 * Word)),
+                    Error = Native.Text(Marshal.ReadIntPtr(lists, 4 * Word)),
+                    Changed = Marshal.ReadByte(lists, 5 * Word) != 0,
+                };
+            }
+            return new Slice<Decision>(decisions, 0, count);
+        }
+
+        internal Slice<Step> ReadSteps(IntPtr first, int count)
+        {
+            Reserve(ref steps, stepsUsed + count);
+            for (int i = 0; i < count; i++)
+            {
+                IntPtr at = first + i * StepSize, firstArg = Marshal.ReadIntPtr(at, 8);
+                int argCount = (int)Marshal.ReadIntPtr(at, 8 + Word);
+                Reserve(ref args, argsUsed + argCount);
+                for (int a = 0; a < argCount; a++) args[argsUsed++] = new Value(firstArg + a * Value.Size);
+                steps[stepsUsed++] = new Step
+                {
+                    Action = new ActionId { Bits = (ulong)Marshal.ReadInt64(at) },
+                    Args = new Slice<Value>(args, argsUsed - argCount, argCount),
+                };
+            }
+            return new Slice<Step>(steps, stepsUsed - count, count);
+        }
+
+        Slice<ulong> ReadEnded(IntPtr first, int count)
+        {
+            Reserve(ref ended, endedUsed + count);
+            for (int i = 0; i < count; i++) ended[endedUsed++] = (ulong)Marshal.ReadInt64(first, 8 * i);
+            return new Slice<ulong>(ended, endedUsed - count, count);
+        }
+
+        // Slices made earlier keep the old array, so nothing needs copying.
+        static void Reserve<T>(ref T[] items, int count)
+        {
+            if (items.Length < count) items = new T[2 * count];
+        }
+    }
+
+    /// <summary>A place where something came out NaN or infinite, so that it was skipped.</summary>
+    public struct Fault
+    {
+        /// <summary>From the root file's folder.</summary>
+        public string File { get; internal set; }
+        /// <summary>Counted from 1.</summary>
+        public int Line { get; internal set; }
+        /// <summary>Counted in characters, from 1.</summary>
+        public int Column { get; internal set; }
+        /// <summary>How often it happened.</summary>
+        public ulong Count { get; internal set; }
+        /// <inheritdoc/>
+        public override string ToString() => $"{File}:{Line}:{Column}: NaN or infinite {Count} time(s)";
+    }
+
+    /// <summary>The outcome of an edit.</summary>
+    public sealed class Report
+    {
+        /// <summary>False if the files have errors, so that the last good program still runs.</summary>
+        public bool Loaded { get; internal set; }
+        /// <summary>What changed, or the errors.</summary>
+        public string Text { get; internal set; }
+        /// <inheritdoc/>
+        public override string ToString() => Text;
+    }
+
+    /// <summary>Behaviour that is ready to run. Disposing it doesn't harm the worlds that run it.</summary>
+    public sealed class NpcProgram : IDisposable
+    {
+        internal Native.ProgramHandle Handle;
+
+        internal NpcProgram() { }
+
+        /// <summary>Loads the text that <c>temperament build</c> writes.</summary>
+        public static NpcProgram FromRon(string ron)
+        {
+            Native.CheckLevel();
+            var program = new NpcProgram();
+            Native.Check(Native.tmt_program_from_ron(Native.Utf8(ron, nameof(ron)), out program.Handle));
+            return program;
+        }
+
+        /// <summary>Compiles the file at <paramref name="root"/> and its imports, from their paths and texts.</summary>
+        public static NpcProgram Compile(string root, IEnumerable<KeyValuePair<string, string>> files)
+        {
+            if (files == null) throw new ArgumentNullException(nameof(files));
+            Native.CheckLevel();
+            var pins = new List<GCHandle>();
+            Func<byte[], IntPtr> pin = bytes =>
+            {
+                pins.Add(GCHandle.Alloc(bytes, GCHandleType.Pinned));
+                return pins[pins.Count - 1].AddrOfPinnedObject();
+            };
+            try
+            {
+                var all = new List<Native.File>();
+                foreach (var file in files)
+                {
+                    byte[] path = Native.Utf8(file.Key, nameof(files)), text = Native.Utf8(file.Value, nameof(files));
+                    all.Add(new Native.File { Path = pin(path), Bytes = pin(text), Length = (IntPtr)(text.Length - 1) });
+                }
+                var program = new NpcProgram();
+                Native.Check(Native.tmt_program_compile(Native.Utf8(root, nameof(root)), all.ToArray(), (IntPtr)all.Count, out program.Handle));
+                return program;
+            }
+            finally
+            {
+                pins.ForEach(each => each.Free());
+            }
+        }
+
+        /// <inheritdoc/>
+        public void Dispose() => Handle.Dispose();
+    }
+
+    /// <summary>A program on disk: a root .npc file and all that it imports, or a file of built IR.</summary>
+    public sealed class Source : IDisposable
+    {
+        Native.SourceHandle handle;
+
+        Source() { Native.CheckLevel(); }
+
+        /// <summary>Loads a program, and reads its files again only on <see cref="Reload"/>.</summary>
+        public static Source Load(string path)
+        {
+            var source = new Source();
+            Native.Check(Native.tmt_source_load(Native.Utf8(path, nameof(path)), out source.handle));
+            return source;
+        }
+
+        /// <summary>Loads a program, and compiles each later edit on another thread for <see cref="Apply"/>.</summary>
+        public static Source Watch(string path)
+        {
+            var source = new Source();
+            Native.Check(Native.tmt_source_watch(Native.Utf8(path, nameof(path)), out source.handle));
+            return source;
+        }
+
+        /// <summary>Like <see cref="Watch"/>, but reads the files at intervals. It suits a network drive.</summary>
+        public static Source Poll(string path, TimeSpan interval)
+        {
+            var source = new Source();
+            Native.Check(Native.tmt_source_poll(Native.Utf8(path, nameof(path)), interval.TotalSeconds, out source.handle));
+            return source;
+        }
+
+        /// <summary>The program that was last loaded or applied. It is yours to dispose.</summary>
+        public NpcProgram GetProgram()
+        {
+            var program = new NpcProgram();
+            Native.Check(Native.tmt_source_program(handle, out program.Handle));
+            return program;
+        }
+
+        /// <summary>Swaps in the latest edit, or gives null if none is ready. It never waits, so call it every frame.</summary>
+        public Report Apply(World world, Format format = Format.Text)
+        {
+            byte loaded;
+            IntPtr text;
+            Native.Check(Native.tmt_source_apply(handle, Native.Given(world, nameof(world)).Handle, format, out loaded, out text));
+            return text == IntPtr.Zero ? null : new Report { Loaded = loaded != 0, Text = Native.Take(text) };
+        }
+
+        /// <summary>Reads and compiles the files now, and swaps the result in if it is good.</summary>
+        public Report Reload(World world, Format format = Format.Text)
+        {
+            byte loaded;
+            IntPtr text;
+            Native.Check(Native.tmt_source_reload(handle, Native.Given(world, nameof(world)).Handle, format, out loaded, out text));
+            return new Report { Loaded = loaded != 0, Text = Native.Take(text) };
+        }
+
+        /// <summary>Stops watching.</summary>
+        public void Dispose() => handle.Dispose();
+    }
+
+    /// <summary>
+    /// Agents, their state, and the program that they run. Threads may share it only while they all just
+    /// read: Get, Evaluate, Search, Explain, Save and Clone.
+    /// </summary>
+    public sealed class World : IDisposable
+    {
+        internal Native.WorldHandle Handle;
+        Native.Column[] columns = { };
+        GCHandle[] pins = { };
+
+        World() { }
+
+        /// <summary>Makes a world with no agents, at 00:00 on day 0. The seed makes all of its dice.</summary>
+        public World(NpcProgram program, ulong seed)
+        {
+            Native.Check(Native.tmt_world_new(Native.Given(program, nameof(program)).Handle, seed, out Handle));
+        }
+
+        /// <summary>Makes a world that runs a source's program.</summary>
+        public World(Source source, ulong seed)
+        {
+            using (var program = Native.Given(source, nameof(source)).GetProgram())
+                Native.Check(Native.tmt_world_new(program.Handle, seed, out Handle));
+        }
+
+        /// <summary>Copies the world, as for rollback. Agents and handles are good in both.</summary>
+        public World Clone()
+        {
+            var copy = new World();
+            Native.Check(Native.tmt_world_clone(Handle, out copy.Handle));
+            return copy;
+        }
+
+        /// <summary>Swaps in another program, and moves all state over by name.</summary>
+        public Report Reload(NpcProgram program, Format format = Format.Text)
+        {
+            IntPtr text;
+            Native.Check(Native.tmt_world_reload(Handle, Native.Given(program, nameof(program)).Handle, format, out text));
+            return new Report { Loaded = true, Text = Native.Take(text) };
+        }
+
+        /// <inheritdoc/>
+        public void Dispose() => Handle.Dispose();
+
+        /// <summary>Finds a value's handle. Handles hold across reloads, so find each once.</summary>
+        public VarId Var(string name) => new VarId { Bits = Find(1, name) };
+        /// <summary>Finds an event's handle.</summary>
+        public EventId Event(string name) => new EventId { Bits = Find(2, name) };
+        /// <summary>Finds an action's handle.</summary>
+        public ActionId Action(string name) => new ActionId { Bits = Find(3, name) };
+        /// <summary>Finds a sense's handle.</summary>
+        public SenseId Sense(string name) => new SenseId { Bits = Find(4, name) };
+        /// <summary>Finds the handle of a variant, given as <c>home</c> or <c>Place.home</c>.</summary>
+        public VariantId Variant(string name) => new VariantId { Bits = Find(5, name) };
+        /// <summary>Finds an entry's handle.</summary>
+        public EntryId Entry(string name) => new EntryId { Bits = Find(6, name) };
+
+        /// <summary>Finds the handle of one of a sense's fields.</summary>
+        public FieldId Field(SenseId sense, string name)
+        {
+            FieldId field;
+            Native.Check(Native.tmt_field(Handle, sense.Bits, Native.Utf8(name, nameof(name)), out field.Bits));
+            return field;
+        }
+
+        /// <summary>An action's name, or null for the default.</summary>
+        public string Name(ActionId action) => action.Bits == 0 ? null : Name(action.Bits);
+        /// <summary>A variant's name.</summary>
+        public string Name(VariantId variant) => Name(variant.Bits);
+
+        /// <summary>Adds an agent. No two living agents may have the same key, which fixes the agent's dice.</summary>
+        public Agent Spawn(string archetype, ulong key)
+        {
+            Agent agent;
+            Native.Check(Native.tmt_spawn(Handle, Native.Utf8(archetype, nameof(archetype)), key, out agent));
+            return agent;
+        }
+
+        /// <summary>Removes an agent, which frees its key.</summary>
+        public void Despawn(Agent agent) => Native.Check(Native.tmt_despawn(Handle, agent));
+
+        /// <summary>Finds the living agent with this key, if there is one.</summary>
+        public bool TryGetAgent(ulong key, out Agent agent)
+        {
+            agent = default(Agent);
+            Status status = Native.tmt_agent(Handle, key, out agent);
+            if (status != Status.StaleAgent) Native.Check(status);
+            return status == Status.Ok;
+        }
+
+        /// <summary>Lists the living agents, by rising index.</summary>
+        public Agent[] GetAgents()
+        {
+            IntPtr count;
+            Native.Check(Native.tmt_agents(Handle, null, IntPtr.Zero, out count));
+            var agents = new Agent[(int)count];
+            Native.Check(Native.tmt_agents(Handle, agents, count, out count));
+            return agents;
+        }
+
+        /// <summary>The name of an agent's archetype.</summary>
+        public string Archetype(Agent agent)
+        {
+            IntPtr text;
+            Native.Check(Native.tmt_archetype(Handle, agent, out text));
+            return Native.Take(text);
+        }
+
+        /// <summary>Sets an agent's input, trait, tank or memory.</summary>
+        public void Set(Agent agent, VarId name, Value value) => Native.Check(Native.tmt_set(Handle, agent, name.Bits, value));
+        /// <summary>Sets a world value.</summary>
+        public void Set(VarId name, Value value) => Native.Check(Native.tmt_set_world(Handle, name.Bits, value));
+
+        /// <summary>Reads any value that an agent sees, windows and lets included.</summary>
+        public Value Get(Agent agent, VarId name)
+        {
+            Value value;
+            Native.Check(Native.tmt_get(Handle, agent, name.Bits, out value));
+            return value;
+        }
+
+        /// <summary>Reads a world value.</summary>
+        public Value Get(VarId name)
+        {
+            Value value;
+            Native.Check(Native.tmt_get_world(Handle, name.Bits, out value));
+            return value;
+        }
+
+        /// <summary>Sets a value of every agent that has it, from an array with one at each <see cref="Agent.Index"/>.</summary>
+        public void SetColumn(VarId name, Column values)
+        {
+            GCHandle pin;
+            int count = (int)Native.Length(values.Values, nameof(values));
+            Native.Column column = values.Pin(name.Bits, count, out pin);
+            try { Native.Check(Native.tmt_set_column(Handle, column, (IntPtr)count)); }
+            finally { pin.Free(); }
+        }
+
+        /// <summary>
+        /// Replaces an agent's items of a sense with the first <paramref name="count"/> ids. Each field has
+        /// the column at its own place in <paramref name="values"/>; the other fields take their defaults.
+        /// </summary>
+        public void See(Agent agent, SenseId sense, ulong[] ids, int count, FieldId[] fields, Column[] values)
+        {
+            Native.CheckCount(ids, count, nameof(ids));
+            int width = (int)Native.Length(fields, nameof(fields)), pinned = 0;
+            if ((int)Native.Length(values, nameof(values)) != width)
+                throw new ArgumentException($"There are {values.Length} columns for {width} fields.", nameof(values));
+            if (columns.Length < width)
+            {
+                columns = new Native.Column[width];
+                pins = new GCHandle[width];
+            }
+            try
+            {
+                for (; pinned < width; pinned++) columns[pinned] = values[pinned].Pin(fields[pinned].Bits, count, out pins[pinned]);
+                Native.Check(Native.tmt_see(Handle, agent, sense.Bits, ids, (IntPtr)count, columns, (IntPtr)width));
+            }
+            finally
+            {
+                while (pinned > 0) pins[--pinned].Free();
+            }
+        }
+
+        /// <summary>Reports an event to an agent.</summary>
+        public void Emit(Agent agent, EventId name, double amount = 100) => Native.Check(Native.tmt_emit(Handle, agent, name.Bits, amount));
+        /// <summary>Turns the dial, and advances every agent's clock and tanks.</summary>
+        public void Advance(double seconds) => Native.Check(Native.tmt_advance(Handle, seconds));
+        /// <summary>Advances one agent's clock and tanks, and leaves the dial alone.</summary>
+        public void Advance(Agent agent, double seconds) => Native.Check(Native.tmt_advance_agent(Handle, agent, seconds));
+
+        /// <summary>The seconds since midnight. Setting it wraps round the dial, and advances nothing.</summary>
+        public double Time
+        {
+            get
+            {
+                double time, day;
+                Native.Check(Native.tmt_get_dial(Handle, out time, out day));
+                return time;
+            }
+            set { Native.Check(Native.tmt_set_time(Handle, value)); }
+        }
+
+        /// <summary>The whole days that have passed. Setting it advances nothing.</summary>
+        public double Day
+        {
+            get
+            {
+                double time, day;
+                Native.Check(Native.tmt_get_dial(Handle, out time, out day));
+                return day;
+            }
+            set { Native.Check(Native.tmt_set_day(Handle, value)); }
+        }
+
+        /// <summary>Decides one of an agent's entries. Without a buffer, it allocates one.</summary>
+        public Decision Decide(Agent agent, DecisionBuffer buffer = null, EntryId entry = default(EntryId))
+        {
+            IntPtr made;
+            Native.Check(Native.tmt_decide(Handle, agent, entry.Bits, out made));
+            return Read(buffer, made, 1)[0];
+        }
+
+        /// <summary>Decides an entry for every agent that has it, in no promised order. Without a buffer, it allocates one.</summary>
+        public Slice<Decision> DecideAll(DecisionBuffer buffer = null, EntryId entry = default(EntryId))
+        {
+            IntPtr made, count;
+            Native.Check(Native.tmt_decide_all(Handle, entry.Bits, out made, out count));
+            return Read(buffer, made, (int)count);
+        }
+
+        /// <summary>Works out what an agent would choose now. It changes nothing.</summary>
+        public Proposal Evaluate(Agent agent, EntryId entry = default(EntryId))
+        {
+            Native.ProposalHandle proposal;
+            Native.Check(Native.tmt_evaluate(Handle, agent, entry.Bits, out proposal));
+            return new Proposal(proposal);
+        }
+
+        /// <summary>Starts a decision that can be spread over frames, on a snapshot of the agent.</summary>
+        public Search Search(Agent agent, EntryId entry = default(EntryId))
+        {
+            var search = new Search();
+            Native.Check(Native.tmt_search_new(Handle, agent, entry.Bits, out search.Handle));
+            return search;
+        }
+
+        /// <summary>Makes a proposal its agent's choice. It is refused if its program, current choice or targets are gone.</summary>
+        public Decision Commit(Proposal proposal, DecisionBuffer buffer = null)
+        {
+            IntPtr made;
+            Native.Check(Native.tmt_commit(Handle, Native.Given(proposal, nameof(proposal)).Handle, out made));
+            return Read(buffer, made, 1)[0];
+        }
+
+        /// <summary>Says why the agent would choose what it would choose now. It changes nothing.</summary>
+        public string Explain(Agent agent, EntryId entry = default(EntryId), Format format = Format.Text)
+        {
+            IntPtr text;
+            Native.Check(Native.tmt_explain(Handle, agent, entry.Bits, format, out text));
+            return Native.Take(text);
+        }
+
+        /// <summary>Reports that a choice has been carried out. A stale ticket is ignored, and gives false.</summary>
+        public bool Finish(Agent agent, ulong ticket)
+        {
+            byte wasCurrent;
+            Native.Check(Native.tmt_finish(Handle, agent, ticket, out wasCurrent));
+            return wasCurrent != 0;
+        }
+
+        /// <summary>Reports that a choice couldn't be carried out. A stale ticket is ignored, and gives false.</summary>
+        public bool Fail(Agent agent, ulong ticket)
+        {
+            byte wasCurrent;
+            Native.Check(Native.tmt_fail(Handle, agent, ticket, out wasCurrent));
+            return wasCurrent != 0;
+        }
+
+        /// <summary>Finishes whatever an entry has chosen. With no current choice, it only throws the dice.</summary>
+        public void FinishIn(Agent agent, EntryId entry = default(EntryId)) => Native.Check(Native.tmt_finish_in(Handle, agent, entry.Bits));
+        /// <summary>Fails whatever an entry has chosen. With no current choice, it only throws the dice.</summary>
+        public void FailIn(Agent agent, EntryId entry = default(EntryId)) => Native.Check(Native.tmt_fail_in(Handle, agent, entry.Bits));
+
+        /// <summary>The faults since this was last called. It allocates only if there are some.</summary>
+        public Fault[] TakeFaults()
+        {
+            IntPtr at, count;
+            Native.Check(Native.tmt_take_faults(Handle, out at, out count));
+            Fault[] faults = count == IntPtr.Zero ? Array.Empty<Fault>() : new Fault[(int)count];
+            for (int i = 0; i < faults.Length; i++, at += Marshal.SizeOf<Native.Fault>())
+            {
+                var fault = Marshal.PtrToStructure<Native.Fault>(at);
+                faults[i] = new Fault { File = Native.Text(fault.File), Line = fault.Line, Column = fault.Column, Count = fault.Count };
+            }
+            GC.KeepAlive(this);
+            return faults;
+        }
+
+        /// <summary>Sets how many nodes one agent's decision may evaluate. The default is 100,000,000.</summary>
+        public void SetWorkLimit(ulong nodes) => Native.Check(Native.tmt_set_work_limit(Handle, nodes));
+
+        /// <summary>Makes each agent keep its latest events, for explanations to show. The default is 0.</summary>
+        public void KeepEvents(int count)
+        {
+            if (count < 0) throw new ArgumentOutOfRangeException(nameof(count));
+            Native.Check(Native.tmt_keep_events(Handle, (IntPtr)count));
+        }
+
+        /// <summary>Saves everything but the program, the work limit and how many events are kept.</summary>
+        public string Save()
+        {
+            IntPtr text;
+            Native.Check(Native.tmt_save(Handle, out text));
+            return Native.Take(text);
+        }
+
+        /// <summary>Writes <see cref="Save"/> to a file, whole or not at all.</summary>
+        public void SaveTo(string path) => Native.Check(Native.tmt_write_atomically(Native.Utf8(path, nameof(path)), Native.Utf8(Save(), "save")));
+
+        /// <summary>Replaces the world's state with a save's, keeping the program.</summary>
+        public void Load(string save) => Native.Check(Native.tmt_load(Handle, Native.Utf8(save, nameof(save))));
+
+        /// <summary>Saves one agent, as when its region is streamed out.</summary>
+        public string SaveAgent(Agent agent)
+        {
+            IntPtr text;
+            Native.Check(Native.tmt_save_agent(Handle, agent, out text));
+            return Native.Take(text);
+        }
+
+        /// <summary>Adds a saved agent, under its own key and with its own dice.</summary>
+        public Agent LoadAgent(string save)
+        {
+            Agent agent;
+            Native.Check(Native.tmt_load_agent(Handle, Native.Utf8(save, nameof(save)), out agent));
+            return agent;
+        }
+
+        ulong Find(uint kind, string name)
+        {
+            ulong bits;
+            Native.Check(Native.tmt_handle(Handle, kind, Native.Utf8(name, nameof(name)), out bits));
+            return bits;
+        }
+
+        string Name(ulong bits)
+        {
+            IntPtr text;
+            Native.Check(Native.tmt_name(Handle, bits, out text));
+            return Native.Take(text);
+        }
+
+        Slice<Decision> Read(DecisionBuffer buffer, IntPtr first, int count)
+        {
+            Slice<Decision> read = (buffer ?? new DecisionBuffer()).Read(first, count);
+            // The memory is the world's, so the collector must not free it meanwhile.
+            GC.KeepAlive(this);
+            return read;
+        }
+    }
+
+    /// <summary>What an agent would choose. Nothing has changed until it is committed.</summary>
+    public sealed class Proposal : IDisposable
+    {
+        internal readonly Native.ProposalHandle Handle;
+
+        internal Proposal(Native.ProposalHandle handle)
+        {
+            IntPtr first, count;
+            double score;
+            Handle = handle;
+            Native.Check(Native.tmt_proposal_steps(handle, out first, out count, out score));
+            Steps = new DecisionBuffer().ReadSteps(first, (int)count);
+            Score = score;
+        }
+
+        /// <summary>What the agent would do.</summary>
+        public Slice<Step> Steps { get; }
+        /// <summary>The score of that choice.</summary>
+        public double Score { get; }
+        /// <inheritdoc/>
+        public void Dispose() => Handle.Dispose();
+    }
+
+    /// <summary>A decision that is made a slice at a time. The world goes on meanwhile.</summary>
+    public sealed class Search : IDisposable
+    {
+        internal Native.SearchHandle Handle;
+
+        internal Search() { }
+
+        /// <summary>From 0 to 1, as of the latest <see cref="Run"/>.</summary>
+        public double Progress { get; private set; }
+
+        /// <summary>Examines at most this many more candidates, and says whether the search is done.</summary>
+        public bool Run(ulong candidates)
+        {
+            double progress;
+            Native.Check(Native.tmt_search_run(Handle, candidates, out progress));
+            Progress = progress;
+            return progress >= 1;
+        }
+
+        /// <summary>The choice among the candidates examined so far. Once the search is done, it is final.</summary>
+        public Proposal Best()
+        {
+            Native.ProposalHandle proposal;
+            Native.Check(Native.tmt_search_best(Handle, out proposal));
+            return new Proposal(proposal);
+        }
+
+        /// <summary>Explains the choice that the whole search makes, however far it has got.</summary>
+        public string Explain(Format format = Format.Text)
+        {
+            IntPtr text;
+            Native.Check(Native.tmt_search_explain(Handle, format, out text));
+            return Native.Take(text);
+        }
+
+        /// <inheritdoc/>
+        public void Dispose() => Handle.Dispose();
+    }
+
+    // temperament.h, in C#. IntPtr stands for size_t, and byte for bool.
+    static class Native
+    {
+#if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR
+        const string Library = "__Internal";
+#else
+        const string Library = "temperament_capi";
+#endif
+        const CallingConvention Cdecl = CallingConvention.Cdecl;
+        const uint ApiLevel = 1;
+        static readonly UTF8Encoding Strict = new UTF8Encoding(false, true);
+
+        internal static void Check(Status status)
+        {
+            if (status != Status.Ok) throw new TemperamentException(status, Text(tmt_last_error()));
+        }
+
+        internal static void CheckLevel()
+        {
+            if (tmt_api_level() < ApiLevel) throw new NotSupportedException($"The {Library} library is older than Temperament.cs.");
+        }
+
+        internal static T Given<T>(T argument, string name) where T : class
+        {
+            if (argument == null) throw new ArgumentNullException(name);
+            return argument;
+        }
+
+        internal static IntPtr Length(Array array, string name) => (IntPtr)Given(array, name).Length;
+
+        internal static void CheckCount(Array array, int count, string name)
+        {
+            if ((uint)count > (uint)Given(array, name).Length)
+                throw new ArgumentException($"An array of {array.Length} can't give {count} values.", name);
+        }
+
+        internal static byte[] Utf8(string text, string name)
+        {
+            if (Given(text, name).IndexOf('\0') >= 0) throw new ArgumentException("The text has a zero character.", name);
+            var bytes = new byte[Strict.GetByteCount(text) + 1];
+            Strict.GetBytes(text, 0, text.Length, bytes, 0);
+            return bytes;
+        }
+
+        internal static string Text(IntPtr text)
+        {
+            if (text == IntPtr.Zero) return null;
+            int length = 0;
+            while (Marshal.ReadByte(text, length) != 0) length++;
+            var bytes = new byte[length];
+            Marshal.Copy(text, bytes, 0, length);
+            return Strict.GetString(bytes);
+        }
+
+        internal static string Take(IntPtr text)
+        {
+            try { return Text(text); }
+            finally { tmt_text_free(text); }
+        }
+
+        internal abstract class Owned : SafeHandle
+        {
+            protected Owned() : base(IntPtr.Zero, true) { }
+            public override bool IsInvalid => handle == IntPtr.Zero;
+        }
+
+        internal sealed class ProgramHandle : Owned
+        {
+            public ProgramHandle() { }
+            protected override bool ReleaseHandle() { tmt_program_free(handle); return true; }
+        }
+
+        internal sealed class SourceHandle : Owned
+        {
+            public SourceHandle() { }
+            protected override bool ReleaseHandle() { tmt_source_free(handle); return true; }
+        }
+
+        internal sealed class WorldHandle : Owned
+        {
+            public WorldHandle() { }
+            protected override bool ReleaseHandle() { tmt_world_free(handle); return true; }
+        }
+
+        internal sealed class ProposalHandle : Owned
+        {
+            public ProposalHandle() { }
+            protected override bool ReleaseHandle() { tmt_proposal_free(handle); return true; }
+        }
+
+        internal sealed class SearchHandle : Owned
+        {
+            public SearchHandle() { }
+            protected override bool ReleaseHandle() { tmt_search_free(handle); return true; }
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct File { public IntPtr Path, Bytes, Length; }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Fault { public IntPtr File; public int Line, Column; public ulong Count; }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Column { public ulong Handle; public IntPtr Values, Stride; public ValueKind Type; }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Step { public ulong Action; public IntPtr Args, ArgCount; }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Decision
+        {
+            public Agent Agent;
+            public ulong Action, Ticket;
+            public double Score;
+            public IntPtr Steps, StepCount, Ended, EndedCount, Error;
+            public byte Changed;
+        }
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern uint tmt_api_level();
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern IntPtr tmt_last_error();
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tmt_text_free(IntPtr text);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_program_compile(byte[] root, File[] files, IntPtr count, out ProgramHandle program);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_program_from_ron(byte[] ron, out ProgramHandle program);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tmt_program_free(IntPtr program);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_source_load(byte[] path, out SourceHandle source);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_source_watch(byte[] path, out SourceHandle source);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_source_poll(byte[] path, double seconds, out SourceHandle source);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_source_program(SourceHandle source, out ProgramHandle program);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_source_apply(SourceHandle source, WorldHandle world, Format format, out byte loaded, out IntPtr report);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_source_reload(SourceHandle source, WorldHandle world, Format format, out byte loaded, out IntPtr report);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tmt_source_free(IntPtr source);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_world_new(ProgramHandle program, ulong seed, out WorldHandle world);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_world_clone(WorldHandle world, out WorldHandle copy);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_world_reload(WorldHandle world, ProgramHandle program, Format format, out IntPtr report);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tmt_world_free(IntPtr world);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_spawn(WorldHandle world, byte[] archetype, ulong key, out Agent agent);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_despawn(WorldHandle world, Agent agent);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_agent(WorldHandle world, ulong key, out Agent agent);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_agents(WorldHandle world, [In, Out] Agent[] agents, IntPtr capacity, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_archetype(WorldHandle world, Agent agent, out IntPtr name);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_advance(WorldHandle world, double seconds);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_advance_agent(WorldHandle world, Agent agent, double seconds);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_get_dial(WorldHandle world, out double time, out double day);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_set_time(WorldHandle world, double seconds);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_set_day(WorldHandle world, double day);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_set_work_limit(WorldHandle world, ulong nodes);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_keep_events(WorldHandle world, IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_take_faults(WorldHandle world, out IntPtr faults, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_handle(WorldHandle world, uint kind, byte[] name, out ulong handle);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_field(WorldHandle world, ulong sense, byte[] name, out ulong field);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_name(WorldHandle world, ulong handle, out IntPtr name);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_set(WorldHandle world, Agent agent, ulong name, Value value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_get(WorldHandle world, Agent agent, ulong name, out Value value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_set_world(WorldHandle world, ulong name, Value value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_get_world(WorldHandle world, ulong name, out Value value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_emit(WorldHandle world, Agent agent, ulong name, double amount);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_pack_circles(Point center, double reach, double bodyRadius, [In, Out] Point[] spots, IntPtr capacity, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_set_column(WorldHandle world, Column column, IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_see(WorldHandle world, Agent agent, ulong sense, ulong[] ids, IntPtr count, Column[] columns, IntPtr columnCount);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_decide(WorldHandle world, Agent agent, ulong entry, out IntPtr decision);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_decide_all(WorldHandle world, ulong entry, out IntPtr decisions, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_explain(WorldHandle world, Agent agent, ulong entry, Format format, out IntPtr explanation);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_finish(WorldHandle world, Agent agent, ulong ticket, out byte wasCurrent);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_fail(WorldHandle world, Agent agent, ulong ticket, out byte wasCurrent);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_finish_in(WorldHandle world, Agent agent, ulong entry);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_fail_in(WorldHandle world, Agent agent, ulong entry);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_evaluate(WorldHandle world, Agent agent, ulong entry, out ProposalHandle proposal);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_proposal_steps(ProposalHandle proposal, out IntPtr steps, out IntPtr count, out double score);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_commit(WorldHandle world, ProposalHandle proposal, out IntPtr decision);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tmt_proposal_free(IntPtr proposal);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_search_new(WorldHandle world, Agent agent, ulong entry, out SearchHandle search);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_search_run(SearchHandle search, ulong candidates, out double progress);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_search_best(SearchHandle search, out ProposalHandle proposal);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_search_explain(SearchHandle search, Format format, out IntPtr explanation);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tmt_search_free(IntPtr search);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_save(WorldHandle world, out IntPtr save);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_load(WorldHandle world, byte[] save);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_save_agent(WorldHandle world, Agent agent, out IntPtr save);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_load_agent(WorldHandle world, byte[] save, out Agent agent);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_write_atomically(byte[] path, byte[] content);
+    }
+}
