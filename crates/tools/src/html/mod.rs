@@ -1,1 +1,123 @@
-//! Reports for a browser or a spreadsheet.
+//! Reports for a browser or a spreadsheet: the page and the series of a run, and a sweep's map.
+//!
+//! A run is played twice. The survey learns how long it is and where its choices change; the
+//! second pass then knows how finely to draw, and which decisions to have explained. This side
+//! only collects data, in the form that `web/types.d.ts` describes; the script in `web` draws it.
+
+mod agent;
+mod dial;
+mod document;
+mod entry;
+mod event;
+mod groups;
+mod marks;
+mod pack;
+mod priority;
+mod profile;
+mod series;
+mod survey;
+mod sweep;
+mod table;
+mod tank;
+mod trace;
+
+use std::path::Path;
+
+use temperament_compiler::Sources;
+use temperament_compiler::script::Script;
+use temperament_runtime::{Key, Program, text};
+
+use crate::replay::{Audit, Playback, Recording};
+use crate::script::{self, Outcome, Runner};
+use crate::{Monitor, Result, words};
+use document::Heading;
+pub use sweep::sweep;
+use trace::{MOST_AGENTS, Trace};
+
+/// Which reports of a run to make.
+#[derive(Clone, Copy)]
+pub struct Formats {
+    pub html: bool,
+    pub csv: bool,
+}
+
+#[derive(Default)]
+pub struct Reports {
+    pub html: Option<String>,
+    pub csv: Option<Vec<u8>>,
+}
+
+/// A recording that has been audited.
+pub struct Replayed<'a> {
+    /// The file that it is replayed with, and that file's program.
+    pub path: &'a Path,
+    pub program: &'a Program,
+    pub recording: &'a dyn Recording,
+    pub audit: &'a Audit,
+    /// The one agent to show.
+    pub only: Option<Key>,
+}
+
+/// The reports of a test that has been played once already.
+pub fn test(
+    (program, sources): (&Program, &Sources),
+    (script, outcome): (&Script, &Outcome),
+    runner: Runner<'_>,
+    formats: Formats,
+) -> Result<Reports> {
+    let heading = Heading {
+        title: script.name.clone(),
+        source: script::place(sources, script.span),
+        passed: Some(outcome.failure.is_none()),
+        failure: failure(outcome, sources),
+        remarks: outcome.faults.iter().map(script::fault).collect(),
+    };
+    reports(&heading, formats, |trace| runner.play(program, script, trace).map(drop))
+}
+
+pub fn replay(replayed: &Replayed<'_>, monitor: Monitor<'_>, formats: Formats) -> Result<Reports> {
+    let Replayed { path, program, recording, audit, only } = *replayed;
+    let keys = audit.agents.keys().map(|id| Key(id.0));
+    let followed: Vec<_> =
+        keys.filter(|key| only.is_none_or(|it| it == *key)).take(MOST_AGENTS).collect();
+    let remarks = [audit.first_mismatch.clone(), audit.cut.clone(), audit.provenance(path)];
+    let heading = Heading {
+        title: recording.name().display().to_string(),
+        source: format!("{} · {}", path.display(), audit.verdict()),
+        remarks: remarks.into_iter().flatten().collect(),
+        ..Heading::default()
+    };
+    reports(&heading, formats, |trace| {
+        Playback::open(program, recording, monitor)?.tell(&followed, trace)
+    })
+}
+
+/// `play` is called twice, or never, and must do the same each time.
+fn reports(
+    heading: &Heading,
+    formats: Formats,
+    mut play: impl FnMut(&mut Trace) -> Result<()>,
+) -> Result<Reports> {
+    if !formats.html && !formats.csv {
+        return Ok(Reports::default());
+    }
+    let mut survey = Trace::default();
+    play(&mut survey)?;
+    let mut trace = survey.second_pass(formats);
+    play(&mut trace)?;
+    let (data, csv) = trace.finish();
+    Ok(Reports { html: data.map(|data| document::run(heading, &data)), csv })
+}
+
+fn failure(outcome: &Outcome, sources: &Sources) -> Option<String> {
+    let failure = outcome.failure.as_ref()?;
+    let (when, written) = (text::duration(outcome.elapsed), sources.one_line(failure.span));
+    let mut text = format!("After {when}, `{written}`: {}", failure.message);
+    for &(span, value) in &failure.values {
+        let (written, value) = (sources.one_line(span), words::value(&outcome.world, value));
+        if written != value {
+            text += &format!("; `{written}` is {value}");
+        }
+    }
+    Some(format!("{text} ({})", script::place(sources, failure.span)))
+}

@@ -12,8 +12,8 @@ import {
   positionWords,
   spanAt,
 } from "./moments.js";
+import { counted, dayAndTime, duration } from "./text.js";
 import { choiceLine, contests, levels } from "./why.js";
-import { counted, dayAndTime, duration, whole } from "./words.js";
 
 /** @import { Selected } from "./moments.js" */
 
@@ -80,14 +80,14 @@ export class Inspector {
       element.ariaDisabled = String(!neighbour(selected, way, to));
     }
     const when = [
-      `Decision ${whole(decision)} of ${whole(entry.decisions)}`,
+      `Decision ${decision} of ${entry.decisions}`,
       this.agent.seconds > 0 && clockLead(this.agent) === null && `after ${duration(elapsed)}`,
       (this.agent.dial.length > 0 || clockLead(this.agent) !== null || dial > elapsed + 1) &&
         dayAndTime(dial),
     ];
     const whenLine = html("p", "when", when.filter(Boolean).join(" · "));
     refill(this.lead, whenLine, choiceLine(why), this.caveat(selected));
-    const kept = `To stay small, this page explains ${whole(entry.moments.length)} of the ${whole(entry.decisions)} decisions.`;
+    const kept = `To stay small, this page explains ${entry.moments.length} of the ${entry.decisions} decisions.`;
     refill(
       this.body,
       ...contests(why),
@@ -102,7 +102,7 @@ export class Inspector {
     const { entry, moment, clicked } = selected;
     if (clicked === undefined || isInForce(selected)) return undefined;
     const gap = moment[0][0] - clicked;
-    const distance = this.agent.timeless ? "" : `${duration(Math.abs(gap), 2)} `;
+    const distance = this.agent.timeless ? "" : `${duration(Math.abs(gap))} `;
     const span = spanAt(entry.spans, clicked, 0);
     const isOther = span && isElsewhere(span, moment);
     return html(
@@ -120,7 +120,7 @@ export class Inspector {
     const marks = marksBefore(this.agent, moment, MARKS_SHOWN);
     const lines = marks.map(([at, , , text]) => {
       const ago = moment[0][0] - at;
-      const gap = this.agent.timeless ? counted(ago, "decision") : duration(ago, 2);
+      const gap = this.agent.timeless ? counted(ago, "decision") : duration(ago);
       const when = html("small", {}, ago > 0 ? `${gap} ago` : "just now");
       return html("li", {}, html("code", {}, said(text)), when);
     });

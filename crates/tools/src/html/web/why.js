@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 import { place, prose, said } from "./frame.js";
 import { paintName, swatch } from "./paint.js";
 import { clamp } from "./scale.js";
-import { duration, figure, percent, whole } from "./words.js";
+import { duration, figure, percent } from "./text.js";
 
 /** The members whose sums the reader has opened or closed. @type {Map<string, boolean>} */
 const unfolded = new Map();
@@ -32,7 +32,7 @@ export function contests([, , , groups]) {
       html("h3", {}, html("span", {}, `${said(rule)} ${said(name)}`), place(said(location))),
       hold !== null && html("p", "notice", ...prose(`${said(hold)}, so the choice stands.`)),
       ...candidates.map((candidate) => candidateRow(said(name), candidate, scale)),
-      omitted > 0 && html("p", "aside", `and ${whole(omitted)} more`),
+      omitted > 0 && html("p", "aside", `and ${omitted} more`),
     );
   });
 }
@@ -41,7 +41,7 @@ export function contests([, , , groups]) {
 export function levels([, , , , tanks]) {
   const rows = tanks.map(([name, level, low, high, events]) => {
     const rains = events.map(([event, ago, added]) => {
-      const when = ago > 0 ? `${duration(ago, 2)} ago` : "just now";
+      const when = ago > 0 ? `${duration(ago)} ago` : "just now";
       return `${(added ?? 0) > 0 ? "+" : ""}${figure(added)} ${said(event)}, ${when}`;
     });
     return html(
@@ -71,7 +71,7 @@ function candidateRow(group, candidate, scale) {
   const isChosen = (flags & 1) > 0;
   const remarks = [
     flags & 2 && !said(verdict).startsWith("fallback") && "fallback",
-    rank !== null && `rank ${whole(rank)}`,
+    rank !== null && `rank ${rank}`,
     inertia && `inertia adds ${figure(inertia)}`,
     odds !== null && `odds ${percent(odds)}`,
   ];

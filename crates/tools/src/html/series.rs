@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::pack::{number, position};
 
 /// Cuts an axis into equal slices.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Slices {
     pub from: f64,
     pub to: f64,

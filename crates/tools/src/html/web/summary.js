@@ -3,8 +3,8 @@
 import { html } from "./dom.js";
 import { card, place } from "./frame.js";
 import { paint, painted } from "./paint.js";
+import { duration, figure, percent } from "./text.js";
 import { meter } from "./why.js";
-import { duration, figure, percent, whole } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -23,16 +23,16 @@ export function headlines(agent) {
   return html(
     "div",
     "stats",
-    stat(duration(agent.seconds, 2), "of game time"),
-    entry && stat(whole(entry.decisions), noun(entry.decisions, "decision", "decisions")),
+    stat(duration(agent.seconds), "of game time"),
+    entry && stat(String(entry.decisions), noun(entry.decisions, "decision", "decisions")),
     entry &&
       agent.seconds > 0 &&
       stat(switchRate(agent, entry), `switches a minute${hourly(agent, entry)}`),
-    stat(whole(never.length), `${noun(never.length, "motive", "motives")} never chosen`, never),
+    stat(String(never.length), `${noun(never.length, "motive", "motives")} never chosen`, never),
     agent.tanks.length > 0 &&
       agent.seconds > 0 &&
       stat(
-        whole(capped.length),
+        String(capped.length),
         noun(capped.length, "tank stood at its cap", "tanks stood at their cap"),
         capped.map(({ name }) => name),
       ),
@@ -49,7 +49,7 @@ export function summaryCard(agent) {
     figure(tank.least),
     figure(tank.most),
     figure(tank.high),
-    duration(tank.atCap, 2),
+    duration(tank.atCap),
     shareCell(tank.atCap, agent.seconds, "var(--water)"),
   ]);
   return card(
@@ -85,9 +85,9 @@ function entryTable(agent, entry) {
    * @param {Kind} [kind]
    */
   const row = (label, hue, decisions, seconds, kind) => {
-    const begun = [label, kind && whole(kind.starts)];
-    if (!isTimed) return [...begun, whole(decisions), shareCell(decisions, entry.decisions, hue)];
-    const times = [kind && duration(kind.longest, 2), duration(seconds, 2)];
+    const begun = [label, kind && String(kind.starts)];
+    if (!isTimed) return [...begun, String(decisions), shareCell(decisions, entry.decisions, hue)];
+    const times = [kind && duration(kind.longest), duration(seconds)];
     const share = decisions > 0 && percent(decisions / entry.decisions);
     return [...begun, ...times, share, shareCell(seconds, agent.seconds, hue)];
   };
@@ -106,7 +106,7 @@ function entryTable(agent, entry) {
   if (between > 1e-3) rows.push(row(html("span", "aside", "no current choice"), "", 0, between));
 
   const rate = isTimed ? `, ${switchRate(agent, entry)} a minute` : "";
-  const note = `decisions: ${whole(entry.decisions)}; switches: ${whole(entry.switches)}${rate}`;
+  const note = `decisions: ${entry.decisions}; switches: ${entry.switches}${rate}`;
   const title = agent.entries.length > 1 ? `Actions in ${entry.name}` : "Actions";
   const columns = isTimed
     ? ["Longest", "In all", "Share of decisions", "Share of time"]

@@ -1,15 +1,17 @@
 //! One entry through a run: its choices, their exact totals, and its members' scores.
 
 use serde_json::{Value as Json, json};
-use temperament::{Action, Explanation, Step, World};
+use temperament_runtime::{Action, Decision, Explanation, World, text};
 
 use super::dial::Hours;
-use super::pack::{Pack, number, position};
-use super::profile::{self, EntryProfile};
+use super::groups::EntrySchema;
+use super::pack::{Packer, number, position};
+use super::profile;
 use super::series::{Series, Slices};
 use crate::words;
 
-pub struct Strip {
+#[derive(Default)]
+pub struct EntryTrace {
     pub name: String,
     pub decisions: usize,
     /// The explained decisions.
@@ -61,29 +63,13 @@ struct Group {
     members: Vec<(String, String, Series)>,
 }
 
-impl Strip {
-    pub fn new(name: &str, slices: Slices, is_crowded: bool) -> Strip {
-        let (moments, kinds, spans, groups) = Default::default();
-        let (decisions, slice_start, switches, read) = Default::default();
-        let (name, current) = (name.into(), None);
-        Strip {
-            name,
-            decisions,
-            moments,
-            slices,
-            is_crowded,
-            kinds,
-            spans,
-            slice_start,
-            current,
-            switches,
-            read,
-            groups,
-        }
+impl EntryTrace {
+    pub fn new(name: &str, slices: Slices, is_crowded: bool) -> EntryTrace {
+        EntryTrace { name: name.into(), slices, is_crowded, ..EntryTrace::default() }
     }
 
     /// Adds the groups and members that are new to it.
-    pub fn learn(&mut self, entry: &EntryProfile) {
+    pub fn learn(&mut self, entry: &EntrySchema) {
         for group in entry.groups.iter().filter(|group| !group.members.is_empty()) {
             if self.groups.iter().all(|known| known.name != group.name) {
                 self.groups.push(Group {
@@ -93,13 +79,10 @@ impl Strip {
                 });
             }
             for known in self.groups.iter_mut().filter(|known| known.name == group.name) {
-                for (name, actions) in &group.members {
+                for member in &group.members {
+                    let (name, actions) = (&member.name, member.actions.join(" then "));
                     if known.members.iter().all(|(other, ..)| other != name) {
-                        known.members.push((
-                            name.clone(),
-                            actions.clone(),
-                            Series::new(self.slices),
-                        ));
+                        known.members.push((name.clone(), actions, Series::new(self.slices)));
                     }
                 }
             }
@@ -107,23 +90,23 @@ impl Strip {
     }
 
     /// Whether the decision began a new span.
-    pub fn decided(&mut self, world: &World, at: f64, steps: &[Step<'_>], changed: bool) -> bool {
-        let actions = || steps.iter().map(|step| step.action);
+    pub fn decided(&mut self, world: &World, at: f64, decision: &Decision) -> bool {
+        let actions = || decision.steps().map(|step| step.action);
         let known = self.kinds.iter().position(|kind| kind.actions.iter().copied().eq(actions()));
         let kind = known.unwrap_or_else(|| {
-            let names: Vec<_> = actions().map(|action| world.name(action)).collect();
-            let name = if names.is_empty() { "nothing".into() } else { names.join(" then ") };
+            let name = text::sequence(actions().map(|action| world.name(action).into()));
             self.kinds.push(Kind { actions: actions().collect(), name, ..Kind::default() });
             self.kinds.len() - 1
         });
         self.decisions += 1;
-        self.switches += usize::from(changed);
+        self.switches += usize::from(decision.changed());
         self.kinds[kind].decisions += 1;
-        let is_new = changed || self.current.as_ref().is_none_or(|span| span.kind != kind);
+        let is_new =
+            decision.changed() || self.current.as_ref().is_none_or(|span| span.kind != kind);
         if is_new {
             self.end(at);
             self.kinds[kind].starts += 1;
-            let (text, decision) = (words::choice(world, steps.iter().copied()), self.decisions);
+            let (text, decision) = (words::choice(world, decision.steps()), self.decisions);
             let span = Span {
                 from: at,
                 to: at,
@@ -162,7 +145,8 @@ impl Strip {
     /// Ends the current choice, and gives its text.
     pub fn end(&mut self, at: f64) -> Option<String> {
         let mut span = self.current.take()?;
-        (span.to, span.covered) = (at, at - span.from);
+        span.to = at;
+        span.covered = at - span.from;
         let (text, slice) = (span.text.clone(), self.slices.index(span.from));
         // A choice that outlasts its slice stays whole, or it would blur the ones before it.
         let is_brief = self.is_crowded && self.slices.index(at) <= slice + 1;
@@ -172,7 +156,8 @@ impl Strip {
         }
         match self.spans[self.slice_start..].iter_mut().find(|other| other.kind == span.kind) {
             Some(other) => {
-                (other.to, other.count) = (at, other.count + 1);
+                other.to = at;
+                other.count += 1;
                 other.covered += span.covered;
                 other.seconds += span.seconds;
             }
@@ -181,7 +166,7 @@ impl Strip {
         Some(text)
     }
 
-    pub fn finish(mut self, pack: &mut Pack) -> Json {
+    pub fn finish(mut self, pack: &mut Packer) -> Json {
         self.end(self.slices.to);
         let kinds = self.kinds.iter().map(|kind| {
             json!({

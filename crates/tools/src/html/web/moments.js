@@ -1,7 +1,7 @@
 // Finds the choice, the marks and the explained decision that belong to a place on the axis.
 
 import { nearest, partition } from "./scale.js";
-import { dayAndTime, duration, whole } from "./words.js";
+import { dayAndTime, duration } from "./text.js";
 
 /**
  * An explained decision, and the place that was clicked to get it.
@@ -18,7 +18,7 @@ export function clockLead(agent) {
 
 /** @param {Agent} agent @param {number} at @param {number} grain How closely it is known. */
 export function positionWords(agent, at, grain = 0) {
-  if (agent.timeless) return `decision ${whole(Math.min(Math.floor(at) + 1, agent.to))}`;
+  if (agent.timeless) return `decision ${Math.min(Math.floor(at) + 1, agent.to)}`;
   const unit = [60, 1, 0.1, 0.01].find((step) => step <= grain * 5) ?? 0.001;
   const [rounded, lead] = [Math.round(at / unit) * unit, clockLead(agent)];
   return lead === null ? duration(rounded) : dayAndTime(rounded + lead);

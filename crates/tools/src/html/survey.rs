@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use temperament::{Action, Entry, Key};
+use temperament_runtime::{Action, Key, WorldEvent};
 
-use super::note::{Note, Now};
-use super::profile::{Profile, read};
+use super::event;
+use super::profile::{Profile, entry_name, read};
+use crate::Moment;
 
 /// A step longer than this share of the life is drawn through points inside it.
 pub const LONG_STEP: f64 = 1.0 / 300.0;
@@ -17,16 +18,16 @@ pub struct Survey {
     pub archetype: String,
     pub from: f64,
     pub to: f64,
-    pub notes: usize,
+    pub events: usize,
     pub decisions: usize,
     /// How many lines the page will draw.
     pub series: usize,
     /// How many marks each lane has.
     pub marks: BTreeMap<(String, bool), usize>,
-    entries: BTreeMap<Entry, EntrySurvey>,
-    /// The notes of steps that may turn out long, with their seconds.
+    entries: BTreeMap<String, EntrySurvey>,
+    /// The events of steps that may turn out long, with their seconds.
     steps: Vec<(usize, f64)>,
-    /// The notes of steps in which a tank reached its cap.
+    /// The events of steps in which a tank reached its cap.
     arrivals: Vec<usize>,
     capped: Vec<bool>,
 }
@@ -38,7 +39,7 @@ struct EntrySurvey {
     /// By first action, so that one rare choice isn't lost among many common ones.
     changes: BTreeMap<Option<Action>, Vec<usize>>,
     /// Just before a change, just after an event, or at a peak of the winner's score.
-    telling: Vec<usize>,
+    notable: Vec<usize>,
     /// Each action's highest score.
     highest: BTreeMap<Option<Action>, (f64, usize)>,
     score: f64,
@@ -50,7 +51,7 @@ struct EntrySurvey {
 }
 
 impl Survey {
-    pub fn new(now: Now<'_>, profile: &Profile) -> Survey {
+    pub fn new(now: Moment<'_>, profile: &Profile) -> Survey {
         let groups = profile.entries.iter().flat_map(|entry| &entry.groups);
         let scores: usize = groups.map(|group| group.members.len()).sum();
         Survey {
@@ -58,7 +59,7 @@ impl Survey {
             archetype: profile.archetype.clone(),
             from: now.elapsed,
             to: now.elapsed,
-            notes: 0,
+            events: 0,
             decisions: 0,
             series: profile.tanks.len() + profile.windows.len() + scores,
             marks: BTreeMap::new(),
@@ -69,10 +70,10 @@ impl Survey {
         }
     }
 
-    pub fn note(&mut self, now: Now<'_>, profile: &Profile, note: Note<'_>, decision: usize) {
+    pub fn event(&mut self, now: Moment<'_>, profile: &Profile, event: &WorldEvent, index: usize) {
         let seconds = now.elapsed - std::mem::replace(&mut self.to, now.elapsed);
         if seconds > (self.to - self.from) * LONG_STEP {
-            self.steps.push((self.notes, seconds));
+            self.steps.push((self.events, seconds));
         }
         let mut has_arrived = false;
         self.capped.resize(profile.tanks.len(), false);
@@ -81,20 +82,22 @@ impl Survey {
             has_arrived |= *capped && !was_capped;
         }
         if has_arrived && seconds > 0.0 && self.arrivals.len() < MOST_ARRIVALS {
-            self.arrivals.push(self.notes);
+            self.arrivals.push(self.events);
         }
-        if let Some((lane, is_event)) = note.lane() {
-            *self.marks.entry((lane.to_owned(), is_event)).or_default() += 1;
+        if let Some((lane, is_event)) = event::lane(event, now.world) {
+            *self.marks.entry((lane, is_event)).or_default() += 1;
             self.entries.values_mut().for_each(|entry| entry.follows_event |= is_event);
         }
-        if let Note::Decided { entry, steps, score, changed, .. } = note {
-            let entry = profile.entry(entry).map_or(entry, |it| it.handle);
-            let action = steps.first().map(|step| step.action);
-            let entry = self.entries.entry(entry).or_default();
-            entry.decided(decision, (action, score, changed), now.elapsed);
+        if let WorldEvent::Decided { entry, decision, .. } = event {
+            let choice = (decision.action(), decision.score(), decision.changed());
+            self.entries.entry(entry_name(now, *entry).into()).or_default().decided(
+                index,
+                choice,
+                now.elapsed,
+            );
             self.decisions += 1;
         }
-        self.notes += 1;
+        self.events += 1;
     }
 
     /// Lists of decisions worth explaining, each with how sparingly to take from it.
@@ -104,7 +107,7 @@ impl Survey {
             lists.push((entry.all.last().copied().into_iter().collect(), 1));
             lists.extend(entry.highest.values().map(|(_, decision)| (vec![*decision], 1)));
             lists.extend(entry.changes.values().map(|changes| (changes.clone(), 1)));
-            lists.extend([(entry.telling.clone(), 2), (entry.all.clone(), 2)]);
+            lists.extend([(entry.notable.clone(), 2), (entry.all.clone(), 2)]);
         }
         lists
     }
@@ -120,11 +123,11 @@ impl Survey {
             || self.entries.values().map(unseen).sum::<usize>() * 2 > self.changes().max(2)
     }
 
-    /// The notes of the steps that the second pass looks inside.
-    pub fn closer_looks(&self) -> BTreeSet<usize> {
+    /// The events of the steps that the second pass looks inside.
+    pub fn detailed_steps(&self) -> BTreeSet<usize> {
         let long =
             self.steps.iter().filter(|(_, seconds)| *seconds > (self.to - self.from) * LONG_STEP);
-        long.map(|(note, _)| *note).chain(self.arrivals.iter().copied()).collect()
+        long.map(|(event, _)| *event).chain(self.arrivals.iter().copied()).collect()
     }
 }
 
@@ -137,16 +140,17 @@ impl EntrySurvey {
             self.changed_at = elapsed;
         }
         if changed || (self.is_rising && score <= self.score) {
-            self.telling.extend(previous);
+            self.notable.extend(previous);
         }
         if std::mem::take(&mut self.follows_event) {
-            self.telling.push(decision);
+            self.notable.push(decision);
         }
         let highest = self.highest.entry(action).or_insert((score, decision));
         if score > highest.0 {
             *highest = (score, decision);
         }
-        (self.is_rising, self.score) = (score > self.score, score);
+        self.is_rising = score > self.score;
+        self.score = score;
         self.all.push(decision);
     }
 }

@@ -1,10 +1,11 @@
 //! The 24-hour axis: each window round the dial, and the hours at which something was done.
 
 use serde_json::{Value as Json, json};
+use temperament_runtime::World;
 
-use super::note::Now;
 use super::profile::{Profile, read};
 use super::series::{Series, Slices};
+use crate::Moment;
 
 pub const DAY: f64 = 86_400.0;
 const MINUTES: usize = 1440;
@@ -35,8 +36,13 @@ impl Hours {
     }
 }
 
+/// Seconds since the first midnight, by the shared dial.
+pub fn reading(world: &World) -> f64 {
+    world.day() * DAY + world.time()
+}
+
 /// Each window's value at every minute of the day, for the agent as it is now.
-pub fn windows(now: Now<'_>, profile: &Profile) -> Json {
+pub fn windows(now: Moment<'_>, profile: &Profile) -> Json {
     if profile.windows.is_empty() {
         return json!([]);
     }
@@ -45,7 +51,7 @@ pub fn windows(now: Now<'_>, profile: &Profile) -> Json {
         let mut series = Series::new(Slices { from: 0.0, to: DAY, count: MINUTES });
         for time in (0..=MINUTES).map(|minute| minute as f64 * 60.0) {
             if world.set_time(time).is_ok() {
-                series.push(time, read(Now { world: &world, ..now }, *var));
+                series.push(time, read(Moment { world: &world, ..now }, *var));
             }
         }
         json!({ "name": name, "line": series.finish() })
@@ -62,7 +68,9 @@ mod tests {
         let mut hours = Hours::default();
         hours.add(DAY - 600.0, 3.0 * DAY + 2000.0);
         let mut expected = [3600.0; HALF_HOURS];
-        (expected[47], expected[0], expected[1]) = (4200.0, 5400.0, 3800.0);
+        expected[47] = 4200.0;
+        expected[0] = 5400.0;
+        expected[1] = 3800.0;
         assert_eq!(hours.0, expected);
     }
 }

@@ -1,6 +1,6 @@
 // From positions to pixels and back, and where an axis has its ticks.
 
-import { DAY, duration, timeOfDay, whole, withinDay } from "./words.js";
+import { DAY, duration, timeOfDay, withinDay } from "./text.js";
 
 /** @typedef {{ at: number, label: string, major?: boolean }} Tick */
 
@@ -74,7 +74,7 @@ export function numberTicks(scale, gap = 60) {
 /** The first decision is at 0. @param {Scale} scale @returns {Tick[]} */
 export function decisionTicks(scale) {
   const ticks = scale.multiples(Math.max(roundStep(scale.grain * 60), 1), 1);
-  return ticks.filter((at) => at < scale.to).map((at) => ({ at, label: `#${whole(at + 1)}` }));
+  return ticks.filter((at) => at < scale.to).map((at) => ({ at, label: `#${at + 1}` }));
 }
 
 /** @param {Scale} scale @returns {Tick[]} */

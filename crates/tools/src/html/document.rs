@@ -1,15 +1,14 @@
 //! One HTML file with its style, script and data inside.
 
+use serde::Serialize;
 use serde_json::{Value as Json, json};
-
-use super::Heading;
 
 const STYLE: [&str; 3] =
     [include_str!("web/page.css"), include_str!("web/charts.css"), include_str!("web/why.css")];
 /// Modules, each after those that it imports.
 const SHARED: [&str; 7] = [
     include_str!("web/dom.js"),
-    include_str!("web/words.js"),
+    include_str!("web/text.js"),
     include_str!("web/paint.js"),
     include_str!("web/scale.js"),
     include_str!("web/plot.js"),
@@ -31,6 +30,18 @@ const SWEEP: [&str; 2] = [include_str!("web/map.js"), include_str!("web/sweep.js
 const POLICY: &str =
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
+/// What a page says above its charts.
+#[derive(Default, Serialize)]
+pub struct Heading {
+    pub title: String,
+    /// Where the run comes from.
+    pub source: String,
+    /// Of a test.
+    pub passed: Option<bool>,
+    pub failure: Option<String>,
+    pub remarks: Vec<String>,
+}
+
 pub fn run(heading: &Heading, data: &Json) -> String {
     document(heading, data, &RUN)
 }
@@ -41,13 +52,7 @@ pub fn sweep(heading: &Heading, data: &Json) -> String {
 
 fn document(heading: &Heading, data: &Json, modules: &[&str]) -> String {
     let title = heading.title.replace('&', "&amp;").replace('<', "&lt;");
-    let heading = embedded(&json!({
-        "title": heading.title,
-        "source": heading.source,
-        "passed": heading.verdict.as_ref().map(Result::is_ok),
-        "failure": heading.verdict.as_ref().and_then(|verdict| verdict.as_ref().err()),
-        "remarks": heading.remarks,
-    }));
+    let heading = embedded(&json!(heading));
     let (style, data) = (STYLE.concat(), embedded(data));
     let script: String = SHARED.iter().chain(modules).map(|module| joinable(module)).collect();
     format!(
@@ -88,4 +93,22 @@ fn joinable(module: &str) -> String {
         !is_dropped
     };
     module.lines().filter(is_kept).flat_map(|line| [line, "\n"]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use temperament_runtime::text;
+
+    /// `web/test/text.test.js` holds the page's script to the same table.
+    #[test]
+    fn the_script_words_numbers_as_the_command_does() {
+        let table: BTreeMap<String, Vec<(f64, String)>> =
+            serde_json::from_str(include_str!("web/test/wording.json")).unwrap();
+        let words = [text::brief, text::duration, text::time_of_day];
+        for (name, word) in ["figures", "durations", "times"].into_iter().zip(words) {
+            table[name].iter().for_each(|(value, expected)| assert_eq!(word(*value), *expected));
+        }
+    }
 }

@@ -184,9 +184,9 @@ test "a week" { spawn Busy, run 100h every 30s, emit startled, run 68h every 30s
   assert(bytes < 6e6, `${bytes} bytes`);
   assert((await texts(page, ".actions tbody tr")).includes("jump 1 30s 30s <0.1% <0.1%"));
   await page.mouse.click(...(await spot(page, "jump", 100 / 168)));
-  assert.deepEqual(await texts(page, ".when"), ["Decision 12,001 of 20,160 · day 4, 04:00"]);
+  assert.deepEqual(await texts(page, ".when"), ["Decision 12001 of 20160 · day 4, 04:00"]);
   assert.deepEqual(await texts(page, '.row[data-name="fright"] .value'), ["90"]);
-  assert.match((await texts(page, ".kept")).join(), /explains [\d,]+ of the 20,160 decisions/);
+  assert.match((await texts(page, ".kept")).join(), /explains \d+ of the 20160 decisions/);
 
   // Eight halvings leave 40 minutes in view, of which the page explains only a few.
   for (let count = 0; count < 8; count++) await page.keyboard.press("+");

@@ -6,7 +6,7 @@ import { spanAt } from "./moments.js";
 import { paint, painted } from "./paint.js";
 import { areaChart, box, extentOf, fits, level, outlines, Row, topOf, valueAt } from "./plot.js";
 import { nearest } from "./scale.js";
-import { counted, duration, figure, percent, whole } from "./words.js";
+import { counted, duration, figure, percent } from "./text.js";
 
 /** @import { Selected } from "./moments.js" */
 /** @import { Extent } from "./plot.js" */
@@ -92,7 +92,7 @@ export function laneTrack({ name, isEvent, marks }) {
     return [svg("path", { d: d.join(""), class: isEvent ? "event" : "call" })];
   });
   row.element.classList.toggle("call", !isEvent);
-  row.value.append(`×${whole(marks.reduce((sum, mark) => sum + mark[4], 0))}`);
+  row.value.append(`×${marks.reduce((sum, mark) => sum + mark[4], 0)}`);
   row.value.classList.add("total");
   /** @param {number} at @param {number} reach */
   const near = (at, reach) => marks.filter((mark) => Math.abs(mark[0] - at) <= reach * 2);
@@ -103,7 +103,7 @@ export function laneTrack({ name, isEvent, marks }) {
       const shown = found.slice(-4);
       const more = found.reduce((sum, mark) => sum + mark[4], 0) - shown.length;
       const lines = shown.map((mark) => said(mark[3]));
-      return [...lines, ...(more > 0 ? [`and ${whole(more)} more`] : [])].join("\n");
+      return [...lines, ...(more > 0 ? [`and ${more} more`] : [])].join("\n");
     },
     mark: (at, reach) => nearest(near(at, reach), (mark) => Math.abs(mark[0] - at)),
   };

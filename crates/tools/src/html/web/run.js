@@ -7,8 +7,8 @@ import { Inspector } from "./inspector.js";
 import { mixPaints } from "./paint.js";
 import { nearest } from "./scale.js";
 import { headlines, summaryCard } from "./summary.js";
+import { counted } from "./text.js";
 import { Timeline } from "./timeline.js";
-import { counted } from "./words.js";
 
 /** @import { Selected } from "./moments.js" */
 

@@ -1,29 +1,29 @@
-//! Explanations in the compact form that `web/data.d.ts` describes, and as many as a page has room for.
+//! Explanations in the compact form that `web/types.d.ts` describes, and as many as a page has room for.
 
 use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value as Json, json};
-use temperament::Explanation;
-use temperament::explanation::{CandidateExplanation, Contribution, Verdict};
+use temperament_runtime::Explanation;
+use temperament_runtime::explanation::{CandidateExplanation, Contribution, Verdict};
 
 /// Roughly the most bytes of a page that explanations may take.
-const ROOM: usize = 4_500_000;
+const MOST_BYTES: usize = 4_500_000;
 
 /// Writes each text once, and its index wherever it is used.
 #[derive(Default)]
-pub struct Pack {
+pub struct Packer {
     indexes: HashMap<String, usize>,
 }
 
 /// Keeps explanations by priority, lowest first, while there is room.
-pub struct Shelf<T> {
+pub struct Explanations<T> {
     kept: BTreeMap<usize, (usize, T, Explanation)>,
     size: usize,
     /// Nothing of this priority or a later one fits.
     cut: usize,
 }
 
-impl Pack {
+impl Packer {
     pub fn text(&mut self, text: impl ToString) -> usize {
         let next = self.indexes.len();
         *self.indexes.entry(text.to_string()).or_insert(next)
@@ -104,13 +104,13 @@ impl Pack {
     }
 }
 
-impl<T> Default for Shelf<T> {
-    fn default() -> Shelf<T> {
-        Shelf { kept: BTreeMap::new(), size: 0, cut: usize::MAX }
+impl<T> Default for Explanations<T> {
+    fn default() -> Explanations<T> {
+        Explanations { kept: BTreeMap::new(), size: 0, cut: usize::MAX }
     }
 }
 
-impl<T> Shelf<T> {
+impl<T> Explanations<T> {
     pub fn has_room_for(&self, priority: usize) -> bool {
         priority < self.cut
     }
@@ -121,11 +121,12 @@ impl<T> Shelf<T> {
         }
         self.size += size(explanation);
         self.kept.insert(priority, (order, label, explanation.clone()));
-        while self.size > ROOM
+        while self.size > MOST_BYTES
             && self.kept.len() > 1
             && let Some((priority, (.., explanation))) = self.kept.pop_last()
         {
-            (self.size, self.cut) = (self.size - size(&explanation), priority);
+            self.size -= size(&explanation);
+            self.cut = priority;
         }
     }
 

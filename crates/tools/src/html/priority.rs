@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 /// Up to `most` items from the lists, each with its priority, from 0. A list's first item comes
-/// first, then its middle, then its quarters; a list of thrift 2 is drawn on half as often.
-pub fn spread(
+/// first, then its middle, then its quarters; a list of rarity 2 is drawn on half as often.
+pub fn prioritize(
     lists: impl IntoIterator<Item = (Vec<usize>, usize)>,
     most: usize,
 ) -> BTreeMap<usize, usize> {
     let mut offers = Vec::new();
-    for (list, thrift) in lists {
+    for (list, rarity) in lists {
         let turns = halving(list.len()).take(most).enumerate();
-        offers.extend(turns.map(|(turn, index)| (turn * thrift, list[index])));
+        offers.extend(turns.map(|(turn, index)| (turn * rarity, list[index])));
     }
     offers.sort_unstable();
     let mut picked = BTreeMap::new();
@@ -37,13 +37,13 @@ mod tests {
 
     #[test]
     fn a_short_list_is_taken_whole_beside_a_long_one() {
-        let picked = spread([((0..1024).collect(), 1), (vec![5000, 5001], 1), (vec![], 1)], 6);
+        let picked = prioritize([((0..1024).collect(), 1), (vec![5000, 5001], 1), (vec![], 1)], 6);
         assert_eq!(picked.keys().copied().collect::<Vec<_>>(), [0, 256, 512, 768, 5000, 5001]);
     }
 
     #[test]
     fn everything_is_taken_once_when_there_is_room() {
-        let picked = spread([((0..100).collect(), 2), ((50..70).collect(), 1)], 1000);
+        let picked = prioritize([((0..100).collect(), 2), ((50..70).collect(), 1)], 1000);
         assert!(picked.keys().copied().eq(0..100));
     }
 }

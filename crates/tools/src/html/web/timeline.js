@@ -6,7 +6,7 @@ import { clockLead, isElsewhere, momentAfter, momentAt, positionWords, spanAt } 
 import { drawAxis, extentOf, section } from "./plot.js";
 import { kindTrack, laneTrack, lineTrack, scoreTracks, stripTrack, tankTrack } from "./rows.js";
 import { clamp, clockTicks, decisionTicks, elapsedTicks, Scale } from "./scale.js";
-import { figure, whole } from "./words.js";
+import { figure } from "./text.js";
 
 /** @import { Selected } from "./moments.js" */
 /** @import { Track } from "./rows.js" */
@@ -152,8 +152,7 @@ export class Timeline {
           ? `${low} to ${high}; the top score in grey`
           : "each on its own scale",
         "blank where out of the running",
-        entry.read < entry.decisions &&
-          `read at ${whole(entry.read)} of ${whole(entry.decisions)} decisions`,
+        entry.read < entry.decisions && `read at ${entry.read} of ${entry.decisions} decisions`,
       ];
       const title = `Scores in ${group.rule} ${group.name}`;
       return part(

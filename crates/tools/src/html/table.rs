@@ -1,12 +1,12 @@
-//! The series of a run as CSV: a row for each note, with nothing thinned.
+//! The series of a run as CSV: a row for each event, with nothing thinned.
 
 use std::borrow::Cow;
-use std::io::Read;
-use std::path::Path;
 
-use super::note::{Note, Now};
-use super::profile::{self, Profile, read};
-use crate::words;
+use temperament_runtime::{Key, WorldEvent, text};
+
+use super::event;
+use super::profile::{self, Profile, entry_name, read};
+use crate::Moment;
 
 const FIXED: [&str; 10] =
     ["elapsed", "day", "time", "agent", "archetype", "call", "entry", "detail", "changed", "score"];
@@ -26,7 +26,7 @@ pub struct Table {
     columns: Columns,
     writer: csv::Writer<Vec<u8>>,
     /// A step's row, which the same agent's decision makes needless.
-    step: Option<(temperament::Key, Vec<Cell>)>,
+    step: Option<(Key, Vec<Cell>)>,
 }
 
 enum Cell {
@@ -36,24 +36,13 @@ enum Cell {
 }
 
 /// Keeps a spreadsheet from taking somebody's text for a formula.
-pub fn as_text(text: &str) -> Cow<'_, str> {
+fn as_text(text: &str) -> Cow<'_, str> {
     match text.starts_with(['\t', '\r', '\n'])
         || text.trim_start().starts_with(['=', '+', '-', '@'])
     {
         true => format!("'{text}").into(),
         false => text.into(),
     }
-}
-
-/// Whether there is a file here that has something in it, and that [`Table`] didn't write.
-pub fn is_another_table(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let is_read = path.is_file()
-        && std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok();
-    // A spreadsheet may have saved the series again, with other quotes and separators.
-    let start = String::from_utf8_lossy(&start);
-    let words = start.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
-    is_read && !start.trim().is_empty() && !words.take(3).eq(FIXED[..3].iter().copied())
 }
 
 impl Columns {
@@ -70,7 +59,7 @@ impl Columns {
         for group in profile.entries.iter().flat_map(|entry| &entry.groups) {
             add(
                 &mut self.scores,
-                group.members.iter().map(|it| (group.name.clone(), it.0.clone())),
+                group.members.iter().map(|it| (group.name.clone(), it.name.clone())),
             );
         }
     }
@@ -89,16 +78,16 @@ impl Table {
         table
     }
 
-    pub fn note(&mut self, now: Now<'_>, profile: &Profile, note: Note<'_>) {
+    pub fn event(&mut self, now: Moment<'_>, profile: &Profile, event: &WorldEvent) {
         let key = now.agent.key();
         if let Some((stepped, row)) = self.step.take()
-            && !(stepped == key && matches!(note, Note::Decided { .. }))
+            && !(stepped == key && matches!(event, WorldEvent::Decided { .. }))
         {
             self.write(row);
         }
-        let row = self.row(now, profile, note);
-        match note {
-            Note::Advanced => self.step = Some((key, row)),
+        let row = self.row(now, profile, event);
+        match event {
+            WorldEvent::Advanced { .. } => self.step = Some((key, row)),
             _ => self.write(row),
         }
     }
@@ -110,27 +99,24 @@ impl Table {
         self.writer.into_inner().unwrap_or_default()
     }
 
-    fn row(&self, now: Now<'_>, profile: &Profile, note: Note<'_>) -> Vec<Cell> {
-        let (entry, changed, score, explanation) = match note {
-            Note::Decided { entry, changed, score, explanation, .. } => {
-                (Some(entry), f64::from(changed), score, explanation)
+    fn row(&self, now: Moment<'_>, profile: &Profile, event: &WorldEvent) -> Vec<Cell> {
+        let (entry, changed, score) = match event {
+            WorldEvent::Decided { entry, decision, .. } => {
+                (entry_name(now, *entry), f64::from(decision.changed()), decision.score())
             }
-            Note::Finished { entry } | Note::Failed { entry } => {
-                (Some(entry), f64::NAN, f64::NAN, None)
-            }
-            _ => (None, f64::NAN, f64::NAN, None),
+            WorldEvent::Ended { entry, .. } => (entry_name(now, *entry), f64::NAN, f64::NAN),
+            _ => ("", f64::NAN, f64::NAN),
         };
-        let entry = entry.and_then(|entry| profile.entry(entry));
         let time = now.world.time();
         let mut row = vec![
             Cell::Text(now.elapsed.to_string()),
             Cell::Number(now.world.day()),
-            Cell::Text(format!("{}:{:02}", words::time_of_day(time), time as u64 % 60)),
+            Cell::Text(format!("{}:{:02}", text::time_of_day(time), time as u64 % 60)),
             Cell::Text(now.agent.key().0.to_string()),
             Cell::Text(profile.archetype.clone()),
-            Cell::Text(note.verb().into()),
-            Cell::Text(entry.map(|entry| entry.name.clone()).unwrap_or_default()),
-            Cell::Text(note.detail(now.world)),
+            Cell::Text(event::verb(event).unwrap_or_default().into()),
+            Cell::Text(entry.into()),
+            Cell::Text(event::detail(event, now.world)),
             Cell::Number(changed),
             Cell::Number(score),
         ];
@@ -138,7 +124,7 @@ impl Table {
             profile.tanks.iter().find(|tank| tank.name == *name).map(|tank| read(now, tank.var))
         });
         let scores = (self.columns.scores.iter())
-            .map(|(group, member)| Some(profile::score(explanation?, group, member)));
+            .map(|(group, member)| Some(profile::score(now.explanation?, group, member)));
         let windows = self.columns.windows.iter().map(|name| {
             profile.windows.iter().find(|it| it.0 == *name).map(|(_, var)| read(now, *var))
         });
@@ -150,7 +136,7 @@ impl Table {
     fn write(&mut self, row: Vec<Cell>) {
         let cells = row.into_iter().map(|cell| match cell {
             Cell::Text(text) => as_text(&text).into_owned(),
-            Cell::Number(value) if value.is_finite() => words::number(value),
+            Cell::Number(value) if value.is_finite() => text::number(value),
             Cell::Number(_) => String::new(),
         });
         // Rows are of one length, and memory takes every write.

@@ -6,8 +6,8 @@ import { SweepMap } from "./map.js";
 import { mixPaints, paint, painted } from "./paint.js";
 import { areaChart, extentOf, outlines, Row, section } from "./plot.js";
 import { clamp, nearest } from "./scale.js";
+import { figure } from "./text.js";
 import { choiceLine, contests, levels } from "./why.js";
-import { figure, whole } from "./words.js";
 
 const MOST_THRESHOLDS = 40;
 
@@ -72,7 +72,7 @@ function showThresholds(row) {
     up &&
       html("h3", {}, `Along ${up.name} = ${up.labels[row]}`, html("small", {}, "the selected row")),
     own.length > 0 ? html("ol", "flips", ...items) : html("p", "aside", "The choice never flips."),
-    own.length > items.length && html("p", "aside", `and ${whole(own.length - items.length)} more`),
+    own.length > items.length && html("p", "aside", `and ${own.length - items.length} more`),
   );
 }
 

@@ -1,17 +1,17 @@
 //! One tank through a run: its line, its extremes and its time at the cap.
 
 use serde_json::{Value as Json, json};
-use temperament::World;
+use temperament_runtime::World;
 
-use super::note::Now;
 use super::pack::{number, position};
 use super::profile::{self, read};
 use super::series::{Series, Slices};
+use crate::Moment;
 
 /// Seconds to within which the moment that a tank reached its cap is found.
 const PRECISION: f64 = 1e-5;
 
-pub struct Gauge {
+pub struct TankTrace {
     pub name: String,
     pub line: Series,
     range: (f64, f64),
@@ -20,17 +20,24 @@ pub struct Gauge {
     at_cap: f64,
 }
 
-impl Gauge {
-    pub fn new(name: &str, slices: Slices) -> Gauge {
+impl TankTrace {
+    pub fn new(name: &str, slices: Slices) -> TankTrace {
         let (line, extremes) = (Series::new(slices), (f64::INFINITY, f64::NEG_INFINITY));
-        Gauge { name: name.into(), line, range: extremes, extremes, is_capped: false, at_cap: 0.0 }
+        TankTrace {
+            name: name.into(),
+            line,
+            range: extremes,
+            extremes,
+            is_capped: false,
+            at_cap: 0.0,
+        }
     }
 
     /// `seconds` have passed since the last reading. `before` is the world as it was then, if the
     /// survey saw that this step needs it.
     pub fn read(
         &mut self,
-        now: Now<'_>,
+        now: Moment<'_>,
         tank: &profile::Tank,
         at: f64,
         (seconds, before): (f64, Option<&World>),
@@ -43,7 +50,7 @@ impl Gauge {
         self.at_cap += match (was_capped, self.is_capped, before) {
             (true, true, _) => seconds,
             (false, true, Some(world)) => {
-                seconds - time_to_cap(Now { world, ..now }, tank, seconds)
+                seconds - time_to_cap(Moment { world, ..now }, tank, seconds)
             }
             _ => 0.0,
         };
@@ -69,12 +76,12 @@ impl Gauge {
 }
 
 /// Rates are fixed for a step, so a shorter step from the same state follows the same curve.
-fn time_to_cap(before: Now<'_>, tank: &profile::Tank, seconds: f64) -> f64 {
+fn time_to_cap(before: Moment<'_>, tank: &profile::Tank, seconds: f64) -> f64 {
     let (mut early, mut late) = (0.0, seconds);
     for _ in 0..(seconds / PRECISION).log2().ceil() as usize {
         let (mut world, middle) = (before.world.clone(), (early + late) / 2.0);
         let is_capped = world.advance_agent(before.agent, middle).is_ok()
-            && read(Now { world: &world, ..before }, tank.var) >= tank.high;
+            && read(Moment { world: &world, ..before }, tank.var) >= tank.high;
         *(if is_capped { &mut late } else { &mut early }) = middle;
     }
     late

@@ -6,7 +6,7 @@ import { paint, painted } from "./paint.js";
 import { box, drawAxis, extentOf, Row, section, valueAt } from "./plot.js";
 import { lineTrack } from "./rows.js";
 import { dialTicks, Scale } from "./scale.js";
-import { DAY, figure, percent, timeOfDay, withinDay } from "./words.js";
+import { DAY, figure, percent, timeOfDay, withinDay } from "./text.js";
 
 const HALF_HOUR = 1800;
 /** The least turn of the dial that shows a daily rhythm. */

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::pack::{Pack, position};
+use super::pack::{Packer, position};
 use super::series::Slices;
 
 pub struct Lane {
@@ -14,7 +14,7 @@ pub struct Lane {
 pub struct Mark {
     pub at: f64,
     pub elapsed: f64,
-    /// Its place among the agent's notes.
+    /// Its place among the agent's events.
     pub order: usize,
     pub text: String,
     pub count: usize,
@@ -34,7 +34,7 @@ impl Lane {
         }
     }
 
-    pub fn finish(self, pack: &mut Pack) -> Json {
+    pub fn finish(self, pack: &mut Packer) -> Json {
         let packed = |it: &Mark| {
             json!([position(it.at), position(it.elapsed), it.order, pack.text(&it.text), it.count])
         };
