@@ -8,7 +8,6 @@ mod commands;
 mod document;
 mod findings;
 mod flags;
-mod html;
 mod lsp;
 mod output;
 mod print;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::html::{self, Formats};
 use temperament::output::Output;
+use temperament_tools::html::{self, Formats};
 
 use crate::Error;
 use crate::output::{DIM, Out};

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::html;
 use clap::ArgGroup;
 use temperament::calls::Id;
+use temperament_tools::html;
 use temperament_tools::replay::{self, Audit, Moment, Playback, Wanted};
 use temperament_tools::words::code;
 use temperament_tools::{diff, quantity};

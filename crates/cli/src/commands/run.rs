@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::html;
 use temperament::snapshot::Snapshot;
 use temperament_compiler::script::Script;
 use temperament_compiler::{Compilation, MemoryFiles, Options, compile};
 use temperament_runtime::text;
+use temperament_tools::html;
 use temperament_tools::script::place;
 use temperament_tools::suite::{choose, listed, name_contains};
 use temperament_tools::timeline::Timeline;

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::html;
 use temperament::output::Output;
 use temperament::snapshot::Snapshot;
 use temperament_compiler::Options;
+use temperament_tools::html;
 use temperament_tools::script::place;
 use temperament_tools::sweep::{self, Request, Sweep, Swept};
 
