@@ -73,7 +73,7 @@ impl Compilation {
     }
 
     pub(crate) fn of(varied: &Loaded, loaded: Arc<Loaded>, options: Options) -> Compilation {
-        let Lowered { ir, resolution, scripts, errors, .. } = lower(varied, options);
+        let Lowered { ir, resolution, scripts, errors, .. } = lower(varied, options, None);
         let root = varied.root;
         let mut diagnostics = varied.errors.clone();
         diagnostics.extend(errors);

@@ -42,7 +42,7 @@ pub(crate) enum Set {
 }
 
 /// What an earlier error hides: uses of these names are not reported.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Gaps<'a> {
     /// A file or a parent is missing, so it might have declared anything.
     pub is_open: bool,

@@ -37,6 +37,13 @@ impl Report<'_> {
         None
     }
 
+    /// Forgets all but the first `count` errors. Says whether there were more, or may have been.
+    pub fn take_back(&mut self, count: usize) -> bool {
+        let had_more = self.errors.len() > count.min(MAX_ERRORS);
+        self.errors.drain(count..).for_each(|error| _ = self.seen.remove(&error.span));
+        had_more
+    }
+
     /// Whether there is nothing more to say about a place.
     pub fn has(&self, span: Span) -> bool {
         self.errors.len() > MAX_ERRORS || self.seen.contains(&span)

@@ -20,7 +20,8 @@ pub struct Resolution {
     /// By `PlaceId`: a whole expression, or the name of a declaration or member. An inherited thing
     /// has the same span in every heir; a merged tank, motive or group has its first declaration's.
     pub spans: Vec<Span>,
-    /// For each archetype of the IR, its ancestors in the order in which they apply.
+    /// For each of the IR's archetypes and then each of its heirs, the ancestors in the order in
+    /// which they apply. Archetypes are numbered so throughout.
     pub ancestors: Vec<Vec<u32>>,
     /// For each archetype, its name and its whole declaration. Filled with `Options::references`.
     pub archetypes: Vec<(String, Span)>,
@@ -30,7 +31,8 @@ pub struct Resolution {
     /// it is read, and a repeated event or action marks its first declaration.
     /// Filled with `Options::lints`.
     pub used: FxHashSet<Span>,
-    /// Filled with `Options::references`. An inherited line has one for each heir.
+    /// Filled with `Options::references`. An inherited line has one for each heir that has
+    /// tables of its own.
     pub references: Vec<Reference>,
     /// Declarations that must keep the same name, such as a motive and the action that it does by
     /// default. Filled with `Options::references`.

@@ -30,12 +30,13 @@ pub enum ShowError {
 /// The archetype as source that extends nothing, with each line's origin in a comment.
 pub fn show(root: &Path, files: &impl Files, archetype: &str) -> Result<String, ShowError> {
     let loaded = Workspace::new(files).load(root);
-    let lowered = lower::lower(&loaded, Options::default());
+    let wanted: String = unicode_normalization::UnicodeNormalization::nfc(archetype).collect();
+    let lowered = lower::lower(&loaded, Options::default(), Some(&wanted));
     if !loaded.errors.is_empty() || !lowered.errors.is_empty() {
         return Err(ShowError::Broken(Box::new(Compilation::new(loaded, Options::default()))));
     }
-    let wanted: String = unicode_normalization::UnicodeNormalization::nfc(archetype).collect();
-    let names = || lowered.ir.archetypes.iter().map(|it| it.name.as_str());
+    let family = Family::new(&loaded.asts(), &Default::default(), &mut Report::default());
+    let names = || family.all.iter().map(|it| it.archetype.name.as_str());
     let Some(index) = names().position(|name| name == wanted) else {
         let help = match Speller::default().nearest(&wanted, names()) {
             Some(near) => did_you_mean(near),
@@ -48,16 +49,18 @@ pub fn show(root: &Path, files: &impl Files, archetype: &str) -> Result<String, 
         });
     };
 
-    let family = Family::new(&loaded.asts(), &Default::default(), &mut Report::default());
     let flat = family.flatten(index, &mut Report::default());
-    let mut listing = Listing { loaded: &loaded, family: &family, lines: Vec::new() };
-    listing.archetype(index, &flat, &lowered.ir, &lowered.rain[index]);
+    let mut listing =
+        Listing { loaded: &loaded, family: &family, authors: Vec::new(), lines: Vec::new() };
+    listing.archetype(index, &flat, &lowered.ir, &lowered.rain);
     Ok(listing.finish())
 }
 
 struct Listing<'p> {
     loaded: &'p Loaded,
     family: &'p Family<'p>,
+    /// The archetype and its ancestors, in the order of their spans.
+    authors: Vec<usize>,
     /// Each with its comment.
     lines: Vec<(String, String)>,
 }
@@ -77,6 +80,8 @@ impl Listing<'_> {
             gaps: _,
         } = flat;
         let relative = &self.family.all[index];
+        self.authors = relative.ancestors.iter().copied().chain([index]).collect();
+        self.authors.sort_by_key(|&it| self.family.all[it].span);
         let ancestors =
             relative.ancestors.iter().map(|&it| self.family.all[it].archetype.name.as_str());
         let ancestors: Vec<_> = ancestors.collect();
@@ -90,7 +95,7 @@ impl Listing<'_> {
         values.values().for_each(|value| self.value(value));
         functions.values().for_each(|(_, line)| self.function(line));
         self.gap();
-        self.rain(ir, index, rain);
+        self.rain(ir, flat, rain);
         valves.values().for_each(|(_, span)| self.copy(1, *span));
         reroll.iter().for_each(|(span, _)| self.copy(1, *span));
         for member in members.values() {
@@ -161,13 +166,14 @@ impl Listing<'_> {
         }
     }
 
-    fn rain(&mut self, ir: &Ir, archetype: usize, rain: &Rain) {
+    fn rain(&mut self, ir: &Ir, flat: &Flat, rain: &Rain) {
         if rain.is_empty() {
             return;
         }
         let (events, tanks): (BTreeSet<_>, BTreeSet<_>) = rain.keys().copied().unzip();
-        let names =
-            tanks.iter().map(|&tank| ir.archetypes[archetype].tanks[tank as usize].name.clone());
+        let all = flat.values.values().filter(|it| matches!(it.kind, ValueKind::Tank(_)));
+        let all: Vec<_> = all.map(|it| it.name).collect();
+        let names = tanks.iter().map(|&tank| all[tank as usize].text.clone());
         let mut rows =
             vec![(["event".to_owned()].into_iter().chain(names).collect::<Vec<_>>(), Vec::new())];
         for &event in &events {
@@ -265,7 +271,12 @@ impl Listing<'_> {
     }
 
     fn add(&mut self, depth: usize, text: String, from: Option<Span>) {
-        let author = |span| self.family.all.iter().position(|it| it.span.contains(span));
+        let author = |span: Span| {
+            let start = |it: Span| (it.file, it.start);
+            let after =
+                self.authors.partition_point(|&it| start(self.family.all[it].span) <= start(span));
+            self.authors[..after].last().copied()
+        };
         let origin = from.and_then(|span| Some(self.origin(author(span)?, span)));
         self.lines.push(("  ".repeat(depth) + &text, origin.unwrap_or_default()));
     }

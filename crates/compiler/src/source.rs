@@ -26,6 +26,8 @@ pub struct Source {
     pub ast: Ast,
     /// From decoding and parsing.
     pub(crate) errors: Vec<Diagnostic>,
+    /// How many the tree was built from.
+    pub(crate) tokens: usize,
     line_starts: Vec<u32>,
     /// For each character of several bytes: where it ends, and the surplus bytes up to there.
     surplus: Vec<(u32, u32)>,
@@ -77,7 +79,19 @@ impl Source {
         let encoding = Encoding::Utf8;
         let is_guessed = false;
         let errors = Vec::new();
-        Source { id, path, kind, text, encoding, is_guessed, ast, errors, line_starts, surplus }
+        Source {
+            id,
+            path,
+            kind,
+            text,
+            encoding,
+            is_guessed,
+            ast,
+            errors,
+            tokens: 0,
+            line_starts,
+            surplus,
+        }
     }
 
     /// Decodes and parses a `.npc` file.
@@ -90,7 +104,10 @@ impl Source {
                 source.kind = SourceKind::Unreadable;
                 source.errors = vec![error];
             }
-            None => (source.ast, source.errors) = syntax::parse(id, &source.text),
+            None => {
+                (source.ast, source.errors, source.tokens) =
+                    syntax::parse_and_count(id, &source.text)
+            }
         }
         source
     }

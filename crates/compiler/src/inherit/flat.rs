@@ -8,7 +8,7 @@ use crate::suggest::did_you_mean;
 use crate::syntax::ast::{
     Binding, ExprId, Line, Mode, Name, Part, Tank, TankSetting, Type, Variable, Window,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub struct Flat<'a> {
@@ -60,6 +60,8 @@ pub(super) struct Layer<'a, 'l, 'r> {
     /// Whether all that came before is inherited by the author, and not from its heir's other parent.
     pub is_last: bool,
     declared: FxHashMap<(Slot, &'a str), Span>,
+    /// The names in all groups, gathered when first needed since one changed.
+    pub listed: Option<FxHashSet<&'a str>>,
 }
 
 /// What an archetype may declare only once.
@@ -84,6 +86,7 @@ impl<'a> Family<'a> {
                 whole: self.all[author].span,
                 is_last: author == index,
                 declared: FxHashMap::default(),
+                listed: None,
             };
             archetype.parts.iter().for_each(|line| layer.apply(author, line));
             // Last, because the order of declarations doesn't matter.
@@ -211,7 +214,7 @@ impl<'a> Layer<'a, '_, '_> {
     /// Checks that a motive or group says truly how it relates to what is inherited.
     pub(super) fn relate(&mut self, mode: Mode, keyword: &str, name: &'a Name) {
         let Some(inherited) = self.flat.members.get(name.as_str()) else {
-            let is_implicit = keyword == "motive" && self.flat.lists(name);
+            let is_implicit = keyword == "motive" && self.is_listed(name);
             if mode != Mode::Declare && !is_implicit {
                 let verb = if mode == Mode::Extend { "extend" } else { "override" };
                 self.nothing_inherited(name, &format!("to declare a new one, remove `{verb}`"));
@@ -231,6 +234,12 @@ impl<'a> Layer<'a, '_, '_> {
             let error = Diagnostic::error(Code::NeedsOverride, name.span, message).with_help(help);
             self.report.add(error.with_label(first, "inherited from here"));
         }
+    }
+
+    /// Whether a group lists this name, which then stands for a motive even if none is declared.
+    fn is_listed(&mut self, name: &Name) -> bool {
+        let all = || self.flat.groups().flat_map(FlatGroup::names).map(Name::as_str).collect();
+        self.listed.get_or_insert_with(all).contains(name.as_str())
     }
 
     pub(super) fn nothing_inherited(&mut self, name: &Name, otherwise: &str) {
@@ -267,11 +276,6 @@ impl<'a> Flat<'a> {
             Member::Group(group) => Some(group),
             Member::Motive(_) => None,
         })
-    }
-
-    /// Whether a group lists this name, which then stands for a motive even if none is declared.
-    fn lists(&self, name: &Name) -> bool {
-        self.groups().flat_map(FlatGroup::names).any(|listed| listed.text == name.text)
     }
 }
 

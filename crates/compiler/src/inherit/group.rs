@@ -36,6 +36,7 @@ impl<'a> Layer<'a, '_, '_> {
             return;
         }
         self.relate(group.mode, keyword, name);
+        self.listed = None;
         match (group.mode, self.flat.members.get_mut(name.as_str())) {
             (Mode::Extend, Some(Member::Group(inherited))) if inherited.rule == group.rule => {
                 inherited.add(group, self.report);

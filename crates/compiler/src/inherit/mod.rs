@@ -18,7 +18,7 @@ use crate::suggest::{arrows, did_you_mean};
 use crate::syntax::ast::{Archetype, Ast, Declaration, Name};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use temperament_runtime::limits::MAX_NESTING;
+use temperament_runtime::limits::{MAX_NESTING, MAX_PROGRAM_NODES};
 
 /// A map that keeps each key at the place where it first came.
 pub type Ordered<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -30,6 +30,8 @@ pub struct Family<'a> {
     pub all: Vec<Relative<'a>>,
     /// Parents before their heirs.
     pub order: Vec<usize>,
+    /// How many ancestors have been gone through.
+    size: usize,
 }
 
 pub struct Relative<'a> {
@@ -42,6 +44,12 @@ pub struct Relative<'a> {
     /// Whether an error cost it an ancestor.
     pub is_orphan: bool,
     depth: usize,
+}
+
+impl Relative<'_> {
+    pub fn parent_indexes(&self) -> Vec<usize> {
+        self.parents.iter().map(|(parent, _)| *parent).collect()
+    }
 }
 
 impl<'a> Family<'a> {
@@ -59,11 +67,10 @@ impl<'a> Family<'a> {
                 });
             }
         }
-        let mut family = Family { all, order: Vec::new() };
+        let mut family = Family { all, order: Vec::new(), size: 0 };
         family.find_parents(gaps, report);
 
-        let parents = |it: &Relative| it.parents.iter().map(|(parent, _)| *parent).collect();
-        let edges: Vec<Vec<usize>> = family.all.iter().map(parents).collect();
+        let edges: Vec<_> = family.all.iter().map(Relative::parent_indexes).collect();
         for component in graph::components(&edges) {
             if component.is_cycle {
                 family.break_circle(&component, &edges, report);
@@ -131,15 +138,24 @@ impl<'a> Family<'a> {
             let error = Diagnostic::error(Code::LimitExceeded, name.span, message);
             report.add(error.with_help("merge some of its ancestors"));
         }
+        let size = self.size + parents().map(|(_, parent)| parent.ancestors.len()).sum::<usize>();
+        if size > MAX_PROGRAM_NODES && self.size <= MAX_PROGRAM_NODES {
+            report.add(crate::lower::too_large(heir.archetype.name.span));
+        }
+        let fits = depth <= MAX_NESTING && size <= MAX_PROGRAM_NODES;
         let mut ancestors = IndexSet::with_hasher(FxBuildHasher);
-        for (index, parent) in parents().filter(|_| depth <= MAX_NESTING) {
+        for (index, parent) in parents().filter(|_| fits) {
             if !ancestors.contains(&index) {
                 ancestors.extend(parent.ancestors.iter().copied().chain([index]));
             }
         }
-        let is_orphan = depth > MAX_NESTING || parents().any(|(_, parent)| parent.is_orphan);
+        let is_orphan = !fits || parents().any(|(_, parent)| parent.is_orphan);
+        self.size = size;
         let heir = &mut self.all[index];
         heir.is_orphan |= is_orphan;
+        if !fits {
+            heir.parents.clear();
+        }
         heir.depth = depth;
         heir.ancestors = ancestors.into_iter().collect();
     }

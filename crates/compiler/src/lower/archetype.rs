@@ -12,14 +12,12 @@ use temperament_runtime::ir::{self, Decay, Placed, Range, Type};
 
 impl<'a> Lowering<'a> {
     /// Fills in the archetype's row of the IR, and leaves its names in `self.own`.
-    pub(super) fn archetype(&mut self, family: &Family<'a>, index: usize) -> Rain {
+    pub(super) fn archetype(&mut self, family: &Family<'a>, index: usize) -> (Flat<'a>, Rain) {
         let relative = &family.all[index];
         let name = &relative.archetype.name;
         self.own.owner = Some((index as u32, name));
         self.report.heir = Some((name, relative.span));
-        for (parent, written) in &relative.parents {
-            self.refer(written.span, family.all[*parent].archetype.name.span, None);
-        }
+        self.refer_to_parents(family, index);
         let mut flat = family.flatten(index, &mut self.report);
         self.own.gaps = std::mem::take(&mut flat.gaps);
         flat.redeclared.iter().for_each(|&(span, first)| self.mention(span, first, None));
@@ -52,7 +50,13 @@ impl<'a> Lowering<'a> {
 
         self.ir.archetypes[index] = archetype;
         self.report.heir = None;
-        rain
+        (flat, rain)
+    }
+
+    pub(super) fn refer_to_parents(&mut self, family: &Family<'a>, index: usize) {
+        for (parent, written) in &family.all[index].parents {
+            self.refer(written.span, family.all[*parent].archetype.name.span, None);
+        }
     }
 
     /// Gives the definitions to lower, and the type of each stored value.
@@ -168,7 +172,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn tank(&mut self, name: &Name, settings: &[&'a Line<TankSetting>]) -> ir::Tank {
+    pub(super) fn tank(&mut self, name: &Name, settings: &[&'a Line<TankSetting>]) -> ir::Tank {
         let mut tank = ir::Tank {
             name: name.text.clone(),
             place: self.place(name.span),

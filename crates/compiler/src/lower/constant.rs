@@ -9,6 +9,7 @@ use temperament_runtime::ir::{Builtin, Constant, NodeId, Op, Range, Slot, Type};
 impl<'a> Lowering<'a> {
     /// The value of a node that reads nothing.
     pub(super) fn fold(&mut self, node: NodeId, span: Span) -> Option<Constant> {
+        self.note_folded(node);
         if let Op::Constant(constant) = self.op(node) {
             return Some(*constant);
         }

@@ -172,7 +172,7 @@ impl<'a> Lowering<'a> {
                     self.literal(constant, span)
                 }
             }
-            Definition::Let(it) => self.expression(context, it.value)?,
+            Definition::Let(it) => self.archetype_let(it)?,
             Definition::Window(window) => self.window(window)?,
             Definition::Function(it) => {
                 return Some((Kind::Function, Meaning::Index(self.function(it)?)));
@@ -181,6 +181,13 @@ impl<'a> Lowering<'a> {
         };
         self.mention(name.span, name.span, Some(node));
         Some((definition.kind(), Meaning::Node(node)))
+    }
+
+    pub(super) fn archetype_let(&mut self, binding: &'a Binding) -> Option<NodeId> {
+        let context = self.context(binding.name.span);
+        let known = self.ir.nodes.len();
+        let node = self.expression(context, binding.value)?;
+        Some(self.note_setting(context, binding.value, node, known, Some(binding.name.as_str())))
     }
 
     pub(super) fn function(&mut self, function: &'a Function) -> Option<u32> {

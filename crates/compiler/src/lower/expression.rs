@@ -29,6 +29,9 @@ impl<'a> Lowering<'a> {
         context: ExprContext<'a, '_>,
         root: ExprId,
     ) -> Option<NodeId> {
+        if self.is_too_large(context.ast[root].span) {
+            return None;
+        }
         let mut tasks = Vec::new();
         let mut results = Vec::new();
         let mut loops = Vec::new();
@@ -75,7 +78,9 @@ impl<'a> Lowering<'a> {
         ty: Type,
         what: &str,
     ) -> Option<Placed> {
+        let known = self.ir.nodes.len();
         let node = self.typed(context, id, ty, what)?;
+        let node = self.note_setting(context, id, node, known, None);
         Some(Placed(node, self.place(context.ast[id].span)))
     }
 

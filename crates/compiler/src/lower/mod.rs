@@ -13,12 +13,14 @@ mod definition;
 mod docs;
 mod expression;
 mod group;
+mod heirs;
 mod motive;
 mod names;
 mod program;
 mod rain;
 mod reaction;
 mod script;
+mod size;
 mod statement;
 mod types;
 mod units;
@@ -27,6 +29,7 @@ mod window;
 
 pub(crate) use builtin::{BUILTINS, Builtin};
 pub(crate) use rain::Rain;
+pub(crate) use size::too_large;
 
 use crate::compilation::Options;
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
@@ -36,6 +39,7 @@ use crate::resolution::Resolution;
 use crate::script::Script;
 use crate::source::Sources;
 use crate::workspace::Loaded;
+use heirs::Sharing;
 use names::Names;
 use program::Vocabulary;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -46,11 +50,12 @@ pub(crate) struct Lowered {
     pub resolution: Resolution,
     pub scripts: Vec<Script>,
     pub errors: Vec<Diagnostic>,
-    /// Each archetype's rain, for `show`.
-    pub rain: Vec<Rain>,
+    /// Of the archetype that was to be kept whole.
+    pub rain: Rain,
 }
 
-pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
+/// The archetype called `whole` gets tables of its own, even if it could share another's.
+pub(crate) fn lower(loaded: &Loaded, options: Options, whole: Option<&str>) -> Lowered {
     let asts = loaded.asts();
     let mut lowering = Lowering::new(loaded, options);
     lowering.program.gaps.is_open = loaded.is_partial;
@@ -59,32 +64,17 @@ pub(crate) fn lower(loaded: &Loaded, options: Options) -> Lowered {
     let family = Family::new(&asts, &lowering.program.gaps, &mut lowering.report);
     let wants_tests = options.tests || options.lints || options.references;
     let tests = if wants_tests { loaded.tests() } else { Vec::new() };
-    let spawned = script::spawned_names(&tests);
-    let mut scopes = FxHashMap::default();
-    let mut rain = vec![Rain::default(); family.all.len()];
-    lowering.ir.archetypes.resize(family.all.len(), ir::Archetype::default());
-    for &index in &family.order {
-        rain[index] = lowering.archetype(&family, index);
-        let scope = std::mem::take(&mut lowering.own);
-        if spawned.contains(family.all[index].archetype.name.as_str()) {
-            scopes.insert(index as u32, scope);
-        }
-    }
-    let ancestors = family.all.iter().map(|it| it.ancestors.iter().map(|&i| i as u32).collect());
-    lowering.resolution.ancestors = ancestors.collect();
-
-    if options.references {
-        let named = family.all.iter().map(|it| (it.archetype.name.text.clone(), it.span));
-        lowering.resolution.archetypes = named.collect();
-        lowering.resolution.imports =
-            loaded.targets.iter().map(|(span, file)| (*span, *file)).collect();
-    }
-
-    lowering.resolution.miscased = loaded.miscased.clone();
+    let (scopes, rain) = lowering.archetypes(&family, &script::spawned_names(&tests), whole);
     lowering.docs(&asts);
-    let scripts = lowering.scripts(&tests, scopes);
+    let scripts = scopes.map_or(Vec::new(), |scopes| lowering.scripts(&tests, scopes));
     lowering.refuse_unused_numbers();
-    let Lowering { ir, resolution, report, .. } = lowering;
+    lowering.list_archetypes(&family);
+
+    let Lowering { ir, mut resolution, report, .. } = lowering;
+    resolution.miscased = loaded.miscased.clone();
+    if options.references {
+        resolution.imports = loaded.targets.iter().map(|(span, file)| (*span, *file)).collect();
+    }
     Lowered { ir, resolution, scripts, errors: report.errors, rain }
 }
 
@@ -119,6 +109,9 @@ struct Lowering<'a> {
     lacks_spawn: bool,
     /// Those of the variation's numbers that have found their place.
     varied: FxHashSet<Span>,
+    sharing: Sharing<'a>,
+    /// What the program takes so far beside its nodes, counted in nodes.
+    size: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -158,6 +151,75 @@ impl<'a> Lowering<'a> {
             testing: None,
             lacks_spawn: false,
             varied: FxHashSet::default(),
+            sharing: Sharing::default(),
+            size: 0,
+        }
+    }
+
+    /// Gives the names of each spawned archetype, unless the program is too large to finish.
+    fn archetypes(
+        &mut self,
+        family: &Family<'a>,
+        spawned: &FxHashSet<&str>,
+        whole: Option<&str>,
+    ) -> (Option<FxHashMap<u32, Names<'a>>>, Rain) {
+        // The places rise in the order of declaration, which is how the runtime lists heirs.
+        for name in family.all.iter().map(|it| &it.archetype.name) {
+            let place = self.place(name.span);
+            self.ir.archetypes.push(ir::Archetype {
+                name: name.text.clone(),
+                place,
+                ..Default::default()
+            });
+        }
+        self.sharing = Sharing::new(family);
+        let sizes = size::of_layers(family);
+        let mut scopes = FxHashMap::default();
+        let mut rain = Rain::default();
+        for &index in &family.order {
+            let relative = &family.all[index];
+            let name = &relative.archetype.name;
+            let is_whole = whole == Some(name.as_str());
+            let sibling = if is_whole { Err(None) } else { self.share_body(family, index) };
+            if let Err(sibling) = sibling {
+                let layers = relative.ancestors.iter().chain([&index]);
+                self.size += size::DECLARATION + layers.map(|&it| sizes[it]).sum::<usize>();
+                if self.is_too_large(name.span) {
+                    return (None, rain);
+                }
+                let own = self.lower_whole(family, index, sibling);
+                if is_whole {
+                    rain = own;
+                }
+            }
+            let scope = std::mem::take(&mut self.own);
+            if spawned.contains(name.as_str()) {
+                scopes.insert(index as u32, scope);
+            }
+            if self.is_too_large(name.span) {
+                return (None, rain);
+            }
+        }
+        (Some(scopes), rain)
+    }
+
+    /// Until now archetypes were numbered as in the family. The resolution numbers them as the IR.
+    fn list_archetypes(&mut self, family: &Family<'a>) {
+        let indexes = self.separate_heirs();
+        let resolution = &mut self.resolution;
+        resolution.ancestors = vec![Vec::new(); indexes.len()];
+        if self.options.references {
+            resolution.archetypes = vec![Default::default(); indexes.len()];
+        }
+        for (relative, &index) in family.all.iter().zip(&indexes) {
+            let ancestors = relative.ancestors.iter().map(|&it| indexes[it]);
+            resolution.ancestors[index as usize] = ancestors.collect();
+            if let Some(named) = resolution.archetypes.get_mut(index as usize) {
+                *named = (relative.archetype.name.text.clone(), relative.span);
+            }
+        }
+        for reference in &mut resolution.references {
+            reference.archetype = reference.archetype.map(|it| indexes[it as usize]);
         }
     }
 

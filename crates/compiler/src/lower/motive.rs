@@ -211,7 +211,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The lines that throw no dice.
-    fn setting(
+    pub(super) fn setting(
         &mut self,
         context: ExprContext<'a, '_>,
         line: &'a MotiveLine,
@@ -323,7 +323,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn blank(name: &Name, place: ir::PlaceId) -> ir::Motive {
+pub(super) fn blank(name: &Name, place: ir::PlaceId) -> ir::Motive {
     ir::Motive {
         name: name.text.clone(),
         place,

@@ -7,6 +7,7 @@ use crate::resolution::Reference;
 use crate::suggest::did_you_mean;
 use crate::syntax::ast::Name;
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 use temperament_runtime::ir::{NodeId, Type};
 
 /// The names of the top level, or of one archetype.
@@ -18,6 +19,8 @@ pub struct Names<'a> {
     pub has_lost_members: bool,
     /// The archetype's index and name.
     pub owner: Option<(u32, &'a Name)>,
+    /// Those of a shared body, which `symbols` only amends.
+    body: Option<Rc<Names<'a>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -92,8 +95,18 @@ pub const VALUE: Wanted = wanted(
 );
 
 impl<'a> Names<'a> {
+    pub fn over(body: Rc<Names<'a>>) -> Names<'a> {
+        Names {
+            symbols: FxHashMap::default(),
+            gaps: body.gaps.clone(),
+            has_lost_members: body.has_lost_members,
+            owner: body.owner,
+            body: Some(body),
+        }
+    }
+
     pub fn get(&self, set: Set, name: &'a str) -> Option<Symbol> {
-        self.symbols.get(&(set, name)).copied()
+        self.symbols.get(&(set, name)).copied().or_else(|| self.body.as_ref()?.get(set, name))
     }
 
     /// Gives a pending name its meaning.
@@ -200,7 +213,14 @@ impl<'a> Lowering<'a> {
             return;
         }
         let Wanted { noun, kinds, declare } = *wanted;
-        let symbols = self.own.symbols.iter().chain(&self.program.symbols);
+        let symbols = self
+            .own
+            .body
+            .as_deref()
+            .unwrap_or(&self.own)
+            .symbols
+            .iter()
+            .chain(&self.program.symbols);
         // An empty name costs the speller a little and matches nothing.
         let known =
             symbols.map(|((_, it), symbol)| if kinds.contains(&symbol.kind) { *it } else { "" });

@@ -7,7 +7,7 @@ use crate::inherit::{Flat, Ordered};
 use crate::kind::Kind;
 use crate::sheet;
 use crate::suggest::{did_you_mean, listed, loosely};
-use crate::syntax::ast::{Name, Part, Table, Text};
+use crate::syntax::ast::{Line, Name, Part, Table, Text};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use temperament_runtime::ir::{self, Constant, Op, Placed, Type};
@@ -35,18 +35,8 @@ impl<'a> Lowering<'a> {
             return rain;
         }
         let tanks = loose(&self.own, Kind::Tank);
-        let events = self
-            .vocabulary
-            .events
-            .get_or_insert_with(|| Rc::new(loose(&self.program, Kind::Event)))
-            .clone();
         for &(author, line) in &flat.rain {
-            let cells = match &line.kind {
-                Part::Rain(table) => self.written_rain(table, &tanks, &events),
-                Part::RainFrom(path) => self.sheet_rain(path, &tanks, &events),
-                _ => continue,
-            };
-            for (key, span, value) in cells {
+            for (key, span, value) in self.rain_cells(line, &tanks) {
                 let number = match (&line.kind, self.op(value.0)) {
                     (Part::RainFrom(_), Op::Constant(Constant::Number(number))) => Some(*number),
                     _ => None,
@@ -70,6 +60,22 @@ impl<'a> Lowering<'a> {
         });
         archetype.rain = cells.collect();
         rain
+    }
+
+    /// The cells of one `rain` or `rain from`, each with its event and tank.
+    pub(super) fn rain_cells(
+        &mut self,
+        line: &'a Line<Part>,
+        tanks: &Loose<'a>,
+    ) -> Vec<((u32, u32), Span, Placed)> {
+        let events = &mut self.vocabulary.events;
+        let events =
+            events.get_or_insert_with(|| Rc::new(loose(&self.program, Kind::Event))).clone();
+        match &line.kind {
+            Part::Rain(table) => self.written_rain(table, tanks, &events),
+            Part::RainFrom(path) => self.sheet_rain(path, tanks, &events),
+            _ => Vec::new(),
+        }
     }
 
     fn written_rain(
@@ -116,6 +122,10 @@ impl<'a> Lowering<'a> {
         events: &Loose<'a>,
     ) -> Vec<((u32, u32), Span, Placed)> {
         let Some(&file) = self.loaded.targets.get(&path.span) else { return Vec::new() };
+        self.size += self.sources[file].text.len() / super::size::BYTES_PER_NODE;
+        if self.is_too_large(path.span) {
+            return Vec::new();
+        }
         // Parents come first, so the sheet is laid out by the names of the archetype that reads it.
         let table = self.sheets.entry(path.span).or_insert_with(|| {
             let is_tank = |text: &str| tanks.contains_key(&loosely(text));
@@ -137,7 +147,8 @@ impl<'a> Lowering<'a> {
             let event = self.heading(&row.label, events, &EVENT);
             for &(column, span, number) in &row.cells {
                 let number = self.varied(span).unwrap_or(number);
-                let value = Placed(self.literal(Constant::Number(number), span), self.place(span));
+                let node = self.literal(Constant::Number(number), span);
+                let value = Placed(self.note_plain(node, None), self.place(span));
                 cells.extend(event.zip(columns[column]).map(|key| (key, span, value)));
             }
         }
@@ -209,7 +220,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn loose<'a>(names: &super::Names<'a>, kind: Kind) -> Loose<'a> {
+pub(super) fn loose<'a>(names: &super::Names<'a>, kind: Kind) -> Loose<'a> {
     let mut loose = Loose::default();
     for (&(_, name), symbol) in names.symbols.iter().filter(|(_, symbol)| symbol.kind == kind) {
         loose.entry(loosely(name)).or_default().push((name, *symbol));

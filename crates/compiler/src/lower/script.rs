@@ -86,7 +86,6 @@ impl<'a> Lowering<'a> {
         let mut scopes = TestScopes { names, stand_in: stand_in as u32, lets: 0 };
         let scripts = tests.iter().map(|test| self.script(&mut scopes, test)).collect();
         if self.options.tests {
-            self.resolution.ancestors.push(Vec::new());
             return scripts;
         }
 
@@ -241,16 +240,20 @@ impl<'a> Lowering<'a> {
         if let [node] = nodes[..]
             && self.reads(node) == Reads::Nothing
         {
-            let constant = self.fold(node, span)?;
+            let constant = self.fold_in(spawned[0] as usize, node, span)?;
             return Some((Operand { span, value: self.computed(constant) }, ty));
         }
         scopes.lets += 1;
         let name = format!("#{}", scopes.lets);
-        for (&archetype, node) in
-            spawned.iter().zip(nodes).filter(|_| self.options.tests).collect::<Vec<_>>()
-        {
-            let value = Placed(node, self.place(span));
-            self.ir.archetypes[archetype as usize].lets.push(ir::Let { name: name.clone(), value });
+        if self.options.tests {
+            let place = self.place(span);
+            for (&archetype, node) in spawned.iter().zip(nodes) {
+                let lets = &mut self.ir.archetypes[self.sharing.body_of(archetype as usize)].lets;
+                // Heirs of one body need only one.
+                if lets.last().is_none_or(|last| last.name != name) {
+                    lets.push(ir::Let { name: name.clone(), value: Placed(node, place) });
+                }
+            }
         }
         Some((Operand { span, value: Computed::Let(name) }, ty))
     }

@@ -142,7 +142,7 @@ impl<'a> StatementLowering<'a, '_> {
         self.lowering.for_each_spawned(self.scopes, self.spawned, |this| {
             let (index, owner) = this.own.owner?;
             let group = name.map(|name| this.find_index(name, &ENTRY));
-            let entries = &this.ir.archetypes[index as usize].entries;
+            let entries = &this.ir.archetypes[this.sharing.body_of(index as usize)].entries;
             let gaps = &this.own.gaps;
             let error = match (name, group) {
                 (Some(name), Some(group)) if !entries.contains(&group?) => {

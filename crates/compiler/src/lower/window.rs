@@ -49,7 +49,10 @@ impl<'a> Lowering<'a> {
         }
         let mut value = |word, default| match given.get(word) {
             Some((_, node)) => *node,
-            None => Some(self.literal(Constant::Number(default), name.span)),
+            None => {
+                let node = self.literal(Constant::Number(default), name.span);
+                Some(self.note_plain(node, None))
+            }
         };
         let bounds = match (value(words[0], 0.0)?, value(words[1], 0.0)?) {
             (from, to) if words[0] == "from" => Bounds::Between { from, to },

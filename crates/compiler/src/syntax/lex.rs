@@ -2,6 +2,7 @@
 
 use super::token::{Kind, Token, solid_before};
 use std::ops::Range;
+use temperament_runtime::limits::MAX_PROGRAM_TOKENS;
 
 #[derive(Default)]
 pub(crate) struct Lexed {
@@ -12,11 +13,14 @@ pub(crate) struct Lexed {
     pub invisible: Vec<Range<usize>>,
 }
 
+/// Stops once it has more tokens than any program may.
 pub(crate) fn lex(text: &str) -> Lexed {
     let at = text.len() - text.strip_prefix('\u{FEFF}').unwrap_or(text).len();
     let mut lexer = Lexer { text, at, table: None, out: Lexed::default() };
-    lexer.out.tokens.reserve(text.len() / 4);
-    while let Some(c) = lexer.rest().chars().next() {
+    lexer.out.tokens.reserve((text.len() / 4).min(MAX_PROGRAM_TOKENS));
+    while let Some(c) = lexer.rest().chars().next()
+        && lexer.out.tokens.len() <= MAX_PROGRAM_TOKENS
+    {
         lexer.step(c);
     }
     lexer.push(Kind::End, 0);

@@ -22,42 +22,50 @@ pub use report::MAX_ERRORS;
 
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use ast::{Ast, Broken, Comment, Declaration, Declares, Line};
-use pest::Parser;
 use report::Report;
-use temperament_grammar::{Grammar, Rule};
-use temperament_runtime::limits::MAX_SOURCE_BYTES;
+use temperament_runtime::limits::{MAX_PROGRAM_TOKENS, MAX_SOURCE_BYTES};
 
 /// Parses any text. The diagnostics are all errors, in source order.
 pub fn parse(file: FileId, text: &str) -> (Ast, Vec<Diagnostic>) {
+    let (ast, errors, _) = parse_and_count(file, text);
+    (ast, errors)
+}
+
+/// Also gives the number of tokens that the tree was built from.
+pub(crate) fn parse_and_count(file: FileId, text: &str) -> (Ast, Vec<Diagnostic>, usize) {
     if text.len() > MAX_SOURCE_BYTES {
-        return (unreadable(file), vec![encoding::too_large(file)]);
+        return (unreadable(file), vec![encoding::too_large(file)], 0);
     }
     if let Some(error) = conflict::any_marker(file, text) {
-        return (unreadable(file), vec![error]);
+        return (unreadable(file), vec![error], 0);
     }
     let mut lexed = lex::lex(text);
+    if lexed.tokens.len() > MAX_PROGRAM_TOKENS {
+        return (unreadable(file), vec![too_many_tokens(file)], 0);
+    }
     let mut report = Report::default();
     let repaired = repair::repair(file, text, &mut lexed, &mut report);
     if report.is_full() {
-        return (unreadable(file), report.finish());
+        return (unreadable(file), report.finish(), 0);
     }
-    let mut ast = match Grammar::parse(Rule::file, &repaired.text) {
-        Ok(pairs) => {
-            let comments = lexed.comments.iter().filter_map(|at| comment(file, text, at.clone()));
-            let ast = Ast { file, comments: comments.collect(), ..Ast::default() };
-            build::build(ast, pairs, text, &lexed.tokens, &repaired, &mut report)
-        }
-        // The grammar takes any text, so this is pest finding the thread's stack nearly full.
-        Err(_) => {
+    let comments = lexed.comments.iter().filter_map(|at| comment(file, text, at.clone()));
+    let ast = Ast { file, comments: comments.collect(), ..Ast::default() };
+    let mut ast =
+        build::build(ast, text, &lexed.tokens, &repaired, &mut report).unwrap_or_else(|| {
             let message = "this file nests too deeply to be read on this thread's stack";
             let error = Diagnostic::error(Code::NestingTooDeep, Span::new(file, 0..0), message);
             report.add(error.with_help("name some of the inner parts with `let`"));
             unreadable(file)
-        }
-    };
+        });
     let errors = report.finish();
     ast.has_errors = !errors.is_empty();
-    (ast, errors)
+    (ast, errors, lexed.tokens.len())
+}
+
+pub(crate) fn too_many_tokens(file: FileId) -> Diagnostic {
+    let message = format!("the program passes the limit of {MAX_PROGRAM_TOKENS} words and symbols");
+    Diagnostic::error(Code::LimitExceeded, Span::new(file, 0..0), message)
+        .with_help("split it into several programs, or move what archetypes repeat into a parent")
 }
 
 /// The tree of a file that might have declared anything.

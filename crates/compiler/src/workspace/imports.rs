@@ -1,6 +1,7 @@
 //! Following `import` and `rain from` to the files that they name.
 
 use super::Workspace;
+use super::size::Size;
 use crate::compilation::Reads;
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::files::normalize;
@@ -116,6 +117,12 @@ impl Workspace<'_> {
                 trail.push((target, span, 0));
             }
         }
+        let mut size = Size::default();
+        loaded.sources.iter().for_each(|source| size.add(source));
+        if let Some(error) = size.program_error(root) {
+            loaded.errors = vec![error];
+            loaded.order.clear();
+        }
         loaded
     }
 
@@ -125,7 +132,9 @@ impl Workspace<'_> {
         else {
             return Err(io::ErrorKind::NotFound.into());
         };
+        let old = old.clone();
         let source = self.read_file(old.kind == SourceKind::Sheet, id, old.path.clone())?;
+        self.cache.size.remove(&old);
         self.cache.units[id.0 as usize] = Unit::file(source.clone());
         Ok(source)
     }
@@ -175,7 +184,7 @@ impl Workspace<'_> {
         imports
     }
 
-    fn read(&self, role: Role, id: FileId, path: PathBuf) -> io::Result<Content> {
+    fn read(&mut self, role: Role, id: FileId, path: PathBuf) -> io::Result<Content> {
         if role != Role::Folder {
             return self.read_file(role == Role::Sheet, id, path).map(Content::File);
         }
@@ -186,10 +195,18 @@ impl Workspace<'_> {
         Ok(Content::Folder(path, names))
     }
 
-    fn read_file(&self, is_sheet: bool, id: FileId, path: PathBuf) -> io::Result<Arc<Source>> {
+    fn read_file(&mut self, is_sheet: bool, id: FileId, path: PathBuf) -> io::Result<Arc<Source>> {
+        if let Some(error) = self.cache.size.workspace_error(id) {
+            let kind = if is_sheet { SourceKind::Sheet } else { SourceKind::Unreadable };
+            let mut source = Source::new(id, path, kind, String::new());
+            source.errors.push(error);
+            return Ok(Arc::new(source));
+        }
         let bytes = self.files.read(&path)?;
         let decode = if is_sheet { sheet::decode } else { Source::behavior };
-        Ok(Arc::new(decode(id, path, &bytes)))
+        let source = decode(id, path, &bytes);
+        self.cache.size.add(&source);
+        Ok(Arc::new(source))
     }
 
     fn resolve(&mut self, importer: &Source, mut role: Role, text: &Text) -> Import {

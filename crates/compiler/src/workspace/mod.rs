@@ -1,6 +1,7 @@
 //! A set of files that are each read and parsed once, however many programs they are part of.
 
 mod imports;
+mod size;
 
 pub(crate) use imports::Loaded;
 
@@ -29,11 +30,16 @@ pub struct Cache {
     units: Vec<Unit>,
     /// By identity and by every route taken so far.
     known: FxHashMap<(imports::Role, PathBuf), FileId>,
+    size: size::Size,
 }
 
 impl Default for Cache {
     fn default() -> Cache {
-        Cache { units: vec![Unit::file(Source::prelude())], known: FxHashMap::default() }
+        Cache {
+            units: vec![Unit::file(Source::prelude())],
+            known: FxHashMap::default(),
+            size: Default::default(),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::annotated::behaviors;
 use temperament_compiler::{MemoryFiles, Workspace, syntax::MAX_ERRORS};
+use temperament_runtime::limits::MAX_PROGRAM_TOKENS;
 
 /// The codes of the errors that `check` finds.
 fn errors_in(files: MemoryFiles) -> Vec<&'static str> {
@@ -125,4 +126,22 @@ fn a_sheet_full_of_errors_is_cut_short() {
 fn too_many_parameters_are_refused() {
     let parameters: Vec<_> = (0..200).map(|n| format!("p{n}")).collect();
     assert_eq!(errors(format!("fn f({}) = 1", parameters.join(", "))), ["limit-exceeded"]);
+}
+
+#[test]
+fn heirs_that_each_need_their_own_tables_are_refused_in_time() {
+    let tanks: Vec<_> = (0..5000).map(|n| format!("t{n}")).collect();
+    let heirs = lines(2000, |n, _| format!("archetype H{n} extends P {{ reroll {n}s }}"));
+    let text = format!("archetype P {{ tank {} }}\n{heirs}", tanks.join(", "));
+    assert_eq!(errors(text), ["limit-exceeded"]);
+}
+
+#[test]
+fn a_programs_files_count_together() {
+    // Cells are the cheapest tokens to make.
+    let sheet = ",".repeat(MAX_PROGRAM_TOKENS / 2);
+    let main = "archetype A {\nrain from \"a.csv\"\nrain from \"b.csv\"\n}";
+    let files = [("main.npc", main), ("a.csv", &sheet), ("b.csv", &sheet)];
+    assert_eq!(errors_in(files.into_iter().collect()), ["limit-exceeded"]);
+    assert_eq!(errors("\n".repeat(MAX_PROGRAM_TOKENS)), ["limit-exceeded"]);
 }

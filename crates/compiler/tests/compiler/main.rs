@@ -4,6 +4,7 @@ mod annotated;
 mod editor;
 mod errors;
 mod format;
+mod heirs;
 mod limits;
 mod mutants;
 mod programs;

@@ -219,7 +219,7 @@ fn the_same_source_builds_the_same_bytes_from_any_folder() {
     assert_eq!(first.to_ron(), second.to_ron());
     assert_eq!(
         first.ir().files,
-        ["creatures/bat.npc", "creatures/bat.csv", "creatures/wolf.npc", "<prelude>"]
+        ["creatures/bat.npc", "creatures/wolf.npc", "creatures/bat.csv", "<prelude>"]
     );
 }
 

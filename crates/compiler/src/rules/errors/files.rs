@@ -109,8 +109,9 @@ pub const LIMIT_EXCEEDED: Entry = Entry {
     summary: "A program passes one of the limits on its size.",
     reason: "\
 Inheritance, groups, function calls and emitted events nest at most 128 deep, and an
-archetype has at most 1,000,000 nodes once its functions are inlined. The message
-names the limit.",
+archetype has at most 1,000,000 nodes once its functions are inlined. A whole program
+has at most 2,000,000 nodes, 2,000,000 words and symbols, and 64 MiB of text. The
+message names the limit.",
     bad: Made("200 archetypes, each of which extends the one before.", || {
         let heirs = (1..200).map(|i| format!("archetype A{i} extends A{} {{}}\n", i - 1));
         Some(format!("archetype A0 {{}}\n{}", heirs.collect::<String>()).into())

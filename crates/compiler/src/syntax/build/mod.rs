@@ -12,7 +12,7 @@ mod mistake;
 mod table;
 mod test;
 
-use super::ast::{Ast, Binding, Broken, Line, Name, Text};
+use super::ast::{Ast, Binding, Broken, Declaration, Line, Name, Text};
 use super::keywords::Place;
 use super::lex::is_space;
 use super::literal::unquote;
@@ -20,8 +20,9 @@ use super::repair::Repaired;
 use super::report::Report;
 use super::token::Token;
 use crate::diagnostic::{Diagnostic, Span};
+use pest::Parser;
 use std::iter::Peekable;
-use temperament_grammar::Rule;
+use temperament_grammar::{Grammar, Rule};
 use unicode_normalization::UnicodeNormalization;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
@@ -31,14 +32,14 @@ type Pairs<'a> = Peekable<pest::iterators::Pairs<'a, Rule>>;
 struct Failed;
 type Built<T> = Result<T, Failed>;
 
+/// `None` if pest finds the thread's stack nearly full; the grammar itself takes any text.
 pub(super) fn build<'a>(
     ast: Ast,
-    pairs: pest::iterators::Pairs<'a, Rule>,
     source: &'a str,
     tokens: &'a [Token],
     repaired: &'a Repaired<'a>,
     report: &'a mut Report,
-) -> Ast {
+) -> Option<Ast> {
     let mut builder = Builder {
         has_docs: ast.comments.iter().any(|comment| comment.is_doc),
         ast,
@@ -49,16 +50,24 @@ pub(super) fn build<'a>(
         depths: Vec::new(),
         line: (Place::File, 0),
         in_condition: false,
+        offset: if repaired.text.starts_with('\u{FEFF}') { '\u{FEFF}'.len_utf8() } else { 0 },
     };
-    for file in pairs.clone() {
-        builder.ast.declarations =
-            builder.lines(file, Place::File, Builder::declaration, super::ast::Declaration::Broken);
+    while builder.offset < repaired.text.len() && !builder.report.is_full() {
+        let mut pairs = Grammar::parse(Rule::item, &repaired.text[builder.offset..]).ok()?;
+        let item = pairs.next()?;
+        let lines =
+            builder.lines(item.clone(), Place::File, Builder::declaration, Declaration::Broken);
+        builder.ast.declarations.extend(lines);
+        builder.offset += item.as_str().len();
+        debug_assert!(
+            !builder.report.is_empty()
+                || !item.into_inner().flatten().any(|it| mistake::is_mistake(it.as_rule())),
+            "a mistake went unreported"
+        );
     }
-    debug_assert!(
-        !builder.report.is_empty() || !pairs.flatten().any(|it| mistake::is_mistake(it.as_rule())),
-        "a mistake went unreported"
-    );
-    builder.ast
+    builder.ast.exprs.shrink_to_fit();
+    builder.ast.declarations.shrink_to_fit();
+    Some(builder.ast)
 }
 
 struct Builder<'a> {
@@ -74,6 +83,8 @@ struct Builder<'a> {
     line: (Place, usize),
     /// Whether a truth is wanted here, so that `=` can only have meant `==`.
     in_condition: bool,
+    /// Where the item being read starts in the repaired text.
+    offset: usize,
 }
 
 fn inner(pair: Pair<'_>) -> Pairs<'_> {
@@ -107,7 +118,10 @@ fn normalized(text: &str) -> String {
 impl<'a> Builder<'a> {
     fn span(&self, pair: &Pair<'a>) -> Span {
         let span = pair.as_span();
-        Span::new(self.ast.file, self.repaired.original(span.start()..span.end()))
+        Span::new(
+            self.ast.file,
+            self.repaired.original(self.offset + span.start()..self.offset + span.end()),
+        )
     }
 
     fn fail<T>(&mut self, error: Diagnostic) -> Built<T> {
@@ -192,7 +206,6 @@ impl<'a> Builder<'a> {
             let exprs = self.ast.exprs.len();
             self.line = (place, span.range().start);
             let mut result = match rule {
-                Rule::EOI => continue,
                 Rule::stray_comma => {
                     self.stray_comma(span);
                     continue;
@@ -225,6 +238,7 @@ impl<'a> Builder<'a> {
             }
         }
         self.line = outer;
+        lines.shrink_to_fit();
         lines
     }
 
