@@ -30,6 +30,6 @@ pub(crate) fn decode(id: FileId, path: PathBuf, bytes: &[u8]) -> Source {
     let mut source = Source::new(id, path, SourceKind::Sheet, decoded.text);
     source.encoding = decoded.encoding;
     source.is_guessed = is_legacy;
-    source.errors.extend(decoded.error);
+    source.errors.extend(decoded.error.or_else(|| syntax::merge_conflict(id, &source.text)));
     source
 }

@@ -1,16 +1,114 @@
 //! A sheet's text as rows of fields, each with its place.
 
-use crate::diagnostic::Span;
-use crate::source::Source;
+use super::quote::Quote;
+use crate::diagnostic::{FileId, Span};
 use crate::syntax::ast::Name;
 use csv_core::{ReadFieldResult, ReaderBuilder};
 use unicode_normalization::UnicodeNormalization;
 
-/// A field that isn't empty.
+/// In order of preference. One that is in a text is seldom there by accident, except for the comma.
+pub const DELIMITERS: [char; 4] = ['\t', ';', ',', '|'];
+pub const LINE_ENDS: [char; 2] = ['\r', '\n'];
+
+/// A text, split at one delimiter.
+pub struct Grid<'t> {
+    pub text: &'t str,
+    pub delimiter: char,
+    /// Without the empty ones.
+    pub rows: Vec<Row>,
+    /// Those that hold a delimiter or a line end, and so may hide cells.
+    pub quotes: Vec<Quote<'t>>,
+}
+
+pub struct Row {
+    /// Without the empty ones, and never none.
+    pub fields: Vec<Field>,
+    /// With the empty ones.
+    pub width: usize,
+    /// Without its line end.
+    pub span: Span,
+}
+
 pub struct Field {
     pub column: usize,
     /// Trimmed, unquoted and in NFC.
     pub name: Name,
+}
+
+impl<'t> Grid<'t> {
+    /// A grid for each delimiter that the text might use.
+    pub fn all(file: FileId, text: &'t str) -> impl Iterator<Item = Grid<'t>> {
+        let delimiters = DELIMITERS.into_iter().filter(|delimiter| text.contains(*delimiter));
+        delimiters.map(move |delimiter| Grid::split(file, text, delimiter))
+    }
+
+    fn split(file: FileId, text: &'t str, delimiter: char) -> Grid<'t> {
+        let mut grid = Grid { text, delimiter, rows: Vec::new(), quotes: Vec::new() };
+        let mut reader = ReaderBuilder::new().delimiter(delimiter as u8).build();
+        let mut unquoted = vec![0; text.len() + 1];
+        let mut fields = Vec::new();
+        let mut quotes = Vec::new();
+        let mut row_start = 0;
+        let mut column = 0;
+        let mut end = 0;
+        loop {
+            let start = end;
+            let mut length = 0;
+            let ends_row = loop {
+                let (result, read, written) =
+                    reader.read_field(&text.as_bytes()[end..], &mut unquoted[length..]);
+                end += read;
+                length += written;
+                match result {
+                    ReadFieldResult::InputEmpty => {}
+                    ReadFieldResult::OutputFull | ReadFieldResult::End => return grid,
+                    ReadFieldResult::Field { record_end } => break record_end,
+                }
+            };
+            // A row's first field comes with the blank lines above it.
+            let raw = text.get(start..end).unwrap_or_default().trim_start_matches(LINE_ENDS);
+            let start = end - raw.len();
+            if column == 0 {
+                row_start = start;
+            }
+            quotes.extend(Quote::of(raw, Span::new(file, start..end), column, delimiter));
+            let cell = clean(&String::from_utf8_lossy(&unquoted[..length]), delimiter);
+            if !cell.is_empty() {
+                let inner = trim(raw, delimiter);
+                let first = start + raw.find(inner).unwrap_or(0);
+                let span = Span::new(file, first..first + inner.len());
+                fields.push(Field { column, name: Name { text: cell, span } });
+            }
+            column += 1;
+            if ends_row {
+                let width = std::mem::take(&mut column);
+                grid.quotes.extend(quotes.drain(..).map(|it| Quote { row_width: width, ..it }));
+                if !fields.is_empty() {
+                    let end = start + raw.trim_end_matches(LINE_ENDS).len();
+                    let span = Span::new(file, row_start..end);
+                    grid.rows.push(Row { fields: std::mem::take(&mut fields), width, span });
+                }
+            }
+        }
+    }
+
+    /// A row's text with its line end, if it has one.
+    pub fn lines_of(&self, row: &Row) -> Span {
+        let rest = &self.text[row.span.range().end..];
+        let line_end = ["\r\n", "\n", "\r"].into_iter().find(|it| rest.starts_with(it));
+        Span { end: row.span.end + line_end.map_or(0, str::len) as u32, ..row.span }
+    }
+}
+
+impl Row {
+    pub fn at(&self, column: usize) -> Option<&Field> {
+        let index = self.fields.binary_search_by_key(&column, |field| field.column).ok()?;
+        Some(&self.fields[index])
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(Field::text)
+    }
 }
 
 impl Field {
@@ -19,53 +117,15 @@ impl Field {
     }
 }
 
-/// The delimiters that the text might use. One that is in it is seldom there by accident, except
-/// for the comma.
-pub fn delimiters(text: &str) -> impl Iterator<Item = u8> {
-    b"\t;,|".iter().copied().filter(|delimiter| text.as_bytes().contains(delimiter))
-}
-
-pub fn split(source: &Source, delimiter: u8) -> Vec<Vec<Field>> {
-    let bytes = source.text.as_bytes();
-    let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
-    let mut rows = Vec::new();
-    let mut row = Vec::new();
-    let mut unquoted = vec![0; bytes.len() + 1];
-    let mut start = 0;
-    let mut at = 0;
-    let mut length = 0;
-    let mut column = 0;
-    loop {
-        let (result, read, written) = reader.read_field(&bytes[at..], &mut unquoted[length..]);
-        (at, length) = (at + read, length + written);
-        let record_end = match result {
-            ReadFieldResult::InputEmpty => continue,
-            ReadFieldResult::OutputFull | ReadFieldResult::End => return rows,
-            ReadFieldResult::Field { record_end } => record_end,
-        };
-        let text = String::from_utf8_lossy(&unquoted[..length]);
-        let text: String =
-            trim(&text, delimiter).chars().filter(|&c| !is_invisible(c)).nfc().collect();
-        if !text.is_empty() {
-            let raw = source.text.get(start..at).unwrap_or_default();
-            let inner = trim(raw, delimiter);
-            let first = start + raw.find(inner).unwrap_or(0);
-            row.push(Field {
-                column,
-                name: Name { text, span: Span::new(source.id, first..first + inner.len()) },
-            });
-        }
-        (start, length, column) = (at, 0, if record_end { 0 } else { column + 1 });
-        if record_end && !row.is_empty() {
-            rows.push(std::mem::take(&mut row));
-        }
-    }
+/// What a cell says.
+pub fn clean(text: &str, delimiter: char) -> String {
+    trim(text, delimiter).chars().filter(|&c| !is_invisible(c)).nfc().collect()
 }
 
 /// A quote after a space is left in the field by the CSV rules, but is still meant as a quote.
-fn trim(text: &str, delimiter: u8) -> &str {
+fn trim(text: &str, delimiter: char) -> &str {
     let is_padding = |c: char| c.is_whitespace() || is_invisible(c) || c == '"';
-    text.strip_suffix(char::from(delimiter)).unwrap_or(text).trim_matches(is_padding)
+    text.strip_suffix(delimiter).unwrap_or(text).trim_matches(is_padding)
 }
 
 /// Marks of direction, zero-width spaces, and the end-of-file character of old programs.

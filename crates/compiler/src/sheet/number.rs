@@ -1,6 +1,9 @@
-//! A cell's number, in the spelling of any locale. What could be read two ways is refused.
+//! A cell's number, in the spelling of any locale. What could be read two ways is never
+//! read in silence.
 
-use crate::diagnostic::{Code, Diagnostic};
+use super::catalogue::DOUBTFUL_NUMBER;
+use super::{bad_table, shown};
+use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::Name;
 
 /// The zero of each script whose digits a spreadsheet writes.
@@ -23,16 +26,65 @@ pub fn is_like(text: &str) -> bool {
     Spelling::of(text).is_some()
 }
 
+/// Whether this is a count or an id, such as `12`.
+pub fn is_whole(text: &str) -> bool {
+    text.chars().all(|c| plain(c).is_ascii_digit())
+}
+
+pub fn is_percentage(text: &str) -> bool {
+    is_like(text) && text.chars().any(|c| plain(c) == '%')
+}
+
+/// Whether this is a percentage but for some stray signs, such as `~20%` or `10-20%`.
+pub fn is_near_percentage(text: &str) -> bool {
+    let has = |test: fn(char) -> bool| text.chars().map(plain).any(test);
+    has(|c| c == '%') && has(|c| c.is_ascii_digit()) && !has(char::is_alphabetic)
+}
+
+/// For a cell like `1.250`, the ways to write each of its meanings: `1.25` and `1250`.
+pub fn spellings(text: &str) -> Option<[String; 2]> {
+    let mark = Spelling::of(text)?.doubtful().filter(|_| !text.contains(['e', 'E']))?;
+    let mut decimal: Vec<char> = text.chars().collect();
+    let last = decimal.iter().rposition(|&c| plain(c).is_ascii_digit())?;
+    match plain(decimal[last]) {
+        '0' => _ = decimal.remove(last),
+        _ => decimal.insert(last + 1, '0'),
+    }
+    Some([decimal.into_iter().collect(), text.replace(|c| plain(c) == mark, "")])
+}
+
+pub fn either([decimal, whole]: &[String; 2]) -> String {
+    format!("write `{decimal}` or `{whole}`")
+}
+
+/// The warnings about cells that were read as decimals, although none of them shows its mark to be
+/// a decimal one.
+pub fn doubts(cells: &[&Name]) -> impl Iterator<Item = Diagnostic> {
+    let is_settled = decimal_marks(cells.iter().map(|cell| cell.as_str())).next().is_some();
+    cells.iter().filter(move |_| !is_settled).filter_map(|cell| {
+        let spellings = spellings(cell.as_str())?;
+        let [decimal, whole] = &spellings;
+        let message = format!("`{cell}` is read as `{decimal}`, but may mean `{whole}`");
+        let help = either(&spellings);
+        Some(Diagnostic::warning(DOUBTFUL_NUMBER.code, cell.span, message).with_help(help))
+    })
+}
+
+/// The marks that can only be decimal ones.
+fn decimal_marks<'t>(cells: impl Iterator<Item = &'t str>) -> impl Iterator<Item = char> {
+    cells
+        .filter_map(Spelling::of)
+        .filter(|it| it.doubtful().is_none())
+        .filter_map(|it| it.decimal())
+}
+
 impl Reader {
-    pub fn new<'t>(delimiter: u8, cells: impl Iterator<Item = &'t str>) -> Reader {
-        let mut marks = cells
-            .filter_map(Spelling::of)
-            .filter(|it| it.doubtful().is_none())
-            .filter_map(|it| it.decimal());
+    pub fn new<'t>(delimiter: char, cells: impl Iterator<Item = &'t str>) -> Reader {
+        let mut marks = decimal_marks(cells);
         let decimal = match marks.next() {
             Some(first) => marks.all(|mark| mark == first).then_some(first),
-            // Where the comma is the decimal mark, spreadsheets don't separate cells with it.
-            None => (delimiter == b',').then_some('.'),
+            // Where the comma is the decimal mark, spreadsheets seldom separate cells with it.
+            None => (delimiter == ',').then_some('.'),
         };
         Reader { decimal }
     }
@@ -43,20 +95,22 @@ impl Reader {
             spelling.as_ref().and_then(Spelling::doubtful).filter(|it| Some(*it) != self.decimal)
         {
             let message = format!("the `{mark}` of `{cell}` could mark decimals or thousands");
-            let help = "show one more decimal place, or turn off the thousands separator";
-            return Err(Diagnostic::error(Code::BadTable, cell.span, message)
-                .with_help(help)
-                .into());
+            let help = match spellings(cell.as_str()) {
+                Some(spellings) => either(&spellings),
+                None => "show one more decimal place".into(),
+            };
+            return Err(bad_table(cell.span, message, help).into());
         }
         spelling.and_then(|it| it.value()).ok_or_else(|| {
-            let shown: String = cell.text.lines().next().unwrap_or("").chars().take(40).collect();
-            let error =
-                Diagnostic::error(Code::BadTable, cell.span, format!("`{shown}` is not a number"));
-            error
-                .with_help(
-                    "a cell of a sheet holds a number or a percentage, such as `70%`, or nothing",
-                )
-                .into()
+            let message = format!("`{}` is not a number", shown(cell.as_str()));
+            let help =
+                "a cell of a sheet holds a number or a percentage, such as `70%`, or nothing";
+            let error = bad_table(cell.span, message, help);
+            let is_dash = cell.text.chars().all(|c| plain(c) == '-');
+            Box::new(match is_dash {
+                true => error.with_help("leave the cell empty").with_fix(cell.span, ""),
+                false => error,
+            })
         })
     }
 }
@@ -144,7 +198,7 @@ fn plain(c: char) -> char {
 mod tests {
     use super::*;
 
-    fn read(delimiter: u8, cells: &[&str]) -> Option<f64> {
+    fn read(delimiter: char, cells: &[&str]) -> Option<f64> {
         let cell = Name { text: cells[0].into(), span: Default::default() };
         Reader::new(delimiter, cells.iter().copied()).read(&cell).ok()
     }
@@ -162,20 +216,20 @@ mod tests {
             "'-.125",
             "-١٢٫٥٪",
         ] {
-            assert_eq!(read(b';', &[text]), Some(-0.125), "{text}");
+            assert_eq!(read(';', &[text]), Some(-0.125), "{text}");
         }
         for text in ["1,234.5", "1.234,5", "1 234,5", "1'234.5", "+1234.5"] {
-            assert_eq!(read(b';', &[text]), Some(1234.5), "{text}");
+            assert_eq!(read(';', &[text]), Some(1234.5), "{text}");
         }
     }
 
     #[test]
     fn a_mark_before_three_digits_is_decimal_only_if_the_file_shows_it() {
-        assert_eq!(read(b';', &["1,250"]), None);
-        assert_eq!(read(b';', &["1,250", "0,5"]), Some(1.25));
-        assert_eq!(read(b';', &["1.250", "0,5"]), None);
-        assert_eq!(read(b',', &["1.250"]), Some(1.25));
-        assert_eq!(read(b',', &["1,250"]), None);
+        assert_eq!(read(';', &["1,250"]), None);
+        assert_eq!(read(';', &["1,250", "0,5"]), Some(1.25));
+        assert_eq!(read(';', &["1.250", "0,5"]), None);
+        assert_eq!(read(',', &["1.250"]), Some(1.25));
+        assert_eq!(read(',', &["1,250"]), None);
     }
 
     #[test]
@@ -184,7 +238,7 @@ mod tests {
             "-", "%", "5%%", "--5", "1.2.2024", "1 2", "#DIV/0!", "1e999", "nan", "inf", "5 kg",
             "()", "1-2", "5+",
         ] {
-            assert_eq!(read(b';', &[text]), None, "{text}");
+            assert_eq!(read(';', &[text]), None, "{text}");
         }
     }
 }
