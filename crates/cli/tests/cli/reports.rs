@@ -18,9 +18,24 @@ archetype Clock {
 fn page(source: &str) -> (Json, usize) {
     let folder = Folder::with(&[("a.npc", source)]);
     folder.run("run a.npc --html a.html").exits(0).says(&["The test passed.", "Wrote a.html"]);
+    data(&folder)
+}
+
+/// What `a.html` embeds, and its size.
+fn data(folder: &Folder) -> (Json, usize) {
     let page = folder.read("a.html");
     let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
     (serde_json::from_str(data).unwrap(), page.len())
+}
+
+/// The page and the CSV of a game of `FLICKER`.
+fn replayed(calls: &[Json]) -> Folder {
+    let folder = Folder::with(&[("a.npc", FLICKER)]);
+    let mut game = folder.start("drive a.npc --record game.jsonl");
+    calls.iter().for_each(|call| assert_eq!(game.call(call.clone())["ok"], true, "{call}"));
+    assert_eq!(game.end(), 0);
+    folder.run("replay a.npc game.jsonl --html a.html --csv a.csv").exits(0);
+    folder
 }
 
 #[test]
@@ -126,6 +141,52 @@ fn more_choices_than_fit_are_merged_and_still_add_up() {
 
 #[test]
 fn agents_beyond_the_last_tab_are_counted() {
-    let (data, _) = page(&format!("{FLICKER}test \"t\" {{ repeat 20 {{ spawn Clock, decide }} }}"));
-    assert_eq!((data["agents"].as_array().unwrap().len(), &data["omitted"]), (16, &json!(4)));
+    let source = format!("{FLICKER}test \"t\" {{ repeat 30 {{ spawn Clock, decide }} }}");
+    let folder = Folder::with(&[("a.npc", &source)]);
+    folder.run("run a.npc --html a.html").exits(0);
+    assert_eq!(data(&folder).0["agents"].as_array().unwrap().len(), 16);
+    let remark = "leaves out 14 agents: 17, 18, 19, 20, 21, 22, 23, 24, and 6 more.";
+    assert!(folder.read("a.html").contains(remark));
+}
+
+#[test]
+fn an_agent_that_a_load_removes_is_marked_and_its_time_away_is_not_counted() {
+    let spawn = json!({ "call": "spawn", "agent": 1, "archetype": "Clock" });
+    let decide = json!({ "call": "decide", "agent": 1 });
+    let advance = |seconds: u32| json!({ "call": "advance", "seconds": seconds });
+    let folder = replayed(&[
+        json!({ "call": "save", "path": "empty.ron" }),
+        spawn.clone(),
+        decide.clone(),
+        advance(2),
+        json!({ "call": "load", "path": "empty.ron" }),
+        advance(10),
+        spawn,
+        decide,
+        advance(3),
+        json!({ "call": "despawn", "agent": 1 }),
+    ]);
+    let data = data(&folder).0;
+    let [agent] = data["agents"].as_array().unwrap().as_slice() else { panic!("one tab") };
+    assert_eq!((&agent["to"], &agent["seconds"]), (&json!(15), &json!(5)));
+    let lane = &agent["lanes"][0];
+    let mark = |mark: &Json| json!([mark[0], data["texts"][mark[3].as_u64().unwrap() as usize]]);
+    let marks: Json = lane["marks"].as_array().unwrap().iter().map(mark).collect();
+    assert_eq!(lane["name"], "despawn");
+    assert_eq!(marks, json!([[2, "removed by a load"], [15, "despawn"]]));
+    let csv = folder.read("a.csv");
+    assert!(csv.contains(",1,Clock,load,") && csv.contains(",1,Clock,remark,,despawns,"), "{csv}");
+}
+
+#[test]
+fn a_failure_has_its_state_even_where_nothing_is_decided() {
+    let source = "\
+archetype Ox { tank hunger { fill 1 per s } }
+test \"t\" { spawn Ox, repeat 5 { wait 2s, expect hunger < 5 } }
+";
+    let folder = Folder::with(&[("a.npc", source)]);
+    folder.run("run a.npc --html a.html").exits(1);
+    let state = &data(&folder).0["agents"][0]["failure"]["state"];
+    assert_eq!((&state[0][1], &state[2][4][0][1]), (&json!(6), &json!(6)));
+    assert!(folder.read("a.html").contains("After 6s, round 3, `expect hunger"));
 }

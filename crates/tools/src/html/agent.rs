@@ -1,65 +1,95 @@
-//! The second pass over one agent's life: everything that its tab of the page shows.
+//! The second pass over one key: everything that its tab of the page shows.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value as Json, json};
-use temperament_runtime::{World, WorldEvent};
+use temperament_runtime::{Entry, World, WorldEvent};
 
 use super::entry::EntryTrace;
+use super::event::{self, LaneKind};
 use super::marks::{Lane, Mark};
-use super::pack::{Packer, position};
-use super::profile::{Profile, entry_name, read};
+use super::pack::{Packer, TankState, figure, position};
+use super::profile::{Profile, entry_name, is_present, read};
 use super::series::{Series, Slices};
 use super::survey::{LONG_STEP, Survey};
 use super::tank::TankTrace;
-use super::{dial, event};
+use super::{dial, priority::Priorities};
 use crate::Moment;
 
 /// The slices that all of a page's lines and lanes share, and the fewest and most for one.
 const SLICES: (usize, usize, usize) = (60_000, 100, 2_000);
-/// The most choices that a page keeps one by one.
-const MOST_CHOICES: usize = 20_000;
+/// The most choices, and the most events, that a page keeps one by one.
+const MOST_SINGLE: usize = 20_000;
 
 /// How finely a page can afford to draw.
 #[derive(Clone, Copy)]
 pub struct Budget {
     slices: usize,
-    choices: usize,
+    single: usize,
 }
 
 pub struct AgentTrace {
     survey: Survey,
+    /// A game may use the key for another.
+    archetypes: Vec<String>,
     /// The axis counts decisions, not seconds.
     is_timeless: bool,
     is_crowded: bool,
     slices: Slices,
     detailed_steps: BTreeSet<usize>,
-    /// The world as it is, if the next event is a step that needs a closer look.
+    /// The world as it is, if the next event is one of those steps.
     before: Option<World>,
     events: usize,
     decisions: usize,
     elapsed: f64,
+    is_present: bool,
+    absent_seconds: f64,
+    /// A recording empties the world before it loads each agent, so this is no despawn yet.
+    unloaded: Option<Mark>,
     dial: f64,
     /// The least and the most that the dial was ahead of `elapsed` while time passed.
     dial_lead: (f64, f64),
     tanks: Vec<TankTrace>,
     /// Where each of the profile's tanks is among those.
     tank_indexes: Vec<usize>,
-    windows: Vec<(String, Series)>,
+    /// Each with its line and its latest reading.
+    windows: Vec<(String, Series, f64)>,
+    /// The slice of that reading.
     windows_read: Option<usize>,
     round_the_dial: Json,
     entries: Vec<EntryTrace>,
     default_entry: Option<String>,
-    lanes: BTreeMap<(String, bool), Lane>,
+    lanes: BTreeMap<(LaneKind, String), Lane>,
     /// Each motive's place, and whether it has been chosen.
     motives: BTreeMap<String, (String, bool)>,
+    failure: Option<Failure>,
 }
+
+/// What came last before a test failed.
+enum Failure {
+    Decision { entry: String },
+    State { when: When, tanks: Vec<TankState> },
+}
+
+/// The place of a decision or a failure, and the windows there.
+pub struct When(Json, Vec<Json>);
 
 impl Budget {
     pub fn shared_by(surveys: &[Survey]) -> Budget {
         let lines: usize = surveys.iter().map(|it| it.series + it.marks.len()).sum();
         let slices = (SLICES.0 / lines.max(1)).clamp(SLICES.1, SLICES.2);
-        Budget { slices, choices: MOST_CHOICES / surveys.len().max(1) }
+        Budget { slices, single: MOST_SINGLE / surveys.len().max(1) }
+    }
+}
+
+impl When {
+    /// About how many it takes on the page.
+    pub fn bytes(&self) -> usize {
+        40 + 5 * self.1.len()
+    }
+
+    fn with(self, explanation: Json) -> Json {
+        json!([self.0, self.1, explanation])
     }
 }
 
@@ -67,21 +97,29 @@ impl AgentTrace {
     pub fn new(survey: Survey, budget: Budget) -> AgentTrace {
         let is_timeless = survey.is_timeless();
         let (from, to) = match is_timeless {
-            true => (0.0, survey.decisions.max(1) as f64),
+            true => (0.0, survey.decisions.len().max(1) as f64),
             false => (survey.from, survey.to),
         };
         let slices = Slices { from, to, count: budget.slices };
-        let lanes =
-            survey.marks.iter().map(|(lane, marks)| (lane.clone(), Lane::new(*marks, slices)));
+        let events = survey.marks.iter().filter(|((kind, _), _)| *kind != LaneKind::Call);
+        let events_fit = events.map(|(_, marks)| marks).sum::<usize>() <= budget.single;
+        let lanes = survey.marks.iter().map(|(lane, marks)| {
+            let fits = *marks <= slices.count || (events_fit && lane.0 != LaneKind::Call);
+            (lane.clone(), Lane::new((!fits).then_some(slices)))
+        });
         AgentTrace {
+            archetypes: Vec::new(),
             is_timeless,
-            is_crowded: survey.changes() > budget.choices,
+            is_crowded: survey.changes() > budget.single,
             slices,
             detailed_steps: survey.detailed_steps(),
             before: None,
             events: 0,
             decisions: 0,
             elapsed: survey.from,
+            is_present: false,
+            absent_seconds: 0.0,
+            unloaded: None,
             dial: 0.0,
             dial_lead: (f64::INFINITY, f64::NEG_INFINITY),
             tanks: Vec::new(),
@@ -93,33 +131,31 @@ impl AgentTrace {
             default_entry: None,
             lanes: lanes.collect(),
             motives: BTreeMap::new(),
+            failure: None,
             survey,
         }
     }
 
-    /// Meets the agent's program, at first and after each reload. What is gone stays on the page.
+    /// Meets the agent's program, at first and whenever it may differ. What is gone stays on the page.
     pub fn learn(&mut self, profile: &Profile) {
         let (at, slices) = (self.at(self.elapsed), self.slices);
-        let tank_indexes = profile.tanks.iter().map(|tank| {
+        place(&mut self.archetypes, |it| *it == profile.archetype, || profile.archetype.clone());
+        let indexes = profile.tanks.iter().map(|tank| {
             place(&mut self.tanks, |it| it.name == tank.name, || TankTrace::new(&tank.name, slices))
         });
-        self.tank_indexes = tank_indexes.collect();
-        let gone = self
-            .tanks
-            .iter_mut()
-            .enumerate()
-            .filter(|(index, _)| !self.tank_indexes.contains(index));
+        self.tank_indexes = indexes.collect();
+        let tanks = self.tanks.iter_mut().enumerate();
+        let gone = tanks.filter(|(index, _)| !self.tank_indexes.contains(index));
         gone.for_each(|(_, tank)| tank.lapse(at));
         for (name, _) in &profile.windows {
-            place(&mut self.windows, |it| it.0 == *name, || (name.clone(), Series::new(slices)));
+            let new = || (name.clone(), Series::new(slices), f64::NAN);
+            place(&mut self.windows, |it| it.0 == *name, new);
         }
         for entry in &profile.entries {
             let new = || EntryTrace::new(&entry.name, slices, self.is_crowded);
             let index = place(&mut self.entries, |it| it.name == entry.name, new);
             self.entries[index].learn(entry);
         }
-        let is_gone = |own: &&mut EntryTrace| profile.entries.iter().all(|it| it.name != own.name);
-        self.entries.iter_mut().filter(is_gone).for_each(|entry| _ = entry.end(at));
         if let Some(entry) = profile.entries.iter().find(|entry| entry.is_default) {
             self.default_entry = Some(entry.name.clone());
         }
@@ -128,61 +164,86 @@ impl AgentTrace {
         }
     }
 
-    /// For a decision that `is_picked` to be explained, gives its entry and when it was.
+    /// For a decision that was `picked` to be explained, gives its entry and when it was.
     pub fn event(
         &mut self,
         now: Moment<'_>,
         profile: &Profile,
         event: &WorldEvent,
-        is_picked: bool,
-    ) -> Option<(usize, Json)> {
-        let (seconds, before) = (now.elapsed - self.elapsed, self.before.take());
+        picked: &Priorities,
+    ) -> Option<(usize, When)> {
+        let (mut seconds, before) = (now.elapsed - self.elapsed, self.before.take());
+        if !std::mem::replace(&mut self.is_present, is_present(now)) {
+            self.absent_seconds += std::mem::take(&mut seconds);
+        }
         if seconds > 0.0 {
             self.advanced(now, profile, seconds, before.as_ref());
         }
         self.elapsed = now.elapsed;
         self.dial = dial::reading(now.world);
         let at = self.at(now.elapsed);
-        let is_alive = !matches!(event, WorldEvent::Despawned { .. });
-        for (tank, index) in profile.tanks.iter().zip(&self.tank_indexes).filter(|_| is_alive) {
+        for (tank, index) in profile.tanks.iter().zip(&self.tank_indexes) {
             self.tanks[*index].read(now, tank, at, (seconds, before.as_ref()));
         }
-        let is_last = self.events + 1 == self.survey.events;
-        if is_last || matches!(event::verb(event), Some("set" | "reload")) {
+        let explained = self.update_entries(now, event, picked);
+        self.mark(now, event);
+        self.events += 1;
+
+        // A decision may change what a window reads, so they are read before it.
+        let is_last = self.events == self.survey.events;
+        let is_shown = is_last || self.is_next_picked(picked);
+        if is_shown || event::replaces_state(event) || event::verb(event) == Some("set") {
             self.windows_read = None;
         }
         self.read_windows(now, profile);
-
-        let moment = self.happened(now, event, is_picked);
-        self.events += 1;
         self.before = self.detailed_steps.contains(&self.events).then(|| now.world.clone());
-        if is_last {
+        if self.events == self.survey.events_present {
             self.round_the_dial = dial::windows(now, profile);
         }
-        moment
+        explained
     }
 
-    pub fn keep(&mut self, entry: usize, when: Json, explanation: Json) {
-        self.entries[entry].moments.push(json!([when, explanation]));
+    /// Call this after each event of the agent in whose time a test fails.
+    pub fn fail_if_last(&mut self, now: Moment<'_>, profile: &Profile, event: &WorldEvent) {
+        self.failure = (self.events == self.survey.events).then(|| match event {
+            WorldEvent::Decided { entry, .. } => {
+                Failure::Decision { entry: entry_name(now, *entry).into() }
+            }
+            _ => Failure::State {
+                when: self.when(self.at(now.elapsed), 0, false),
+                tanks: tank_states(now, profile),
+            },
+        });
+    }
+
+    pub fn keep(&mut self, entry: usize, when: When, explanation: Json) {
+        self.entries[entry].moments.push(when.with(explanation));
     }
 
     pub fn finish(mut self, pack: &mut Packer) -> Json {
+        self.confirm_unloading();
         self.entries.sort_by_key(|entry| Some(&entry.name) != self.default_entry.as_ref());
         let entries: Json = self.entries.into_iter().map(|entry| entry.finish(pack)).collect();
-        let lanes = self.lanes.into_iter().map(|((name, is_event), lane)| {
-            json!({ "name": name, "isEvent": is_event, "marks": lane.finish(pack) })
+        let failure = self.failure.map(|failure| match failure {
+            Failure::Decision { entry } => json!({ "entry": entry, "state": null }),
+            Failure::State { when, tanks } => {
+                json!({ "entry": null, "state": when.with(pack.state(&tanks)) })
+            }
         });
+        let lanes = (self.lanes.into_iter().filter(|(_, lane)| !lane.is_empty())).map(
+            |((kind, name), lane)| json!({ "name": name, "kind": kind, "marks": lane.finish(pack) }),
+        );
         let windows = (self.windows.into_iter())
-            .map(|(name, line)| json!({ "name": name, "line": line.finish() }));
+            .map(|(name, line, _)| json!({ "name": name, "line": line.finish() }));
         let never = self.motives.iter().filter(|(_, (_, chosen))| !chosen);
         let (least, most) = self.dial_lead;
         json!({
             "key": self.survey.key.0.to_string(),
-            "archetype": self.survey.archetype,
+            "archetype": self.archetypes.join(" / "),
             "timeless": self.is_timeless,
             "from": position(self.slices.from),
             "to": position(self.slices.to),
-            "seconds": position(self.survey.to - self.survey.from),
+            "seconds": position(self.survey.to - self.survey.from - self.absent_seconds),
             "dialLead": ((most - least).abs() < 1e-3).then(|| position(least)),
             "tanks": self.tanks.into_iter().map(TankTrace::finish).collect::<Json>(),
             "windows": windows.collect::<Json>(),
@@ -190,11 +251,23 @@ impl AgentTrace {
             "entries": entries,
             "lanes": lanes.collect::<Json>(),
             "neverChosen": never.map(|(name, (place, _))| json!([name, place])).collect::<Json>(),
+            "failure": failure,
         })
     }
 
     fn at(&self, elapsed: f64) -> f64 {
         if self.is_timeless { self.decisions as f64 } else { elapsed }
+    }
+
+    fn is_next_picked(&self, picked: &Priorities) -> bool {
+        self.survey.decisions.get(self.decisions).is_some_and(|next| picked.contains_key(next))
+    }
+
+    fn when(&self, at: f64, decision: usize, is_change: bool) -> When {
+        let [at, elapsed, dial] = [at, self.elapsed, self.dial].map(position);
+        let value = |(.., value): &(_, _, f64)| json!((!value.is_nan()).then(|| figure(*value)));
+        let place = json!([at, elapsed, dial, self.events, decision, u8::from(is_change)]);
+        When(place, self.windows.iter().map(value).collect())
     }
 
     fn advanced(
@@ -233,49 +306,102 @@ impl AgentTrace {
     fn read_windows(&mut self, now: Moment<'_>, profile: &Profile) {
         let at = self.at(now.elapsed);
         if self.windows_read.replace(self.slices.index(at)) != Some(self.slices.index(at)) {
-            for (name, line) in &mut self.windows {
+            for (name, line, value) in &mut self.windows {
                 let window = profile.windows.iter().find(|(other, _)| other == name);
-                line.push(at, window.map_or(f64::NAN, |(_, var)| read(now, *var)));
+                *value = window.map_or(f64::NAN, |(_, var)| read(now, *var));
+                line.push(at, *value);
             }
         }
     }
 
-    fn happened(
+    fn update_entries(
         &mut self,
         now: Moment<'_>,
         event: &WorldEvent,
-        is_picked: bool,
-    ) -> Option<(usize, Json)> {
+        picked: &Priorities,
+    ) -> Option<(usize, When)> {
         let at = self.at(now.elapsed);
-        let index_of = |entry| self.entries.iter().position(|it| it.name == entry_name(now, entry));
-        let detail = match event {
-            WorldEvent::Decided { entry, decision, .. } => {
-                self.decisions += 1;
-                let index = index_of(*entry)?;
-                let current = now.world.current(now.agent, *entry).ok().flatten();
-                for motive in current.into_iter().flat_map(|choice| choice.motives) {
-                    self.motives.entry(motive).and_modify(|(_, chosen)| *chosen = true);
-                }
-                let entry = &mut self.entries[index];
-                let is_new = u8::from(entry.decided(now.world, at, decision));
-                entry.read_scores(at, now.explanation.filter(|_| is_picked)?);
-                let [at, elapsed, dial] = [at, now.elapsed, self.dial].map(position);
-                let when = json!([at, elapsed, dial, self.events, entry.decisions, is_new]);
-                return Some((index, when));
+        if let WorldEvent::Decided { entry, decision, .. } = event {
+            let explanation = now.explanation.filter(|_| self.is_next_picked(picked));
+            self.decisions += 1;
+            let index = self.index_of(now, *entry)?;
+            self.note_motives(now, *entry);
+            let entry = &mut self.entries[index];
+            let is_change = entry.decided(now.world, at, decision);
+            entry.read_scores(at, Some(explanation?));
+            let decision = entry.decisions;
+            return Some((index, self.when(at, decision, is_change)));
+        }
+        for index in (0..self.entries.len()).filter(|_| event::replaces_state(event)) {
+            let handle = now.world.entry(&self.entries[index].name).ok();
+            let choice = handle.and_then(|it| now.world.current(now.agent, it).ok()?);
+            handle.into_iter().for_each(|it| self.note_motives(now, it));
+            let entry = &mut self.entries[index];
+            if !matches!(event, WorldEvent::Reloaded { .. }) {
+                entry.end(at);
+                entry.read_scores(at, None);
             }
-            WorldEvent::Ended { entry, .. } => {
-                index_of(*entry).and_then(|index| self.entries[index].end(at)).unwrap_or_default()
-            }
-            _ => event::detail(event, now.world),
-        };
-        let lane = self.lanes.get_mut(&event::lane(event, now.world)?)?;
-        let text = match event {
-            WorldEvent::Despawned { .. } => detail,
-            _ => format!("{} {detail}", event::verb(event)?).trim_end().to_owned(),
-        };
-        lane.push(Mark { at, elapsed: now.elapsed, order: self.events, text, count: 1 });
+            entry.resume(now.world, at, choice.as_ref());
+        }
         None
     }
+
+    fn index_of(&self, now: Moment<'_>, entry: Entry) -> Option<usize> {
+        self.entries.iter().position(|it| it.name == entry_name(now, entry))
+    }
+
+    fn note_motives(&mut self, now: Moment<'_>, entry: Entry) {
+        let current = now.world.current(now.agent, entry).ok().flatten();
+        for motive in current.into_iter().flat_map(|choice| choice.motives) {
+            self.motives.entry(motive).and_modify(|(_, chosen)| *chosen = true);
+        }
+    }
+
+    fn mark(&mut self, now: Moment<'_>, event: &WorldEvent) {
+        let is_load = matches!(event, WorldEvent::Loaded { .. });
+        self.unloaded.take_if(|mark| is_load && mark.elapsed == now.elapsed);
+        self.confirm_unloading();
+        // Its arrival needs no mark.
+        let Some(lane) = event::lane(event, now).filter(|_| self.events > 0) else { return };
+        let at = self.at(now.elapsed);
+        let detail = match event {
+            WorldEvent::Ended { entry, .. } => {
+                self.index_of(now, *entry).and_then(|index| self.entries[index].end(at))
+            }
+            WorldEvent::Spawned { archetype, .. } => Some(archetype.clone()),
+            WorldEvent::Despawned { .. } => None,
+            _ => Some(event::detail(event, now.world)),
+        };
+        let text =
+            format!("{} {}", event::verb(event).unwrap_or_default(), detail.unwrap_or_default());
+        let text = text.trim_end().to_owned();
+        let mark = Mark { at, elapsed: now.elapsed, order: self.events, text, count: 1 };
+        if is_load && !self.is_present {
+            self.unloaded = Some(Mark { text: "removed by a load".into(), ..mark });
+        } else if let Some(lane) = self.lanes.get_mut(&lane) {
+            lane.push(mark);
+        }
+    }
+
+    fn confirm_unloading(&mut self) {
+        if let Some(mark) = self.unloaded.take()
+            && let Some(lane) = self.lanes.get_mut(&(LaneKind::Life, "despawn".into()))
+        {
+            lane.push(mark);
+        }
+    }
+}
+
+fn tank_states(now: Moment<'_>, profile: &Profile) -> Vec<TankState> {
+    // Only an explanation has the rain, and the failure may be that none can be had.
+    let explained = now.world.explain(now.agent, Entry::DEFAULT).map(|it| it.tanks);
+    let explained = explained.unwrap_or_default();
+    let states = profile.tanks.iter().map(|tank| {
+        let rain = explained.iter().find(|it| it.name == tank.name).map(|it| it.events.clone());
+        let figures = [read(now, tank.var), tank.low, tank.high];
+        TankState { name: tank.name.clone(), figures, rain: rain.unwrap_or_default() }
+    });
+    states.collect()
 }
 
 /// The index of the item that fits, which is added if there is none.

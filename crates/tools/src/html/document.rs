@@ -6,10 +6,12 @@ use serde_json::{Value as Json, json};
 const STYLE: [&str; 3] =
     [include_str!("web/page.css"), include_str!("web/charts.css"), include_str!("web/why.css")];
 /// Modules, each after those that it imports.
-const SHARED: [&str; 7] = [
+const SHARED: [&str; 9] = [
+    include_str!("web/data.js"),
+    include_str!("web/address.js"),
     include_str!("web/dom.js"),
     include_str!("web/text.js"),
-    include_str!("web/paint.js"),
+    include_str!("web/colours.js"),
     include_str!("web/scale.js"),
     include_str!("web/plot.js"),
     include_str!("web/frame.js"),
@@ -21,10 +23,11 @@ const RUN: [&str; 7] = [
     include_str!("web/timeline.js"),
     include_str!("web/dial.js"),
     include_str!("web/summary.js"),
-    include_str!("web/inspector.js"),
+    include_str!("web/panel.js"),
     include_str!("web/run.js"),
 ];
-const SWEEP: [&str; 2] = [include_str!("web/map.js"), include_str!("web/sweep.js")];
+const SWEEP: [&str; 3] =
+    [include_str!("web/spots.js"), include_str!("web/map.js"), include_str!("web/sweep.js")];
 
 /// The browser itself sees to it that the page asks the network for nothing.
 const POLICY: &str =

@@ -1,7 +1,8 @@
 //! One entry through a run: its choices, their exact totals, and its members' scores.
 
 use serde_json::{Value as Json, json};
-use temperament_runtime::{Action, Decision, Explanation, World, text};
+use temperament_runtime::inspect::Choice;
+use temperament_runtime::{Action, Decision, Explanation, Step, World, text};
 
 use super::dial::Hours;
 use super::groups::EntrySchema;
@@ -51,7 +52,7 @@ struct Span {
     seconds: f64,
     kind: usize,
     text: String,
-    /// The entry's decision that made it, from 1.
+    /// The first of the entry's decisions that can belong to it, from 1.
     decision: usize,
     count: usize,
 }
@@ -91,42 +92,37 @@ impl EntryTrace {
 
     /// Whether the decision began a new span.
     pub fn decided(&mut self, world: &World, at: f64, decision: &Decision) -> bool {
-        let actions = || decision.steps().map(|step| step.action);
-        let known = self.kinds.iter().position(|kind| kind.actions.iter().copied().eq(actions()));
-        let kind = known.unwrap_or_else(|| {
-            let name = text::sequence(actions().map(|action| world.name(action).into()));
-            self.kinds.push(Kind { actions: actions().collect(), name, ..Kind::default() });
-            self.kinds.len() - 1
-        });
+        let kind = self.kind_of(world, || decision.steps());
+        let is_new = decision.changed() || self.current.as_ref().is_none_or(|it| it.kind != kind);
+        if is_new {
+            self.begin(at, kind, words::choice(world, decision.steps()));
+        }
         self.decisions += 1;
         self.switches += usize::from(decision.changed());
         self.kinds[kind].decisions += 1;
-        let is_new =
-            decision.changed() || self.current.as_ref().is_none_or(|span| span.kind != kind);
-        if is_new {
-            self.end(at);
-            self.kinds[kind].starts += 1;
-            let (text, decision) = (words::choice(world, decision.steps()), self.decisions);
-            let span = Span {
-                from: at,
-                to: at,
-                covered: 0.0,
-                seconds: 0.0,
-                kind,
-                text,
-                decision,
-                count: 1,
-            };
-            self.current = Some(span);
-        }
         is_new
     }
 
-    pub fn read_scores(&mut self, at: f64, explanation: &Explanation) {
-        self.read += 1;
+    /// Takes up the choice that a load or a reload has left current.
+    pub fn resume(&mut self, world: &World, at: f64, choice: Option<&Choice>) {
+        let before = self.current.as_ref().map(|span| span.kind);
+        if let Some(choice) = choice {
+            let kind = self.kind_of(world, || choice.steps());
+            if before != Some(kind) {
+                self.begin(at, kind, words::choice(world, choice.steps()));
+            }
+        } else if before.is_some_and(|kind| !self.kinds[kind].actions.is_empty()) {
+            self.end(at);
+        }
+    }
+
+    /// Without an explanation, a gap begins.
+    pub fn read_scores(&mut self, at: f64, explanation: Option<&Explanation>) {
+        self.read += usize::from(explanation.is_some());
         for group in &mut self.groups {
             for (member, _, line) in &mut group.members {
-                line.push(at, profile::score(explanation, &group.name, member));
+                let score = explanation.map(|it| profile::score(it, &group.name, member));
+                line.push(at, score.unwrap_or(f64::NAN));
             }
         }
     }
@@ -199,5 +195,34 @@ impl EntryTrace {
             "groups": groups.collect::<Json>(),
             "moments": self.moments,
         })
+    }
+
+    fn kind_of<'a, Steps>(&mut self, world: &World, steps: impl Fn() -> Steps) -> usize
+    where
+        Steps: Iterator<Item = Step<'a>>,
+    {
+        let actions = || steps().map(|step| step.action);
+        let known = self.kinds.iter().position(|kind| kind.actions.iter().copied().eq(actions()));
+        known.unwrap_or_else(|| {
+            let name = text::sequence(actions().map(|action| world.name(action).into()));
+            self.kinds.push(Kind { actions: actions().collect(), name, ..Kind::default() });
+            self.kinds.len() - 1
+        })
+    }
+
+    fn begin(&mut self, at: f64, kind: usize, text: String) {
+        self.end(at);
+        self.kinds[kind].starts += 1;
+        let decision = self.decisions + 1;
+        self.current = Some(Span {
+            from: at,
+            to: at,
+            covered: 0.0,
+            seconds: 0.0,
+            kind,
+            text,
+            decision,
+            count: 1,
+        });
     }
 }

@@ -21,8 +21,12 @@ pub struct Mark {
 }
 
 impl Lane {
-    pub fn new(marks: usize, slices: Slices) -> Lane {
-        Lane { slices: (marks > slices.count).then_some(slices), marks: Vec::new() }
+    pub fn new(slices: Option<Slices>) -> Lane {
+        Lane { slices, marks: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.marks.is_empty()
     }
 
     pub fn push(&mut self, mark: Mark) {

@@ -34,6 +34,9 @@ use document::Heading;
 pub use sweep::sweep;
 use trace::{MOST_AGENTS, Trace};
 
+/// The most keys in a list of the agents that a page leaves out.
+const MOST_NAMED: usize = 8;
+
 /// Which reports of a run to make.
 #[derive(Clone, Copy)]
 pub struct Formats {
@@ -72,46 +75,68 @@ pub fn test(
         failure: failure(outcome, sources),
         remarks: outcome.faults.iter().map(script::fault).collect(),
     };
-    reports(&heading, formats, |trace| runner.play(program, script, trace).map(drop))
+    let failed = outcome.failure.as_ref().and_then(|failure| failure.agent);
+    reports(heading, failed, formats, |trace| runner.play(program, script, trace).map(drop))
 }
 
 pub fn replay(replayed: &Replayed<'_>, monitor: Monitor<'_>, formats: Formats) -> Result<Reports> {
     let Replayed { path, program, recording, audit, only } = *replayed;
     let keys = audit.agents.keys().map(|id| Key(id.0));
-    let followed: Vec<_> =
-        keys.filter(|key| only.is_none_or(|it| it == *key)).take(MOST_AGENTS).collect();
-    let remarks = [audit.first_mismatch.clone(), audit.cut.clone(), audit.provenance(path)];
+    let keys: Vec<_> = keys.filter(|key| only.is_none_or(|it| it == *key)).collect();
+    let (followed, others) = keys.split_at(keys.len().min(MOST_AGENTS));
+    let lost_start = (audit.from > 0.0).then(|| {
+        let lost = text::duration(audit.from);
+        format!("The recording lacks the game's first {lost}, so every total counts from then.")
+    });
+    let remarks = [
+        audit.first_mismatch.clone(),
+        lost_start,
+        audit.cut.clone(),
+        audit.provenance(path),
+        left_out(others).map(|text| text + " `--agent KEY` shows any one."),
+    ];
     let heading = Heading {
         title: recording.name().display().to_string(),
         source: format!("{} · {}", path.display(), audit.verdict()),
         remarks: remarks.into_iter().flatten().collect(),
         ..Heading::default()
     };
-    reports(&heading, formats, |trace| {
-        Playback::open(program, recording, monitor)?.tell(&followed, trace)
+    reports(heading, None, formats, |trace| {
+        Playback::open(program, recording, monitor)?.tell(followed, trace)
     })
 }
 
 /// `play` is called twice, or never, and must do the same each time.
 fn reports(
-    heading: &Heading,
+    mut heading: Heading,
+    failed: Option<Key>,
     formats: Formats,
     mut play: impl FnMut(&mut Trace) -> Result<()>,
 ) -> Result<Reports> {
     if !formats.html && !formats.csv {
         return Ok(Reports::default());
     }
-    let mut survey = Trace::default();
+    let mut survey = Trace::survey(failed);
     play(&mut survey)?;
+    heading.remarks.extend(left_out(&survey.left_out()));
     let mut trace = survey.second_pass(formats);
     play(&mut trace)?;
     let (data, csv) = trace.finish();
-    Ok(Reports { html: data.map(|data| document::run(heading, &data)), csv })
+    Ok(Reports { html: data.map(|data| document::run(&heading, &data)), csv })
+}
+
+fn left_out(keys: &[Key]) -> Option<String> {
+    let named = keys.iter().take(MOST_NAMED).map(|key| key.0.to_string());
+    let rest = (keys.len() > MOST_NAMED).then(|| format!("and {} more", keys.len() - MOST_NAMED));
+    let (count, list) = (text::count(keys.len(), "agent"), named.chain(rest).collect::<Vec<_>>());
+    (!keys.is_empty()).then(|| format!("This page leaves out {count}: {}.", list.join(", ")))
 }
 
 fn failure(outcome: &Outcome, sources: &Sources) -> Option<String> {
     let failure = outcome.failure.as_ref()?;
-    let (when, written) = (text::duration(outcome.elapsed), sources.one_line(failure.span));
+    let rounds = failure.rounds.iter().rev().map(|round| format!(", round {round}"));
+    let when = text::duration(outcome.elapsed) + &rounds.collect::<String>();
+    let written = sources.one_line(failure.span);
     let mut text = format!("After {when}, `{written}`: {}", failure.message);
     for &(span, value) in &failure.values {
         let (written, value) = (sources.one_line(span), words::value(&outcome.world, value));

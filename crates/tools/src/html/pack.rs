@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value as Json, json};
-use temperament_runtime::Explanation;
-use temperament_runtime::explanation::{CandidateExplanation, Contribution, Verdict};
+use temperament_runtime::explanation::{
+    CandidateExplanation, Contribution, GroupExplanation, Rainfall, Verdict,
+};
+use temperament_runtime::{Explanation, text};
 
 /// Roughly the most bytes of a page that explanations may take.
 const MOST_BYTES: usize = 4_500_000;
@@ -17,10 +19,18 @@ pub struct Packer {
 
 /// Keeps explanations by priority, lowest first, while there is room.
 pub struct Explanations<T> {
-    kept: BTreeMap<usize, (usize, T, Explanation)>,
+    /// Each with its order and its bytes.
+    kept: BTreeMap<usize, (usize, usize, T, Explanation)>,
     size: usize,
     /// Nothing of this priority or a later one fits.
     cut: usize,
+}
+
+pub struct TankState {
+    pub name: String,
+    /// Its level, and the ends of its range.
+    pub figures: [f64; 3],
+    pub rain: Vec<Rainfall>,
 }
 
 impl Packer {
@@ -36,69 +46,70 @@ impl Packer {
     }
 
     pub fn explanation(&mut self, explanation: &Explanation) -> Json {
-        let mut groups = Vec::new();
-        for group in &explanation.groups {
-            let hold = (group.hold.as_ref())
-                .map(|hold| self.text(Verdict::Held { by: hold.motive.clone(), left: hold.left }));
-            let candidates: Json = group.candidates.iter().map(|it| self.candidate(it)).collect();
-            let (name, rule) = (self.text(&group.name), self.text(group.rule));
-            groups.push(json!([
-                name,
-                rule,
-                self.text(&group.location),
-                hold,
-                group.omitted,
-                candidates
-            ]));
-        }
-        let mut tanks = Vec::new();
-        for tank in &explanation.tanks {
-            let events: Json = (tank.events.iter())
-                .map(|rain| json!([self.text(&rain.event), number(rain.ago), number(rain.added)]))
-                .collect();
-            tanks.push(json!([
-                self.text(&tank.name),
-                number(tank.level),
-                number(tank.low),
-                number(tank.high),
-                events
-            ]));
-        }
+        let groups: Json = explanation.groups.iter().map(|group| self.group(group)).collect();
+        let tanks = explanation.tanks.iter();
+        let tanks: Json =
+            tanks.map(|it| self.tank(&it.name, [it.level, it.low, it.high], &it.events)).collect();
         let path: Vec<_> = explanation.path.iter().map(|member| self.text(member)).collect();
-        json!([self.text(&explanation.choice), number(explanation.score), path, groups, tanks])
+        json!([self.text(&explanation.choice), figure(explanation.score), path, groups, tanks])
+    }
+
+    /// As an explanation in which nothing is asked.
+    pub fn state(&mut self, tanks: &[TankState]) -> Json {
+        let tanks: Json =
+            tanks.iter().map(|it| self.tank(&it.name, it.figures, &it.rain)).collect();
+        json!([self.text(""), 0, [], [], tanks])
+    }
+
+    fn tank(&mut self, name: &str, figures: [f64; 3], rain: &[Rainfall]) -> Json {
+        let fall =
+            |it: &Rainfall| json!([self.text(&it.event), position(it.ago), figure(it.added)]);
+        let rain: Json = rain.iter().map(fall).collect();
+        let [level, low, high] = figures.map(figure);
+        json!([self.text(name), level, low, high, rain])
+    }
+
+    fn group(&mut self, group: &GroupExplanation) -> Json {
+        let hold = (group.hold.as_ref())
+            .map(|hold| self.text(Verdict::Held { by: hold.motive.clone(), left: hold.left }));
+        let others = (group.omitted > 0).then(|| format!("and {} more", group.omitted));
+        let others: Vec<_> = others.iter().map(|line| self.text(line)).collect();
+        let candidates: Json = group.candidates.iter().map(|it| self.candidate(it)).collect();
+        let (name, rule) = (self.text(&group.name), self.text(group.rule));
+        json!([name, rule, self.text(&group.location), hold, others, candidates])
     }
 
     fn candidate(&mut self, candidate: &CandidateExplanation) -> Json {
         let mut steps = Vec::new();
         for step in &candidate.steps {
             let (factors, terms) = (self.parts(&step.factors), self.parts(&step.terms));
-            steps.push(json!([
-                self.text(&step.motive),
-                number(step.score),
-                u8::from(step.mean),
-                factors,
-                terms
-            ]));
+            let (motive, mean) = (self.text(&step.motive), u8::from(step.mean));
+            steps.push(json!([motive, figure(step.score), figure(step.sum), mean, factors, terms]));
         }
-        let flags =
-            u8::from(candidate.verdict == Verdict::Chosen) | u8::from(candidate.fallback) << 1;
+        let CandidateExplanation { fallback, verdict, inertia, .. } = candidate;
+        let remarks = [
+            (*fallback && *verdict != Verdict::NotNeeded).then(|| "fallback".into()),
+            candidate.rank.map(|rank| format!("rank {rank}")),
+            (*inertia != 0.0).then(|| format!("inertia adds {}", text::brief(*inertia))),
+            candidate.odds.map(|odds| format!("odds {}%", text::brief(odds * 100.0))),
+        ];
+        let remarks: Vec<_> = remarks.iter().flatten().map(|remark| self.text(remark)).collect();
         json!([
             self.text(&candidate.member),
             self.text(&candidate.label),
             self.text(candidate.steps.first().map_or(&candidate.location, |step| &step.location)),
-            flags,
-            self.text(&candidate.verdict),
-            candidate.score.map(number),
-            number(candidate.inertia),
-            candidate.rank,
-            candidate.odds.map(number),
+            u8::from(*verdict == Verdict::Chosen),
+            self.text(verdict),
+            candidate.score.map(figure),
+            figure(*inertia),
+            remarks,
             steps,
         ])
     }
 
     fn parts(&mut self, parts: &[Contribution]) -> Json {
         let part = |it: &Contribution| {
-            json!([self.text(&it.label), number(it.value), self.text(&it.location)])
+            json!([self.text(&it.label), figure(it.value), self.text(&it.location)])
         };
         parts.iter().map(part).collect()
     }
@@ -115,17 +126,26 @@ impl<T> Explanations<T> {
         priority < self.cut
     }
 
-    pub fn offer(&mut self, priority: usize, order: usize, label: T, explanation: &Explanation) {
+    /// `bytes` are those that the label takes on the page.
+    pub fn offer(
+        &mut self,
+        priority: usize,
+        order: usize,
+        bytes: usize,
+        label: T,
+        explanation: &Explanation,
+    ) {
         if !self.has_room_for(priority) {
             return;
         }
-        self.size += size(explanation);
-        self.kept.insert(priority, (order, label, explanation.clone()));
+        let bytes = bytes + size(explanation);
+        self.size += bytes;
+        self.kept.insert(priority, (order, bytes, label, explanation.clone()));
         while self.size > MOST_BYTES
             && self.kept.len() > 1
-            && let Some((priority, (.., explanation))) = self.kept.pop_last()
+            && let Some((priority, (_, bytes, ..))) = self.kept.pop_last()
         {
-            self.size -= size(&explanation);
+            self.size -= bytes;
             self.cut = priority;
         }
     }
@@ -134,11 +154,19 @@ impl<T> Explanations<T> {
     pub fn into_kept(self) -> impl Iterator<Item = (T, Explanation)> {
         let mut kept: Vec<_> = self.kept.into_values().collect();
         kept.sort_by_key(|(order, ..)| *order);
-        kept.into_iter().map(|(_, label, explanation)| (label, explanation))
+        kept.into_iter().map(|(.., label, explanation)| (label, explanation))
     }
 }
 
-/// Six digits, which is more than a page shows; `null` for what isn't finite.
+/// Rounded as the page will show it, so that it is rounded only once.
+pub fn figure(value: f64) -> Json {
+    match value.is_finite() {
+        true => exact(text::brief(value).parse().unwrap_or(value)),
+        false => json!(value.to_string().replace("inf", "Infinity")),
+    }
+}
+
+/// For drawing: six digits, or `null` for what isn't finite.
 pub fn number(value: f64) -> Json {
     exact(format!("{value:.5e}").parse().unwrap_or(value))
 }
@@ -164,5 +192,5 @@ fn size(explanation: &Explanation) -> usize {
     };
     let candidates = explanation.groups.iter().flat_map(|group| &group.candidates).map(candidate);
     let tanks = explanation.tanks.iter().map(|tank| 25 + 18 * tank.events.len());
-    100 + candidates.chain(tanks).sum::<usize>()
+    60 + candidates.chain(tanks).sum::<usize>()
 }

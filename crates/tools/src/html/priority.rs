@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-/// Up to `most` items from the lists, each with its priority, from 0. A list's first item comes
+/// Each item with its priority, from 0. Lower ones are kept first.
+pub type Priorities = BTreeMap<usize, usize>;
+
+/// Up to `most` items from the lists. A list's first item comes
 /// first, then its middle, then its quarters; a list of rarity 2 is drawn on half as often.
-pub fn prioritize(
-    lists: impl IntoIterator<Item = (Vec<usize>, usize)>,
-    most: usize,
-) -> BTreeMap<usize, usize> {
+pub fn prioritize(lists: impl IntoIterator<Item = (Vec<usize>, usize)>, most: usize) -> Priorities {
     let mut offers = Vec::new();
     for (list, rarity) in lists {
         let turns = halving(list.len()).take(most).enumerate();

@@ -63,6 +63,11 @@ pub fn entry_name(now: Moment<'_>, entry: Entry) -> &str {
     named.map_or("", |entry| now.world.name(entry))
 }
 
+/// It isn't after its despawn, or after a load that lacks it.
+pub fn is_present(now: Moment<'_>) -> bool {
+    now.world.archetype(now.agent).is_ok()
+}
+
 /// A tank's level or a window's value; NaN if it can't be had.
 pub fn read(now: Moment<'_>, var: Var) -> f64 {
     now.world.get(now.agent, var).ok().and_then(|value| value.number()).unwrap_or(f64::NAN)

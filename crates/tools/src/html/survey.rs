@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use temperament_runtime::{Action, Key, WorldEvent};
 
-use super::event;
-use super::profile::{Profile, entry_name, read};
+use super::event::{self, LaneKind};
+use super::profile::{Profile, entry_name, is_present, read};
 use crate::Moment;
 
 /// A step longer than this share of the life is drawn through points inside it.
@@ -15,15 +15,17 @@ const MOST_ARRIVALS: usize = 10_000;
 
 pub struct Survey {
     pub key: Key,
-    pub archetype: String,
     pub from: f64,
     pub to: f64,
     pub events: usize,
-    pub decisions: usize,
+    /// How many had come when the agent was last in the world.
+    pub events_present: usize,
+    /// The place of each among all of the run's.
+    pub decisions: Vec<usize>,
     /// How many lines the page will draw.
     pub series: usize,
     /// How many marks each lane has.
-    pub marks: BTreeMap<(String, bool), usize>,
+    pub marks: BTreeMap<(LaneKind, String), usize>,
     entries: BTreeMap<String, EntrySurvey>,
     /// The events of steps that may turn out long, with their seconds.
     steps: Vec<(usize, f64)>,
@@ -56,11 +58,11 @@ impl Survey {
         let scores: usize = groups.map(|group| group.members.len()).sum();
         Survey {
             key: now.agent.key(),
-            archetype: profile.archetype.clone(),
             from: now.elapsed,
             to: now.elapsed,
             events: 0,
-            decisions: 0,
+            events_present: 0,
+            decisions: Vec::new(),
             series: profile.tanks.len() + profile.windows.len() + scores,
             marks: BTreeMap::new(),
             entries: BTreeMap::new(),
@@ -84,8 +86,9 @@ impl Survey {
         if has_arrived && seconds > 0.0 && self.arrivals.len() < MOST_ARRIVALS {
             self.arrivals.push(self.events);
         }
-        if let Some((lane, is_event)) = event::lane(event, now.world) {
-            *self.marks.entry((lane, is_event)).or_default() += 1;
+        if let Some(lane) = event::lane(event, now) {
+            let is_event = lane.0 != LaneKind::Call;
+            *self.marks.entry(lane).or_default() += 1;
             self.entries.values_mut().for_each(|entry| entry.follows_event |= is_event);
         }
         if let WorldEvent::Decided { entry, decision, .. } = event {
@@ -95,9 +98,12 @@ impl Survey {
                 choice,
                 now.elapsed,
             );
-            self.decisions += 1;
+            self.decisions.push(index);
         }
         self.events += 1;
+        if is_present(now) {
+            self.events_present = self.events;
+        }
     }
 
     /// Lists of decisions worth explaining, each with how sparingly to take from it.

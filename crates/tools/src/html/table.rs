@@ -107,6 +107,8 @@ impl Table {
             WorldEvent::Ended { entry, .. } => (entry_name(now, *entry), f64::NAN, f64::NAN),
             _ => ("", f64::NAN, f64::NAN),
         };
+        // The format has always had this name for it.
+        let call = event::verb(event).map_or("", |it| if it == "despawn" { "remark" } else { it });
         let time = now.world.time();
         let mut row = vec![
             Cell::Text(now.elapsed.to_string()),
@@ -114,7 +116,7 @@ impl Table {
             Cell::Text(format!("{}:{:02}", text::time_of_day(time), time as u64 % 60)),
             Cell::Text(now.agent.key().0.to_string()),
             Cell::Text(profile.archetype.clone()),
-            Cell::Text(event::verb(event).unwrap_or_default().into()),
+            Cell::Text(call.into()),
             Cell::Text(entry.into()),
             Cell::Text(event::detail(event, now.world)),
             Cell::Number(changed),

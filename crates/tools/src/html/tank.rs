@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 use temperament_runtime::World;
 
-use super::pack::{number, position};
+use super::pack::position;
 use super::profile::{self, read};
 use super::series::{Series, Slices};
 use crate::Moment;
@@ -65,10 +65,10 @@ impl TankTrace {
     pub fn finish(self) -> Json {
         json!({
             "name": self.name,
-            "low": number(self.range.0),
-            "high": number(self.range.1),
-            "least": number(self.extremes.0),
-            "most": number(self.extremes.1),
+            "low": self.range.0,
+            "high": self.range.1,
+            "least": self.extremes.0,
+            "most": self.extremes.1,
             "atCap": position((self.at_cap * 1e3).round() / 1e3),
             "line": self.line.finish(),
         })

@@ -1,21 +1,22 @@
 //! Hands each event of a run to the pass that is under way.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use serde_json::{Value as Json, json};
 use temperament_compiler::script::is_hidden;
 use temperament_runtime::{Key, WorldEvent};
 
-use super::agent::{AgentTrace, Budget};
+use super::agent::{AgentTrace, Budget, When};
 use super::pack::{Explanations, Packer};
-use super::priority::prioritize;
-use super::profile::Profile;
+use super::priority::{Priorities, prioritize};
+use super::profile::{Profile, is_present};
 use super::survey::Survey;
 use super::table::{Columns, Table};
 use super::{Formats, event};
 use crate::{Moment, Observer};
 
-/// The most agents on a page.
+/// The most agents on a page, besides one whose test failed.
 pub const MOST_AGENTS: usize = 16;
 /// The most decisions whose scores are read for a page. A week by the minute fits.
 const MOST_READ: usize = 12_000;
@@ -23,9 +24,13 @@ const MOST_READ: usize = 12_000;
 /// Collects the reports of a run.
 #[derive(Default)]
 pub struct Trace {
-    /// Each living agent's place in order of appearance, and what its program says of it.
-    known: BTreeMap<Key, (usize, Profile)>,
-    appeared: usize,
+    /// The agent in whose time a test fails.
+    failed: Option<Key>,
+    /// The keys that have a tab, in order of appearance.
+    tabs: Vec<Key>,
+    /// What the running program says of each key, and of each archetype.
+    known: BTreeMap<Key, Rc<Profile>>,
+    profiles: HashMap<String, Rc<Profile>>,
     decisions: usize,
     surveys: Vec<Survey>,
     columns: Columns,
@@ -36,10 +41,10 @@ pub struct Trace {
 
 struct Page {
     agents: Vec<AgentTrace>,
-    /// The decisions to have explained, each with its priority: lower ones are kept first.
-    picked: BTreeMap<usize, usize>,
-    /// Explanations, by agent, entry and moment.
-    explanations: Explanations<(usize, usize, Json)>,
+    /// The decisions to have explained.
+    picked: Priorities,
+    /// By agent, entry and moment.
+    explanations: Explanations<(usize, usize, When)>,
 }
 
 impl Observer for Trace {
@@ -57,69 +62,89 @@ impl Observer for Trace {
 }
 
 impl Trace {
-    /// What follows the survey.
+    pub fn survey(failed: Option<Key>) -> Trace {
+        Trace { failed, ..Trace::default() }
+    }
+
+    /// The agents that it has met, and that get no tab.
+    pub fn left_out(&self) -> Vec<Key> {
+        self.known.keys().copied().filter(|key| !self.tabs.contains(key)).collect()
+    }
+
     pub fn second_pass(self, formats: Formats) -> Trace {
-        let Trace { surveys, columns, .. } = self;
+        let Trace { failed, surveys, columns, decisions, .. } = self;
         let page = formats.html.then(|| {
-            let picked = prioritize(surveys.iter().flat_map(Survey::notable), MOST_READ);
+            let mut picked = prioritize(surveys.iter().flat_map(Survey::notable), MOST_READ);
+            // The last decision may be the failure, so it comes before all others.
+            picked.values_mut().for_each(|priority| *priority += 1);
+            picked.insert(decisions.saturating_sub(1), 0);
             let budget = Budget::shared_by(&surveys);
-            let agents =
-                surveys.into_iter().map(|survey| AgentTrace::new(survey, budget)).collect();
+            let agents = surveys.into_iter().map(|it| AgentTrace::new(it, budget)).collect();
             Page { agents, picked, explanations: Explanations::default() }
         });
         let table = formats.csv.then(|| Table::new(columns));
-        Trace { is_second_pass: true, page, table, ..Trace::default() }
+        Trace { failed, is_second_pass: true, page, table, ..Trace::default() }
     }
 
     /// The page's data and the CSV.
     pub fn finish(self) -> (Option<Json>, Option<Vec<u8>>) {
         let run = self.page.map(|Page { mut agents, explanations, .. }| {
             let mut pack = Packer::default();
-            for ((agent, entry, moment), explanation) in explanations.into_kept() {
-                agents[agent].keep(entry, moment, pack.explanation(&explanation));
+            for ((agent, entry, when), explanation) in explanations.into_kept() {
+                agents[agent].keep(entry, when, pack.explanation(&explanation));
             }
-            let omitted = self.appeared.saturating_sub(agents.len());
             let agents: Vec<_> = agents.into_iter().map(|agent| agent.finish(&mut pack)).collect();
-            json!({ "agents": agents, "omitted": omitted, "texts": pack.into_texts() })
+            json!({ "agents": agents, "texts": pack.into_texts() })
         });
         (run, self.table.map(Table::finish))
     }
 
     fn follow(&mut self, now: Moment<'_>, event: &WorldEvent) {
         let key = now.agent.key();
-        let place = self.known.get(&key).map(|(place, _)| *place);
-        let place = place.filter(|_| !matches!(event, WorldEvent::Spawned { .. }));
-        let is_new = place.is_none() || matches!(event, WorldEvent::Reloaded { .. });
+        let is_first = !self.known.contains_key(&key);
+        let is_new = (is_first || event::replaces_state(event)) && is_present(now);
+        if matches!(event, WorldEvent::Reloaded { .. }) {
+            self.profiles.clear();
+        }
         if is_new {
-            let profile = Profile::of(now);
-            if !self.is_second_pass {
-                self.columns.include(&profile);
+            let profile = self.profile(now);
+            self.known.insert(key, profile);
+            if is_first && (self.tabs.len() < MOST_AGENTS || self.failed == Some(key)) {
+                self.tabs.push(key);
             }
-            self.known.insert(key, (place.unwrap_or(self.appeared), profile));
-            self.appeared += usize::from(place.is_none());
         }
-        let (place, profile) = &self.known[&key];
-
-        if !self.is_second_pass && *place < MOST_AGENTS {
-            if *place == self.surveys.len() {
-                self.surveys.push(Survey::new(now, profile));
-            }
-            self.surveys[*place].event(now, profile, event, self.decisions);
-        }
+        let Some(profile) = self.known.get(&key) else { return };
         if let Some(table) = &mut self.table {
             table.event(now, profile, event);
         }
-        let Some(page) = &mut self.page else { return };
-        let Some(agent) = page.agents.get_mut(*place) else { return };
+
+        let Some(tab) = self.tabs.iter().position(|it| *it == key) else { return };
+        if !self.is_second_pass {
+            self.surveys.extend(is_first.then(|| Survey::new(now, profile)));
+            self.surveys[tab].event(now, profile, event, self.decisions);
+        }
+        let Some(Page { agents, picked, explanations }) = &mut self.page else { return };
+        let Some(agent) = agents.get_mut(tab) else { return };
         if is_new {
             agent.learn(profile);
         }
-        let priority = page.picked.get(&self.decisions);
-        let moment = agent.event(now, profile, event, priority.is_some());
-        if let (Some((entry, moment)), Some(priority), Some(why)) =
-            (moment, priority, now.explanation)
+        if let Some((entry, when)) = agent.event(now, profile, event, picked)
+            && let (Some(priority), Some(why)) = (picked.get(&self.decisions), now.explanation)
         {
-            page.explanations.offer(*priority, self.decisions, (*place, entry, moment), why);
+            explanations.offer(*priority, self.decisions, when.bytes(), (tab, entry, when), why);
         }
+        if self.failed == Some(key) {
+            agent.fail_if_last(now, profile, event);
+        }
+    }
+
+    fn profile(&mut self, now: Moment<'_>) -> Rc<Profile> {
+        let archetype = now.world.archetype(now.agent).unwrap_or_default();
+        let profile = self.profiles.entry(archetype.into()).or_insert_with(|| {
+            let profile = Profile::of(now);
+            self.columns.include(&profile);
+            Rc::new(profile)
+        });
+        Rc::clone(profile)
     }
 }

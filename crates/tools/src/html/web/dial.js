@@ -1,10 +1,10 @@
 // The windows on a 24-hour axis, above what the agent did at each hour.
 
+import { colourOf, withSwatch } from "./colours.js";
 import { html, onWidth, svg } from "./dom.js";
 import { card, hideTooltip, showTooltip } from "./frame.js";
-import { paint, painted } from "./paint.js";
-import { box, drawAxis, extentOf, Row, section, valueAt } from "./plot.js";
-import { lineTrack } from "./rows.js";
+import { box, drawAxis, plots, Row, section } from "./plot.js";
+import { windowTrack } from "./rows.js";
 import { dialTicks, Scale } from "./scale.js";
 import { DAY, figure, percent, timeOfDay, withinDay } from "./text.js";
 
@@ -14,9 +14,7 @@ const LEAST_RHYTHM = 6 * 3600;
 
 /** @param {Agent} agent */
 export function dialCard(agent) {
-  const windows = agent.dial.map(({ name, line }) => {
-    return { line, ...lineTrack(name, line, extentOf([line]), 36, "var(--plain)") };
-  });
+  const windows = agent.dial.map(({ name, line }) => windowTrack(agent, name, line, 36));
   const kinds = agent.entries[0]?.kinds.filter(({ seconds }) => seconds > 0) ?? [];
   const totals = Array.from({ length: DAY / HALF_HOUR }, (_, index) =>
     kinds.reduce((sum, { hours }) => sum + (hours[index] ?? 0), 0),
@@ -26,19 +24,20 @@ export function dialCard(agent) {
   if (windows.length + habits.length === 0) return undefined;
 
   const axis = svg("svg", { class: "chart", height: 20, "aria-hidden": "true" });
-  const plots = html(
-    "div",
-    "plots",
+  const element = plots(
+    [...windows, ...habits].map(({ row }) => row.name),
     html("div", "row", html("div"), axis),
     section(
       "Windows",
-      "with the traits that the agent ended with",
+      "drawn with the traits that the agent ended with",
       windows.map(({ row }) => row),
+      "Windows round the clock",
     ),
     section(
       "Choices",
       "each one's share of every half hour",
       habits.map(({ row }) => row),
+      "Choices round the clock",
     ),
     html("div", "overlay", html("div", "cursor")),
   );
@@ -58,14 +57,14 @@ export function dialCard(agent) {
     });
   }
   return {
-    element: card("Round the clock", "dial", plots),
-    /** @param {Moment} moment */
-    mark([when]) {
-      const time = withinDay(when[2]);
+    element: card("Round the clock", "dial", element),
+    /** @param {import("./moments.js").Selected} selected */
+    mark(selected) {
+      const time = withinDay(selected.moment.dial);
       const left = `calc(${scale.margin}px + (100% - ${2 * scale.margin}px) * ${time / DAY})`;
-      plots.style.setProperty("--cursor", left);
-      plots.style.setProperty("--cursor-shown", "block");
-      for (const { row, line } of windows) row.value.textContent = figure(valueAt(line, time));
+      element.style.setProperty("--cursor", left);
+      element.style.setProperty("--cursor-shown", "block");
+      for (const { row, read } of windows) row.value.textContent = figure(read?.(selected));
     },
   };
 }
@@ -73,12 +72,12 @@ export function dialCard(agent) {
 /** @param {Kind} kind @param {number[]} totals @returns {import("./rows.js").Track} */
 function habitTrack(kind, totals) {
   const shares = kind.hours.map((seconds, index) => seconds / (totals[index] || 1));
-  const row = new Row(kind.name, painted(kind.name), 26, (scale, height) => {
+  const row = new Row(kind.name, withSwatch(kind.name), 26, (scale, height) => {
     const bars = shares.map((share, index) => {
       const tall = share > 0 ? Math.max(share * (height - 4), 1) : 0;
       return box(scale.x(index * HALF_HOUR), height - tall, HALF_HOUR / scale.grain - 1, tall);
     });
-    return [svg("path", { d: bars.join(""), fill: paint(kind.name).fill })];
+    return [svg("path", { d: bars.join(""), fill: colourOf(kind.name).fill })];
   });
   row.element.classList.add("series");
   return {

@@ -10,7 +10,7 @@
  * @param {...Child} children
  */
 export function html(tag, attributes = {}, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /**
@@ -20,13 +20,23 @@ export function html(tag, attributes = {}, ...children) {
  * @param {...Child} children
  */
 export function svg(tag, attributes = {}, ...children) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
 /** @param {Element} element @param {...Child} children */
 export function refill(element, ...children) {
   element.replaceChildren();
-  furnish(element, {}, children);
+  populate(element, {}, children);
+}
+
+/** Lets a long name break after its underscores, so that none is ever cut short. @param {string} text */
+export function breakable(text) {
+  const parts = text.split(/(?<=_)/);
+  return html("span", "name", ...parts.flatMap((it, index) => [index > 0 && html("wbr"), it]));
 }
 
 /** @param {Child} face @param {string} label @param {() => void} act */
@@ -36,20 +46,14 @@ export function button(face, label, act) {
   return element;
 }
 
-/**
- * Buttons of which one is pressed.
- * @param {string} label @param {string[]} names @param {number} pressed
- * @param {(index: number) => void} choose
- */
-export function tabs(label, names, pressed, choose) {
-  const buttons = names.map((name, index) => button(name, name, () => choose(index)));
-  /** @param {number} chosen */
-  const press = (chosen) => {
-    for (const [index, it] of buttons.entries()) it.ariaPressed = String(index === chosen);
-  };
-  press(pressed);
-  const attributes = { class: "tabs", role: "group", "aria-label": label };
-  return { element: html("div", attributes, ...buttons), press };
+/** @param {string} label @param {...Child} children */
+export function tabs(label, ...children) {
+  return html("div", { class: "tabs", role: "group", "aria-label": label }, ...children);
+}
+
+/** @param {HTMLElement[]} buttons @param {number} pressed */
+export function pressOnly(buttons, pressed) {
+  for (const [index, it] of buttons.entries()) it.ariaPressed = String(index === pressed);
 }
 
 /**
@@ -71,7 +75,7 @@ export function onWidth(element, draw) {
  * @template {Element} Built
  * @param {Built} element @param {string | Attributes} attributes @param {Child[]} children
  */
-function furnish(element, attributes, children) {
+function populate(element, attributes, children) {
   const all = typeof attributes === "string" ? { class: attributes } : attributes;
   for (const [name, value] of Object.entries(all)) element.setAttribute(name, String(value));
   for (const child of children) if (child) element.append(child);

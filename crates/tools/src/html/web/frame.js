@@ -1,24 +1,12 @@
-// What every page has: its data, its heading, its theme and a tooltip.
+// What every page has: its heading, its theme and a tooltip.
 
+import { recall, remember } from "./address.js";
 import { button, html, refill } from "./dom.js";
 import { clamp } from "./scale.js";
 
 /** @import { Child } from "./dom.js" */
 
-/** @param {string} id @returns {unknown} */
-function embedded(id) {
-  return JSON.parse(document.getElementById(id)?.textContent ?? "null");
-}
-
-export const data = embedded("data");
-const { texts } = /** @type {{ texts: string[] }} */ (data);
-export const heading = /** @type {Heading} */ (embedded("heading"));
 const tooltip = html("div", { class: "tooltip", hidden: "" });
-
-/** @param {Said} index */
-export function said(index) {
-  return texts[index] ?? "";
-}
 
 /** Sets what a message has in backticks as code, and dims its places. @param {string} message */
 export function prose(message) {
@@ -38,23 +26,20 @@ export function card(title, name, ...children) {
   return html("section", `card ${name}`, html("h2", {}, title), ...children);
 }
 
-/** @param {...Child} content */
-export function showPage(...content) {
+/** @param {Heading} heading @param {Child} toFailure A button. @param {...Child} content */
+export function showPage({ title, source, passed, failure, remarks }, toFailure, ...content) {
   const verdict =
-    heading.passed !== null &&
-    html(
-      "span",
-      `badge ${heading.passed ? "good" : "bad"}`,
-      heading.passed ? "✓ passed" : "✗ failed",
-    );
-  const titles = html("div", {}, html("h1", {}, heading.title), place(heading.source));
+    passed !== null &&
+    html("span", `badge ${passed ? "good" : "bad"}`, passed ? "✓ passed" : "✗ failed");
+  const titles = html("div", {}, html("h1", {}, title), place(source));
+  document.documentElement.style.colorScheme = recall("theme") ?? "";
   document.body.append(
     html("header", {}, titles, verdict, button("◐", "Switch between light and dark", switchTheme)),
     html(
       "main",
       {},
-      heading.failure && html("p", "notice bad", ...prose(heading.failure)),
-      ...heading.remarks.map((remark) => html("p", "notice remark", ...prose(remark))),
+      failure && html("p", "notice bad", html("span", {}, ...prose(failure)), toFailure),
+      ...remarks.map((remark) => html("p", "notice remark", ...prose(remark))),
       ...content,
     ),
     tooltip,
@@ -74,22 +59,9 @@ export function hideTooltip() {
   tooltip.hidden = true;
 }
 
-/** What is selected lives in the address, so that it outlasts a reload and can be sent on. */
-export function recall() {
-  return location.hash.slice(1).split("-").filter(Boolean).map(Number);
-}
-
-/** @param {number[]} selection */
-export function remember(selection) {
-  try {
-    history.replaceState(null, "", `#${selection.join("-")}`);
-  } catch {
-    // A sandboxed preview has no address, and some browsers ration these calls.
-  }
-}
-
 function switchTheme() {
-  const root = document.documentElement;
+  const { style } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  root.style.colorScheme = (root.style.colorScheme || system) === "dark" ? "light" : "dark";
+  style.colorScheme = (style.colorScheme || system) === "dark" ? "light" : "dark";
+  remember({ theme: style.colorScheme });
 }

@@ -1,15 +1,20 @@
-// A sweep's picture: the cells that each choice wins, with its borders and thresholds.
+// A sweep's picture: the stretches that each choice wins, with their borders and thresholds.
 
+import { colourOf } from "./colours.js";
 import { html, onWidth, refill, svg } from "./dom.js";
 import { hideTooltip, showTooltip } from "./frame.js";
-import { paint } from "./paint.js";
 import { box, fits, tickLabels } from "./plot.js";
-import { clamp, dialTicks, numberTicks, partition, Scale } from "./scale.js";
+import { clamp, dialTicks, nearest, numberTicks, partition, Scale } from "./scale.js";
+import { situation, spotNear, winnerAt } from "./spots.js";
 
 /** @import { Tick } from "./scale.js" */
+/** @import { Spot } from "./spots.js" */
+/** @typedef {{ row: number, stretch: Stretch, from: number, to: number }} Run A stretch, in pixels. */
 
-/** Pixels: the height of a map of one row and of many, and the room above and below it. */
-const MAP = { band: 64, field: 480, above: 26, below: 44 };
+/** Pixels: the height of a map of one row and of many, the room below it, and a line above it. */
+const MAP = { band: 64, field: 400, below: 44, line: 17 };
+/** However short a stretch is, it is drawn this wide. */
+const LEAST_RUN = 4;
 
 /** An axis whose cells reach halfway to their neighbours. */
 class Cells {
@@ -46,148 +51,127 @@ class Cells {
 }
 
 export class SweepMap {
-  /** @param {Sweep} sweep @param {(cell: number) => void} select */
+  /** @param {Sweep} sweep @param {(spot: Spot | undefined) => void} select */
   constructor(sweep, select) {
     this.sweep = sweep;
-    this.columns = sweep.across.values.length;
     this.height = sweep.up ? MAP.field : MAP.band;
+    this.top = 9 + MAP.line * (sweep.up || sweep.rows[0]?.length === 1 ? 1 : 2);
     this.across = new Cells(sweep.across, 800);
     const only = { name: "", values: [0], labels: [""], kind: /** @type {const} */ ("named") };
     this.up = new Cells(sweep.up ?? only, this.height);
-    this.cell = 0;
-    this.ring = svg("path", "ring");
-    this.halo = svg("path", "ring halo");
-    const size = { class: "chart field", height: this.height + MAP.above + MAP.below };
-    const label = "Which choice wins where. The arrow keys move the selected cell.";
+    /** By row. @type {Run[][]} */
+    this.runs = [];
+    /** @type {Spot | undefined} */
+    this.spot = undefined;
+    const circles = ["ring halo", "ring"].map((name) => svg("circle", { class: name, r: 5.5 }));
+    this.ring = svg("g", {}, ...circles);
+    const size = { class: "chart field", height: this.top + this.height + MAP.below };
+    const label = "Which choice wins where. The arrow keys move the selection.";
     this.chart = svg("svg", { ...size, tabindex: 0, role: "application", "aria-label": label });
     this.side = svg("svg", { class: "side", height: size.height, "aria-hidden": "true" });
     this.element = html("div", "row", this.side, this.chart);
     onWidth(this.chart, (width) => this.draw(width));
-    this.chart.addEventListener("click", (event) => select(this.cellAt(event)));
+    this.chart.addEventListener("click", (event) => select(this.spotAt(event)));
     this.chart.addEventListener("pointerleave", hideTooltip);
     this.chart.addEventListener("pointermove", (event) => {
-      const cell = this.cellAt(event);
-      showTooltip(event, html("b", {}, this.winner(cell)), this.situation(cell).join("\n"));
+      const spot = this.spotAt(event);
+      if (!spot) return;
+      showTooltip(event, html("b", {}, winnerAt(sweep, spot)), situation(sweep, spot).join("\n"));
     });
   }
 
-  /** @param {number} cell */
-  winner(cell) {
-    return this.sweep.names[this.sweep.cells[cell] ?? 0] ?? "";
-  }
-
-  /** @param {number} cell @returns {[column: number, row: number]} */
-  locate(cell) {
-    return [cell % this.columns, Math.floor(cell / this.columns)];
-  }
-
-  /** @param {number} cell */
-  situation(cell) {
-    const indexes = this.locate(cell);
-    return [this.sweep.across, this.sweep.up].flatMap((axis, index) =>
-      axis ? [`${axis.name} = ${axis.labels[indexes[index] ?? 0]}`] : [],
-    );
-  }
-
-  /** @param {number} cell */
-  mark(cell) {
-    this.cell = cell;
-    const [column, row] = this.locate(cell);
-    const [left, top] = [this.across.edge(column), this.y(row + 1)];
-    const d = box(
-      left - 1,
-      top - 1,
-      this.across.edge(column + 1) - left + 2,
-      this.y(row) - top + 2,
-    );
-    for (const ring of [this.ring, this.halo]) ring.setAttribute("d", d);
-  }
-
-  /** A cell right on a threshold may belong to either side. @param {Threshold} threshold */
-  cellAfter({ row, at, before }) {
-    const { values } = this.sweep.across;
-    const column = partition(this.columns - 1, (index) => (values[index] ?? 0) < at);
-    const cell = row * this.columns + column;
-    return column + 1 < this.columns && this.winner(cell) === before ? cell + 1 : cell;
+  /** @param {Spot | undefined} spot */
+  mark(spot) {
+    this.spot = spot;
+    if (!spot) return;
+    // In a lone band it keeps below the names.
+    const y = this.middle(spot.row) + (this.sweep.up ? 0 : 21);
+    this.ring.setAttribute("transform", `translate(${this.across.scale.x(spot.at)} ${y})`);
   }
 
   /** @param {MouseEvent} event */
-  cellAt(event) {
+  spotAt(event) {
     const { left, top } = this.chart.getBoundingClientRect();
-    const row = this.up.index(top + MAP.above + this.height - event.clientY);
-    return row * this.columns + this.across.index(event.clientX - left);
+    const x = event.clientX - left;
+    const row = this.up.index(top + this.top + this.height - event.clientY);
+    const runs = this.runs[row] ?? [];
+    /** @param {Run} run */
+    const distance = ({ from, to }) => Math.max(from - x, x - to, 0);
+    const short = runs.filter((run) => isShort(run) && distance(run) <= LEAST_RUN);
+    const run = nearest(short.length > 0 ? short : runs, distance);
+    return spotNear(this.sweep, row, this.across.scale.at(x), run?.stretch);
   }
 
   /** The lower edge of a row. @param {number} row */
   y(row) {
-    return MAP.above + this.height - this.up.edge(row);
+    return this.top + this.height - this.up.edge(row);
+  }
+
+  /** @param {number} row */
+  middle(row) {
+    return (this.y(row) + this.y(row + 1)) / 2;
   }
 
   /** @param {number} width */
   draw(width) {
     const { sweep } = this;
     const across = new Cells(sweep.across, width);
+    const isNamed = sweep.across.kind === "named";
+    /** @param {Stretch | undefined} stretch */
+    const start = (stretch) => {
+      if (!stretch) return width;
+      return isNamed ? across.edge(stretch.column) : Math.round(across.scale.x(stretch.from));
+    };
     this.across = across;
-    const runs = this.runs();
-    const areas = sweep.names.map((name, winner) => {
-      const own = runs.filter((run) => run.winner === winner);
-      const d = own.map(({ row, from, to }) =>
-        box(from, this.y(row + 1), to - from, this.y(row) - this.y(row + 1)),
-      );
-      return svg("path", { d: d.join(""), fill: paint(name).fill, class: "region" });
+    this.runs = sweep.rows.map((all, row) =>
+      all.map((stretch, it) => ({ row, stretch, from: start(stretch), to: start(all[it + 1]) })),
+    );
+    const runs = this.runs.flat();
+    const short = runs.filter(isShort).map((run) => {
+      const from = clamp((run.from + run.to - LEAST_RUN) / 2, 0, width - LEAST_RUN);
+      return { ...run, from, to: from + LEAST_RUN };
     });
-    const base = MAP.above + this.height;
+    const letters = isNamed ? Math.max(...sweep.across.labels.map(({ length }) => length)) : 0;
+    const base = this.top + this.height;
     refill(
       this.chart,
-      ...areas,
+      ...this.regions(runs, "region"),
       svg("path", { d: this.borders(runs), class: "border" }),
+      ...this.regions(short, "region short"),
       ...this.names(runs),
-      ...(sweep.up ? [] : this.flips()),
-      ...tickLabels(across.scale, across.ticks(70), base + 17),
+      ...(sweep.up || isNamed ? [] : this.thresholds(runs.slice(1))),
+      ...tickLabels(across.scale, across.ticks(Math.max(letters * 6.6, 70)), base + 17),
       svg("text", { x: width / 2, y: base + 37, class: "tick title" }, sweep.across.name),
-      this.halo,
       this.ring,
     );
     const ticks = (sweep.up ? this.up.ticks(34) : []).map(({ at, label }) =>
-      svg("text", { x: "92%", y: base - this.up.scale.x(at) + 4, class: "tick end" }, label),
+      svg("text", { x: "94%", y: base - this.up.scale.x(at) + 4, class: "tick end" }, label),
     );
-    const title = svg("text", { x: "92%", y: 14, class: "tick title end" }, sweep.up?.name);
-    refill(this.side, title, ...ticks);
-    this.mark(this.cell);
+    const isLong = (sweep.up?.name.length ?? 0) > 12;
+    const title = isLong
+      ? { x: 0, class: "tick title start" }
+      : { x: "94%", class: "tick title end" };
+    refill(this.side, svg("text", { y: 14, ...title }, sweep.up?.name), ...ticks);
+    this.mark(this.spot);
   }
 
-  /** Each row's stretches of one winner, in pixels. A threshold is more exact than a cell's edge. */
-  runs() {
-    const { sweep, across } = this;
-    /** @type {Map<number, number>} */
-    const flips = new Map();
-    for (const threshold of sweep.across.kind === "named" ? [] : sweep.thresholds) {
-      flips.set(this.cellAfter(threshold), Math.round(across.scale.x(threshold.at)));
-    }
-    /** @type {{ row: number, winner: number, from: number, to: number }[]} */
-    const runs = [];
-    for (const [cell, winner] of sweep.cells.entries()) {
-      const [column, row] = this.locate(cell);
-      const last = column > 0 ? runs.at(-1) : undefined;
-      if (last?.winner === winner) continue;
-      const from = last ? (flips.get(cell) ?? across.edge(column)) : 0;
-      if (last) last.to = from;
-      runs.push({ row, winner, from, to: across.scale.width });
-    }
-    return runs;
+  /** @param {Run[]} runs @param {string} kind */
+  regions(runs, kind) {
+    return this.sweep.names.flatMap((name, winner) => {
+      const own = runs.filter(({ stretch }) => stretch.winner === winner);
+      const d = own.map(({ row, from, to }) =>
+        box(from, this.y(row + 1), to - from, this.y(row) - this.y(row + 1)),
+      );
+      const look = { d: d.join(""), fill: colourOf(name).fill, class: kind, "data-name": name };
+      return own.length > 0 ? [svg("path", look)] : [];
+    });
   }
 
-  /** @param {ReturnType<SweepMap["runs"]>} runs */
+  /** @param {Run[]} runs */
   borders(runs) {
-    /** @type {(typeof runs)[]} */
-    const rows = [];
-    for (const run of runs) {
-      rows[run.row] ??= [];
-      rows[run.row]?.push(run);
-    }
-    const edges = runs.flatMap(({ row, winner, from, to }) => {
-      const others = (rows[row - 1] ?? []).filter(
-        (it) => it.winner !== winner && it.from < to && it.to > from,
+    const edges = runs.flatMap(({ row, stretch, from, to }) => {
+      const others = (this.runs[row - 1] ?? []).filter(
+        (it) => it.stretch.winner !== stretch.winner && it.from < to && it.to > from,
       );
       const floors = others.map(
         (it) => `M${Math.max(from, it.from)} ${this.y(row)}H${Math.min(to, it.to)}`,
@@ -197,28 +181,29 @@ export class SweepMap {
     return edges.join("");
   }
 
-  /** A label inside each region that has room for one. @param {ReturnType<SweepMap["runs"]>} runs */
+  /** A label inside each region that has room for one. @param {Run[]} runs */
   names(runs) {
-    const middle = (/** @type {{ row: number }} */ { row }) => (this.y(row) + this.y(row + 1)) / 2;
-    const spots = runs.map((run) => {
-      const [x, y] = [(run.from + run.to) / 2, middle(run)];
-      const column = this.across.index(x);
+    const places = runs.map(({ row, stretch, from, to }) => {
+      const [x, y] = [(from + to) / 2, this.middle(row)];
+      /** @param {Run} other */
+      const isSame = (other) =>
+        other.stretch.winner === stretch.winner && other.from <= x && x <= other.to;
       /** @param {1 | -1} way */
       const reach = (way) => {
-        let row = run.row;
-        while (this.sweep.cells[(row + way) * this.columns + column] === run.winner) row += way;
-        return Math.abs(this.y(way > 0 ? row + 1 : row) - y);
+        let last = row;
+        while (this.runs[last + way]?.some(isSame)) last += way;
+        return Math.abs(this.y(way > 0 ? last + 1 : last) - y);
       };
-      const name = this.sweep.names[run.winner] ?? "";
-      const clear = fits(name, run.to - run.from) ? Math.min(reach(1), reach(-1)) : 0;
-      return { x, y, name, room: clear < 9 ? 0 : clear * (run.to - run.from) };
+      const name = this.sweep.names[stretch.winner] ?? "";
+      const clear = fits(name, (to - from) * 0.92 - 4) ? Math.min(reach(1), reach(-1)) : 0;
+      return { x, y, name, room: clear < 9 ? 0 : clear * (to - from) };
     });
-    const best = spots.filter(({ room }) => room > 0).sort((a, b) => b.room - a.room);
+    const best = places.filter(({ room }) => room > 0).sort((a, b) => b.room - a.room);
     const shown = best.filter(
-      (spot, index) => !this.sweep.up || best.findIndex(({ name }) => name === spot.name) === index,
+      (it, index) => !this.sweep.up || best.findIndex(({ name }) => name === it.name) === index,
     );
     return shown.flatMap(({ x, y, name }) => {
-      const width = name.length * 7.2 + 12;
+      const width = name.length * 7.4 + 12;
       return [
         svg("rect", { x: x - width / 2, y: y - 10, width, height: 20, rx: 5, class: "plate" }),
         svg("text", { x, y: y + 4, class: "tick title" }, name),
@@ -226,18 +211,34 @@ export class SweepMap {
     });
   }
 
-  /** The thresholds above a map of one row, as many as fit. */
-  flips() {
-    let free = 0;
-    return this.sweep.thresholds.flatMap(({ at, label }) => {
-      const [x, half] = [this.across.scale.x(at), label.length * 4];
-      const center = clamp(x, half, this.across.scale.width - half);
-      if (center - half < free || this.sweep.across.kind === "named") return [];
-      free = center + half + 4;
-      return [
-        svg("text", { x: center, y: MAP.above - 10, class: "tick title" }, label),
-        svg("path", { d: `M${Math.round(x)} ${MAP.above}v-6`, class: "pin" }),
-      ];
+  /**
+   * Above a map of one row: a pin for each, and its words to the left or right of the pin, on the
+   * first of two lines that has room.
+   * @param {Run[]} runs
+   */
+  thresholds(runs) {
+    const taken = [-Infinity, -Infinity];
+    return runs.flatMap(({ from, stretch }, index) => {
+      const width = stretch.start.length * 6.6 + 8;
+      const end = runs[index + 1]?.from ?? this.across.scale.width + 50;
+      const isLeft = from + width > end && taken.some((it) => it < from - width);
+      const line = taken.findIndex((it) => it < (isLeft ? from - width : from));
+      const y = this.top - 7 - MAP.line * Math.max(line, 0);
+      const pin = svg("path", {
+        d: `M${from} ${this.top}V${line < 0 ? y + 3 : y - 9}`,
+        class: "pin",
+      });
+      if (line < 0) return [pin];
+      taken[line] = isLeft ? from : from + width;
+      const side = isLeft
+        ? { x: from - 4, class: "tick end" }
+        : { x: from + 4, class: "tick start" };
+      return [pin, svg("text", { y, ...side, class: `${side.class} threshold` }, stretch.start)];
     });
   }
+}
+
+/** @param {Run} run */
+function isShort({ from, to }) {
+  return to - from < LEAST_RUN + 2;
 }

@@ -4,82 +4,136 @@ import { nearest, partition } from "./scale.js";
 import { dayAndTime, duration } from "./text.js";
 
 /**
- * An explained decision, and the place that was clicked to get it.
- * @typedef {{ entry: Entry, moment: Moment, clicked?: number }} Selected
+ * An explained decision, and the place that was clicked to get it. Without an entry, it is the
+ * state in which a test failed, where nothing was decided.
+ * @typedef {{ entry?: Entry, moment: Moment, clicked?: number }} Selected
  */
 
 /** The least run that is labelled by the time of day. */
 const CLOCK_RUN = 2 * 3600;
+/** How many of the marks before a decision are listed. One frequent event mustn't hide the rest. */
+const MOST_BEFORE = { ofOneLane: 2, events: 6, calls: 3 };
 
 /** What to add to a position to read the dial, if the axis shows the dial. @param {Agent} agent */
 export function clockLead(agent) {
-  return !agent.timeless && agent.seconds >= CLOCK_RUN ? agent.dialLead : null;
+  return !agent.timeless && agent.to - agent.from >= CLOCK_RUN ? agent.dialLead : null;
 }
 
-/** @param {Agent} agent @param {number} at @param {number} grain How closely it is known. */
+/** @param {number} seconds @param {number} grain How closely it is known. */
+export function roughly(seconds, grain) {
+  const unit = [60, 1, 0.1, 0.01].find((step) => step <= grain * 5) ?? 0.001;
+  return Math.round(seconds / unit) * unit;
+}
+
+/** @param {Agent} agent @param {number} at @param {number} grain */
 export function positionWords(agent, at, grain = 0) {
   if (agent.timeless) return `decision ${Math.min(Math.floor(at) + 1, agent.to)}`;
-  const unit = [60, 1, 0.1, 0.01].find((step) => step <= grain * 5) ?? 0.001;
-  const [rounded, lead] = [Math.round(at / unit) * unit, clockLead(agent)];
+  const [rounded, lead] = [roughly(at, grain), clockLead(agent)];
   return lead === null ? duration(rounded) : dayAndTime(rounded + lead);
+}
+
+/** @param {Agent} agent @returns {Selected | undefined} */
+export function failureOf({ failure, entries }) {
+  const entry = entries.find(({ name }) => name === failure?.entry);
+  const moment = failure?.state ?? entry?.moments.at(-1);
+  return moment && { entry, moment };
 }
 
 /** @param {Span[]} spans @param {number} at @param {number} reach */
 export function spanAt(spans, at, reach) {
-  const near = spans.filter(([from, to]) => from - reach <= at && at <= to + reach);
+  const near = spans.filter(({ from, to }) => from - reach <= at && at <= to + reach);
   // One too brief to point at wins over the long one beside it.
-  const brief = near.filter(([from, to]) => to - from < reach);
-  return nearest(brief.length > 0 ? brief : near, ([from, to]) => Math.max(from - at, at - to, 0));
+  const brief = near.filter(({ from, to }) => to - from < reach);
+  return nearest(brief.length > 0 ? brief : near, (it) => Math.max(it.from - at, at - it.to, 0));
 }
 
 /**
  * The decision in force at a position, or else the nearest explained one of the same choice.
  * @param {Entry} entry @param {number} at @param {Span | undefined} span
  */
-export function momentAt({ moments, spans }, at, span) {
-  const next = span && spans.find((other) => other[6] > span[6]);
-  const own = moments.filter(([[, , , , decision]]) => {
-    return span?.[7] === 1 && decision >= span[6] && decision < (next?.[6] ?? Infinity);
+export function momentAt({ moments, spans }, at, span = spanAt(spans, at, 0)) {
+  const end = (span && spans.find((it) => it.decision > span.decision))?.decision ?? Infinity;
+  const own = moments.filter(({ decision }) => {
+    return span?.count === 1 && decision >= span.decision && decision < end;
   });
   const among = own.length > 0 ? own : moments;
-  const index = partition(among.length, (index) => (among[index]?.[0][0] ?? 0) <= at);
+  const index = partition(among.length, (index) => (among[index]?.at ?? 0) <= at);
   const [before, after] = [among[index - 1], among[index]];
   if (!before || !after) return before ?? after;
-  const isInForce = after[0][4] === before[0][4] + 1;
-  return isInForce || at - before[0][0] <= after[0][0] - at ? before : after;
+  const isInForce = after.decision === before.decision + 1;
+  return isInForce || at - before.at <= after.at - at ? before : after;
 }
 
 /** The first explained decision after a mark. @param {Entry} entry @param {Mark} mark */
 export function momentAfter({ moments }, mark) {
-  return moments.find(([when]) => when[3] > mark[2]) ?? moments.at(-1);
+  return moments.find(({ order }) => order > mark.order) ?? moments.at(-1);
 }
 
 /** Whether the decision is known to be the latest one at the click. @param {Selected} selected */
 export function isInForce({ entry, moment, clicked }) {
-  const [at, , , , decision] = moment[0];
-  const next = entry.moments[entry.moments.indexOf(moment) + 1]?.[0];
-  if (clicked === undefined || clicked === at) return true;
-  if (clicked < at) return entry.moments.length === entry.decisions;
-  return decision === entry.decisions || next?.[4] === decision + 1;
+  if (!entry || clicked === undefined || clicked === moment.at) return true;
+  if (clicked < moment.at) return entry.moments.length === entry.decisions;
+  const next = entry.moments[entry.moments.indexOf(moment) + 1];
+  return moment.decision === entry.decisions || next?.decision === moment.decision + 1;
 }
 
 /** Whether the decision is of another choice. @param {Span | undefined} span @param {Moment} moment */
-export function isElsewhere(span, [[at, , , , decision]]) {
-  return span?.[7] === 1 && (decision < span[6] || at > span[1]);
+export function isElsewhere(span, { at, decision }) {
+  return span?.count === 1 && (decision < span.decision || at > span.to);
 }
 
-/** The latest few, in order. @param {Agent} agent @param {Moment} moment @param {number} most */
-export function marksBefore(agent, [when], most) {
-  const marks = agent.lanes.flatMap(({ marks }) => {
-    const end = partition(marks.length, (index) => (marks[index]?.[2] ?? 0) < when[3]);
-    return marks.slice(Math.max(end - most, 0), end);
+/**
+ * The latest few since the agent was last spawned or loaded, each list with its latest first.
+ * @param {Agent} agent @param {Moment} moment
+ */
+export function marksBefore(agent, { order }) {
+  /** @param {Lane[]} lanes @param {number} most Of each. */
+  const latest = (lanes, most) => {
+    const found = lanes.flatMap(({ marks }) => {
+      const end = partition(marks.length, (index) => (marks[index]?.order ?? 0) < order);
+      return marks.slice(Math.max(end - most, 0), end);
+    });
+    return found.sort((a, b) => b.order - a.order);
+  };
+  const start = latest(arrivalLanes(agent), 1)[0]?.order ?? 0;
+  /** @param {boolean} isCall @param {number} ofOneLane @param {number} most */
+  const list = (isCall, ofOneLane, most) => {
+    const lanes = agent.lanes.filter(({ kind }) => (kind === "call") === isCall);
+    const marks = latest(lanes, ofOneLane).filter((mark) => mark.order >= start);
+    const isThinned = lanes.some((lane) => lane.marks.some(({ count }) => count > 1));
+    return { marks: marks.slice(0, most), isThinned };
+  };
+  const { ofOneLane, events, calls } = MOST_BEFORE;
+  return { events: list(false, ofOneLane, events), calls: list(true, calls, calls) };
+}
+
+/** From each despawn to the agent's return. @param {Agent} agent */
+export function absences(agent) {
+  const arrivals = arrivalLanes(agent).flatMap(({ marks }) => marks);
+  arrivals.sort((a, b) => a.order - b.order);
+  const despawns = agent.lanes.find(({ kind, name }) => kind === "life" && name === "despawn");
+  return (despawns?.marks ?? []).map(({ at, order }) => {
+    const next = arrivals[partition(arrivals.length, (it) => (arrivals[it]?.order ?? 0) < order)];
+    return { from: at, to: next?.at ?? agent.to };
   });
-  return marks.sort((a, b) => a[2] - b[2]).slice(-most);
 }
 
-/** @param {Selected} selected @param {1 | -1} way @param {"decision" | "change"} to */
-export function neighbour({ entry, moment }, way, to) {
-  let index = entry.moments.indexOf(moment) + way;
-  while (to === "change" && entry.moments[index]?.[0][5] === 0) index += way;
-  return entry.moments[index];
+/**
+ * @param {Agent} agent @param {Selected} selected @param {1 | -1} way
+ * @param {"decision" | "change"} to @returns {Selected | undefined}
+ */
+export function neighbour(agent, selected, way, to) {
+  const entry = selected.entry ?? agent.entries.find(({ moments }) => moments.length > 0);
+  if (!entry) return undefined;
+  let index =
+    (selected.entry ? entry.moments.indexOf(selected.moment) : entry.moments.length) + way;
+  while (to === "change" && entry.moments[index]?.isChange === false) index += way;
+  const [moment, state] = [entry.moments[index], agent.failure?.state];
+  if (moment) return { entry, moment };
+  return state && index === entry.moments.length ? { moment: state } : undefined;
+}
+
+/** @param {Agent} agent */
+function arrivalLanes({ lanes }) {
+  return lanes.filter(({ kind, name }) => kind === "life" && ["spawn", "load"].includes(name));
 }

@@ -1,6 +1,7 @@
 // Rows of small charts that share one axis, and the shapes that go in them.
 
-import { html, refill, svg } from "./dom.js";
+import { rememberFold } from "./address.js";
+import { breakable, html, refill, svg } from "./dom.js";
 import { clamp, partition } from "./scale.js";
 
 /** @import { Child } from "./dom.js" */
@@ -18,7 +19,8 @@ export class Row {
     this.shapes = shapes;
     this.chart = svg("svg", { class: "chart", height, "aria-hidden": "true" });
     this.value = html("div", "value");
-    const title = html("div", { class: "label", title: name }, label);
+    this.name = name;
+    const title = html("div", "label", typeof label === "string" ? breakable(label) : label);
     this.element = html("div", { class: "row", "data-name": name }, title, this.chart, this.value);
   }
 
@@ -28,6 +30,17 @@ export class Row {
     const grid = svg("path", { class: "grid", d: d.join("") });
     refill(this.chart, grid, ...this.shapes(scale, this.height));
   }
+}
+
+/**
+ * The element that holds rows. Its first column is as wide as their names need, and a name of
+ * over 24 letters takes two lines.
+ * @param {string[]} names @param {...Child} children
+ */
+export function plots(names, ...children) {
+  const letters = names.reduce((most, name) => Math.max(most, name.length), 0);
+  const style = `--names:${clamp(letters * 7.2 + 26, 110, 200)}px`;
+  return html("div", { class: "plots", style }, ...children);
 }
 
 /** @param {Scale} scale @param {Tick[]} ticks @param {number} y */
@@ -130,9 +143,13 @@ export function fits(text, width) {
   return (text.length + wide) * 6.8 + 8 <= width;
 }
 
-/** Rows that can be folded away. @param {string} title @param {string} note @param {Row[]} rows */
-export function section(title, note, rows) {
+/**
+ * Rows that can be folded away.
+ * @param {string} title @param {string} note @param {Row[]} rows @param {string} key
+ */
+export function section(title, note, rows, key = title) {
   const heading = html("summary", {}, html("h3", {}, title, html("small", {}, note)));
   const elements = rows.map(({ element }) => element);
-  return rows.length > 0 && html("details", { class: "rows", open: "" }, heading, ...elements);
+  const details = html("details", { class: "rows", open: "" }, heading, ...elements);
+  return rows.length > 0 && rememberFold(details, key);
 }

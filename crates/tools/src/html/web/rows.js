@@ -1,9 +1,8 @@
 // The timeline's rows: choices, events, tanks, scores and windows.
 
+import { colourOf, withSwatch } from "./colours.js";
 import { svg } from "./dom.js";
-import { said } from "./frame.js";
 import { spanAt } from "./moments.js";
-import { paint, painted } from "./paint.js";
 import { areaChart, box, extentOf, fits, level, outlines, Row, topOf, valueAt } from "./plot.js";
 import { nearest } from "./scale.js";
 import { counted, duration, figure, percent } from "./text.js";
@@ -19,19 +18,34 @@ import { counted, duration, figure, percent } from "./text.js";
  * @property {Entry} [entry] The entry that a click explains.
  * @property {(at: number, reach: number) => Span | undefined} [span] The choice that a click means.
  * @property {(at: number, reach: number) => Mark | undefined} [mark] The mark that a click means.
- * @property {(selected: Selected) => Amount | undefined} [read] Its value at a decision.
+ * @property {(selected: Selected) => Amount | undefined} [read] What a decision saw, never read
+ *   off the line. `undefined` if the decision has nothing to do with it.
  */
 
 /** Pixels. Choices narrower than this are drawn by their share of each column, when there are many. */
 const COLUMN = 2;
 
-/** All of an entry's choices in one band. @param {Entry} entry @param {string} name @returns {Track} */
-export function stripTrack(entry, name) {
+/** The shapes of marks that have room, each drawn from the top of its middle. */
+const DIAMOND = "l5 5-5 5-5-5Z";
+/** @type {Record<string, string>} */
+const LIFE_SHAPES = {
+  spawn: "l5 10h-10Z",
+  despawn:
+    "m0 3.5l3.5-3.5 1.5 1.5-3.5 3.5 3.5 3.5-1.5 1.5-3.5-3.5-3.5 3.5-1.5-1.5 3.5-3.5-3.5-3.5 1.5-1.5Z",
+};
+const SQUARE = "m-4 1h8v8h-8Z";
+
+/**
+ * All of an entry's choices in one band.
+ * @param {Entry} entry @param {string} name @param {{ from: number, to: number }[]} absences
+ * @returns {Track}
+ */
+export function stripTrack(entry, name, absences) {
   const row = new Row(name, name, 30, (scale, height) => {
     const stacked = new Float64Array(Math.ceil(scale.width / COLUMN));
     const layouts = entry.kinds.map((kind, index) => ({ kind, ...layOut(entry, index, scale) }));
     const wide = layouts.map(({ kind, blocks, shares }) => {
-      const { fill, ink } = paint(kind.name);
+      const { fill, ink } = colourOf(kind.name);
       const columns = Array.from(shares, (share, column) => {
         const below = stacked[column] ?? 0;
         stacked[column] = below + share;
@@ -40,16 +54,24 @@ export function stripTrack(entry, name) {
       });
       const d = blocks.map(({ x, width }) => box(x, 2, width, height - 4)).concat(columns);
       const labels = blocks.map(({ x, width, span }) => {
-        const text = [said(span[5]), kind.name].find((text) => fits(text, width));
+        const text = [span.text, kind.name].find((text) => fits(text, width));
         return text && svg("text", { x: x + 5, y: height / 2 + 4, class: `on ${ink}` }, text);
       });
       return { shape: svg("path", { d: d.join(""), fill }), labels };
     });
     const brief = layouts.map(({ kind, slivers }) => {
       const d = slivers.map((x) => box(x, 2, COLUMN, height - 4)).join("");
-      return svg("path", { d, fill: paint(kind.name).hue });
+      return svg("path", { d, fill: colourOf(kind.name).hue });
     });
-    return [...wide.map((it) => it.shape), ...brief, ...wide.flatMap((it) => it.labels)];
+    const absent = absences.flatMap(({ from, to }) => {
+      const [x, end] = [scale.x(Math.max(from, scale.from)), scale.x(Math.min(to, scale.to))];
+      const label = { x: x + 5, y: height / 2 + 4, class: "tick start" };
+      return [
+        end > x + 2 && svg("path", { d: box(x + 1, 3, end - x - 2, height - 6), class: "absent" }),
+        fits("despawned", end - x) && svg("text", label, "despawned"),
+      ];
+    });
+    return [...absent, ...wide.map((it) => it.shape), ...brief, ...wide.flatMap((it) => it.labels)];
   });
   row.element.classList.add("strip");
   return choiceTrack(row, entry, entry.spans);
@@ -58,9 +80,9 @@ export function stripTrack(entry, name) {
 /** @param {Agent} agent @param {Entry} entry @param {Kind} kind @returns {Track} */
 export function kindTrack(agent, entry, kind) {
   const index = entry.kinds.indexOf(kind);
-  const row = new Row(kind.name, painted(kind.name), 20, (scale, height) => {
+  const row = new Row(kind.name, withSwatch(kind.name), 20, (scale, height) => {
     const { blocks, slivers, shares } = layOut(entry, index, scale);
-    const [tall, { fill, hue }] = [height - 8, paint(kind.name)];
+    const [tall, { fill, hue }] = [height - 8, colourOf(kind.name)];
     const solid = blocks.map(({ x, width }) => box(x, 4, width, tall));
     const faint = [];
     for (const [column, share] of shares.entries()) {
@@ -78,34 +100,35 @@ export function kindTrack(agent, entry, kind) {
   const share = agent.timeless ? kind.decisions / entry.decisions : kind.seconds / agent.seconds;
   row.value.append(percent(share));
   row.value.classList.add("total");
-  const spans = entry.spans.filter((span) => span[4] === index);
+  const spans = entry.spans.filter((span) => span.kind === index);
   return choiceTrack(row, entry, spans);
 }
 
-/** @param {Agent["lanes"][number]} lane @returns {Track} */
-export function laneTrack({ name, isEvent, marks }) {
+/** @param {Lane} lane @returns {Track} */
+export function laneTrack({ name, kind, marks }) {
+  const shape = kind === "life" ? (LIFE_SHAPES[name] ?? SQUARE) : DIAMOND;
   const row = new Row(name, name, 20, (scale) => {
-    const xs = [...new Set(marks.map(([at]) => Math.round(scale.x(at))))];
+    const xs = [...new Set(marks.map(({ at }) => Math.round(scale.x(at))))];
     const shown = xs.filter((x) => x >= 0 && x <= scale.width);
-    const isRoomy = isEvent && shown.length < scale.width / 12;
-    const d = shown.map((x) => (isRoomy ? `M${x} 5l5 5-5 5-5-5Z` : box(x - 0.5, 5, 1.5, 10)));
-    return [svg("path", { d: d.join(""), class: isEvent ? "event" : "call" })];
+    const isRoomy = kind !== "call" && shown.length < scale.width / 12;
+    const d = shown.map((x) => (isRoomy ? `M${x} 5${shape}` : box(x - 0.5, 5, 1.5, 10)));
+    return [svg("path", { d: d.join(""), class: kind })];
   });
-  row.element.classList.toggle("call", !isEvent);
-  row.value.append(`×${marks.reduce((sum, mark) => sum + mark[4], 0)}`);
+  row.element.classList.add(kind);
+  row.value.append(`×${marks.reduce((sum, mark) => sum + mark.count, 0)}`);
   row.value.classList.add("total");
   /** @param {number} at @param {number} reach */
-  const near = (at, reach) => marks.filter((mark) => Math.abs(mark[0] - at) <= reach * 2);
+  const near = (at, reach) => marks.filter((mark) => Math.abs(mark.at - at) <= reach * 2);
   return {
     row,
     describe(at, reach) {
       const found = near(at, reach);
       const shown = found.slice(-4);
-      const more = found.reduce((sum, mark) => sum + mark[4], 0) - shown.length;
-      const lines = shown.map((mark) => said(mark[3]));
+      const more = found.reduce((sum, mark) => sum + mark.count, 0) - shown.length;
+      const lines = shown.map((mark) => mark.text);
       return [...lines, ...(more > 0 ? [`and ${more} more`] : [])].join("\n");
     },
-    mark: (at, reach) => nearest(near(at, reach), (mark) => Math.abs(mark[0] - at)),
+    mark: (at, reach) => nearest(near(at, reach), (mark) => Math.abs(mark.at - at)),
   };
 }
 
@@ -116,7 +139,7 @@ export function tankTrack(tank, height) {
   const isMagnified = tank.most > tank.least && tank.most - tank.least < (high - low) / 6;
   /** @type {Extent} */
   const extent = isMagnified || high - low === Infinity ? [tank.least, tank.most] : [low, high];
-  const track = lineTrack(tank.name, tank.line, extent, height, "var(--water)");
+  const track = lineTrack(tank.name, tank.line, extent, height, "var(--tank)");
   const own = track.row.shapes;
   const range = `only ${extent.map(figure).join(" to ")}`;
   track.row.shapes = (scale) => [
@@ -124,7 +147,7 @@ export function tankTrack(tank, height) {
     isMagnified && svg("text", { x: 8, y: 13, class: "tick start range" }, range),
   ];
   const read = (/** @type {Selected} */ { moment }) =>
-    moment[1][4].find(([name]) => said(name) === tank.name)?.[1];
+    moment.why.tanks.find(({ name }) => name === tank.name)?.level ?? null;
   return { ...track, read };
 }
 
@@ -143,24 +166,24 @@ export function scoreTracks(entry, group, height) {
   };
   return group.members.map(({ name, does, line }) => {
     const extent = shared ?? extentOf([line]);
-    const track = lineTrack(name, line, extent, height, paint(does).hue, "not available");
+    const track = lineTrack(name, line, extent, height, colourOf(does).hue, "not available");
     const own = track.row.shapes;
     track.row.shapes = (scale) => {
       // Between decisions a score is only a guess, so a few are each marked.
-      const known = entry.moments.filter(([[at]]) => at >= scale.from && at <= scale.to);
+      const known = entry.moments.filter(({ at }) => at >= scale.from && at <= scale.to);
       const dots = (known.length < scale.width / 14 ? known : []).map((moment) => {
         const score = read({ entry, moment }) ?? null;
-        return score === null ? "" : `M${scale.x(moment[0][0])} ${level(score, extent, height)}h0`;
+        return score === null ? "" : `M${scale.x(moment.at)} ${level(score, extent, height)}h0`;
       });
-      const marks = svg("path", { d: dots.join(""), class: "known", stroke: paint(does).hue });
+      const marks = svg("path", { d: dots.join(""), class: "known", stroke: colourOf(does).hue });
       return [shared && leader(scale), ...own(scale, height), marks];
     };
     /** @param {Selected} selected */
     const read = (selected) => {
-      if (selected.entry !== entry) return track.read?.(selected);
-      const contest = selected.moment[1][3].find(([name]) => said(name) === group.name);
-      const own = contest?.[5].filter(([member]) => said(member) === name) ?? [];
-      const scores = own.flatMap((candidate) => candidate[5] ?? []);
+      if (selected.entry !== entry) return undefined;
+      const asked = selected.moment.why.groups.filter(({ name }) => name === group.name);
+      const own = asked.flatMap((it) => it.candidates).filter(({ member }) => member === name);
+      const scores = own.flatMap(({ score }) => score ?? []);
       return scores.length > 0 ? Math.max(...scores) : null;
     };
     return { ...track, entry, read };
@@ -168,11 +191,21 @@ export function scoreTracks(entry, group, height) {
 }
 
 /**
+ * @param {Agent} agent @param {string} name @param {Line} line @param {number} height
+ * @returns {Track}
+ */
+export function windowTrack(agent, name, line, height) {
+  const index = agent.windows.findIndex((window) => window.name === name);
+  const track = lineTrack(name, line, extentOf([line]), height, "var(--plain)");
+  return { ...track, read: ({ moment }) => moment.windows[index] ?? null };
+}
+
+/**
  * @param {string} name @param {Line} line @param {Extent} extent @param {number} height
  * @param {string} hue @param {string} gap What a gap means.
  * @returns {Track}
  */
-export function lineTrack(name, line, extent, height, hue, gap = "none") {
+function lineTrack(name, line, extent, height, hue, gap = "none") {
   const row = new Row(name, name, height, (scale) =>
     areaChart(outlines(line, scale, extent, height), hue),
   );
@@ -184,7 +217,6 @@ export function lineTrack(name, line, extent, height, hue, gap = "none") {
       const range = `drawn from ${figure(extent[0])} to ${figure(extent[1])}`;
       return `${name}: ${value === null ? gap : `about ${figure(value)}`}\n${range}`;
     },
-    read: ({ moment }) => valueAt(line, moment[0][0]),
   };
 }
 
@@ -197,10 +229,9 @@ function choiceTrack(row, entry, spans) {
     describe(at, reach) {
       const span = spanAt(spans, at, reach);
       if (!span) return "";
-      const [, , , seconds, , text, , count] = span;
-      if (count > 1)
-        return `${said(text)}: ${counted(count, "choice")}, ${duration(seconds)} in all`;
-      return seconds > 0 ? `${said(text)} for ${duration(seconds)}` : said(text);
+      const { seconds, text, count } = span;
+      if (count > 1) return `${text}: ${counted(count, "choice")}, ${duration(seconds)} in all`;
+      return seconds > 0 ? `${text} for ${duration(seconds)}` : text;
     },
   };
 }
@@ -211,27 +242,27 @@ function choiceTrack(row, entry, spans) {
  * @param {Entry} entry @param {number} kind @param {Scale} scale
  */
 function layOut(entry, kind, scale) {
-  const inView = entry.spans.filter((span) => span[1] >= scale.from && span[0] <= scale.to);
+  const inView = entry.spans.filter((span) => span.to >= scale.from && span.from <= scale.to);
   /** @param {Span} span @param {number} pixels */
-  const isWide = (span, pixels) => span[7] === 1 && span[2] >= scale.grain * pixels;
+  const isWide = (span, pixels) => span.count === 1 && span.covered >= scale.grain * pixels;
   const narrow = inView.filter((span) => !isWide(span, COLUMN));
-  const isDense = narrow.length > scale.width / 6 || narrow.some((span) => span[7] > 1);
-  const own = inView.filter((span) => span[4] === kind);
+  const isDense = narrow.length > scale.width / 6 || narrow.some((span) => span.count > 1);
+  const own = inView.filter((span) => span.kind === kind);
   const blocks = own
     .filter((span) => isWide(span, isDense ? 6 * COLUMN : COLUMN))
     .map((span) => {
       const [x, end] = [
-        scale.x(Math.max(span[0], scale.from)),
-        scale.x(Math.min(span[1], scale.to)),
+        scale.x(Math.max(span.from, scale.from)),
+        scale.x(Math.min(span.to, scale.to)),
       ];
       return { x, width: end - x - (end - x > 4 && !isDense ? 1 : 0), span };
     });
   const shares = new Float64Array(Math.ceil(scale.width / COLUMN));
   if (!isDense) {
-    const slivers = own.filter((span) => !isWide(span, COLUMN)).map(([from]) => scale.x(from));
+    const slivers = own.filter((span) => !isWide(span, COLUMN)).map(({ from }) => scale.x(from));
     return { blocks, slivers, shares };
   }
-  for (const [from, to, covered] of own) {
+  for (const { from, to, covered } of own) {
     const start = scale.x(Math.max(from, scale.from)) / COLUMN;
     const end = scale.x(Math.min(to, scale.to)) / COLUMN;
     const density = to > from ? covered / (to - from) : 0;

@@ -1,60 +1,78 @@
 // The page of a run: a tab for each agent.
 
+import { recall, remember } from "./address.js";
+import { assignColours } from "./colours.js";
+import { readAgents, readHeading } from "./data.js";
 import { dialCard } from "./dial.js";
-import { html, refill, tabs } from "./dom.js";
-import { data, heading, recall, remember, showPage } from "./frame.js";
-import { Inspector } from "./inspector.js";
-import { mixPaints } from "./paint.js";
+import { breakable, button, html, pressOnly, refill, tabs } from "./dom.js";
+import { showPage } from "./frame.js";
+import { failureOf, momentAt } from "./moments.js";
+import { WhyPanel } from "./panel.js";
 import { nearest } from "./scale.js";
 import { headlines, summaryCard } from "./summary.js";
-import { counted } from "./text.js";
 import { Timeline } from "./timeline.js";
 
 /** @import { Selected } from "./moments.js" */
 
-const { agents, omitted } = /** @type {Run} */ (data);
-const stage = html("div");
-/** @type {(event: KeyboardEvent) => void} */
-let pressKey = () => {};
+const heading = readHeading();
+const agents = readAgents();
+const content = html("div");
 
-/** @param {number} index @param {number} entryIndex @param {number} [decision] */
-function showAgent(index, entryIndex = 0, decision) {
-  const agent = agents[index];
-  if (!agent) return refill(stage, html("p", "notice", "No agent was spawned."));
-  agentTabs.press(index);
-  /** @param {Selected} selected */
-  const select = (selected) => {
-    timeline.mark(selected);
-    inspector.mark(selected);
-    dial?.mark(selected.moment);
-    remember([index, agent.entries.indexOf(selected.entry), selected.moment[0][4]]);
-  };
-  const timeline = new Timeline(agent, select);
-  const inspector = new Inspector(agent, select);
-  const dial = dialCard(agent);
-  const hint = "Click to explain · drag to zoom · ← → step · Shift+← → next change";
-  const title = agent.timeless ? `${agent.archetype}, by decision` : `${agent.archetype} over time`;
-  const bar = html("div", "bar", html("h2", {}, title), html("span", "aside hint", hint));
-  const charts = html("section", "card timeline", bar, timeline.element);
-  const cards = [charts, inspector.element, dial?.element, summaryCard(agent)];
-  refill(stage, headlines(agent), html("div", "columns", ...cards));
+/** Everything under an agent's tab. */
+class AgentView {
+  /** @param {Agent} agent */
+  constructor(agent) {
+    this.agent = agent;
+    const select = this.select.bind(this);
+    this.timeline = new Timeline(agent, select, (range) => remember({ zoom: range?.join("_") }));
+    this.panel = new WhyPanel(agent, select);
+    this.dial = dialCard(agent);
+    const hint = "Click to explain · drag to zoom · ← → step · Shift+← → next change";
+    const title = `${agent.archetype}${agent.timeless ? ", by decision" : " over time"}`;
+    const bar = html("div", "bar", html("h2", {}, title), html("span", "aside hint", hint));
+    const charts = html("section", "card timeline", bar, this.timeline.element);
+    const cards = [charts, this.panel.element, this.dial?.element, summaryCard(agent)];
+    refill(content, headlines(agent), html("div", "columns", ...cards));
+    pressOnly(agentButtons, agents.indexOf(agent));
+    remember({ agent: agent.key });
+  }
 
-  const entry =
-    inspector.entries.find((it) => it === agent.entries[entryIndex]) ?? inspector.entries[0];
-  const moment = entry && opening(entry, decision);
-  if (entry && moment) select({ entry, moment });
-  pressKey = (event) => {
+  /** @param {Selected | undefined} selected */
+  select(selected) {
+    if (!selected) return;
+    this.timeline.mark(selected);
+    this.panel.mark(selected);
+    this.dial?.mark(selected);
+    const { entry, moment } = selected;
+    const isFailure = moment === failureOf(this.agent)?.moment;
+    remember({
+      entry: entry?.name,
+      decision: entry ? moment.decision : undefined,
+      // That the reader has seen this failure, and gone elsewhere.
+      left: isFailure ? undefined : failureStamp,
+    });
+  }
+
+  /** @param {string | undefined} zoom */
+  showRange(zoom) {
+    const [from = Number.NaN, to = Number.NaN] = zoom?.split("_").map(Number) ?? [];
+    if (from < to) this.timeline.show(from, to);
+  }
+
+  /** @param {KeyboardEvent} event */
+  pressKey(event) {
+    const { timeline, panel } = this;
     const to = event.shiftKey ? "change" : "decision";
     /** @param {number} end */
     const jump = (end) => {
-      const entry = inspector.selected?.entry;
+      const entry = panel.selected?.entry ?? panel.entries[0];
       const moment = entry?.moments.at(end);
-      if (entry && moment) select({ entry, moment });
+      this.select(moment && { entry, moment });
     };
     /** @type {Record<string, () => void>} */
     const keys = {
-      ArrowLeft: () => inspector.move(-1, to),
-      ArrowRight: () => inspector.move(1, to),
+      ArrowLeft: () => panel.move(-1, to),
+      ArrowRight: () => panel.move(1, to),
       "+": () => timeline.zoom(0.5),
       "=": () => timeline.zoom(0.5),
       "-": () => timeline.zoom(2),
@@ -64,36 +82,91 @@ function showAgent(index, entryIndex = 0, decision) {
     const act = keys[event.key];
     if (act) event.preventDefault();
     act?.();
-  };
+  }
 }
 
-/** A failed test opens where it stopped. @param {Entry} entry @param {number | undefined} decision */
-function opening({ moments }, decision) {
-  if (decision) return nearest(moments, ([when]) => Math.abs(when[4] - decision));
-  const end = moments.at(-1)?.[0][0] ?? 0;
-  const change = moments.findLast(([when]) => when[5] && when[0] < end);
-  return heading.failure || !change || change === moments[0] ? moments.at(-1) : change;
+/** @param {Agent} agent @param {string | undefined} name */
+function decidedEntry({ entries }, name) {
+  const decided = entries.filter(({ moments }) => moments.length > 0);
+  return decided.find((entry) => entry.name === name) ?? decided[0];
 }
+
+/** The failure, or else the last change of choice that lasted. @param {Agent} agent */
+function opening(agent) {
+  const entry = decidedEntry(agent, undefined);
+  const moments = entry?.moments ?? [];
+  const change = moments.findLast(({ isChange, at }) => isChange && at < (moments.at(-1)?.at ?? 0));
+  const moment = !change || change === moments[0] ? moments.at(-1) : change;
+  return failureOf(agent) ?? (moment && { entry, moment });
+}
+
+/** Agents that share the time keep the moment and the zoom. @param {Agent} agent */
+function switchAgent(agent) {
+  const [before, zoom] = [view?.panel.selected, recall("zoom")];
+  const clicked = before?.moment.elapsed ?? Number.NaN;
+  const isShared = !view?.agent.timeless && !agent.timeless && !agent.failure;
+  const entry = decidedEntry(agent, before?.entry?.name);
+  const isThere = isShared && clicked >= agent.from && clicked <= agent.to;
+  const moment = entry && isThere ? momentAt(entry, clicked) : undefined;
+  view = new AgentView(agent);
+  view.showRange(moment && zoom);
+  view.select(moment ? { entry, moment, clicked } : opening(agent));
+}
+
+/** @param {Agent} agent */
+function showFailure(agent) {
+  const zoom = recall("agent") === agent.key ? recall("zoom") : undefined;
+  view = new AgentView(agent);
+  view.showRange(zoom);
+  view.select(failureOf(agent));
+}
+
+/** Returns to where the reader was, in a run that may have changed. @param {Agent} agent */
+function restore(agent) {
+  const [decision, zoom] = [Number(recall("decision")), recall("zoom")];
+  const entry = decidedEntry(agent, recall("entry"));
+  const moment = nearest(entry?.moments ?? [], (it) => Math.abs(it.decision - decision));
+  view = new AgentView(agent);
+  view.select(moment && decision ? { entry, moment } : opening(agent));
+  view.showRange(zoom);
+}
+
+/** Tells one failure from another. @param {string} text */
+function checksum(text) {
+  const sum = [...text].reduce((sum, it) => (sum * 31 + (it.codePointAt(0) ?? 0)) % 2147483647, 0);
+  return sum.toString(36);
+}
+
+const failed = agents.find(({ failure }) => failure);
+const failureStamp = failed && checksum(`${failed.key} ${heading.failure}`);
+const agentButtons = agents.map((agent) => {
+  const face = agent.failure ? `✗ ${agent.key}` : agent.key;
+  const element = button(face, `${agent.archetype} ${agent.key}`, () => switchAgent(agent));
+  element.classList.toggle("bad", agent === failed);
+  return element;
+});
+const archetypes = [...new Set(agents.map(({ archetype }) => archetype))].map((name) => {
+  const own = agentButtons.filter((_, index) => agents[index]?.archetype === name);
+  return tabs(name, breakable(name), ...own);
+});
+/** @type {AgentView | undefined} */
+let view;
 
 const kindNames = agents.flatMap(({ entries }) => entries.flatMap(({ kinds }) => kinds));
-mixPaints(
+assignColours(
   kindNames.map(({ name }) => name),
   "apart",
 );
-// A game may spawn a key again.
-const agentNames = agents.map((agent) => {
-  const lives = agents.filter(({ key }) => key === agent.key);
-  const life = lives.length > 1 ? `, life ${lives.indexOf(agent) + 1}` : "";
-  return `${agent.archetype} ${agent.key}${life}`;
-});
-const agentTabs = tabs("Agent", agentNames, 0, showAgent);
 showPage(
-  omitted > 0 && html("p", "notice", `This page leaves out ${counted(omitted, "later agent")}.`),
-  agents.length > 1 && agentTabs.element,
-  stage,
+  heading,
+  failed && button("Show", "Show the failure", () => showFailure(failed)),
+  agents.length > 1 && html("nav", { "aria-label": "Agents" }, ...archetypes),
+  content,
 );
-const [agentIndex = heading.failure ? agents.length - 1 : 0, ...selection] = recall();
-showAgent(agents[agentIndex] ? agentIndex : 0, ...selection);
+const recalledAgent = agents.find(({ key }) => key === recall("agent")) ?? agents[0];
+if (failed && recall("left") !== failureStamp) showFailure(failed);
+else if (recalledAgent) restore(recalledAgent);
+else refill(content, html("p", "notice", "No agent was spawned."));
 addEventListener("keydown", (event) => {
-  if (!(event.ctrlKey || event.metaKey || event.altKey)) pressKey(event);
+  if (!(event.ctrlKey || event.metaKey || event.altKey)) view?.pressKey(event);
 });

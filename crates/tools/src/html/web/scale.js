@@ -94,7 +94,7 @@ export function clockTicks(scale, lead) {
 
 /** @param {Scale} scale @returns {Tick[]} */
 export function dialTicks(scale) {
-  const ticks = scale.multiples(timeStep(scale.grain * 50));
+  const ticks = scale.multiples(timeStep(scale.grain * 60));
   return ticks.map((at) => ({ at, label: at === DAY ? "24:00" : timeOfDay(at) }));
 }
 

@@ -1,8 +1,8 @@
 // The totals of one agent's run. They count every decision and step, whatever was thinned.
 
-import { html } from "./dom.js";
+import { colourOf, withSwatch } from "./colours.js";
+import { breakable, html } from "./dom.js";
 import { card, place } from "./frame.js";
-import { paint, painted } from "./paint.js";
 import { duration, figure, percent } from "./text.js";
 import { meter } from "./why.js";
 
@@ -12,10 +12,13 @@ import { meter } from "./why.js";
 export function headlines(agent) {
   const [entry] = agent.entries;
   const capped = agent.tanks.filter(({ atCap }) => atCap > 0);
-  /** @param {string} value @param {string} label @param {string[]} names */
+  /** @param {string | number} value @param {string} label @param {string[]} names */
   const stat = (value, label, names = []) => {
-    const listed = names.length > 0 && html("small", { title: names.join(", ") }, names.join(", "));
-    return html("div", "stat", html("b", {}, value), html("span", {}, label, listed));
+    // Half a name could be another's. The summary has them all.
+    const list = names.join(", ");
+    const listed = list.length > 0 && list.length <= 40 && html("small", {}, list);
+    const parts = [html("b", {}, `${value}`), html("span", {}, label, listed)];
+    return html("div", { class: "stat", title: list }, ...parts);
   };
   /** @param {number} count @param {string} one @param {string} many */
   const noun = (count, one, many) => (count === 1 ? one : many);
@@ -24,15 +27,15 @@ export function headlines(agent) {
     "div",
     "stats",
     stat(duration(agent.seconds), "of game time"),
-    entry && stat(String(entry.decisions), noun(entry.decisions, "decision", "decisions")),
+    entry && stat(entry.decisions, noun(entry.decisions, "decision", "decisions")),
     entry &&
       agent.seconds > 0 &&
       stat(switchRate(agent, entry), `switches a minute${hourly(agent, entry)}`),
-    stat(String(never.length), `${noun(never.length, "motive", "motives")} never chosen`, never),
+    stat(never.length, `${noun(never.length, "motive", "motives")} never chosen`, never),
     agent.tanks.length > 0 &&
       agent.seconds > 0 &&
       stat(
-        String(capped.length),
+        capped.length,
         noun(capped.length, "tank stood at its cap", "tanks stood at their cap"),
         capped.map(({ name }) => name),
       ),
@@ -45,12 +48,12 @@ export function summaryCard(agent) {
     html("li", {}, html("code", {}, name), " ", place(location)),
   );
   const tanks = agent.tanks.map((tank) => [
-    tank.name,
+    breakable(tank.name),
     figure(tank.least),
     figure(tank.most),
     figure(tank.high),
     duration(tank.atCap),
-    shareCell(tank.atCap, agent.seconds, "var(--water)"),
+    shareCell(tank.atCap, agent.seconds, "var(--tank)"),
   ]);
   return card(
     "Summary",
@@ -85,15 +88,15 @@ function entryTable(agent, entry) {
    * @param {Kind} [kind]
    */
   const row = (label, hue, decisions, seconds, kind) => {
-    const begun = [label, kind && String(kind.starts)];
-    if (!isTimed) return [...begun, String(decisions), shareCell(decisions, entry.decisions, hue)];
+    const begun = [label, kind && `${kind.starts}`];
+    if (!isTimed) return [...begun, `${decisions}`, shareCell(decisions, entry.decisions, hue)];
     const times = [kind && duration(kind.longest), duration(seconds)];
     const share = decisions > 0 && percent(decisions / entry.decisions);
     return [...begun, ...times, share, shareCell(seconds, agent.seconds, hue)];
   };
   const kinds = entry.kinds.toSorted((a, b) => b.seconds - a.seconds || b.decisions - a.decisions);
   const rows = kinds.map((it) =>
-    row(painted(it.name), paint(it.name).hue, it.decisions, it.seconds, it),
+    row(withSwatch(it.name), colourOf(it.name).hue, it.decisions, it.seconds, it),
   );
   const sequences = kinds.map(({ name }) => name.split(" then ")).filter((it) => it.length > 1);
   for (const action of new Set(sequences.flat())) {

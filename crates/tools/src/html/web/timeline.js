@@ -1,10 +1,19 @@
 // One agent's run along one axis, which can be clicked, zoomed and panned.
 
 import { button, html, onWidth, svg } from "./dom.js";
-import { hideTooltip, said, showTooltip } from "./frame.js";
-import { clockLead, isElsewhere, momentAfter, momentAt, positionWords, spanAt } from "./moments.js";
-import { drawAxis, extentOf, section } from "./plot.js";
-import { kindTrack, laneTrack, lineTrack, scoreTracks, stripTrack, tankTrack } from "./rows.js";
+import { hideTooltip, showTooltip } from "./frame.js";
+import {
+  absences,
+  clockLead,
+  failureOf,
+  isElsewhere,
+  momentAfter,
+  momentAt,
+  positionWords,
+  spanAt,
+} from "./moments.js";
+import { drawAxis, extentOf, plots, section } from "./plot.js";
+import { kindTrack, laneTrack, scoreTracks, stripTrack, tankTrack, windowTrack } from "./rows.js";
 import { clamp, clockTicks, decisionTicks, elapsedTicks, Scale } from "./scale.js";
 import { figure } from "./text.js";
 
@@ -17,9 +26,15 @@ const DRAG = 6;
 const MOST_ZOOM = 20000;
 
 export class Timeline {
-  /** @param {Agent} agent @param {(selected: Selected) => void} select */
-  constructor(agent, select) {
+  /**
+   * @param {Agent} agent @param {(selected: Selected) => void} select
+   * @param {(range: [from: number, to: number] | undefined) => void} zoomed
+   */
+  constructor(agent, select, zoomed) {
     this.agent = agent;
+    this.zoomed = zoomed;
+    this.absences = absences(agent);
+    this.failure = failureOf(agent);
     this.select = select;
     /** @type {Selected | undefined} */
     this.selected = undefined;
@@ -38,24 +53,18 @@ export class Timeline {
       this.whole,
     );
     const [first] = agent.entries;
-    const strip =
-      first && this.add(stripTrack(first, agent.entries.length > 1 ? first.name : "choice"));
+    const name = first && agent.entries.length > 1 ? first.name : "choice";
+    const strip = first && this.add(stripTrack(first, name, this.absences));
     const role = { role: "slider", tabindex: 0, "aria-label": "The decision to explain" };
     this.slider = html("div", role, strip?.element);
     /** @param {string} name @param {HTMLElement[]} lines */
     const overlay = (name, ...lines) => html("div", `overlay ${name}`, ...lines);
-    const head = html(
-      "div",
-      "head",
-      html("div", "row", zoom, this.axis),
-      this.slider,
-      overlay("", html("div", "cursor")),
-    );
-    const overlays = [
-      overlay("", html("div", "cursor")),
-      overlay("pointing", this.brush, this.hairline),
-    ];
-    this.element = html("div", "plots", head, ...this.body(), ...overlays);
+    const cursors = () => overlay("", html("div", "cursor"), html("div", "failed"));
+    const head = html("div", "head", html("div", "row", zoom, this.axis), this.slider, cursors());
+    const overlays = [cursors(), overlay("pointing", this.brush, this.hairline)];
+    const body = this.body();
+    const names = this.tracks.map(({ row }) => row.name);
+    this.element = plots(names, head, ...body, ...overlays);
     onWidth(this.axis, (width) => this.show(this.scale.from, this.scale.to, width));
     this.listen();
   }
@@ -63,22 +72,25 @@ export class Timeline {
   /** @param {Selected} selected */
   mark(selected) {
     this.selected = selected;
-    for (const { row, read } of this.tracks)
-      if (read) row.value.textContent = figure(read(selected));
-    const [at, , , , decision] = selected.moment[0];
-    this.slider.ariaValueMin = "1";
-    this.slider.ariaValueMax = String(selected.entry.decisions);
+    for (const { row, read } of this.tracks) {
+      const value = read?.(selected);
+      if (read) row.value.textContent = value === undefined ? "" : figure(value);
+    }
+    const { entry, moment } = selected;
+    const { at, decision, why } = moment;
+    this.slider.ariaValueMin = entry ? "1" : "0";
+    this.slider.ariaValueMax = String(entry?.decisions ?? 0);
     this.slider.ariaValueNow = String(decision);
-    this.slider.ariaValueText = `${said(selected.moment[1][0])}, ${positionWords(this.agent, at)}`;
+    this.slider.ariaValueText = `${entry ? why.choice : "failed"}, ${positionWords(this.agent, at)}`;
     const { from, to } = this.scale;
     if (at < from || at > to) this.show(at - (to - from) / 2, at + (to - from) / 2);
-    else this.placeCursor();
+    else this.placeCursors();
   }
 
   /** @param {number} factor @param {number} [around] The position that stays where it is. */
   zoom(factor, around) {
     const { from, to } = this.scale;
-    const at = around ?? clamp(this.selected?.moment[0][0] ?? from, from, to);
+    const at = around ?? clamp(this.selected?.moment.at ?? from, from, to);
     const all = this.agent.to - this.agent.from;
     const span = clamp((to - from) * factor, this.leastSpan(), all);
     const start = at - (around === undefined ? 0.5 : (at - from) / (to - from)) * span;
@@ -101,18 +113,19 @@ export class Timeline {
     const ticks = agent.timeless ? decisionTicks(scale) : inTime;
     this.scale = scale;
     this.whole.disabled = span >= agent.to - agent.from;
+    this.zoomed(this.whole.disabled ? undefined : [scale.from, scale.to]);
     drawAxis(scale, ticks, this.axis);
     for (const { row } of this.tracks) row.draw(scale, ticks);
-    this.placeCursor();
+    this.placeCursors();
   }
 
-  placeCursor() {
-    const x = this.selected ? this.scale.x(this.selected.moment[0][0]) : -1;
-    this.element.style.setProperty("--cursor", `${x}px`);
-    this.element.style.setProperty(
-      "--cursor-shown",
-      x < 0 || x > this.scale.width ? "none" : "block",
-    );
+  placeCursors() {
+    for (const [name, it] of Object.entries({ cursor: this.selected, failed: this.failure })) {
+      const x = it ? this.scale.x(it.moment.at) : -1;
+      const isShown = x >= 0 && x <= this.scale.width;
+      this.element.style.setProperty(`--${name}`, `${x}px`);
+      this.element.style.setProperty(`--${name}-shown`, isShown ? "block" : "none");
+    }
   }
 
   /** @param {Track} track */
@@ -139,12 +152,12 @@ export class Timeline {
 
     const choices = agent.entries.map((entry, index) => {
       const kinds = entry.kinds.map((kind) => kindTrack(agent, entry, kind));
-      const strip = index > 0 && kinds.length > 0 ? [stripTrack(entry, entry.name)] : [];
+      const strip =
+        index > 0 && kinds.length > 0 ? [stripTrack(entry, entry.name, this.absences)] : [];
       const title = agent.entries.length > 1 ? `Choices in ${entry.name}` : "Choices";
-      const isMerged = entry.spans.some((span) => span[7] > 1);
+      const isMerged = entry.spans.some((span) => span.count > 1);
       return part(title, isMerged ? "brief ones are drawn as shares" : "", [...strip, ...kinds]);
     });
-    const lanes = agent.lanes.toSorted((a, b) => Number(b.isEvent) - Number(a.isEvent));
     const scores = scored.map(({ entry, group }) => {
       const [low, high] = extentOf(group.members.map(({ line }) => line)).map(figure);
       const notes = [
@@ -162,12 +175,12 @@ export class Timeline {
       );
     });
     const windows = (agent.timeless || agent.seconds < 3600 ? [] : agent.windows).map(
-      ({ name, line }) => lineTrack(name, line, extentOf([line]), 22, "var(--plain)"),
+      ({ name, line }) => windowTrack(agent, name, line, 22),
     );
     const tanks = agent.tanks.map((tank) => tankTrack(tank, height));
     return [
       ...choices,
-      part("Events", "", lanes.map(laneTrack)),
+      part("Events", "", agent.lanes.map(laneTrack)),
       part("Tanks", "each over its whole range, unless it says otherwise", tanks),
       ...scores,
       part("Windows", "", windows),
@@ -222,7 +235,7 @@ export class Timeline {
     element.addEventListener("pointerleave", release);
     element.addEventListener("pointercancel", release);
     /** @param {WheelEvent} event */
-    const roll = (event) => {
+    const onWheel = (event) => {
       const { from, to, grain } = this.scale;
       const sideways = event.shiftKey ? event.deltaX + event.deltaY : event.deltaX;
       if (event.ctrlKey) {
@@ -232,22 +245,27 @@ export class Timeline {
       } else return;
       event.preventDefault();
     };
-    element.addEventListener("wheel", roll, { passive: false });
+    element.addEventListener("wheel", onWheel, { passive: false });
   }
 
   /** @param {Track | undefined} track @param {number} at */
   click(track, at) {
-    const entry = track?.entry ?? this.selected?.entry;
-    if (!entry) return;
+    const { failure } = this;
+    const decided = this.agent.entries.find(({ moments }) => moments.length > 0);
+    const entry = track?.entry ?? this.selected?.entry ?? decided;
     const reach = this.scale.grain * REACH;
     const mark = track?.mark?.(at, reach);
+    const isLater = mark && !entry?.moments.some(({ order }) => order > mark.order);
+    if (failure && !failure.entry && (isLater || (!mark && failure.moment.at - at <= reach))) {
+      return this.select(failure);
+    }
+    if (!entry) return;
     const span = mark ? undefined : (track?.span?.(at, reach) ?? spanAt(entry.spans, at, 0));
-    const clicked = mark?.[0] ?? (span ? clamp(at, span[0], span[1]) : at);
+    const clicked = mark?.at ?? (span ? clamp(at, span.from, span.to) : at);
     const moment = mark ? momentAfter(entry, mark) : momentAt(entry, clicked, span);
     if (!moment) return;
     // Within a pixel, and of the same choice, it is the place that was pointed at.
-    const isThere =
-      Math.abs(moment[0][0] - clicked) <= this.scale.grain && !isElsewhere(span, moment);
+    const isThere = Math.abs(moment.at - clicked) <= this.scale.grain && !isElsewhere(span, moment);
     this.select({ entry, moment, clicked: isThere ? undefined : clicked });
   }
 }

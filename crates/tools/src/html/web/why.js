@@ -1,56 +1,55 @@
 // One explanation: the winner, each loser's reason, and the tanks behind them.
 
-import { html } from "./dom.js";
-import { place, prose, said } from "./frame.js";
-import { paintName, swatch } from "./paint.js";
+import { rememberFold } from "./address.js";
+import { colourName, swatch } from "./colours.js";
+import { breakable, html } from "./dom.js";
+import { place, prose } from "./frame.js";
 import { clamp } from "./scale.js";
-import { duration, figure, percent } from "./text.js";
+import { ago, figure } from "./text.js";
 
-/** The members whose sums the reader has opened or closed. @type {Map<string, boolean>} */
-const unfolded = new Map();
+/** @import { Child } from "./dom.js" */
 
 /** @param {Why} why */
-export function choiceLine([choice, score, path]) {
+export function choiceLine({ choice, score, path }) {
   return html(
     "div",
     "choice",
-    html("strong", {}, swatch(paintName(said(choice))), said(choice)),
+    html("strong", choice.length > 24 ? "long" : "", swatch(colourName(choice)), breakable(choice)),
     path.length > 0 && html("span", "score", `score ${figure(score)}`),
-    path.length > 1 && html("div", "path", path.map(said).join(" › ")),
+    path.length > 1 && html("div", "path", breakable(path.join(" › "))),
   );
 }
 
 /** @param {Why} why */
-export function contests([, , , groups]) {
-  return groups.map(([name, rule, location, hold, omitted, candidates]) => {
-    const reach = Math.max(...candidates.map((it) => (it[5] ?? 0) + (it[6] ?? 0)));
-    // Only in a `best` do members' scores compete.
-    const scale = said(rule) === "best" ? reach : 0;
+export function groupSections({ groups }) {
+  return groups.map((group) => {
+    const { name, rule, hold, others, candidates } = group;
+    const top = Math.max(...candidates.map(({ score, inertia }) => (score ?? 0) + inertia));
     return html(
       "section",
-      "contest",
-      html("h3", {}, html("span", {}, `${said(rule)} ${said(name)}`), place(said(location))),
-      hold !== null && html("p", "notice", ...prose(`${said(hold)}, so the choice stands.`)),
-      ...candidates.map((candidate) => candidateRow(said(name), candidate, scale)),
-      omitted > 0 && html("p", "aside", `and ${omitted} more`),
+      "group",
+      html("h3", {}, breakable(`${rule} ${name}`), place(group.place)),
+      hold && html("p", "notice", ...prose(`${hold}, so the choice stands.`)),
+      // Only in a `best` do members' scores compete.
+      ...candidates.map((candidate) => candidateRow(name, candidate, rule === "best" ? top : 0)),
+      ...others.map((line) => html("p", "aside others", ...prose(line))),
     );
   });
 }
 
 /** @param {Why} why */
-export function levels([, , , , tanks]) {
-  const rows = tanks.map(([name, level, low, high, events]) => {
-    const rains = events.map(([event, ago, added]) => {
-      const when = ago > 0 ? `${duration(ago)} ago` : "just now";
-      return `${(added ?? 0) > 0 ? "+" : ""}${figure(added)} ${said(event)}, ${when}`;
-    });
+export function tankSection({ tanks }) {
+  const rows = tanks.map(({ name, level, low, high, rain }) => {
+    const falls = rain.map(({ event, seconds, added }) =>
+      breakable(`${added > 0 ? "+" : ""}${figure(added)} ${event}, ${ago(seconds)}`),
+    );
     return html(
       "div",
       "level",
-      html("span", {}, said(name)),
-      low === null || high === null ? html("span") : meter((level - low) / (high - low)),
+      breakable(name),
+      Number.isFinite(high - low) ? meter((level - low) / (high - low)) : html("span"),
       html("span", "value", figure(level)),
-      rains.length > 0 && html("small", {}, rains.join(" · ")),
+      falls.length > 0 && html("small", {}, ...falls),
     );
   });
   return rows.length > 0 && html("section", {}, html("h3", {}, "tanks"), ...rows);
@@ -67,70 +66,64 @@ export function meter(share, hue = "", extra = 0) {
 
 /** @param {string} group @param {Candidate} candidate @param {number} scale */
 function candidateRow(group, candidate, scale) {
-  const [member, label, location, flags, verdict, score, inertia, rank, odds, steps] = candidate;
-  const isChosen = (flags & 1) > 0;
-  const remarks = [
-    flags & 2 && !said(verdict).startsWith("fallback") && "fallback",
-    rank !== null && `rank ${rank}`,
-    inertia && `inertia adds ${figure(inertia)}`,
-    odds !== null && `odds ${percent(odds)}`,
-  ];
+  const { member, label, isChosen, verdict, score, inertia, remarks, steps } = candidate;
   const summary = html(
     "summary",
     {},
-    html("b", {}, said(label)),
-    scale > 0 && score !== null
-      ? meter(Math.max(score, 0) / scale, "", ((inertia ?? 0) + Math.min(score, 0)) / scale)
-      : html("span"),
+    html("b", {}, breakable(label)),
+    scale > 0 &&
+      score !== null &&
+      meter(Math.max(score, 0) / scale, "", (inertia + Math.min(score, 0)) / scale),
     html("span", "value", steps.length > 0 && figure(score)),
     html(
       "span",
       "verdict",
-      isChosen ? html("em", {}, "✓ chosen") : html("span", {}, ...prose(said(verdict))),
-      ...remarks.map((remark) => !!remark && html("span", "tag", remark)),
+      isChosen ? html("em", {}, "✓ chosen") : html("span", {}, ...prose(verdict)),
+      ...remarks.map((remark) => html("span", "tag", remark)),
     ),
   );
-  const sums = steps.length > 0 ? steps.map(stepTable) : [place(said(location))];
+  const sums = steps.length > 0 ? steps.map(stepTable) : [place(candidate.place)];
   const row = html("details", isChosen ? "candidate chosen" : "candidate", summary, ...sums);
-  const key = `${group} ${said(member)}`;
-  row.open = unfolded.get(key) ?? (isChosen && steps.some(hasSums));
-  summary.addEventListener("click", () => unfolded.set(key, !row.open));
-  return row;
+  row.open = isChosen && steps.some(hasSums);
+  return rememberFold(row, `${group}.${member}`);
 }
 
 /** @param {Step} step */
-function hasSums([, , , factors, terms]) {
-  return factors.length > 0 || terms.some(([label]) => !isConstant(label));
+function hasSums({ factors, terms }) {
+  return factors.length > 0 || terms.some(({ label }) => !isConstant(label));
 }
 
 /** The terms add up, and the factors multiply their sum. @param {Step} step */
-function stepTable([motive, score, mean, factors, terms]) {
-  /** @param {string} sign @param {Amount} value @param {...import("./dom.js").Child} rest */
+function stepTable({ motive, score, sum, isMean, factors, terms }) {
+  /** @param {string} sign @param {number} value @param {...Child} rest */
   const line = (sign, value, ...rest) => {
-    const cells = [rest[0], rest[1]].map((content) => html("td", {}, content));
     const number = [html("td", "sign", sign), html("td", "value", figure(value))];
-    return html("tr", sign === "=" ? "total" : "", ...number, ...cells);
+    return html(
+      "tr",
+      sign === "=" ? "total" : "",
+      ...number,
+      html("td", {}, html("div", {}, ...rest)),
+    );
   };
-  /** @param {string} sign @param {Part} part */
-  const partLine = (sign, [label, value, location]) => {
-    const name = isConstant(label)
+  /** @param {string} sign @param {Step["terms"][number]} part */
+  const partLine = (sign, part) => {
+    const name = isConstant(part.label)
       ? html("span", "aside", "constant")
-      : html("code", {}, said(label));
-    return line(sign, value, name, place(said(location)));
+      : html("code", {}, breakable(part.label));
+    return line(sign, part.value, name, place(part.place));
   };
-  const sum = terms.reduce((sum, [, value]) => sum + (value ?? Number.NaN), 0);
-  const how = mean && factors.length > 1 ? ", by the factors' geometric mean" : "";
+  const how = isMean && factors.length > 1 ? ", by the factors' geometric mean" : "";
   return html(
     "table",
     "sums",
     ...terms.map((term, index) => partLine(index > 0 ? "+" : "", term)),
     terms.length > 1 && factors.length > 0 && line("=", sum, html("span", "aside", "the terms")),
     ...factors.map((factor) => partLine("×", factor)),
-    terms.length + factors.length > 1 && line("=", score, said(motive) + how),
+    terms.length + factors.length > 1 && line("=", score, breakable(motive + how)),
   );
 }
 
-/** @param {Said} label */
+/** @param {string} label */
 function isConstant(label) {
-  return /^-?[\d.]+$/.test(said(label));
+  return /^-?[\d.]+$/.test(label);
 }

@@ -2,7 +2,17 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { close, open, record, settle, spot, texts } from "./browser.js";
+import {
+  clickRow,
+  close,
+  open,
+  press,
+  pressButton,
+  record,
+  reload,
+  spot,
+  texts,
+} from "./browser.js";
 
 after(close);
 
@@ -31,8 +41,8 @@ archetype Wolf {
 const BITE = "spawn Wolf, run 40s, emit bitten, run 60s";
 
 test("a click explains the decision in force, and the keys walk on from it", async () => {
-  const { page, mishaps } = await open(`${WOLF}test "a bite" { ${BITE} }`);
-  await page.mouse.click(...(await spot(page, "main", 0.455)));
+  const { page, problems } = await open(`${WOLF}test "a bite" { ${BITE} }`);
+  await clickRow(page, "main", 0.455);
   assert.deepEqual(await texts(page, ".when"), [
     "Decision 46 of 100 · after 45s · day 0, 00:00:45",
   ]);
@@ -47,18 +57,19 @@ test("a click explains the decision in force, and the keys walk on from it", asy
   assert.deepEqual(await texts(page, '.row[data-name="fear"] .value'), ["65"]);
   assert.deepEqual(await texts(page, ".caveat, .kept"), []);
 
-  await page.keyboard.press("ArrowRight");
+  await press(page, "ArrowRight");
   assert.deepEqual(await texts(page, ".choice"), ["flee score 128"]);
-  await page.keyboard.press("Shift+ArrowRight");
+  await press(page, "Shift+ArrowRight");
   assert.match((await texts(page, ".why")).join(), /after 1min .*fear > 50 is false: fear = 50/);
-  await page.reload();
+  await reload(page);
   assert.match((await texts(page, ".when")).join(), /^Decision 61 /);
-  await page.getByRole("slider").press("Home");
+  await page.focus("[role=slider]");
+  await press(page, "Home");
   assert.match((await texts(page, ".when")).join(), /^Decision 1 /);
 
-  await page.mouse.click(...(await spot(page, "whine", 0.705)));
+  await clickRow(page, "whine", 0.705);
   assert.match((await texts(page, ".why")).join(), /after 1min 10s .* whine .* first voice/);
-  assert.deepEqual(mishaps, []);
+  assert.deepEqual(problems, []);
 });
 
 test("the summary is exact, and the windows have their own axis", async () => {
@@ -73,14 +84,14 @@ test("the summary is exact, and the windows have their own axis", async () => {
     "fear 0 70 100 0s 0%",
     "hunger 50 100 100 50s 50%",
   ]);
-  const ticks = await page.locator(".dial .tick").allTextContents();
+  const ticks = await texts(page, ".dial .tick");
   assert.deepEqual([ticks[0], ticks.at(-1)], ["00:00", "24:00"]);
   assert.deepEqual(await texts(page, '.dial .row[data-name="night"] .value'), ["1"]);
 });
 
 test("dragging zooms in, and 0 shows everything again", async () => {
   const { page } = await open(`${WOLF}test "a bite" { ${BITE} }`);
-  const ticks = () => page.locator(".head .tick").allTextContents();
+  const ticks = () => texts(page, ".head .tick");
   const all = await ticks();
   await page.mouse.move(...(await spot(page, "fear", 0.395)));
   await page.mouse.down();
@@ -90,37 +101,36 @@ test("dragging zooms in, and 0 shows everything again", async () => {
     (await ticks()).filter((tick) => !tick.includes(".")),
     ["40s", "41s", "42s", "43s", "44s", "45s"],
   );
-  await page.keyboard.press("0");
+  await press(page, "0");
   assert.deepEqual(await ticks(), all);
 });
 
 test("anybody's text stays text", async () => {
   const name = "</script></title><!--<script><img src=x onerror=alert(1)> & $& {data}";
   const source = `${WOLF}test "${name}" { spawn Wolf, decide, expect 1 <fear }`;
-  const { page, mishaps } = await open(source, { status: 1, file: "<b>&amp;.npc" });
+  const { page, problems } = await open(source, { status: 1, file: "<b>&amp;.npc" });
   assert.deepEqual(await texts(page, "h1"), [name]);
   assert.equal(await page.title(), `${name} · Temperament`);
   assert.match((await texts(page, ".notice.bad")).join(), /expect 1 <fear.*<b>&amp;\.npc/);
   assert.deepEqual(await texts(page, ".badge"), ["✗ failed"]);
   assert.deepEqual(await texts(page, ".choice"), ["wander score 10"]);
-  assert.equal(await page.locator("img").count(), 0);
-  assert.deepEqual(mishaps, []);
+  assert.deepEqual(await page.$$("img"), []);
+  assert.deepEqual(problems, []);
 });
 
 test("each agent has a tab, and choices that take no time are spread out by decision", async () => {
   const script = "spawn Wolf, decide, emit bitten, decide, spawn Wolf, spawn Wolf, wait 1s";
-  const { page, mishaps } = await open(`${WOLF}test "a pack" { ${script} }`);
-  assert.deepEqual(await page.locator(".head .tick").allTextContents(), ["#1", "#2"]);
-  await page.mouse.click(...(await spot(page, "main", 0.4)));
+  const { page, problems } = await open(`${WOLF}test "a pack" { ${script} }`);
+  assert.deepEqual(await texts(page, ".head .tick"), ["#1", "#2"]);
+  await clickRow(page, "main", 0.4);
   assert.deepEqual(await texts(page, ".choice"), ["wander score 10"]);
-  await page.mouse.click(...(await spot(page, "main", 0.6)));
+  await clickRow(page, "main", 0.6);
   assert.deepEqual(await texts(page, ".choice"), ["flee score 140"]);
   for (const name of ["Wolf 2", "Wolf 3"]) {
-    await page.getByRole("button", { name }).click();
-    await settle(page);
+    await pressButton(page, name);
     assert.deepEqual(await texts(page, ".why"), ["Why This agent made no decision."]);
   }
-  assert.deepEqual(mishaps, []);
+  assert.deepEqual(problems, []);
 });
 
 test("a replay shows each agent over its own life", async () => {
@@ -139,25 +149,24 @@ test("a replay shows each agent over its own life", async () => {
     { call: "despawn", agent: 9 },
     ...second(7),
   ]);
-  const { page, mishaps } = await open(WOLF, { words: ["replay", recording] });
+  const { page, problems } = await open(WOLF, { words: ["replay", recording] });
   assert.deepEqual(await texts(page, ".actions tbody tr"), ["wander 1 4s 4s 100% 100%"]);
-  await page.getByRole("button", { name: "Wolf 9" }).click();
-  await settle(page);
-  await page.mouse.click(...(await spot(page, "bitten", 0.5)));
+  await pressButton(page, "Wolf 9");
+  await clickRow(page, "bitten", 0.5);
   assert.match((await texts(page, ".why")).join(), /Decision 2 of 2 · after 2s .* flee score 140/);
   assert.deepEqual(await texts(page, ".actions tbody tr"), [
     "wander 1 1s 1s 50% 50%",
     "flee 1 1s 1s 50% 50%",
   ]);
-  assert.deepEqual(mishaps, []);
+  assert.deepEqual(problems, []);
 });
 
 test("the page follows the system's theme until it is switched", async () => {
-  const { page } = await open(`${WOLF}test "none" { expect true }`, { colorScheme: "dark" });
+  const { page } = await open(`${WOLF}test "none" { expect true }`, { isDark: true });
   const red = () =>
     page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)));
   assert((await red()) < 40);
-  await page.getByRole("button", { name: "light and dark" }).click();
+  await pressButton(page, "light and dark");
   assert((await red()) > 220);
   assert.deepEqual(await texts(page, ".notice"), ["No agent was spawned."]);
 });
@@ -180,20 +189,20 @@ archetype Busy {
   decide first { jump, needs }
 }
 test "a week" { spawn Busy, run 100h every 30s, emit startled, run 68h every 30s }`;
-  const { page, bytes, mishaps } = await open(source);
+  const { page, bytes, problems } = await open(source);
   assert(bytes < 6e6, `${bytes} bytes`);
   assert((await texts(page, ".actions tbody tr")).includes("jump 1 30s 30s <0.1% <0.1%"));
-  await page.mouse.click(...(await spot(page, "jump", 100 / 168)));
+  await clickRow(page, "jump", 100 / 168);
   assert.deepEqual(await texts(page, ".when"), ["Decision 12001 of 20160 · day 4, 04:00"]);
   assert.deepEqual(await texts(page, '.row[data-name="fright"] .value'), ["90"]);
   assert.match((await texts(page, ".kept")).join(), /explains \d+ of the 20160 decisions/);
 
   // Eight halvings leave 40 minutes in view, of which the page explains only a few.
-  for (let count = 0; count < 8; count++) await page.keyboard.press("+");
-  await page.mouse.click(...(await spot(page, "fright", 0.63)));
+  for (let count = 0; count < 8; count++) await press(page, "+");
+  await clickRow(page, "fright", 0.63);
   assert.match(
     (await texts(page, ".caveat")).join(),
     /^You pointed at day 4, 04:05.* nearest decision/,
   );
-  assert.deepEqual(mishaps, []);
+  assert.deepEqual(problems, []);
 });

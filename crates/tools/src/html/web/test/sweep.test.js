@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { close, open, texts } from "./browser.js";
+import { boxOf, close, open, press, pressButton, texts } from "./browser.js";
 
 after(close);
 
@@ -20,42 +20,40 @@ archetype Soldier {
 test "</script> at bay" { spawn Soldier, decide }
 `;
 
-/** @param {import("playwright-core").Page} page @param {number} across @param {number} up */
+/** @param {import("puppeteer-core").Page} page @param {number} across @param {number} up */
 async function clickMap(page, across, up) {
-  const [field, edge] = await Promise.all(
-    [".field", ".border"].map((it) => page.locator(it).boundingBox()),
-  );
-  assert(field && edge);
+  const [field, edge] = [await boxOf(page, ".field"), await boxOf(page, ".border")];
   await page.mouse.click(field.x + across * field.width, edge.y + (1 - up) * edge.height);
 }
 
 test("one value: the thresholds are listed, and a click explains its cell", async () => {
-  const { page, mishaps } = await open(SOLDIER, { words: ["sweep", "bravery"] });
+  const { page, problems } = await open(SOLDIER, { words: ["sweep", "bravery"] });
   assert.deepEqual(await texts(page, ".flips li"), [
-    "bravery 20 flee gives way to hide",
-    "bravery 55 hide gives way to attack",
+    "flee from bravery 0",
+    "hide from bravery 20",
+    "attack above bravery 55",
   ]);
   await clickMap(page, 0.8, 0.5);
   assert.deepEqual(await texts(page, ".when"), ["bravery = 80"]);
   assert.deepEqual(await texts(page, ".choice"), ["attack score 80"]);
   assert.deepEqual(await texts(page, '.row[data-name="hide"] .value'), ["55"]);
-  await page.keyboard.press("Shift+ArrowLeft");
+  await press(page, "Shift+ArrowLeft");
   assert.deepEqual(await texts(page, ".choice"), ["hide score 55"]);
-  await page.getByRole("button", { name: "bravery 55" }).click();
+  await pressButton(page, "bravery 55");
   assert.match((await texts(page, ".choice")).join(), /^attack/);
   assert.match((await texts(page, "header")).join(), /<\/script> at bay/);
-  assert.deepEqual(mishaps, []);
+  assert.deepEqual(problems, []);
 });
 
 test("two values: each region is labelled, and the thresholds follow the row", async () => {
-  const { page, mishaps } = await open(SOLDIER, { words: ["sweep", "bravery", "health"] });
-  const labels = await page.locator(".plate + text").allTextContents();
-  assert.deepEqual(labels.toSorted(), ["attack", "flee", "hide"]);
+  const { page, problems } = await open(SOLDIER, { words: ["sweep", "bravery", "health"] });
+  const names = await texts(page, ".plate + text");
+  assert.deepEqual(names.toSorted(), ["attack", "flee", "hide"]);
   await clickMap(page, 0.4, 0.25);
   assert.deepEqual(await texts(page, ".when"), ["bravery = 40 · health = 25"]);
   assert.deepEqual(await texts(page, ".choice"), ["hide score 75"]);
-  assert.equal((await texts(page, ".flips li")).at(-1), "bravery 75 hide gives way to attack");
-  await page.keyboard.press("Shift+ArrowUp");
+  assert.equal((await texts(page, ".flips li")).at(-1), "attack above bravery 75");
+  await press(page, "Shift+ArrowUp");
   assert.deepEqual(await texts(page, ".choice"), ["attack score 40"]);
-  assert.deepEqual(mishaps, []);
+  assert.deepEqual(problems, []);
 });
