@@ -1,14 +1,17 @@
 //! What a game reads after deciding, for one agent or for a crowd.
 
-use crate::decide::{Arguments, BatchPlan, BatchResults};
 use crate::error::Error;
 use crate::eval::Machine;
 use crate::handle::{Action, Agent, Ticket};
-use crate::layout::Vocabulary;
+use crate::layout::{EntryLayout, Vocabulary};
+use crate::page::{LANES, Page, Rows};
 use crate::plan::StepPlan;
 use crate::value::Value;
 use smallvec::SmallVec;
 use std::ops::Range;
+use std::sync::OnceLock;
+
+const SPARE: usize = 128;
 
 /// An action to carry out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,10 +53,31 @@ pub struct Decisions {
     shapes: Vec<Shape>,
     actions: Vec<(Action, u32)>,
     args: Vec<Value>,
-    /// Each agent's target, as far as the last whose shape needs it.
-    targets: Vec<Value>,
+    /// For each agent, how far past its shape's its arguments begin; as far as the last that has to.
+    first_args: Vec<u32>,
     ended: Vec<Ticket>,
     errors: Vec<(Agent, Error)>,
+    /// For each agent index, where its decision may be. A game that never asks doesn't pay for it.
+    rows: OnceLock<Vec<u32>>,
+}
+
+/// An iterator over a crowd's [`Decisions`].
+#[derive(Clone, Debug)]
+pub struct DecisionsIter<'a> {
+    all: &'a Decisions,
+    rows: std::iter::Enumerate<
+        std::iter::Zip<std::slice::Iter<'a, Agent>, std::slice::Iter<'a, u32>>,
+    >,
+}
+
+/// What a batch has to say of a page's rows, besides what it has written there.
+#[repr(C, align(64))]
+pub(crate) struct PageResults {
+    /// The ticket before; it has ended if it differs.
+    pub before: [u64; LANES],
+    pub shapes: [u32; LANES],
+    pub first_args: [u32; LANES],
+    pub has_arguments: bool,
 }
 
 /// One of a crowd's [`Decisions`].
@@ -76,8 +100,7 @@ pub(crate) struct Steps {
 struct Shape {
     first: Option<Action>,
     actions: Range<u32>,
-    /// Without this, the one argument is the agent's target.
-    first_arg: Option<u32>,
+    first_arg: u32,
     /// For a shape of one agent's own: whether it changed, and what ended.
     own: Option<(bool, Range<u32>)>,
 }
@@ -131,11 +154,8 @@ impl<'a> DecisionRef<'a> {
     #[inline]
     pub fn steps(self) -> impl ExactSizeIterator<Item = Step<'a>> {
         let Shape { actions, first_arg, .. } = self.shape;
-        let args = match first_arg {
-            Some(first) => &self.all.args[*first as usize..],
-            None => &self.all.targets[self.row..],
-        };
-        steps(&self.all.actions[span(actions)], args)
+        let first = first_arg + self.all.first_args.get(self.row).unwrap_or(&0);
+        steps(&self.all.actions[span(actions)], &self.all.args[first as usize..])
     }
 
     /// See [`Decision::action`].
@@ -196,38 +216,77 @@ impl std::fmt::Debug for DecisionRef<'_> {
 impl Decisions {
     /// The decisions, in no promised order.
     #[inline]
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = DecisionRef<'_>> {
-        let (agents, shapes) = (self.agents.as_slice(), self.shapes.as_slice());
-        let shape = &self.shape[..agents.len()];
-        (0..agents.len()).map(move |row| DecisionRef {
-            all: self,
-            agent: &agents[row],
-            shape: &shapes[shape[row] as usize],
-            row,
-        })
+    pub fn iter(&self) -> DecisionsIter<'_> {
+        DecisionsIter { all: self, rows: self.agents.iter().zip(&self.shape).enumerate() }
     }
 
-    /// The agents that passed the work limit. They have no decision, and keep their choices.
+    /// One agent's decision, if it made one. The time it takes doesn't grow with the crowd.
+    pub fn get(&self, agent: Agent) -> Option<DecisionRef<'_>> {
+        let row = *self.rows.get_or_init(|| self.index(Vec::new())).get(agent.index())? as usize;
+        let agent = self.agents.get(row).filter(|own| **own == agent)?;
+        Some(DecisionRef { all: self, agent, shape: &self.shapes[self.shape[row] as usize], row })
+    }
+
+    /// How many agents decided.
+    pub fn len(&self) -> usize {
+        self.agents.len()
+    }
+
+    /// Whether no agent decided.
+    pub fn is_empty(&self) -> bool {
+        self.agents.is_empty()
+    }
+
+    /// The agents that passed the work limit, which keep their choices, and the stale ones that
+    /// were asked for. They have no decision.
     pub fn errors(&self) -> &[(Agent, Error)] {
         &self.errors
     }
 
     pub(crate) fn clear(&mut self) {
-        self.agents.clear();
-        self.scores.clear();
-        self.tickets.clear();
-        self.before.clear();
-        self.shape.clear();
-        self.shapes.clear();
-        self.actions.clear();
-        self.args.clear();
-        self.targets.clear();
-        self.ended.clear();
-        self.errors.clear();
+        let Decisions {
+            agents,
+            scores,
+            tickets,
+            before,
+            shape,
+            shapes,
+            actions,
+            args,
+            first_args,
+            ended,
+            errors,
+            rows: _,
+        } = self;
+        agents.clear();
+        scores.clear();
+        tickets.clear();
+        before.clear();
+        shape.clear();
+        shapes.clear();
+        actions.clear();
+        args.clear();
+        first_args.clear();
+        ended.clear();
+        errors.clear();
+        // The few agents that decide alone differ from tick to tick.
+        shapes.reserve(SPARE);
+        actions.reserve(SPARE);
+        args.reserve(SPARE);
+        ended.reserve(SPARE);
+    }
+
+    /// Must be called once all are pushed.
+    pub(crate) fn finish(&mut self) {
+        if let Some(rows) = self.rows.take() {
+            self.rows = self.index(rows).into();
+        }
     }
 
     pub(crate) fn push(&mut self, agent: Agent, steps: &Steps, score: f64, committed: &Committed) {
-        let shape = self.push_shape(steps);
+        let shape = self.next_shape();
+        let actions = steps.actions.iter().map(|(action, count)| (*action, *count as usize));
+        self.push_shape(actions, Some(steps.args.iter().copied()));
         let ended = self.ended.len() as u32..(self.ended.len() + committed.ended.len()) as u32;
         self.shapes[shape as usize].own = Some((committed.changed, ended));
         self.agents.push(agent);
@@ -235,7 +294,9 @@ impl Decisions {
         self.tickets.push(committed.ticket);
         self.before.push(Ticket(0));
         self.shape.push(shape);
+        // Room for one each, so that a tick with more than any before allocates nothing.
         self.ended.reserve(self.shapes.len().saturating_sub(self.ended.len()));
+        self.args.reserve(self.shapes.len().saturating_sub(self.args.len()));
         committed.ended.iter().for_each(|ticket| self.ended.push(*ticket));
     }
 
@@ -243,68 +304,111 @@ impl Decisions {
         self.errors.push((agent, error));
     }
 
+    pub(crate) fn next_shape(&self) -> u32 {
+        self.shapes.len() as u32
+    }
+
+    /// Each action comes with the number of its arguments. Without `args`, each agent has its own.
     #[inline]
-    pub(crate) fn push_shape(&mut self, steps: &Steps) -> u32 {
+    pub(crate) fn push_shape(
+        &mut self,
+        actions: impl Iterator<Item = (Action, usize)>,
+        args: Option<impl Iterator<Item = Value>>,
+    ) {
+        let start = self.actions.len();
+        actions.for_each(|(action, count)| self.actions.push((action, count as u32)));
         self.shapes.push(Shape {
-            first: steps.actions.first().map(|step| step.0),
-            actions: self.actions.len() as u32..(self.actions.len() + steps.actions.len()) as u32,
-            first_arg: Some(self.args.len() as u32),
+            first: self.actions.get(start).map(|step| step.0),
+            actions: start as u32..self.actions.len() as u32,
+            first_arg: if args.is_some() { self.args.len() as u32 } else { 0 },
             own: None,
         });
-        // Room for one each, so that a tick with more than any before allocates nothing.
-        self.args.reserve(self.shapes.len().saturating_sub(self.args.len()));
-        steps.actions.iter().for_each(|action| self.actions.push(*action));
-        steps.args.iter().for_each(|arg| self.args.push(*arg));
-        self.shapes.len() as u32 - 1
+        args.into_iter().flatten().for_each(|arg| self.args.push(arg));
     }
 
-    /// Adds a shape for each member, and gives the first.
-    pub(crate) fn push_shapes(&mut self, batch: &BatchPlan) -> u32 {
-        let first = self.shapes.len() as u32;
-        for member in &batch.members {
-            let (start, takes_target) = (self.actions.len(), member.arguments == Arguments::Target);
-            self.actions.extend(member.action.map(|action| (action, takes_target.into())));
-            self.shapes.push(Shape {
-                first: member.action,
-                actions: start as u32..self.actions.len() as u32,
-                first_arg: (!takes_target).then_some(0),
-                own: None,
-            });
-        }
-        first
-    }
-
-    /// Adds some rows that the batch decided.
+    /// Makes room for every agent so far, and `rows` more, to have this many arguments each.
     #[inline]
-    pub(crate) fn push_batch(
+    pub(crate) fn reserve_args(&mut self, rows: usize, each: usize) {
+        let most = (self.agents.len() + rows) * each + SPARE;
+        self.args.reserve(most.saturating_sub(self.args.len()));
+    }
+
+    /// Gives room for arguments, and where it begins.
+    #[inline]
+    pub(crate) fn push_args(&mut self, count: usize) -> (u32, &mut [Value]) {
+        let first = self.args.len();
+        self.args.resize(first + count, Value::Bool(false));
+        (first as u32, &mut self.args[first..])
+    }
+
+    /// Adds rows that a batch decided.
+    #[inline]
+    pub(crate) fn push_page(
         &mut self,
-        agents: &[Agent],
-        rows: Range<usize>,
-        results: &BatchResults,
-        has_targets: bool,
+        page: &Page,
+        rows: Rows,
+        entry: EntryLayout,
+        results: &PageResults,
     ) {
-        if has_targets {
-            self.targets.resize(self.agents.len(), Value::Item(0));
-            self.targets.extend(results.targets[rows.clone()].iter().map(|id| Value::Item(*id)));
+        let (scores, tickets) = (page.numbers(entry.score), page.words(entry.ticket));
+        for run in rows.runs() {
+            if results.has_arguments {
+                self.first_args.resize(self.agents.len(), 0);
+                self.first_args.extend_from_slice(&results.first_args[run.clone()]);
+            }
+            self.agents.extend_from_slice(&page.agents[run.clone()]);
+            self.scores.extend_from_slice(&scores[run.clone()]);
+            self.tickets.extend_from_slice(&tickets[run.clone()]);
+            self.before.extend(results.before[run.clone()].iter().map(|ticket| Ticket(*ticket)));
+            self.shape.extend_from_slice(&results.shapes[run]);
         }
-        self.agents.extend_from_slice(&agents[rows.clone()]);
-        self.scores.extend_from_slice(&results.scores[rows.clone()]);
-        self.tickets.extend_from_slice(&results.tickets[rows.clone()]);
-        self.before.extend(results.before[rows.clone()].iter().map(|ticket| Ticket(*ticket)));
-        self.shape.extend_from_slice(&results.shapes[rows]);
+    }
+
+    /// What it leaves from earlier ticks leads to some other agent's decision, or to none.
+    fn index(&self, mut rows: Vec<u32>) -> Vec<u32> {
+        for (row, agent) in (0..).zip(&self.agents) {
+            if rows.len() <= agent.index() {
+                rows.resize(agent.index() + 1, 0);
+            }
+            rows[agent.index()] = row;
+        }
+        rows
+    }
+}
+
+impl<'a> IntoIterator for &'a Decisions {
+    type Item = DecisionRef<'a>;
+    type IntoIter = DecisionsIter<'a>;
+
+    fn into_iter(self) -> DecisionsIter<'a> {
+        self.iter()
+    }
+}
+
+impl<'a> Iterator for DecisionsIter<'a> {
+    type Item = DecisionRef<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<DecisionRef<'a>> {
+        let (all, (row, (agent, shape))) = (self.all, self.rows.next()?);
+        Some(DecisionRef { all, agent, shape: &all.shapes[*shape as usize], row })
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.rows.size_hint()
+    }
+}
+
+impl ExactSizeIterator for DecisionsIter<'_> {}
+
+impl Default for PageResults {
+    fn default() -> PageResults {
+        PageResults { before: [0; _], shapes: [0; _], first_args: [0; _], has_arguments: false }
     }
 }
 
 impl Steps {
-    #[inline]
-    pub fn plain(action: Option<Action>) -> Steps {
-        let actions = [(action.unwrap_or(Action(0)), 0); 2];
-        Steps {
-            actions: SmallVec::from_buf_and_len(actions, action.is_some().into()),
-            args: SmallVec::new(),
-        }
-    }
-
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Step<'_>> {
         steps(&self.actions, &self.args)

@@ -34,9 +34,36 @@ pub fn agent_seed(world_seed: u64, key: u64) -> u64 {
 /// What an entry's dice show after `throws` finishes, at this clock. A `period` of 0 is never.
 #[inline]
 pub fn throw(seed: u64, entry: u64, throws: u64, clock: u64, period: u64) -> u64 {
-    let phase = ((u128::from(mix(seed, PHASE)) * u128::from(period)) >> 64) as u64;
-    let round = clock.saturating_add(phase).checked_div(period).unwrap_or(0);
-    mix(mix(mix(seed ^ THROW, entry), throws), round)
+    mix(thrown(seed, entry, throws), round(mix(seed, PHASE), clock, period))
+}
+
+/// [`throw`] for many agents, in passes of which all but the division vectorise.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+pub fn throw_each(
+    out: &mut [u64],
+    seeds: &[u64],
+    entry: u64,
+    throws: &[u64],
+    clocks: &[u64],
+    period: u64,
+) {
+    out.iter_mut().zip(seeds).for_each(|(out, seed)| *out = mix(*seed, PHASE));
+    out.iter_mut().zip(clocks).for_each(|(out, clock)| *out = round(*out, *clock, period));
+    for ((out, seed), throws) in out.iter_mut().zip(seeds).zip(throws) {
+        *out = mix(thrown(*seed, entry, *throws), *out);
+    }
+}
+
+#[inline(always)]
+fn thrown(seed: u64, entry: u64, throws: u64) -> u64 {
+    mix(mix(seed ^ THROW, entry), throws)
+}
+
+/// How many periods have passed. Each agent's begin at a moment of its own.
+#[inline(always)]
+fn round(die: u64, clock: u64, period: u64) -> u64 {
+    let phase = ((u128::from(die) * u128::from(period)) >> 64) as u64;
+    clock.saturating_add(phase).checked_div(period).unwrap_or(0)
 }
 
 /// The lowest of these wins, which picks in proportion to the weights.

@@ -7,6 +7,7 @@
 #![warn(missing_docs)]
 
 mod agent;
+mod clone;
 mod decide;
 mod decision;
 mod dice;
@@ -36,7 +37,7 @@ mod time;
 mod value;
 mod world;
 
-pub use decision::{Decision, DecisionRef, Decisions, Step};
+pub use decision::{Decision, DecisionRef, Decisions, DecisionsIter, Step};
 pub use error::{Error, ErrorKind, Limit, Location, Result};
 pub use explanation::Explanation;
 pub use handle::{

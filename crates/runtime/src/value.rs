@@ -39,6 +39,10 @@ pub enum Column<'a> {
     Variants(&'a [Variant]),
     /// The slowest form, for callers that learn the type only as they run.
     Values(&'a [Value]),
+    /// Numbers, each widened exactly.
+    Floats(&'a [f32]),
+    /// Points, each as its `x`, `y` and `z`.
+    FloatPoints(&'a [[f32; 3]]),
 }
 
 impl Point {
@@ -110,6 +114,8 @@ impl Column<'_> {
             Column::Points(all) => all.len(),
             Column::Variants(all) => all.len(),
             Column::Values(all) => all.len(),
+            Column::Floats(all) => all.len(),
+            Column::FloatPoints(all) => all.len(),
         }
     }
 
@@ -121,6 +127,8 @@ impl Column<'_> {
             Column::Points(all) => all[index].into(),
             Column::Variants(all) => all[index].into(),
             Column::Values(all) => all[index],
+            Column::Floats(all) => f64::from(all[index]).into(),
+            Column::FloatPoints(all) => Value::Point(all[index].map(f64::from).into()),
         }
     }
 }

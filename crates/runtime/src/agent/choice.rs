@@ -5,13 +5,9 @@ use crate::decision::{Committed, Steps};
 use crate::eval::Scene;
 use crate::handle::Ticket;
 use crate::layout::{self, EntryLayout, Parts, Vocabulary};
-use crate::page::Retry;
-use crate::plan::MotivePlan;
+use crate::plan::{MotivePlan, Path};
 use crate::time::{NEVER, TICKS_PER_SECOND};
 use smallvec::SmallVec;
-
-/// The members taken, from the entry's group down to a motive or sequence that does actions.
-pub type Path = SmallVec<[u32; 8]>;
 
 /// What a decision would choose, with all that committing it needs.
 #[derive(Clone, Debug, Default)]
@@ -153,9 +149,9 @@ impl Actor<'_> {
     /// Drops the retries that are over, and reports this entry's ended choices. Those of an entry
     /// that has gone are reported too, since it may never be asked again.
     pub fn settle_pending(&mut self, asked: Option<&str>, committed: &mut Committed) {
-        let (plan, clock) = (self.plan, self.word(layout::CLOCK));
+        let plan = self.plan;
+        self.page.expire_retries(self.row);
         let Some(extras) = self.page.existing_extras(self.row) else { return };
-        extras.retries.retain(|retry| retry.until > clock);
         let exists = |name: &String| plan.entries.iter().any(|entry| entry.name == *name);
         let due = extras
             .ended
@@ -272,12 +268,8 @@ impl Actor<'_> {
             None => clock + TICKS_PER_SECOND,
         });
         let until = ends.max().unwrap_or(clock);
-        let retry = Retry {
-            name: leaf.name.to_string(),
-            targets: self.view().0.targets(entry, path).collect(),
-            until,
-        };
-        self.page.extras_mut(self.row).retries.push(retry);
+        let targets = self.view().0.targets(entry, path).collect();
+        self.page.extras_mut(self.row).retries.push(leaf.name.clone(), targets, until, clock);
         self.page.has_pending = true;
     }
 }

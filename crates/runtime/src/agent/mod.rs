@@ -4,7 +4,7 @@ mod choice;
 mod rain;
 mod tank;
 
-pub use choice::{Ending, Outcome, Path};
+pub use choice::{Ending, Outcome};
 pub use tank::advance;
 
 use crate::dice;

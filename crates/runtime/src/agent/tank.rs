@@ -6,7 +6,7 @@ use crate::graph::Operand;
 use crate::ir::Range;
 use crate::layout;
 use crate::math::confine;
-use crate::page::{LANES, Lanes, Page, are_finite, copy_within_range};
+use crate::page::{LANES, Lanes, Page, Rows, are_finite, copy_within_range, count_nonzero};
 use crate::plan::Plan;
 use crate::tape::Source;
 use crate::time;
@@ -16,20 +16,23 @@ pub fn advance(plan: &Plan, shared: &Shared, page: &mut Page, machine: &mut Mach
     if ticks == 0 || plan.frozen {
         return;
     }
-    let Some(wide) = plan.tanks.step.wide(&plan.graph) else {
+    if plan.tanks.work.is_some_and(|work| !page.over_limit(work, shared.work_limit).is_empty()) {
         return (0..page.len())
             .for_each(|row| Actor { plan, shared, page, row, machine }.advance(ticks));
-    };
+    }
+    let wide = plan.tanks.step.wide(&plan.graph);
     machine.step = time::seconds(ticks);
     let (scene, lanes) = (Scene { plan, shared, page, row: 0 }, page.lanes());
-    machine.prepare(&scene);
-    machine.run(&wide.tape, &scene, &lanes);
+    machine.enter_page(&scene);
+    machine.run_along_page(&wide.tape, &scene, Rows::first(lanes.len));
 
     let (levels, checks) = wide.outputs.split_at(plan.tanks.moving.len());
     for (source, check) in checks.iter().zip(&plan.tanks.checks) {
-        let faulty = machine.operand(*source, &lanes);
-        let count = (0..lanes.len).filter(|lane| faulty.at(*lane) != 0.0).count();
-        machine.fault(check.1, count as u64);
+        let count = match machine.operand(*source, &lanes) {
+            Operand::One(faulty) => faulty as u64 * lanes.len as u64,
+            Operand::Many(faulty) => count_nonzero(faulty),
+        };
+        machine.fault(check.1, count);
     }
     for (source, (tank, _)) in levels.iter().zip(&plan.tanks.moving) {
         let tank = &plan.layout.tanks[*tank];

@@ -8,7 +8,7 @@ mod pool;
 mod rank;
 mod search;
 
-pub use batch::{Arguments, BatchPlan, BatchResults, BatchScratch, Job};
+pub use batch::{BatchScratch, FEWEST, Gathering, Job, push_shapes};
 pub use pool::{GroupSettings, Pool, Ranked};
 
 use crate::agent::Outcome;
@@ -190,33 +190,5 @@ impl Scene<'_> {
     /// How many candidates a bundle has.
     pub fn candidates(&self, bundle: &Bundle) -> f64 {
         bundle.binders.iter().map(|binder| self.list(*binder).len() as f64).product()
-    }
-
-    /// Whether any candidate of the bundle could be in retry.
-    #[inline]
-    fn has_retries(&self, bundle: &Bundle) -> bool {
-        let concerns = |name: &str| {
-            name == &*bundle.name || bundle.steps.iter().any(|step| name == &*step.name)
-        };
-        self.page.has_pending
-            && self
-                .page
-                .extras(self.row)
-                .is_some_and(|extras| extras.retries.iter().any(|retry| concerns(&retry.name)))
-    }
-
-    /// The ticks of retry that a candidate, or one of its steps, has left.
-    pub fn retry_left(&self, bundle: &Bundle, items: &[u32]) -> Option<u64> {
-        let id = |target: usize| self.list(bundle.binders[target]).id(items[target]);
-        let steps = bundle.steps.iter().map(|step| (&step.name, step.targets.clone()));
-        let parts = steps.chain([(&bundle.name, 0..items.len())]);
-        let retries = self.page.extras(self.row)?.retries.iter().filter(|retry| {
-            let mut parts = parts.clone();
-            parts.any(|(name, targets)| {
-                retry.name == **name && targets.map(id).eq(retry.targets.iter().copied())
-            })
-        });
-        let clock = self.word(crate::layout::CLOCK);
-        retries.map(|retry| retry.until.saturating_sub(clock)).max().filter(|left| *left > 0)
     }
 }

@@ -17,7 +17,7 @@ pub struct Cursor {
     variables: Vec<Variable>,
     /// The variable along the lanes, and its items if a filter has shortened them.
     lane: usize,
-    shortened: List,
+    shortened: Vec<f64>,
     /// The first item of the block of lanes.
     start: usize,
     /// The loops that have been entered.
@@ -128,7 +128,11 @@ impl Selection<'_> {
         }
         let along = &cursor.variables[cursor.lane];
         if along.is_filtered {
-            cursor.shortened.select(scene.list(bundle.binders[cursor.lane]), &along.kept);
+            List::select(
+                &mut cursor.shortened,
+                scene.list(bundle.binders[cursor.lane]),
+                &along.kept,
+            );
         }
         cursor.is_active = true;
         cursor.start = 0;
@@ -148,7 +152,7 @@ impl Selection<'_> {
         let Nest { order, stages, score } = bundle.scoring(graph).nest(graph, bundle, *lane);
         let along = &variables[*lane];
         let (list, items) = match along.is_filtered {
-            true => (&*shortened, Some(along.kept.as_slice())),
+            true => (List::selected(shortened, along.count), Some(along.kept.as_slice())),
             false => (scene.list(bundle.binders[*lane]), None),
         };
         let pool = &mut groups[group as usize].pool;

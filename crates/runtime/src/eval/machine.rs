@@ -1,36 +1,17 @@
 //! Runs tapes.
 
+use super::Scene;
 use super::operation::{Register, operate, operate_along, split};
-use crate::graph::{Binder, Operand, Read, Typed, Val};
+use super::pairs::PageMemo;
+use crate::graph::{Operand, Read, Typed, Val};
 use crate::ir::PlaceId;
 use crate::layout::{self, Parts};
 use crate::math::{curve, truth};
-use crate::page::{LANES, Lanes, List, Page};
-use crate::plan::{Check, Formula, Plan};
+use crate::page::{LANES, Lanes, Page, Rows};
+use crate::plan::{Check, Formula};
 use crate::tape::{Loop, Routine, Source, Step, Tape};
-use crate::time::{self, Dial};
+use crate::time;
 use rustc_hash::FxHashMap;
-
-/// What all agents share.
-#[derive(Clone, Debug)]
-pub struct Shared {
-    pub dial: Dial,
-    pub values: Vec<f64>,
-    /// Rises whenever the above change.
-    pub version: u64,
-    pub work_limit: u64,
-    /// How many events each agent keeps for explanations.
-    pub history: usize,
-}
-
-/// One agent, as an expression sees it.
-#[derive(Clone, Copy)]
-pub struct Scene<'a> {
-    pub plan: &'a Plan,
-    pub shared: &'a Shared,
-    pub page: &'a Page,
-    pub row: usize,
-}
 
 pub type Faults = FxHashMap<PlaceId, u64>;
 
@@ -40,10 +21,16 @@ pub struct Machine {
     frame: Frame,
     /// The other archetypes' frames.
     idle: Vec<Frame>,
-    registers: Vec<Register>,
+    pub(super) registers: Vec<Register>,
     memos: Vec<Memo>,
-    /// Rises for each agent that is entered, which voids the memos.
-    visit: u64,
+    pub(super) page_memos: Vec<PageMemo>,
+    /// Room for gathered items, one for each loop that may be inside another.
+    pub(super) gathered: Vec<Vec<f64>>,
+    /// Along a page: the rows whose results matter, and where each one's target is in its table.
+    pub(super) wanted: Rows,
+    targets: Vec<u32>,
+    /// Rises for each agent or page that is entered, which voids the memos.
+    pub(super) visit: u64,
     /// The item that each binder stands at.
     pub bound: Vec<u32>,
     /// The entry that is being decided.
@@ -70,18 +57,6 @@ struct Memo {
     results: Vec<Option<f64>>,
 }
 
-impl<'a> Scene<'a> {
-    #[inline]
-    pub fn word(&self, column: u32) -> u64 {
-        self.page.word(column, self.row)
-    }
-
-    #[inline]
-    pub fn list(&self, binder: Binder) -> &'a List {
-        self.page.list(self.plan.graph.sense(binder), self.row)
-    }
-}
-
 impl Machine {
     /// Must be called when the program changes.
     pub fn forget_program(&mut self) {
@@ -89,9 +64,14 @@ impl Machine {
         self.idle = Vec::new();
     }
 
+    /// Must be called when the shared state is replaced, since its version may then come round again.
+    pub fn forget_shared(&mut self) {
+        self.idle.iter_mut().chain([&mut self.frame]).for_each(|frame| frame.valid_for = None);
+    }
+
     /// Makes ready for any agent of the scene's archetype.
     #[inline]
-    pub fn prepare(&mut self, scene: &Scene<'_>) {
+    fn prepare(&mut self, scene: &Scene<'_>) {
         let now = Some((scene.shared.version, self.step.to_bits()));
         if self.frame.plan_index != Some(scene.page.plan_index) {
             self.switch_frame(scene);
@@ -117,6 +97,49 @@ impl Machine {
             values[value.0 as usize] = page.number(*column, scene.row);
         }
         self.visit += 1;
+    }
+
+    /// Makes ready for the scene's page, as it is now.
+    #[inline]
+    pub fn enter_page(&mut self, scene: &Scene<'_>) {
+        self.prepare(scene);
+        self.visit += 1;
+    }
+
+    /// Says where each row's target is, for the tapes along a page that read it.
+    #[inline]
+    pub fn aim(&mut self, items: &[u32; LANES]) {
+        self.targets.clear();
+        self.targets.extend_from_slice(items);
+    }
+
+    /// The results are good in the wanted rows.
+    #[inline]
+    pub fn run_along_page(&mut self, tape: &Tape, scene: &Scene<'_>, wanted: Rows) {
+        if !tape.steps.is_empty() {
+            self.wanted = wanted;
+            self.work = 0;
+            self.run(tape, scene, &scene.page.lanes());
+        }
+    }
+
+    /// An output of a tape along a page, with a value for each of [`LANES`] rows.
+    #[inline]
+    pub fn whole<'a>(&'a self, source: Source, page: &'a Page) -> Operand<'a> {
+        match source {
+            Source::Scalar(value) => Operand::One(self.value(value)),
+            Source::Register(register) => Operand::Many(&self.registers[register as usize].0),
+            Source::Column(column) => Operand::Many(page.whole_numbers(column)),
+        }
+    }
+
+    /// Gives each lane of a register the value that its outer lane has.
+    #[inline]
+    pub(super) fn spread(&mut self, out: u32, source: Source, outer: &Lanes<'_>, parents: &[u8]) {
+        let mut values = [0.0; LANES];
+        self.operand(source, outer).copy_to(&mut values[..outer.len]);
+        let lanes = self.registers[out as usize].0.iter_mut();
+        lanes.zip(parents).for_each(|(lane, parent)| *lane = values[*parent as usize % LANES]);
     }
 
     #[inline(always)]
@@ -201,11 +224,6 @@ impl Machine {
         }
     }
 
-    #[inline]
-    pub fn registers(&mut self) -> impl Iterator<Item = &mut [f64; LANES]> {
-        self.registers.iter_mut().map(|register| &mut register.0)
-    }
-
     pub fn run(&mut self, tape: &Tape, scene: &Scene<'_>, lanes: &Lanes<'_>) {
         self.make_room(tape);
         self.work += (tape.nodes * lanes.len) as u64;
@@ -233,6 +251,7 @@ impl Machine {
                 return (0..).zip(out).for_each(|(lane, out)| *out = curve(points, x.at(lane)));
             }
             Step::WideFold(out, fold) => return self.wide_fold(*out, fold, scene, lanes),
+            Step::PairFold(out, fold) => return self.pair_fold(*out, fold, scene, lanes),
         };
         self.frame.values[out.0 as usize] = result;
     }
@@ -252,18 +271,38 @@ impl Machine {
             Read::Number(column) => scene.page.number(column, scene.row),
             Read::Word(column) => f64::from_bits(scene.word(column)),
             Read::Reached(column) => truth(scene.word(layout::CLOCK) >= scene.word(column)),
-            Read::Since(column) => match scene.word(column) {
-                time::NEVER => f64::INFINITY,
-                then => time::seconds(scene.word(layout::CLOCK).saturating_sub(then)),
-            },
+            Read::Since(column) => since(scene.word(column), scene.word(layout::CLOCK)),
         }
     }
 
     /// Reads along a page of agents.
     #[inline(never)]
     fn wide_read(&mut self, out: u32, read: Read, scene: &Scene<'_>, lanes: &Lanes<'_>) {
-        for row in 0..lanes.len {
-            self.registers[out as usize].0[row] = self.read(read, &Scene { row, ..*scene });
+        let (page, mut dice) = (scene.page, [0; LANES]);
+        let same = match read {
+            Read::World(_) | Read::Time | Read::Day | Read::Step | Read::Amount => {
+                self.read(read, scene)
+            }
+            _ => 0.0,
+        };
+        let (out, clocks) =
+            (&mut self.registers[out as usize].0[..lanes.len], page.words(layout::CLOCK));
+        match read {
+            Read::World(_) | Read::Time | Read::Day | Read::Step | Read::Amount => out.fill(same),
+            Read::Number(column) => out.copy_from_slice(page.numbers(column)),
+            Read::Word(column) | Read::Reached(column) | Read::Since(column) => {
+                read_words(out, read, page.words(column), clocks)
+            }
+            Read::Dice => {
+                scene.dice_along(self.entry, &mut dice[..lanes.len]);
+                read_words(out, read, &dice[..lanes.len], clocks);
+            }
+            Read::Field(binder, column) => {
+                let items = page.sense(scene.plan.graph.sense(binder)).all();
+                for row in self.wanted.iter() {
+                    out[row] = items.get(column, self.targets[row] as usize);
+                }
+            }
         }
     }
 
@@ -356,18 +395,18 @@ impl Machine {
     }
 }
 
-impl Scene<'_> {
-    /// What one of the agent's entries has thrown.
-    #[inline]
-    pub fn dice(&self, entry: usize) -> u64 {
-        let Some(entry) = self.plan.entries.get(entry) else { return 0 };
-        let (seed, clock) = (self.word(layout::SEED), self.word(layout::CLOCK));
-        crate::dice::throw(
-            seed,
-            entry.handle.0,
-            self.word(entry.layout.throws()),
-            clock,
-            self.plan.reroll,
-        )
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn read_words(out: &mut [f64], read: Read, words: &[u64], clocks: &[u64]) {
+    let rows = out.iter_mut().zip(words.iter().zip(clocks));
+    match read {
+        Read::Reached(_) => rows.for_each(|(out, (end, clock))| *out = truth(clock >= end)),
+        Read::Since(_) => rows.for_each(|(out, (then, clock))| *out = since(*then, *clock)),
+        _ => rows.for_each(|(out, (word, _))| *out = f64::from_bits(*word)),
     }
+}
+
+#[inline(always)]
+fn since(then: u64, clock: u64) -> f64 {
+    let seconds = time::seconds(clock.saturating_sub(then));
+    if then == time::NEVER { f64::INFINITY } else { seconds }
 }

@@ -2,5 +2,8 @@
 
 mod machine;
 mod operation;
+mod pairs;
+mod scene;
 
-pub use machine::{Faults, Machine, Scene, Shared};
+pub use machine::{Faults, Machine};
+pub use scene::{Scene, Shared};

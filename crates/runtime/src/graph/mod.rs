@@ -192,6 +192,14 @@ impl Graph {
         needed
     }
 
+    /// What a loop over the binder needs from outside it, besides what is the same for every agent.
+    pub fn captures(&self, roots: &[Val], binder: Binder) -> Vec<Val> {
+        let inside = self.needed(roots, |value| !self.info(value).binders.contains(&binder));
+        let mut captures = self.frontier(roots, &inside);
+        captures.retain(|value| self.info(*value).varies == Varies::ByAgent);
+        captures
+    }
+
     /// The values at which [`Graph::needed`] stops.
     pub fn frontier(&self, roots: &[Val], needed: &[Val]) -> Vec<Val> {
         let read = roots.iter().chain(needed.iter().flat_map(|value| self.operands(*value)));

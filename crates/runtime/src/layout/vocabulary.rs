@@ -30,6 +30,9 @@ pub struct Choices {
     pub name: String,
     pub variants: Vec<String>,
     pub handles: Vec<Variant>,
+    positions: FxHashMap<Variant, usize>,
+    /// If there are few, the handles and then repeats of the first, to be compared all at once.
+    pub few: Option<[Variant; 8]>,
 }
 
 /// A stored value: an input, world value, field, trait, tank or memory.
@@ -51,7 +54,7 @@ pub type Parts = [f64; 3];
 pub struct SensePlan {
     pub name: String,
     pub fields: Vec<Cell>,
-    pub handles: Vec<Field>,
+    pub positions: FxHashMap<Field, usize>,
     /// The columns of an item, with its id.
     pub width: u32,
 }
@@ -62,8 +65,15 @@ impl Vocabulary {
         distinct("enum", ir.enums.iter().map(|of| &of.name))?;
         for ir::Enum { name, variants } in &ir.enums {
             distinct("variant", variants)?;
-            let handles = variants.iter().map(|name| Variant::named(name)).collect();
-            let choices = Choices { name: name.clone(), variants: variants.clone(), handles };
+            let handles: Vec<Variant> = variants.iter().map(|name| Variant::named(name)).collect();
+            let few = |first: &Variant| std::array::from_fn(|at| *handles.get(at).unwrap_or(first));
+            let choices = Choices {
+                name: name.clone(),
+                variants: variants.clone(),
+                positions: handles.iter().copied().zip(0..).collect(),
+                few: handles.first().filter(|_| handles.len() <= 8).map(few),
+                handles,
+            };
             vocabulary.enums.push(Arc::new(choices));
         }
 
@@ -78,10 +88,10 @@ impl Vocabulary {
         distinct("sense", ir.senses.iter().map(|sense| &sense.name))?;
         for (index, ir::Sense { name, fields }) in ir.senses.iter().enumerate() {
             distinct("field", fields.iter().map(|field| &field.name))?;
-            let handles = fields.iter().map(|field| Field::named(&field.name)).collect();
+            let positions = fields.iter().map(|field| Field::named(&field.name)).zip(0..).collect();
             let mut width = 1;
             let fields = vocabulary.cells(ir, fields, &mut width)?;
-            vocabulary.senses.push(SensePlan { name: name.clone(), fields, handles, width });
+            vocabulary.senses.push(SensePlan { name: name.clone(), fields, positions, width });
             vocabulary.sense_index.insert(Sense::named(name), index);
         }
 
@@ -126,13 +136,15 @@ impl Vocabulary {
         let choices = if let Type::Enum(of) = ty { self.enums.get(of as usize) } else { None };
         decode(ty, choices, parts)
     }
-}
 
-impl SensePlan {
+    /// Decodes each into its place, asking the type only once.
     #[inline]
-    pub fn field(&self, field: Field) -> Option<(usize, &Cell)> {
-        let index = self.handles.iter().position(|own| *own == field)?;
-        Some((index, &self.fields[index]))
+    pub fn decode_each<'a>(&self, ty: Type, all: impl Iterator<Item = (&'a mut Value, Parts)>) {
+        match ty {
+            Type::Item(_) => all.for_each(|(value, parts)| *value = decode(ty, None, parts)),
+            Type::Point => all.for_each(|(value, parts)| *value = decode(ty, None, parts)),
+            _ => all.for_each(|(value, parts)| *value = self.decode(ty, parts)),
+        }
     }
 }
 
@@ -161,9 +173,7 @@ impl Cell {
             (Type::Bool, Value::Bool(holds)) => Some([truth(holds), 0.0, 0.0]),
             (Type::Point, Value::Point(p)) if value.is_finite() => Some([p.x, p.y, p.z]),
             (Type::Enum(_), Value::Variant(variant)) => {
-                let index =
-                    self.choices.as_ref()?.handles.iter().position(|own| *own == variant)?;
-                Some([index as f64, 0.0, 0.0])
+                Some([*self.choices.as_ref()?.positions.get(&variant)? as f64, 0.0, 0.0])
             }
             _ => None,
         }
@@ -209,6 +219,7 @@ pub fn distinct<'a>(what: &str, names: impl IntoIterator<Item = &'a String>) -> 
     }
 }
 
+#[inline(always)]
 fn decode(ty: Type, choices: Option<&Arc<Choices>>, [x, y, z]: Parts) -> Value {
     // NaN's bits differ between processors.
     let plain = |x: f64| if x.is_nan() { f64::NAN } else { x };

@@ -1,8 +1,78 @@
-//! Whole-column checks and copies, for input and for tanks.
+//! A page's columns, and whole-column checks and copies.
 
+use super::LANES;
 use crate::ir::Range;
 use crate::math::{confine, sign_unless_finite};
+use aligned_vec::{ABox, AVec, ConstAlign};
 use multiversion::multiversion;
+use std::ops::{Deref, DerefMut};
+
+/// Aligned, so that no vector of a full page straddles two cache lines.
+#[derive(Debug)]
+pub struct Columns<T> {
+    all: ABox<[T], ConstAlign<64>>,
+    count: u32,
+}
+
+impl<T: Copy + Default> Columns<T> {
+    pub fn new(count: u32, stride: usize) -> Columns<T> {
+        // With room after the last, each can be read as a whole page's.
+        let after = if stride > 1 { LANES.saturating_sub(stride) } else { 0 };
+        let zeroes = std::iter::repeat_n(T::default(), count as usize * stride + after);
+        Columns { all: AVec::from_iter(64, zeroes).into_boxed_slice(), count }
+    }
+
+    #[inline]
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
+    #[inline]
+    pub fn whole(&self, start: usize) -> &[T; LANES] {
+        &self.all[start..][..LANES].as_chunks().0[0]
+    }
+
+    #[inline]
+    pub fn whole_mut(&mut self, start: usize) -> &mut [T; LANES] {
+        &mut self.all[start..][..LANES].as_chunks_mut().0[0]
+    }
+}
+
+impl<T: Copy> Clone for Columns<T> {
+    fn clone(&self) -> Columns<T> {
+        Columns { all: AVec::from_slice(64, &self.all).into_boxed_slice(), count: self.count }
+    }
+
+    fn clone_from(&mut self, source: &Columns<T>) {
+        if self.all.len() == source.all.len() {
+            self.all.copy_from_slice(&source.all);
+            self.count = source.count;
+        } else {
+            *self = source.clone();
+        }
+    }
+}
+
+impl<T> Deref for Columns<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.all
+    }
+}
+
+impl<T> DerefMut for Columns<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.all
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+pub fn count_nonzero(numbers: &[f64]) -> u64 {
+    numbers.iter().map(|x| u64::from(*x != 0.0)).sum()
+}
 
 #[multiversion(targets("x86_64+avx2"))]
 pub fn are_finite(numbers: &[f64]) -> bool {

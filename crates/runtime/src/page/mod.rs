@@ -2,17 +2,28 @@
 //! vector work and a job system's.
 
 mod column;
-mod list;
+mod extras;
+pub mod masks;
+pub mod order;
+mod retries;
+mod rows;
+mod sense;
 
-pub use column::{are_finite, copy_within_range};
-pub use list::{List, rank};
+pub use column::{are_finite, copy_within_range, count_nonzero};
+pub use extras::{EventRecord, Extras, Frozen};
+pub use retries::{Retries, Retry};
+pub use rows::Rows;
+pub use sense::{List, ListMut, SenseTable};
 
-use crate::handle::{Agent, Ticket};
-use crate::layout::{Cell, Layout, Parts};
+use crate::clone::clone_by_fields;
+use crate::handle::Agent;
+use crate::layout::{self, Cell, Layout, Parts};
 use crate::named::NamedState;
-use aligned_vec::{ABox, AVec, ConstAlign};
-use serde::{Deserialize, Serialize};
+use crate::tape::Work;
+use column::Columns;
+use extras::ExtrasColumn;
 use std::collections::VecDeque;
+use std::ops::Range;
 
 /// The most rows that one operation covers. Its operands then stay in the first-level cache.
 pub const LANES: usize = 128;
@@ -26,6 +37,8 @@ pub struct Lanes<'a> {
     pub len: usize,
     /// For a shortened list, each row's position in the whole one.
     pub items: Option<&'a [u32]>,
+    /// For gathered pairs of agent and item, each one's agent.
+    pub owners: Option<&'a [u8; LANES]>,
 }
 
 impl<'a> Lanes<'a> {
@@ -34,13 +47,19 @@ impl<'a> Lanes<'a> {
         &self.data[column as usize * self.stride + self.start..][..self.len]
     }
 
+    /// The row of a lane's agent, along a page or along gathered pairs.
+    #[inline]
+    pub fn row(&self, lane: usize) -> usize {
+        self.owners.map_or(lane, |owners| owners[lane].into())
+    }
+
     #[inline]
     pub fn item(&self, lane: usize) -> u32 {
         self.items.map_or((self.start + lane) as u32, |items| items[self.start + lane])
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Page {
     /// The index of its agents' plan.
     pub plan_index: usize,
@@ -49,54 +68,37 @@ pub struct Page {
     pub is_run: bool,
     /// False only if no agent has a retry or an unreported ticket.
     pub has_pending: bool,
+    /// The rows that a call for some agents has yet to come to.
+    pub wanted: Rows,
+    /// Every agent's index is within it.
+    indexes: Range<usize>,
     stride: usize,
     numbers: Columns<f64>,
     words: Columns<u64>,
-    senses: usize,
-    lists: Vec<List>,
-    extras: Vec<Option<Box<Extras>>>,
+    senses: Vec<SenseTable>,
+    extras: ExtrasColumn,
 }
 
-/// Aligned, so that no vector of a full page straddles two cache lines.
-type Columns<T> = ABox<[T], ConstAlign<64>>;
+clone_by_fields!(Page {
+    plan_index,
+    agents,
+    is_run,
+    has_pending,
+    wanted,
+    indexes,
+    stride,
+    numbers,
+    words,
+    senses,
+    extras,
+});
 
-fn zeroes<T: Clone + Default>(len: usize) -> Columns<T> {
-    AVec::from_iter(64, std::iter::repeat_n(T::default(), len)).into_boxed_slice()
-}
-
-/// What few agents have. It goes by name, so a reload leaves it alone.
-#[derive(Clone, Debug, Default)]
-pub struct Extras {
-    pub retries: Vec<Retry>,
-    /// Choices that ended between decisions, with their entries.
-    pub ended: Vec<(String, Ticket)>,
-    pub dormant: NamedState,
-    pub frozen: Option<Frozen>,
-    pub history: VecDeque<EventRecord>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Retry {
-    /// The motive or sequence.
-    pub name: String,
-    pub targets: Vec<u64>,
-    pub until: u64,
-}
-
-/// What an agent was, while its archetype is gone.
-#[derive(Clone, Debug)]
-pub struct Frozen {
-    pub archetype: String,
-    pub default_entry: Option<String>,
-}
-
-/// What one event did to the tanks.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct EventRecord {
-    pub event: String,
-    pub clock: u64,
-    pub amount: f64,
-    pub added: Vec<(String, f64)>,
+/// A row's columns, to put back if a call is refused.
+#[derive(Default)]
+pub struct RowCopy {
+    numbers: Vec<f64>,
+    words: Vec<u64>,
+    history: VecDeque<EventRecord>,
 }
 
 impl Page {
@@ -108,13 +110,35 @@ impl Page {
             agents: Vec::with_capacity(capacity),
             is_run: true,
             has_pending: false,
+            wanted: Rows::NONE,
+            indexes: 0..0,
             stride,
-            numbers: zeroes(layout.numbers as usize * stride),
-            words: zeroes(layout.words as usize * stride),
-            senses: layout.lists,
-            lists: vec![List::default(); layout.lists * capacity],
-            extras: vec![None; capacity],
+            numbers: Columns::new(layout.numbers, stride),
+            words: Columns::new(layout.words, stride),
+            senses: vec![SenseTable::default(); layout.lists],
+            extras: ExtrasColumn::default(),
         }
+    }
+
+    /// A page of one agent, whose columns are all 0.
+    pub fn of(agent: Agent, plan_index: usize, layout: &Layout) -> Page {
+        let mut page = Page::new(plan_index, layout, 1);
+        page.agents.push(agent);
+        page.note_indexes();
+        page
+    }
+
+    /// Empties it, to take copies of another plan's agents. Its columns keep what they had.
+    pub fn reuse(&mut self, plan_index: usize, layout: &Layout) {
+        if self.numbers.count() < layout.numbers {
+            self.numbers = Columns::new(layout.numbers, self.stride);
+        }
+        if self.words.count() < layout.words {
+            self.words = Columns::new(layout.words, self.stride);
+        }
+        self.plan_index = plan_index;
+        self.agents.clear();
+        self.senses.iter_mut().for_each(SenseTable::clear);
     }
 
     /// An empty page for the same agents under another layout. Their extras go with them.
@@ -123,6 +147,7 @@ impl Page {
             agents: self.agents.clone(),
             extras: std::mem::take(&mut self.extras),
             is_run: self.is_run,
+            indexes: self.indexes(),
             has_pending: self.has_pending,
             ..Page::new(plan_index, layout, self.stride.min(LANES))
         }
@@ -135,7 +160,13 @@ impl Page {
 
     #[inline]
     pub fn lanes(&self) -> Lanes<'_> {
-        Lanes { data: &self.numbers, stride: self.stride, start: 0, len: self.len(), items: None }
+        Lanes {
+            data: &self.numbers,
+            stride: self.stride,
+            start: 0,
+            len: self.len(),
+            ..Lanes::default()
+        }
     }
 
     #[inline(always)]
@@ -180,18 +211,35 @@ impl Page {
         &mut self.words[span]
     }
 
-    /// A number column for writing, beside the agents.
+    /// A column, and whatever lies after it, for loops of a fixed length. A page of one has none.
     #[inline]
-    pub fn numbers_and_agents(&mut self, column: u32) -> (&mut [f64], &[Agent]) {
-        let span = self.span(column);
-        (&mut self.numbers[span], &self.agents)
+    pub fn whole_numbers(&self, column: u32) -> &[f64; LANES] {
+        self.numbers.whole(column as usize * self.stride)
     }
 
-    /// Several word columns at once, if they all differ.
     #[inline]
-    pub fn word_columns<const N: usize>(&mut self, columns: [u32; N]) -> Option<[&mut [u64]; N]> {
-        let spans = columns.map(|column| self.span(column));
-        self.words.get_disjoint_mut(spans).ok()
+    pub fn whole_numbers_mut(&mut self, column: u32) -> &mut [f64; LANES] {
+        self.numbers.whole_mut(column as usize * self.stride)
+    }
+
+    #[inline]
+    pub fn whole_words(&self, column: u32) -> &[u64; LANES] {
+        self.words.whole(column as usize * self.stride)
+    }
+
+    #[inline]
+    pub fn whole_words_mut(&mut self, column: u32) -> &mut [u64; LANES] {
+        self.words.whole_mut(column as usize * self.stride)
+    }
+
+    #[inline]
+    pub fn indexes(&self) -> Range<usize> {
+        self.indexes.clone()
+    }
+
+    #[inline]
+    pub fn take_wanted(&mut self) -> Rows {
+        std::mem::take(&mut self.wanted)
     }
 
     #[inline]
@@ -209,55 +257,110 @@ impl Page {
     }
 
     #[inline]
-    pub fn list(&self, sense: usize, row: usize) -> &List {
-        &self.lists[row * self.senses + sense]
+    pub fn list(&self, sense: usize, row: usize) -> List<'_> {
+        self.senses[sense].list(row)
     }
 
     #[inline]
-    pub fn list_mut(&mut self, sense: usize, row: usize) -> &mut List {
-        &mut self.lists[row * self.senses + sense]
+    pub fn sense(&self, sense: usize) -> &SenseTable {
+        &self.senses[sense]
+    }
+
+    #[inline]
+    pub fn sense_mut(&mut self, sense: usize) -> &mut SenseTable {
+        &mut self.senses[sense]
+    }
+
+    #[inline]
+    pub fn sense_and_agents(&mut self, sense: usize) -> (&mut SenseTable, &[Agent]) {
+        (&mut self.senses[sense], &self.agents)
+    }
+
+    /// The rows whose lists are so long that this work could pass the limit.
+    #[inline]
+    pub fn over_limit(&self, work: Work, limit: u64) -> Rows {
+        let longest = self.senses.iter().map(SenseTable::longest).max();
+        if work.fits(longest.unwrap_or(0), limit) {
+            return Rows::NONE;
+        }
+        Rows::first(self.len()).filter(|row| {
+            let longest = self.senses.iter().map(|table| table.span(row).len()).max();
+            !work.fits(longest.unwrap_or(0), limit)
+        })
     }
 
     #[inline]
     pub fn extras(&self, row: usize) -> Option<&Extras> {
-        self.extras[row].as_deref()
+        self.extras.get(row)
     }
 
-    /// Whether the agent has a retry or an unreported ticket.
     #[inline]
-    pub fn is_pending(&self, row: usize) -> bool {
-        self.has_pending && self.extras(row).is_some_and(Extras::has_pending)
+    pub fn rows_with(&self, test: impl Fn(&Extras) -> bool) -> Rows {
+        self.extras.present().filter(|row| self.extras(row).is_some_and(&test))
     }
 
     #[inline]
     pub fn existing_extras(&mut self, row: usize) -> Option<&mut Extras> {
-        self.extras[row].as_deref_mut()
+        self.extras.get_mut(row)
     }
 
     pub fn extras_mut(&mut self, row: usize) -> &mut Extras {
-        self.extras[row].get_or_insert_default()
+        self.extras.get_or_insert(row, self.agents.len())
+    }
+
+    /// Of these rows, those with a retry running, and those with a ticket to report.
+    #[inline]
+    pub fn pending(&mut self, rows: Rows) -> (Rows, Rows) {
+        if !self.has_pending {
+            return (Rows::NONE, Rows::NONE);
+        }
+        (rows & self.extras.present()).iter().for_each(|row| self.expire_retries(row));
+        let retrying = self.rows_with(|extras| !extras.retries.is_empty());
+        let unreported = self.rows_with(|extras| !extras.ended.is_empty());
+        self.has_pending = !(retrying | unreported).is_empty();
+        (rows & retrying, rows & unreported)
+    }
+
+    #[inline]
+    pub fn expire_retries(&mut self, row: usize) {
+        let clock = self.word(layout::CLOCK, row);
+        if let Some(extras) = self.extras.get_mut(row) {
+            extras.retries.expire(clock);
+            self.extras.drop_if_empty(row);
+        }
     }
 
     pub fn keep_dormant(&mut self, row: usize, state: NamedState) {
         if !state.is_empty() {
             self.extras_mut(row).dormant = state;
         }
-        self.extras[row].take_if(|extras| {
-            !extras.has_pending()
-                && extras.dormant.is_empty()
-                && extras.frozen.is_none()
-                && extras.history.is_empty()
-        });
+        self.extras.drop_if_empty(row);
     }
 
     /// A page of this one agent.
     pub fn snapshot(&self, row: usize, layout: &Layout) -> Page {
-        let mut copy = Page::new(self.plan_index, layout, 1);
-        copy.agents.push(self.agents[row]);
-        copy.copy_columns(0, self, row);
-        copy.lists.clone_from_slice(&self.lists[row * self.senses..][..self.senses]);
-        copy.extras[0].clone_from(&self.extras[row]);
+        let mut copy = Page::of(self.agents[row], self.plan_index, layout);
+        copy.copy_row(0, self, row);
+        copy.extras.put(0, self.extras(row).cloned().map(Box::new));
         copy
+    }
+
+    /// Keeps all that a reaction can change.
+    pub fn copy_out(&self, row: usize, copy: &mut RowCopy) {
+        copy.numbers.clear();
+        copy.numbers.extend((0..self.numbers.count()).map(|column| self.number(column, row)));
+        copy.words.clear();
+        copy.words.extend((0..self.words.count()).map(|column| self.word(column, row)));
+        copy.history.clear();
+        copy.history.extend(self.extras(row).into_iter().flat_map(|own| &own.history).cloned());
+    }
+
+    pub fn copy_back(&mut self, row: usize, copy: &mut RowCopy) {
+        (0..).zip(&copy.numbers).for_each(|(column, number)| self.set_number(column, row, *number));
+        (0..).zip(&copy.words).for_each(|(column, word)| self.set_word(column, row, *word));
+        if let Some(extras) = self.existing_extras(row) {
+            extras.history = std::mem::take(&mut copy.history);
+        }
     }
 
     /// Appends the last agent of another page with the same layout.
@@ -277,7 +380,8 @@ impl Page {
         if let Some(agent) = from.agents.pop() {
             self.agents[row] = agent;
             self.take_row(row, from, from.len());
-            self.is_run = self.agents.is_sorted_by(|a, b| a.index + 1 == b.index);
+            self.note_indexes();
+            from.note_indexes();
         }
     }
 
@@ -288,33 +392,34 @@ impl Page {
         alone
     }
 
-    fn take_row(&mut self, row: usize, from: &mut Page, from_row: usize) {
-        self.copy_columns(row, from, from_row);
-        for sense in 0..self.senses {
-            *self.list_mut(sense, row) = std::mem::take(from.list_mut(sense, from_row));
-        }
-        self.extras[row] = from.extras[from_row].take();
+    fn note_indexes(&mut self) {
+        let indexes = self.agents.iter().map(|agent| agent.index());
+        self.indexes = indexes.clone().min().unwrap_or(0)..indexes.max().map_or(0, |last| last + 1);
+        self.is_run = self.agents.is_sorted_by(|a, b| a.index + 1 == b.index);
     }
 
-    fn copy_columns(&mut self, row: usize, from: &Page, from_row: usize) {
-        for column in 0..(self.numbers.len() / self.stride) as u32 {
+    fn take_row(&mut self, row: usize, from: &mut Page, from_row: usize) {
+        self.copy_row(row, from, from_row);
+        from.senses.iter_mut().for_each(|table| _ = table.replace(from_row, 0, 0));
+        self.extras.put(row, from.extras.take(from_row));
+    }
+
+    fn copy_row(&mut self, row: usize, from: &Page, from_row: usize) {
+        for column in 0..self.numbers.count() {
             self.set_number(column, row, from.number(column, from_row));
         }
-        for column in 0..(self.words.len() / self.stride) as u32 {
+        for column in 0..self.words.count() {
             self.set_word(column, row, from.word(column, from_row));
+        }
+        for (table, source) in self.senses.iter_mut().zip(&from.senses) {
+            table.copy(row, source, from_row);
         }
         self.has_pending |= from.has_pending;
     }
 
     #[inline(always)]
-    fn span(&self, column: u32) -> std::ops::Range<usize> {
+    fn span(&self, column: u32) -> Range<usize> {
         let start = column as usize * self.stride;
         start..start + self.len()
-    }
-}
-
-impl Extras {
-    pub fn has_pending(&self) -> bool {
-        !(self.retries.is_empty() && self.ended.is_empty())
     }
 }

@@ -2,6 +2,7 @@
 
 use super::nest::Scoring;
 use super::{Builder, Check, Condition, Effect, Formula};
+use crate::dice;
 use crate::error::{Limit, Result, damaged, fail, pick};
 use crate::graph::Function::*;
 use crate::graph::{Binder, Graph, Scope, Situation, Typed, Val};
@@ -29,6 +30,8 @@ pub struct MotivePlan {
 #[derive(Debug, Default)]
 pub struct Bundle {
     pub name: Arc<str>,
+    /// The hash of its name.
+    pub key: u64,
     pub steps: Vec<StepPlan>,
     /// The steps' motives, each once.
     pub motives: Vec<u32>,
@@ -48,13 +51,15 @@ pub struct Bundle {
     pub outcome: Routine,
     /// Gives everything that an explanation shows.
     pub detail: Routine,
-    scoring: OnceLock<Scoring>,
+    pub(super) scoring: OnceLock<Scoring>,
 }
 
 #[derive(Debug)]
 pub struct StepPlan {
     pub motive: u32,
     pub name: Arc<str>,
+    /// The hash of its name.
+    pub key: u64,
     /// Its share of the bundle's binders.
     pub targets: std::ops::Range<usize>,
     pub conditions: Vec<Condition>,
@@ -167,6 +172,7 @@ impl Builder<'_> {
 
         let names: Vec<&str> = bundle.steps.iter().map(|step| &*step.name).collect();
         bundle.name = names.join(" then ").into();
+        bundle.key = dice::hash(&bundle.name);
         if bundle.binders.len() <= usize::from(steps.len() == 1) {
             bundle.gates = Some([0, 1].map(|variables| {
                 let tests = bundle.tests.iter().filter(|test| test.1.len() == variables);
@@ -285,6 +291,7 @@ impl Builder<'_> {
         let (name, parts) = (motive.name.as_str().into(), [product, sum]);
         Ok(StepPlan {
             motive: index,
+            key: dice::hash(&motive.name),
             name,
             targets,
             conditions,

@@ -1,7 +1,6 @@
 //! Groups, their members, and entries.
 
-use super::{Builder, Bundle, Check};
-use crate::decide::BatchPlan;
+use super::{BatchPlan, Builder, Bundle, Check, Plan};
 use crate::dice;
 use crate::error::{Result, damaged};
 use crate::graph::{Function, Graph, Val};
@@ -10,8 +9,12 @@ use crate::ir::{self, Choice, Floor, PlaceId};
 use crate::layout::{EntryLayout, distinct};
 use crate::tape::Routine;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
+
+/// The members taken, from the entry's group down to a motive or sequence that does actions.
+pub type Path = SmallVec<[u32; 8]>;
 
 #[derive(Debug)]
 pub struct GroupPlan {
@@ -200,5 +203,37 @@ impl Builder<'_> {
             }
         });
         Ok(plans.collect())
+    }
+}
+
+impl Plan {
+    pub fn is_fallback(&self, member: u32) -> bool {
+        self.groups[self.member(member).group as usize].fallback == Some(member)
+    }
+
+    /// The senses of a member's targets.
+    pub fn senses(&self, member: u32) -> impl Iterator<Item = usize> {
+        self.bundle(member)
+            .into_iter()
+            .flat_map(|bundle| &bundle.binders)
+            .map(|binder| self.graph.sense(*binder))
+    }
+
+    /// Follows members' names, each with whether it was the fallback, down to an action.
+    pub fn find_path<'a>(
+        &self,
+        root: u32,
+        route: impl Iterator<Item = (&'a str, bool)>,
+    ) -> Option<Path> {
+        let (mut path, mut group) = (Path::new(), Some(root));
+        for (name, was_fallback) in route {
+            let members = self.groups[group? as usize]
+                .with_fallback()
+                .filter(|member| &*self.member(*member).name == name);
+            let member = members.min_by_key(|member| self.is_fallback(*member) != was_fallback)?;
+            group = self.member(member).child;
+            path.push(member);
+        }
+        group.is_none().then_some(path)
     }
 }

@@ -1,16 +1,20 @@
 //! An archetype made ready to run. Building it is also what validates the IR.
 
+mod batch;
 mod bundle;
 mod condition;
+mod footprint;
 mod group;
 mod heir;
 mod nest;
 mod reaction;
 mod tank;
 
+pub use batch::{BatchGroup, BatchPlan, Offer, Order, Targeted, Transition};
 pub use bundle::{Bundle, MotivePlan, StepPlan};
 pub use condition::Condition;
-pub use group::{EntryPlan, GroupPlan, Keep, Member, Rule};
+pub use footprint::Footprint;
+pub use group::{EntryPlan, GroupPlan, Keep, Member, Path, Rule};
 pub use heir::Heirs;
 pub use nest::{Nest, Stage};
 pub use reaction::{Effect, EventPlan};

@@ -5,7 +5,7 @@ use crate::error::{Result, pick};
 use crate::graph::Function::*;
 use crate::graph::{Graph, Read, Val};
 use crate::ir::Decay;
-use crate::tape::Routine;
+use crate::tape::{Routine, Survey, Work};
 
 #[derive(Debug)]
 pub struct Tanks {
@@ -15,6 +15,8 @@ pub struct Tanks {
     pub checks: Vec<Check>,
     /// Gives `moving`'s levels, then the checks.
     pub step: Routine,
+    /// What a step can cost, if it loops over a sense. The work limit stops nothing else.
+    pub work: Option<Work>,
 }
 
 #[derive(Debug)]
@@ -65,7 +67,10 @@ impl Builder<'_> {
             starts.push(Start { level, checks, routine });
         }
         let outputs = moving.iter().map(|tank| tank.1).chain(checks.iter().map(|check| check.0));
-        Ok(Tanks { step: Routine::new(outputs), starts, moving, checks })
+        let (step, graph) = (Routine::new(outputs), &self.inliner.graph);
+        let has_fold = step.outputs().iter().any(|output| graph.info(*output).folds);
+        let work = has_fold.then(|| Survey::new(graph).once(step.outputs()));
+        Ok(Tanks { step, work, starts, moving, checks })
     }
 
     /// Each tank's own `fill`, plus the flows of the motives that are current.

@@ -44,7 +44,7 @@ impl StoredAgent {
     }
 
     pub fn of(program: &Compiled, scene: &Scene<'_>) -> StoredAgent {
-        let Extras { mut retries, ended, dormant: mut state, frozen, history } =
+        let Extras { retries, ended, dormant: mut state, frozen, history } =
             scene.page.extras(scene.row).cloned().unwrap_or_default();
         slots(program, scene.plan).for_each(|slot| slot.stow(program, scene, &mut state));
         let Frozen { archetype, default_entry } = frozen.unwrap_or_else(|| Frozen {
@@ -57,7 +57,7 @@ impl StoredAgent {
         });
         let [seed, clock, tickets] =
             [layout::SEED, layout::CLOCK, layout::TICKETS].map(|column| scene.word(column));
-        retries.retain(|retry| retry.until > clock);
+        let retries = retries.stored(clock);
         let key = scene.page.agents[scene.row].key;
         StoredAgent {
             key,
@@ -86,11 +86,10 @@ impl StoredAgent {
         let Archetype { plan: plan_index, heir } =
             *program.by_name.get(&archetype).unwrap_or(&frozen);
         let plan = &program.plans[plan_index];
-        let mut page = Page::new(plan_index, &plan.layout, 1);
-        page.agents.push(agent);
+        let mut page = Page::of(agent, plan_index, &plan.layout);
         let frozen = plan.frozen.then_some(Frozen { archetype, default_entry });
         let extras = Extras {
-            retries,
+            retries: retries.into(),
             ended,
             dormant: NamedState::default(),
             frozen,

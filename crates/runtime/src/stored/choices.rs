@@ -1,12 +1,12 @@
 //! Current choices by name, and what becomes of one that the program no longer has.
 
-use crate::agent::{Actor, Path};
+use crate::agent::Actor;
 use crate::eval::Scene;
 use crate::handle::{Sense, Ticket};
 use crate::ir::Does;
 use crate::layout::CLOCK;
 use crate::named::{NamedState, StoredChoice, StoredEntry, StoredMember};
-use crate::plan::{EntryPlan, Plan};
+use crate::plan::{EntryPlan, Path};
 use crate::program::Compiled;
 use crate::time::NEVER;
 
@@ -136,36 +136,4 @@ pub fn actions(
             Does::Group(_) => None,
         }
     })
-}
-
-impl Plan {
-    pub fn is_fallback(&self, member: u32) -> bool {
-        self.groups[self.member(member).group as usize].fallback == Some(member)
-    }
-
-    /// The senses of a member's targets.
-    pub fn senses(&self, member: u32) -> impl Iterator<Item = usize> {
-        self.bundle(member)
-            .into_iter()
-            .flat_map(|bundle| &bundle.binders)
-            .map(|binder| self.graph.sense(*binder))
-    }
-
-    /// Follows members' names, each with whether it was the fallback, down to an action.
-    pub fn find_path<'a>(
-        &self,
-        root: u32,
-        route: impl Iterator<Item = (&'a str, bool)>,
-    ) -> Option<Path> {
-        let (mut path, mut group) = (Path::new(), Some(root));
-        for (name, was_fallback) in route {
-            let members = self.groups[group? as usize]
-                .with_fallback()
-                .filter(|member| &*self.member(*member).name == name);
-            let member = members.min_by_key(|member| self.is_fallback(*member) != was_fallback)?;
-            group = self.member(member).child;
-            path.push(member);
-        }
-        group.is_none().then_some(path)
-    }
 }

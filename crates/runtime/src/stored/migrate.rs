@@ -136,9 +136,7 @@ impl<'a> Migration<'a> {
                 }
             }
             (StateSlot::Sense(was), StateSlot::Sense(sense)) => {
-                (0..page.len()).for_each(|row| {
-                    std::mem::swap(page.list_mut(sense, row), from.list_mut(was, row))
-                });
+                std::mem::swap(page.sense_mut(sense), from.sense_mut(was))
             }
             (StateSlot::Since(was), StateSlot::Since(event)) => {
                 words.push((layout::since(was), layout::since(event)))

@@ -11,7 +11,7 @@ mod slot;
 mod version_1;
 
 pub use crate::named::{
-    Datum, NamedState, Role, StoredList, StoredValue, Values, restore_value, stow_value,
+    Datum, NamedState, Role, StoredValue, Values, restore_value, stow_value,
 };
 pub use agent::StoredAgent;
 pub use changes::Changes;

@@ -4,7 +4,7 @@ use crate::agent::Actor;
 use crate::eval::Scene;
 use crate::layout::{self, SensePlan};
 use crate::named::{Datum, Fit, NamedState, Role, restore_value, stow_value};
-use crate::page::List;
+use crate::page::{List, SenseTable};
 use crate::plan::Plan;
 use crate::program::Compiled;
 use crate::time::NEVER;
@@ -99,7 +99,8 @@ impl StateSlot {
             }
             StateSlot::Sense(index) => restore_list(
                 &vocabulary.senses[index],
-                actor.page.list_mut(index, actor.row),
+                actor.page.sense_mut(index),
+                actor.row,
                 state,
             ),
             StateSlot::Since(event) => {
@@ -117,7 +118,7 @@ impl StateSlot {
     }
 }
 
-fn stow_list(sense: &SensePlan, list: &List, state: &mut NamedState) {
+fn stow_list(sense: &SensePlan, list: List<'_>, state: &mut NamedState) {
     if list.len() == 0 {
         return;
     }
@@ -133,11 +134,11 @@ fn stow_list(sense: &SensePlan, list: &List, state: &mut NamedState) {
     }
 }
 
-fn restore_list(sense: &SensePlan, list: &mut List, state: &mut NamedState) {
+fn restore_list(sense: &SensePlan, table: &mut SenseTable, row: usize, state: &mut NamedState) {
     let Some(stored) = state.senses.get_mut(&sense.name) else { return };
     let len = stored.ids.len();
-    let data = list.reset(len, sense.width);
-    data.iter_mut().zip(&stored.ids).for_each(|(bits, id)| *bits = f64::from_bits(*id));
+    let mut room = table.replace(row, len, sense.width);
+    room.column(0).iter_mut().zip(&stored.ids).for_each(|(bits, id)| *bits = f64::from_bits(*id));
     for field in &sense.fields {
         let column = stored.fields.get(&field.name);
         let mut is_dormant = false;
@@ -145,10 +146,7 @@ fn restore_list(sense: &SensePlan, list: &mut List, state: &mut NamedState) {
             let fit = column.and_then(|column| column.get(item)).map(|datum| datum.fit(field));
             is_dormant |= matches!(fit, Some(Fit::Dormant));
             let parts = if let Some(Fit::Fits(parts)) = fit { parts } else { field.default };
-            field
-                .columns()
-                .zip(parts)
-                .for_each(|(column, part)| data[column as usize * len + item] = part);
+            field.columns().zip(parts).for_each(|(column, part)| room.column(column)[item] = part);
         }
         if !is_dormant {
             stored.fields.remove(&field.name);

@@ -1,12 +1,15 @@
 //! Orders graph values into tapes, and gives the columnar ones registers.
 
 mod operation;
+mod work;
 
 pub use operation::{Run, Term, WideOperation};
+pub use work::{Survey, Work};
 
 use crate::graph::{Binder, Def, Fold, Function, Graph, Read, Val, Varies};
 use operation::{Operation, regroup};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 #[derive(Debug, Default)]
@@ -40,6 +43,32 @@ pub enum Step {
     WideCurve(u32, u32, Source),
     /// A result for each lane, from a body that runs once for each item.
     WideFold(u32, Box<Loop>),
+    /// A result for each lane, from a body that runs along the items of all the lanes' agents.
+    PairFold(u32, Box<PairFold>),
+}
+
+#[derive(Debug)]
+pub struct PairFold {
+    pub fold: Fold,
+    pub pairs: PairLoop,
+    /// A result that depends on no variable is kept for the rest of the page.
+    pub memo: Option<u32>,
+    /// Whether it needs another fold's result from outside its loop.
+    pub reads_a_fold: bool,
+}
+
+/// A tape that runs along pairs of an outer lane and an item of that lane's agent.
+#[derive(Debug)]
+pub struct PairLoop {
+    pub sense: usize,
+    /// The items' columns that it needs, in rising order.
+    pub fields: Vec<u32>,
+    /// The outer lanes' values that it needs, each with the register to spread it into.
+    pub given: Vec<(Source, u32)>,
+    pub tape: Tape,
+    pub outputs: Vec<Source>,
+    /// Whether it has a loop inside.
+    pub is_nested: bool,
 }
 
 #[derive(Debug)]
@@ -57,7 +86,7 @@ pub struct Loop {
 pub struct Routine {
     outputs: Vec<Val>,
     scalar: OnceLock<Tape>,
-    wide: OnceLock<Option<Wide>>,
+    wide: OnceLock<Wide>,
 }
 
 /// A tape that runs along a page of agents.
@@ -110,21 +139,18 @@ impl Routine {
             .get_or_init(|| Scheduler::new(graph, Lane::None, &self.outputs).tape(&self.outputs))
     }
 
-    pub fn wide(&self, graph: &Graph) -> Option<&Wide> {
-        self.wide.get_or_init(|| Wide::new(graph, &self.outputs)).as_ref()
+    #[inline]
+    pub fn wide(&self, graph: &Graph) -> &Wide {
+        self.wide.get_or_init(|| Wide::new(graph, &self.outputs))
     }
 }
 
 impl Wide {
-    /// What loops over a sense is computed agent by agent, and has no such tape.
-    fn new(graph: &Graph, outputs: &[Val]) -> Option<Wide> {
-        if outputs.iter().any(|output| graph.info(*output).folds) {
-            return None;
-        }
+    fn new(graph: &Graph, outputs: &[Val]) -> Wide {
         let mut scheduler = Scheduler::new(graph, Lane::Agents, outputs);
         let tape = scheduler.tape(outputs);
         let outputs = outputs.iter().map(|output| scheduler.source(*output)).collect();
-        Some(Wide { tape, outputs })
+        Wide { tape, outputs }
     }
 }
 
@@ -134,8 +160,8 @@ pub enum Lane {
     None,
     Agents,
     Items(Binder),
-    /// Whatever the caller has put in the registers.
-    Filled,
+    /// Outer lanes, each paired with each of its agent's items.
+    Pairs(Binder),
 }
 
 /// Makes a series of tapes, each of which may use what the earlier ones computed.
@@ -164,15 +190,33 @@ impl<'a> Scheduler<'a> {
         scheduler
     }
 
-    /// For a tape that reads nothing but `inputs`, which the caller puts in the first registers.
-    pub fn filled(graph: &'a Graph, outputs: &[Val], inputs: &[Val]) -> Scheduler<'a> {
-        let mut scheduler = Scheduler::new(graph, Lane::Filled, &[]);
-        for input in inputs {
-            let register = scheduler.register();
-            scheduler.placed.insert(*input, Source::Register(register));
+    /// A loop that gives `outputs` for each item. Its captures must have been scheduled.
+    pub fn pairs(&self, binder: Binder, outputs: &[Val]) -> PairLoop {
+        let graph = self.graph;
+        let mut inner = Scheduler::new(graph, Lane::Pairs(binder), &[]);
+        inner.registers = self.registers;
+        inner.free.clone_from(&self.free);
+        let given = graph.captures(outputs, binder).into_iter().map(|value| {
+            let register = inner.register();
+            inner.placed.insert(value, Source::Register(register));
+            (self.source(value), register)
+        });
+        let given = given.collect();
+        inner.count_readers(outputs);
+        let inside = graph.needed(outputs, |value| !graph.info(value).binders.contains(&binder));
+        let defs = || inside.iter().map(|value| graph.info(*value).def);
+        let fields = defs().filter_map(|def| match def {
+            Def::Read(Read::Field(_, column)) => Some(column),
+            _ => None,
+        });
+        PairLoop {
+            sense: graph.sense(binder),
+            fields: Vec::from_iter(fields.chain([0]).collect::<BTreeSet<u32>>()),
+            given,
+            tape: inner.tape(outputs),
+            outputs: outputs.iter().map(|output| inner.source(*output)).collect(),
+            is_nested: defs().any(|def| matches!(def, Def::Fold(..))),
         }
-        scheduler.count_readers(outputs);
-        scheduler
     }
 
     pub fn source(&self, value: Val) -> Source {
@@ -206,12 +250,14 @@ impl<'a> Scheduler<'a> {
         let info = self.graph.info(value);
         match (info.def, self.lane) {
             _ if info.varies != Varies::ByAgent => Some(Source::Scalar(value)),
-            (_, Lane::Filled) => self.placed.get(&value).copied(),
-            (Def::Read(Read::Number(column)), Lane::Agents) => Some(Source::Column(column)),
-            (Def::Read(Read::Number(_)), _) => Some(Source::Scalar(value)),
-            (Def::Read(Read::Field(binder, column)), lane) if lane == Lane::Items(binder) => {
+            (Def::Read(Read::Field(binder, column)), Lane::Items(own) | Lane::Pairs(own))
+                if binder == own =>
+            {
                 Some(Source::Column(column))
             }
+            (_, Lane::Pairs(_)) => self.placed.get(&value).copied(),
+            (Def::Read(Read::Number(column)), Lane::Agents) => Some(Source::Column(column)),
+            (Def::Read(Read::Number(_)), _) => Some(Source::Scalar(value)),
             _ => self.placed.get(&value).copied(),
         }
     }
@@ -261,7 +307,7 @@ impl<'a> Scheduler<'a> {
         let info = self.graph.info(value);
         let is_wide = match self.lane {
             Lane::None => false,
-            Lane::Agents | Lane::Filled => true,
+            Lane::Agents | Lane::Pairs(_) => true,
             Lane::Items(binder) => info.binders.contains(&binder),
         };
         if !is_wide {
@@ -281,8 +327,14 @@ impl<'a> Scheduler<'a> {
             }
             Def::Read(read) => Step::WideRead(out, read),
             Def::Curve(curve, x) => Step::WideCurve(out, curve, self.source(x)),
-            Def::Fold(fold, binder, body) => {
+            Def::Fold(fold, binder, body) if matches!(self.lane, Lane::Items(_)) => {
                 Step::WideFold(out, self.for_each_item(value, fold, binder, body))
+            }
+            Def::Fold(fold, binder, body) => {
+                let (graph, pairs) = (self.graph, self.pairs(binder, &[body]));
+                let memo = info.binders.is_empty().then(|| graph.memo(value));
+                let reads_a_fold = graph.operands(value).iter().any(|read| graph.info(*read).folds);
+                Step::PairFold(out, Box::new(PairFold { fold, pairs, memo, reads_a_fold }))
             }
             Def::Constant(_) => scalar_step(value, info.def),
         };

@@ -1,23 +1,14 @@
 //! Setting a value for every agent at once.
 
 use super::World;
-use super::context::CallContext;
+use super::context::{BadAgents, CallContext};
+use super::feed::{self, Feed, Picks};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Agent, Kind, Var};
 use crate::ir::{Range, Type};
-use crate::layout::Cell;
 use crate::math::confine;
-use crate::page::{Page, are_finite, copy_within_range};
+use crate::page::{LANES, Page, Rows};
 use crate::value::{Column, Value};
-use smallvec::SmallVec;
-
-/// A value for each index: a whole column, or one column of a table that is stored by rows.
-#[derive(Clone, Copy)]
-pub struct Feed<'a> {
-    pub values: Column<'a>,
-    pub stride: usize,
-    pub offset: usize,
-}
 
 /// Values for some of every agent's names.
 #[derive(Clone, Copy)]
@@ -25,9 +16,6 @@ pub enum Table<'a> {
     Columns(&'a [(Var, Column<'a>)]),
     Rows(&'a [Var], &'a [f64]),
 }
-
-/// Each name's values, with where one archetype stores them.
-type Places<'a> = SmallVec<[(Var, Feed<'a>, Option<(&'a Cell, Option<u32>)>); 32]>;
 
 /// Where the latest [`World::set_row`] found its names, since the next is likely to give the same.
 #[derive(Default)]
@@ -47,36 +35,40 @@ impl World {
 
     /// Several of [`World::set_column`] in one pass over the agents. This is the fastest way in.
     pub fn set_columns(&mut self, columns: &[(Var, Column<'_>)]) -> Result<()> {
-        self.set_table(Table::Columns(columns))
+        self.set_table(Table::Columns(columns), BadAgents::refuse()).map(drop)
+    }
+
+    /// [`World::set_columns`], except that an agent with a bad value doesn't stop the rest. It is
+    /// given none of the values, and is listed with the cause. An unknown name, or a column that is
+    /// too short or of the wrong type, still refuses the whole call.
+    pub fn set_columns_or_skip(
+        &mut self,
+        columns: &[(Var, Column<'_>)],
+    ) -> Result<Vec<(Agent, Error)>> {
+        self.set_table(Table::Columns(columns), BadAgents::skip())
     }
 
     /// Sets several numbers of every agent. `rows` has a row at each [`Agent::index`], with a number
     /// for each of `vars`.
     pub fn set_rows(&mut self, vars: &[Var], rows: &[f64]) -> Result<()> {
-        self.set_table(Table::Rows(vars, rows))
+        self.set_table(Table::Rows(vars, rows), BadAgents::refuse()).map(drop)
+    }
+
+    /// [`World::set_rows`], skipping and listing agents as [`World::set_columns_or_skip`] does.
+    pub fn set_rows_or_skip(&mut self, vars: &[Var], rows: &[f64]) -> Result<Vec<(Agent, Error)>> {
+        self.set_table(Table::Rows(vars, rows), BadAgents::skip())
     }
 
     /// Sets several numbers of one agent: one for each of `vars`.
     pub fn set_row(&mut self, agent: Agent, vars: &[Var], row: &[f64]) -> Result<()> {
-        if vars.len() != row.len() {
-            fail!(ErrorKind::BadValue, "there are {} numbers for {} names", row.len(), vars.len());
-        }
         let (mut context, page, at) = self.open(agent)?;
         context.set_row(page, at, vars, row)
     }
 
-    fn set_table(&mut self, table: Table<'_>) -> Result<()> {
+    fn set_table(&mut self, table: Table<'_>, mut bad: BadAgents) -> Result<Vec<(Agent, Error)>> {
         let (mut context, roster) = self.context();
-        // One pass over the whole arrays spares a gather for each page.
-        context.check_table(table, roster.pages(), table.is_sound(0..roster.slots.len()))?;
-        context.write_table(table, roster.pages_mut())
-    }
-}
-
-impl Feed<'_> {
-    #[inline]
-    pub fn at(self, index: usize) -> Value {
-        self.values.at(index * self.stride + self.offset)
+        context.check_table(table, roster.pages(), &mut bad)?;
+        context.write_table(table, roster.pages_mut(), bad)
     }
 }
 
@@ -88,70 +80,55 @@ impl<'a> Table<'a> {
             Table::Rows(vars, _) => vars.len(),
         };
         (0..width).map(move |offset| match self {
-            Table::Columns(columns) => {
-                (columns[offset].0, Feed { values: columns[offset].1, stride: 1, offset: 0 })
-            }
+            Table::Columns(columns) => (columns[offset].0, Feed::of(columns[offset].1)),
             Table::Rows(vars, rows) => {
                 (vars[offset], Feed { values: Column::Numbers(rows), stride: width, offset })
             }
         })
     }
 
-    /// Whether it has a finite number for everything at these indexes.
-    fn is_sound(self, indexes: std::ops::Range<usize>) -> bool {
-        match self {
-            Table::Columns(columns) => columns.iter().all(|(_, column)| {
-                matches!(column, Column::Numbers(all) if all.get(indexes.clone()).is_some_and(are_finite))
-            }),
-            Table::Rows(vars, rows) => rows.get(indexes.start * vars.len()..indexes.end * vars.len()).is_some_and(are_finite),
-        }
-    }
-
-    fn is_sound_for(self, page: &Page) -> bool {
-        let from = |agent: &Agent, count| self.is_sound(agent.index()..agent.index() + count);
-        if page.is_run {
-            from(&page.agents[0], page.len())
-        } else {
-            page.agents.iter().all(|agent| from(agent, 1))
-        }
+    /// Whether it reaches these indexes, and is finite there.
+    fn is_finite(self, indexes: std::ops::Range<usize>) -> bool {
+        // A feed of rows looks at the whole of each.
+        let distinct = if let Table::Rows(..) = self { 1 } else { usize::MAX };
+        self.feeds().take(distinct).all(|(_, feed)| feed.is_finite(indexes.clone()))
     }
 }
 
 impl CallContext<'_> {
-    /// `is_sound` says that the table is known to be long enough, and all finite numbers.
     pub fn check_table<'p>(
         &self,
         table: Table<'_>,
-        pages: impl Iterator<Item = &'p Page>,
-        is_sound: bool,
+        pages: impl Iterator<Item = &'p Page> + Clone,
+        bad: &mut BadAgents,
     ) -> Result<()> {
-        for (var, _) in table.feeds() {
-            let is_stored =
-                || self.program.plans.iter().any(|plan| self.program.stored(plan, var).is_some());
-            if !self.names.knows(var) {
-                return Err(self.names.unknown(Kind::Var, var));
-            }
-            if !(self.program.vocabulary.input_index.contains_key(&var)
-                || self.names.is_retired(var)
-                || is_stored())
-            {
-                fail!(
-                    ErrorKind::WrongType,
-                    "`{}` isn't an input, trait, tank or memory",
-                    self.names.name(var)
-                );
-            }
-        }
-        let (mut plan_index, mut takes_numbers) = (None, false);
+        table.feeds().try_for_each(|(var, _)| self.check_settable(var))?;
+        // One pass over the arrays spares a gather for each page.
+        let all = pages.clone().map(Page::indexes);
+        let all = all.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        let is_finite = table.is_finite(all.unwrap_or_default());
+        let (mut plan_index, mut is_plain) = (None, false);
         for page in pages {
+            let cells = || {
+                let stored = |(var, feed)| (feed, self.program.stored(self.plan(page), var));
+                table.feeds().map(stored)
+            };
             if plan_index.replace(page.plan_index) != Some(page.plan_index) {
-                let mut cells =
-                    table.feeds().filter_map(|(var, _)| self.program.stored(self.plan(page), var));
-                takes_numbers = cells.all(|(cell, _)| cell.ty == Type::Number);
+                is_plain = cells().all(|(feed, stored)| match stored {
+                    Some((cell, _)) => feed.has_type_for(cell) && !feed.depends_on_cell(),
+                    None => !matches!(feed.values, Column::Variants(_) | Column::Values(_)),
+                });
             }
-            if !(takes_numbers && (is_sound || table.is_sound_for(page))) {
-                (0..page.len()).try_for_each(|row| self.check_row(table, page, row))?;
+            let is_sound = |indexes: std::ops::Range<usize>| {
+                cells().all(|(feed, stored)| match stored {
+                    Some((cell, _)) => feed.suits(cell, indexes.clone()),
+                    None => feed.is_finite(indexes.clone()) && !feed.depends_on_cell(),
+                })
+            };
+            if (is_finite && is_plain) || (page.is_run && is_sound(page.indexes())) {
+                continue;
             }
+            (0..page.len()).try_for_each(|row| self.check_row(table, page, row, bad))?;
         }
         Ok(())
     }
@@ -162,58 +139,60 @@ impl CallContext<'_> {
         &mut self,
         table: Table<'_>,
         pages: impl Iterator<Item = &'p mut Page>,
-    ) -> Result<()> {
-        let (program, mut plan_index, mut places) = (self.program, None, Places::new());
+        mut bad: BadAgents,
+    ) -> Result<Vec<(Agent, Error)>> {
         for page in pages {
-            if plan_index.replace(page.plan_index) != Some(page.plan_index) {
-                let plan = self.plan(page);
-                places.clear();
-                places.extend(
-                    table.feeds().map(|(var, feed)| (var, feed, program.stored(plan, var))),
-                );
-            }
-            self.write_page(&places, page)?;
+            let skipped = bad.rows_of(page);
+            self.write_page(table, page, skipped)?;
         }
-        Ok(())
+        Ok(bad.into_list())
     }
 
     #[inline]
-    fn write_page(&mut self, places: &Places<'_>, page: &mut Page) -> Result<()> {
-        for &(var, feed, stored) in places {
-            match (stored, feed.values) {
-                (Some((cell, overwritten)), Column::Numbers(values))
-                    if self.scratch.events.is_none() =>
-                {
-                    let is_run = page.is_run;
-                    let (column, agents) = page.numbers_and_agents(cell.column);
-                    let values = &values[feed.offset..];
-                    match (is_run, feed.stride) {
-                        (true, 1) => {
-                            copy_within_range(column, &values[agents[0].index()..], cell.range)
-                        }
-                        _ => gather(column, agents, values, feed.stride, cell.range),
+    fn write_page(&mut self, table: Table<'_>, page: &mut Page, skipped: Rows) -> Result<()> {
+        let mut indexes = [0; LANES];
+        let picks = if page.is_run {
+            Picks::From(page.indexes().start)
+        } else {
+            indexes.iter_mut().zip(&page.agents).for_each(|(index, agent)| *index = agent.index);
+            Picks::Each(&indexes[..page.len()])
+        };
+        let is_plain = skipped.is_empty() && self.scratch.events.is_none();
+        // Writing may replace something that lies dormant.
+        let with_dormant = page.rows_with(|extras| !extras.dormant.values.is_empty());
+        for (var, feed) in table.feeds() {
+            let one_by_one = match self.program.stored(self.plan(page), var) {
+                Some((cell, overwritten)) if is_plain => {
+                    for (part, column) in cell.columns().enumerate() {
+                        feed::store(page.numbers_mut(column), cell, part, &feed, picks);
                     }
-                    overwritten
-                        .into_iter()
-                        .for_each(|overwritten| page.numbers_mut(overwritten).fill(1.0));
+                    if let Some(overwritten) = overwritten {
+                        page.numbers_mut(overwritten).fill(1.0);
+                    }
+                    with_dormant
                 }
-                (None, _) if !self.is_dormant(page, var) => {}
-                _ => (0..page.len()).try_for_each(|row| {
-                    self.set(page, row, var, feed.at(page.agents[row].index()))
-                })?,
+                None if !self.is_dormant(page, var) => Rows::NONE,
+                _ => Rows::first(page.len()) - skipped,
+            };
+            for row in one_by_one.iter() {
+                self.set(page, row, var, feed.at(page.agents[row].index()))?;
             }
         }
         Ok(())
     }
 
     #[inline]
-    fn set_row(
+    pub fn set_row(
         &mut self,
         page: &mut Page,
         row: usize,
         vars: &[Var],
         numbers: &[f64],
     ) -> Result<()> {
+        if vars.len() != numbers.len() {
+            let (given, wanted) = (numbers.len(), vars.len());
+            fail!(ErrorKind::BadValue, "there are {given} numbers for {wanted} names");
+        }
         let (plan, form) = (self.plan(page), &mut self.scratch.row_form);
         if form.plan_index != Some(page.plan_index) || form.vars != vars {
             let cells = vars.iter().map_while(|var| match self.program.stored(plan, *var) {
@@ -238,8 +217,29 @@ impl CallContext<'_> {
         pairs().try_for_each(|(var, value)| self.set(page, row, var, value))
     }
 
-    fn check_row(&self, table: Table<'_>, page: &Page, row: usize) -> Result<()> {
-        let (index, key) = (page.agents[row].index(), page.agents[row].key.0);
+    fn check_settable(&self, var: Var) -> Result<()> {
+        if !self.names.knows(var) {
+            return Err(self.names.unknown(Kind::Var, var));
+        }
+        let is_stored =
+            || self.program.plans.iter().any(|plan| self.program.stored(plan, var).is_some());
+        let is_input = self.program.vocabulary.input_index.contains_key(&var);
+        if !(is_input || self.names.is_retired(var) || is_stored()) {
+            let name = self.names.name(var);
+            fail!(ErrorKind::WrongType, "`{name}` isn't an input, trait, tank or memory");
+        }
+        Ok(())
+    }
+
+    fn check_row(
+        &self,
+        table: Table<'_>,
+        page: &Page,
+        row: usize,
+        bad: &mut BadAgents,
+    ) -> Result<()> {
+        let agent = page.agents[row];
+        let (index, key) = (agent.index(), agent.key.0);
         for (var, feed) in table.feeds() {
             if feed.values.len() < (index + 1) * feed.stride {
                 let given = feed.values.len();
@@ -248,19 +248,14 @@ impl CallContext<'_> {
                     "{given} values are too few: agent {key} has the index {index}"
                 );
             }
-            let has_it =
-                self.program.stored(self.plan(page), var).is_some() || self.is_dormant(page, var);
-            let checked = if has_it { self.check(page, row, var, feed.at(index)) } else { Ok(()) };
-            checked.map_err(|error| {
-                Error::new(error.kind(), format!("{error}, for agent {key} at index {index}"))
-            })?;
+            let stored = self.program.stored(self.plan(page), var);
+            if stored.is_none() && !self.is_dormant(page, var) {
+                continue;
+            }
+            if let Err(error) = self.check(page, row, var, feed.at(index)) {
+                bad.note(agent, error, stored.is_none_or(|(cell, _)| feed.has_type_for(cell)))?;
+            }
         }
         Ok(())
-    }
-}
-
-fn gather(column: &mut [f64], agents: &[Agent], values: &[f64], stride: usize, range: Range) {
-    for (number, agent) in column.iter_mut().zip(agents) {
-        *number = confine(values[agent.index() * stride], range.low, range.high);
     }
 }

@@ -3,14 +3,16 @@
 use super::bulk::RowForm;
 use super::events::WorldEvent;
 use super::names::Names;
+use super::sense_input::SenseScratch;
 use crate::agent::{Actor, Outcome};
 use crate::decide::{BatchScratch, Selector};
 use crate::decision::Decisions;
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Machine, Shared};
+use crate::handle::Agent;
 use crate::ir::Type;
 use crate::layout::Cell;
-use crate::page::Page;
+use crate::page::{Page, RowCopy, Rows};
 use crate::plan::Plan;
 use crate::program::Compiled;
 use crate::value::Value;
@@ -28,11 +30,12 @@ pub struct Scratch {
     pub machine: Machine,
     pub selector: Selector,
     pub outcome: Outcome,
-    pub scratch: BatchScratch,
+    pub batch: BatchScratch,
     pub decisions: Decisions,
-    pub ids: Vec<u64>,
-    pub values: Vec<Value>,
-    pub ranks: Vec<u32>,
+    /// Where a few agents from each of many pages are decided together.
+    pub gathered: Option<Page>,
+    pub senses: SenseScratch,
+    pub row_copy: RowCopy,
     pub row_form: RowForm,
     /// Those not yet dealt to followers, while there are any.
     pub events: Option<Vec<WorldEvent>>,
@@ -47,6 +50,12 @@ impl Clone for Scratch {
         clone.machine.faults.clone_from(&self.machine.faults);
         clone
     }
+
+    fn clone_from(&mut self, source: &Scratch) {
+        self.machine.faults.clone_from(&source.machine.faults);
+        self.machine.forget_shared();
+        self.events = None;
+    }
 }
 
 impl Scratch {
@@ -54,6 +63,7 @@ impl Scratch {
     pub fn forget_program(&mut self) {
         self.machine.forget_program();
         self.row_form = RowForm::default();
+        self.gathered = None;
     }
 }
 
@@ -80,6 +90,67 @@ impl<'a> CallContext<'a> {
         if let Some(events) = &mut self.scratch.events {
             events.push(call());
         }
+    }
+}
+
+/// What a bulk call does about an agent with a bad value.
+pub struct BadAgents {
+    skips: bool,
+    /// In the order of their pages and rows.
+    skipped: Vec<(Agent, Error)>,
+    /// How many of them [`BadAgents::rows_of`] has given.
+    given: usize,
+}
+
+impl BadAgents {
+    pub fn refuse() -> BadAgents {
+        BadAgents { skips: false, skipped: Vec::new(), given: 0 }
+    }
+
+    pub fn skip() -> BadAgents {
+        BadAgents { skips: true, ..BadAgents::refuse() }
+    }
+
+    /// `is_its_own` says that the fault lies with this agent's value, and not with the whole call.
+    #[cold]
+    pub fn note(&mut self, agent: Agent, error: Error, is_its_own: bool) -> crate::Result<()> {
+        let (key, index) = (agent.key.0, agent.index());
+        let error = Error::new(error.kind(), format!("{error}, for agent {key} at index {index}"));
+        self.note_as_it_is(agent, error, is_its_own)
+    }
+
+    #[cold]
+    pub fn note_as_it_is(
+        &mut self,
+        agent: Agent,
+        error: Error,
+        is_its_own: bool,
+    ) -> crate::Result<()> {
+        if !(self.skips && is_its_own) {
+            return Err(error);
+        }
+        if self.skipped.last().is_none_or(|(last, _)| *last != agent) {
+            self.skipped.push((agent, error));
+        }
+        Ok(())
+    }
+
+    /// The page's rows that are to be skipped. Pages must come in the order that they were checked.
+    #[inline]
+    pub fn rows_of(&mut self, page: &Page) -> Rows {
+        if self.given == self.skipped.len() {
+            return Rows::NONE;
+        }
+        Rows::first(page.len()).filter(|row| {
+            let is_next =
+                self.skipped.get(self.given).is_some_and(|next| next.0 == page.agents[row]);
+            self.given += usize::from(is_next);
+            is_next
+        })
+    }
+
+    pub fn into_list(self) -> Vec<(Agent, Error)> {
+        self.skipped
     }
 }
 

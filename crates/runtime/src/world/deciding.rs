@@ -1,15 +1,15 @@
-//! Deciding for one agent or a crowd, and ending choices.
+//! Deciding for one agent, and ending choices.
 
 use super::World;
 use super::context::{CallContext, Scratch};
 use super::events::WorldEvent;
 use crate::agent::{Actor, Ending};
-use crate::decide::{BatchPlan, Job, Selection};
+use crate::decide::Selection;
 use crate::decision::{Committed, Decision, Decisions, Steps};
 use crate::error::{ErrorKind, Result, fail};
 use crate::eval::Scene;
 use crate::handle::{Agent, Entry, Kind, Ticket};
-use crate::page::Page;
+use crate::page::{Page, Rows};
 use crate::stored::NamedState;
 
 impl World {
@@ -22,25 +22,7 @@ impl World {
     /// Decides one of the agent's entries: [`World::evaluate`] and [`World::commit`] in one.
     pub fn decide_in(&mut self, agent: Agent, entry: Entry) -> Result<Decision> {
         let (mut context, page, row) = self.open(agent)?;
-        // A decision is large, so the usual path builds it right where the caller wants it.
-        if context.scratch.events.is_none() {
-            return context.decide(page, row, entry);
-        }
-        let decided = context.decide(page, row, entry);
-        decided.inspect(|decision| {
-            context.log(|| WorldEvent::Decided {
-                entry,
-                decision: decision.clone(),
-                proposal: None,
-            })
-        })
-    }
-
-    /// Decides an entry for every agent that has it, exactly as each would decide alone. `out` is
-    /// cleared first.
-    pub fn decide_all(&mut self, entry: Entry, out: &mut Decisions) -> Result<()> {
-        let (mut context, roster) = self.context();
-        context.decide_pages(roster.pages_mut(), entry, out)
+        context.decide(page, row, entry)
     }
 
     /// The agent's entries, in the order of their declaration.
@@ -77,6 +59,17 @@ impl World {
 impl CallContext<'_> {
     #[inline]
     pub fn decide(&mut self, page: &mut Page, row: usize, entry: Entry) -> Result<Decision> {
+        // A decision is large, so the usual path builds it right where the caller wants it.
+        if self.scratch.events.is_none() {
+            return self.decide_unlogged(page, row, entry);
+        }
+        self.decide_unlogged(page, row, entry).inspect(|decision| {
+            self.log(|| WorldEvent::Decided { entry, decision: decision.clone(), proposal: None })
+        })
+    }
+
+    #[inline]
+    fn decide_unlogged(&mut self, page: &mut Page, row: usize, entry: Entry) -> Result<Decision> {
         let agent = page.agents[row];
         let Some(index) = self.plan(page).entry(entry) else {
             self.names.check_dormant_entry(
@@ -90,67 +83,9 @@ impl CallContext<'_> {
                 committed: self.decide_dormant(page, row, entry),
             });
         };
-        let (plan, machine) = (self.plan(page), &mut self.scratch.machine);
-        let batch = BatchPlan::of(plan, index, self.shared);
-        if let Some(decision) =
-            batch.and_then(|batch| batch.run_one(plan, self.shared, page, row, machine))
-        {
-            return Ok(decision);
-        }
         let committed = self.decide_row(page, row, index)?;
         let outcome = &self.scratch.outcome;
         Ok(Decision { agent, steps: outcome.steps.clone(), score: outcome.score, committed })
-    }
-
-    pub fn decide_pages<'p>(
-        &mut self,
-        pages: impl Iterator<Item = &'p mut Page>,
-        entry: Entry,
-        out: &mut Decisions,
-    ) -> Result<()> {
-        if entry != Entry::DEFAULT && !self.names.knows(entry) {
-            return Err(self.names.unknown(Kind::Entry, entry));
-        }
-        out.clear();
-        let (mut plan_index, mut shapes) = (None, 0);
-        for page in pages {
-            let plan = self.plan(page);
-            let Some(index) = plan.entry(entry) else {
-                self.decide_dormant_page(page, entry, out);
-                continue;
-            };
-            let Some(batch) = BatchPlan::of(plan, index, self.shared) else {
-                (0..page.len()).for_each(|row| self.decide_into(page, row, index, out));
-                continue;
-            };
-            if plan_index.replace(page.plan_index) != Some(page.plan_index) {
-                shapes = out.push_shapes(batch);
-            }
-            let Scratch { machine, scratch, .. } = &mut *self.scratch;
-            let (vocabulary, shared) = (&self.program.vocabulary, self.shared);
-            batch.run(Job { plan, vocabulary, shared, machine, scratch, shapes }, page, out);
-            let has_targets = plan.entries[index].layout.targets > 0;
-            let mut next = 0;
-            for row in self.scratch.scratch.results.left_rows() {
-                out.push_batch(&page.agents, next..row, &self.scratch.scratch.results, has_targets);
-                self.decide_into(page, row, index, out);
-                next = row + 1;
-            }
-            out.push_batch(
-                &page.agents,
-                next..page.len(),
-                &self.scratch.scratch.results,
-                has_targets,
-            );
-        }
-        if let Some(events) = &mut self.scratch.events {
-            events.extend(out.iter().map(|decision| WorldEvent::Decided {
-                entry,
-                decision: decision.into(),
-                proposal: None,
-            }));
-        }
-        Ok(())
     }
 
     pub fn end_ticket(
@@ -176,7 +111,7 @@ impl CallContext<'_> {
         entry.is_some_and(|entry| self.end(page, row, entry, ending).is_ok())
     }
 
-    fn end(&mut self, page: &mut Page, row: usize, entry: Entry, ending: Ending) -> Result<()> {
+    pub fn end(&mut self, page: &mut Page, row: usize, entry: Entry, ending: Ending) -> Result<()> {
         let (plan, vocabulary) = (self.plan(page), &self.program.vocabulary);
         if let Some(index) = plan.entry(entry) {
             self.actor(page, row).end(vocabulary, index, ending);
@@ -200,35 +135,29 @@ impl CallContext<'_> {
 
     /// Leaves the steps and score in the scratch's outcome.
     #[inline]
-    fn decide_row(&mut self, page: &mut Page, row: usize, index: usize) -> Result<Committed> {
+    pub fn decide_row(&mut self, page: &mut Page, row: usize, index: usize) -> Result<Committed> {
         let (plan, shared, vocabulary) = (self.plan(page), self.shared, &self.program.vocabulary);
-        let Scratch { machine, selector, outcome, .. } = &mut *self.scratch;
-        let mut before = None;
-        if (Scene { plan, shared, page, row }).is_over_limit(plan.entries[index].layout) {
-            before = Some(Box::new(page.snapshot(row, &plan.layout)));
-            Actor { plan, shared, page, row, machine }.end_at_limit(vocabulary, index);
+        let Scratch { machine, selector, outcome, row_copy, .. } = &mut *self.scratch;
+        let (entry, mut expired) = (plan.entries[index].layout, None);
+        if (Scene { plan, shared, page, row }).is_over_limit(entry) {
+            page.copy_out(row, row_copy);
+            expired = Some(Ticket(page.word(entry.ticket, row)));
+            Actor { plan, shared, page, row, machine }.end(vocabulary, index, Ending::Finished);
         }
         let mut selection =
             Selection { scene: Scene { plan, shared, page, row }, machine, selector };
         if let Err(error) = selection.evaluate(vocabulary, index, outcome) {
             // A refused decision changes nothing, so the choice hasn't ended after all.
-            before.iter_mut().for_each(|before| page.replace(row, before));
+            if expired.is_some() {
+                page.copy_back(row, row_copy);
+            }
             return Err(error.located(&self.program.ir));
         }
         machine.work = 0;
-        Ok(Actor { plan, shared, page, row, machine }.commit(vocabulary, index, outcome))
-    }
-
-    fn decide_into(&mut self, page: &mut Page, row: usize, index: usize, out: &mut Decisions) {
-        match self.decide_row(page, row, index) {
-            Ok(committed) => out.push(
-                page.agents[row],
-                &self.scratch.outcome.steps,
-                self.scratch.outcome.score,
-                &committed,
-            ),
-            Err(error) => out.push_error(page.agents[row], error),
-        }
+        let mut committed =
+            Actor { plan, shared, page, row, machine }.commit(vocabulary, index, outcome);
+        expired.into_iter().for_each(|ticket| committed.ended.push(ticket));
+        Ok(committed)
     }
 
     /// An agent whose entry or archetype is gone chooses nothing.
@@ -246,8 +175,14 @@ impl CallContext<'_> {
     }
 
     /// Of agents that lack the entry, only those that had it have anything to report.
-    fn decide_dormant_page(&mut self, page: &mut Page, entry: Entry, out: &mut Decisions) {
-        for row in 0..page.len() {
+    pub fn decide_dormant_rows(
+        &mut self,
+        page: &mut Page,
+        rows: Rows,
+        entry: Entry,
+        out: &mut Decisions,
+    ) {
+        for row in (rows & page.rows_with(|_| true)).iter() {
             let is_asked = |name: &String| entry == Entry::DEFAULT || Entry::named(name) == entry;
             let has_news = page
                 .extras(row)

@@ -2,8 +2,10 @@
 
 mod bulk;
 mod context;
+mod crowd;
 mod deciding;
 mod events;
+mod feed;
 mod inspecting;
 mod names;
 mod part;
@@ -23,10 +25,11 @@ pub use values::Tank;
 
 use crate::error::{Location, Result};
 use crate::eval::{Scene, Shared};
-use crate::handle::{Agent, Key, Seed};
+use crate::handle::{Agent, Key, Seed, Var};
 use crate::program::Program;
 use crate::stored::{StoredAgent, Values};
 use crate::time::{self, Dial};
+use crate::value::Value;
 use context::{CallContext, Scratch};
 use events::Followers;
 use names::Names;
@@ -37,8 +40,7 @@ use std::sync::Arc;
 /// Agents, their state, and the program that they run.
 ///
 /// The same seed and calls give the same bits on every platform. A clone carries on exactly as the
-/// original does, so it serves for rollback.
-#[derive(Clone)]
+/// original does, so it serves for rollback; `clone_from` reuses its memory.
 pub struct World {
     program: Program,
     seed: u64,
@@ -99,11 +101,28 @@ impl World {
 
     /// Adds an agent. No two living agents may have the same key.
     pub fn spawn(&mut self, archetype: &str, key: Key) -> Result<Agent> {
+        self.spawn_with(archetype, key, &[])
+    }
+
+    /// [`World::spawn`], with some of its traits, inputs, memories or tanks already set. The other
+    /// tanks' `start` sees them.
+    pub fn spawn_with(
+        &mut self,
+        archetype: &str,
+        key: Key,
+        values: &[(Var, Value)],
+    ) -> Result<Agent> {
         let found = self.program.0.archetype(archetype)?;
         let program = self.program.clone();
         let archetype = program.0.plans[found.plan].name_of(found.heir);
-        let agent = self.admit(StoredAgent::spawned(key, archetype, self.seed))?;
-        self.log(|| WorldEvent::Spawned { agent, archetype: archetype.into(), values: Vec::new() });
+        let mut stored = StoredAgent::spawned(key, archetype, self.seed);
+        stored.state.values = self.first_values(found, key, values)?;
+        let agent = self.admit(stored)?;
+        self.log(|| WorldEvent::Spawned {
+            agent,
+            archetype: archetype.into(),
+            values: values.to_vec(),
+        });
         Ok(agent)
     }
 
@@ -273,6 +292,57 @@ impl World {
     }
 }
 
+impl Clone for World {
+    fn clone(&self) -> World {
+        World {
+            program: self.program.clone(),
+            seed: self.seed,
+            shared: self.shared.clone(),
+            dormant: self.dormant.clone(),
+            roster: self.roster.clone(),
+            latest_clock: self.latest_clock,
+            names: self.names.clone(),
+            faults: self.faults.clone(),
+            scratch: self.scratch.clone(),
+            spares: self.spares.clone(),
+            unlogged_split: None,
+            followers: Followers::default(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &World) {
+        let World {
+            program,
+            seed,
+            shared,
+            dormant,
+            roster,
+            latest_clock,
+            names,
+            faults,
+            scratch,
+            spares,
+            unlogged_split,
+            followers,
+        } = self;
+        if !program.is(&source.program) {
+            spares.iter_mut().chain([&mut *scratch]).for_each(Scratch::forget_program);
+        }
+        program.clone_from(&source.program);
+        *seed = source.seed;
+        shared.clone_from(&source.shared);
+        dormant.clone_from(&source.dormant);
+        roster.clone_from(&source.roster);
+        *latest_clock = source.latest_clock;
+        names.clone_from(&source.names);
+        faults.clone_from(&source.faults);
+        scratch.clone_from(&source.scratch);
+        spares.clone_from(&source.spares);
+        *unlogged_split = None;
+        *followers = Followers::default();
+    }
+}
+
 impl std::fmt::Debug for World {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut world = f.debug_struct("World");
@@ -280,17 +350,5 @@ impl std::fmt::Debug for World {
             .field("program", &self.program)
             .field("agents", &self.agents().count())
             .finish_non_exhaustive()
-    }
-}
-
-impl<'a> Scene<'a> {
-    pub fn archetype(&self) -> &'a str {
-        let frozen = self.page.extras(self.row).and_then(|extras| extras.frozen.as_ref());
-        frozen.map_or(self.plan.name_of(self.heir()), |frozen| &frozen.archetype)
-    }
-
-    /// Which of its plan's heirs the agent is, or 0.
-    pub fn heir(&self) -> usize {
-        self.plan.layout.heir.map_or(0, |column| self.word(column) as usize)
     }
 }

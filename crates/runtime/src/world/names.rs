@@ -43,7 +43,7 @@ impl World {
     pub fn field(&self, sense: Sense, name: &str) -> Result<Field> {
         let (field, vocabulary) = (Field::named(&normalized(name)), &self.program.0.vocabulary);
         let plan = vocabulary.sense_index.get(&sense).map(|index| &vocabulary.senses[*index]);
-        if !(plan.is_some_and(|plan| plan.handles.contains(&field)) || self.names.is_retired(field))
+        if !(plan.is_some_and(|plan| plan.positions.contains_key(&field)) || self.names.is_retired(field))
         {
             fail!(
                 ErrorKind::UnknownName,
@@ -129,11 +129,11 @@ impl Names {
                 .vocabulary
                 .sense_index
                 .get(sense)
-                .map(|index| &new.vocabulary.senses[*index].handles);
-            let fields = old.vocabulary.senses[*index].handles.iter();
+                .map(|index| &new.vocabulary.senses[*index].positions);
+            let fields = old.vocabulary.senses[*index].positions.keys();
             self.retired.extend(
                 fields
-                    .filter(|field| !kept.is_some_and(|kept| kept.contains(field)))
+                    .filter(|field| !kept.is_some_and(|kept| kept.contains_key(field)))
                     .map(|field| field.0),
             );
         }

@@ -2,15 +2,17 @@
 
 use super::World;
 use super::bulk::Table;
-use super::context::{CallContext, Scratch};
+use super::context::{BadAgents, CallContext, Scratch};
 use super::names::Names;
 use super::roster::Slot;
+use super::values::{Reader, USUAL_AMOUNT};
 use crate::agent::Ending;
-use crate::decision::Decisions;
+use crate::decision::{Decision, Decisions};
 use crate::error::{Error, ErrorKind, Result, fail};
-use crate::eval::Shared;
+use crate::eval::{Scene, Shared};
 use crate::handle::{Agent, Entry, Event, Field, Sense, Ticket, Var};
-use crate::page::Page;
+use crate::named::Values;
+use crate::page::{Page, Rows};
 use crate::program::Compiled;
 use crate::value::{Column, Value};
 use std::ops::Range;
@@ -23,6 +25,7 @@ use std::ops::Range;
 pub struct Part<'a> {
     program: &'a Compiled,
     names: &'a Names,
+    dormant: &'a Values,
     slots: &'a [Slot],
     /// Each page, under its plan's index and its number there, in that order.
     pages: Vec<Numbered<'a>>,
@@ -68,6 +71,7 @@ impl World {
             Part {
                 program: &self.program.0,
                 names: &self.names,
+                dormant: &self.dormant,
                 slots: &self.roster.slots,
                 pages: own,
                 scratch,
@@ -112,12 +116,40 @@ impl Part<'_> {
 
     /// See [`World::set_columns`].
     pub fn set_columns(&mut self, columns: &[(Var, Column<'_>)]) -> Result<()> {
-        self.set_table(Table::Columns(columns))
+        self.set_table(Table::Columns(columns), BadAgents::refuse()).map(drop)
+    }
+
+    /// See [`World::set_columns_or_skip`].
+    pub fn set_columns_or_skip(
+        &mut self,
+        columns: &[(Var, Column<'_>)],
+    ) -> Result<Vec<(Agent, Error)>> {
+        self.set_table(Table::Columns(columns), BadAgents::skip())
     }
 
     /// See [`World::set_rows`]. Every part takes all the rows, and reads its own agents'.
     pub fn set_rows(&mut self, vars: &[Var], rows: &[f64]) -> Result<()> {
-        self.set_table(Table::Rows(vars, rows))
+        self.set_table(Table::Rows(vars, rows), BadAgents::refuse()).map(drop)
+    }
+
+    /// See [`World::set_rows_or_skip`].
+    pub fn set_rows_or_skip(&mut self, vars: &[Var], rows: &[f64]) -> Result<Vec<(Agent, Error)>> {
+        self.set_table(Table::Rows(vars, rows), BadAgents::skip())
+    }
+
+    /// See [`World::set_row`].
+    pub fn set_row(&mut self, agent: Agent, vars: &[Var], row: &[f64]) -> Result<()> {
+        let (mut context, page, at) = self.open(agent)?;
+        context.set_row(page, at, vars, row)
+    }
+
+    /// See [`World::get`].
+    pub fn get(&self, agent: Agent, var: Var) -> Result<Value> {
+        let (page, row) = self.find(agent).ok_or_else(|| elsewhere(agent))?;
+        let Part { program, names, dormant, .. } = *self;
+        let (page, shared) = (&*self.pages[page].1, self.shared());
+        let scene = Scene { plan: &program.plans[page.plan_index], shared, page, row };
+        Reader { program, names, shared, dormant }.get(&scene, var)
     }
 
     /// See [`World::see`].
@@ -152,11 +184,23 @@ impl Part<'_> {
         ids: &[u64],
         columns: &[(Field, Column<'_>)],
     ) -> Result<()> {
-        let (mut context, pages) = self.context();
-        let own = pages.iter().map(|(_, page)| &**page);
-        let sight = context.check_all(own, sense, spans, ids, columns)?;
-        context.write_all(pages.iter_mut().map(|(_, page)| &mut **page), &sight, spans);
-        Ok(())
+        self.see_crowd(sense, spans, ids, columns, BadAgents::refuse()).map(drop)
+    }
+
+    /// See [`World::see_all_or_skip`].
+    pub fn see_all_or_skip(
+        &mut self,
+        sense: Sense,
+        spans: &[Range<usize>],
+        ids: &[u64],
+        columns: &[(Field, Column<'_>)],
+    ) -> Result<Vec<(Agent, Error)>> {
+        self.see_crowd(sense, spans, ids, columns, BadAgents::skip())
+    }
+
+    /// See [`World::emit`].
+    pub fn emit(&mut self, agent: Agent, event: Event) -> Result<()> {
+        self.emit_amount(agent, event, USUAL_AMOUNT)
     }
 
     /// See [`World::emit_amount`].
@@ -177,6 +221,18 @@ impl Part<'_> {
         Ok(context.end_ticket(page, row, ticket, Ending::Failed))
     }
 
+    /// See [`World::finish_in`].
+    pub fn finish_in(&mut self, agent: Agent, entry: Entry) -> Result<()> {
+        let (mut context, page, row) = self.open(agent)?;
+        context.end(page, row, entry, Ending::Finished)
+    }
+
+    /// See [`World::fail_in`].
+    pub fn fail_in(&mut self, agent: Agent, entry: Entry) -> Result<()> {
+        let (mut context, page, row) = self.open(agent)?;
+        context.end(page, row, entry, Ending::Failed)
+    }
+
     /// Takes the step that this part owes, if it still does.
     pub fn advance(&mut self) {
         let Some((ticks, before)) = self.owed.take() else { return };
@@ -192,49 +248,107 @@ impl Part<'_> {
         self.scratch.logged_before_step = self.scratch.events.as_ref().map_or(0, Vec::len);
     }
 
+    /// See [`World::decide`].
+    pub fn decide(&mut self, agent: Agent) -> Result<Decision> {
+        self.decide_in(agent, Entry::DEFAULT)
+    }
+
+    /// See [`World::decide_in`].
+    pub fn decide_in(&mut self, agent: Agent, entry: Entry) -> Result<Decision> {
+        self.advance();
+        let (mut context, page, row) = self.open(agent)?;
+        context.decide(page, row, entry)
+    }
+
     /// See [`World::decide_all`]. The world keeps the decisions' memory for the next split.
     pub fn decide_all(&mut self, entry: Entry) -> Result<&Decisions> {
-        self.advance();
-        let mut out = std::mem::take(&mut self.scratch.decisions);
-        let (mut context, pages) = self.context();
-        let decided =
-            context.decide_pages(pages.iter_mut().map(|(_, page)| &mut **page), entry, &mut out);
-        self.scratch.decisions = out;
-        decided.map(|()| &self.scratch.decisions)
+        self.decide_crowd(&[], |page| Rows::first(page.len()), entry)
+    }
+
+    /// See [`World::decide_some`]. Every part takes the whole list, and passes over the agents that
+    /// aren't its own.
+    pub fn decide_some(&mut self, agents: &[Agent], entry: Entry) -> Result<&Decisions> {
+        self.decide_crowd(agents, Page::take_wanted, entry)
     }
 }
 
 impl<'a> Part<'a> {
+    fn shared(&self) -> &Shared {
+        self.owed.as_ref().map_or(self.shared, |(_, before)| before)
+    }
+
     fn context(&mut self) -> (CallContext<'_>, &mut [Numbered<'a>]) {
-        let shared = self.owed.as_ref().map_or(self.shared, |(_, before)| before);
-        (
-            CallContext { program: self.program, shared, names: self.names, scratch: self.scratch },
-            &mut self.pages,
-        )
+        let Part { program, names, pages, scratch, owed, shared, .. } = self;
+        let shared = owed.as_ref().map_or(*shared, |(_, before)| before);
+        (CallContext { program, shared, names, scratch }, pages)
+    }
+
+    /// Which of the part's pages the agent is on, and its row.
+    fn find(&self, agent: Agent) -> Option<(usize, usize)> {
+        let slot = self.slots.get(agent.index())?;
+        let (number, row) = slot.page_and_row();
+        let key = (slot.plan_index as usize, number);
+        let page = self.pages.binary_search_by_key(&key, |page| page.0).ok()?;
+        (self.pages[page].1.agents.get(row) == Some(&agent)).then_some((page, row))
     }
 
     fn open(&mut self, agent: Agent) -> Result<(CallContext<'_>, &mut Page, usize)> {
-        let slot = self.slots.get(agent.index()).copied();
+        let (page, row) = self.find(agent).ok_or_else(|| elsewhere(agent))?;
         let (context, pages) = self.context();
-        let found = slot.and_then(|slot| {
-            let (number, row) = slot.page_and_row();
-            let page = pages
-                .binary_search_by_key(&(slot.plan_index as usize, number), |page| page.0)
-                .ok()?;
-            (pages[page].1.agents.get(row) == Some(&agent)).then_some((page, row))
-        });
-        let missing = || {
-            Error::new(ErrorKind::StaleAgent, format!("agent {} isn't in this part", agent.key.0))
-        };
-        let (page, row) = found.ok_or_else(missing)?;
         Ok((context, pages[page].1, row))
     }
 
-    fn set_table(&mut self, table: Table<'_>) -> Result<()> {
+    fn set_table(&mut self, table: Table<'_>, mut bad: BadAgents) -> Result<Vec<(Agent, Error)>> {
         let (mut context, pages) = self.context();
-        context.check_table(table, pages.iter().map(|(_, page)| &**page), false)?;
-        context.write_table(table, pages.iter_mut().map(|(_, page)| &mut **page))
+        context.check_table(table, pages.iter().map(|(_, page)| &**page), &mut bad)?;
+        context.write_table(table, pages.iter_mut().map(|(_, page)| &mut **page), bad)
     }
+
+    fn see_crowd(
+        &mut self,
+        sense: Sense,
+        spans: &[Range<usize>],
+        ids: &[u64],
+        columns: &[(Field, Column<'_>)],
+        mut bad: BadAgents,
+    ) -> Result<Vec<(Agent, Error)>> {
+        let (mut context, pages) = self.context();
+        let own = pages.iter().map(|(_, page)| &**page);
+        let input = context.check_all(own, sense, spans, ids, columns, &mut bad)?;
+        Ok(context.write_all(pages.iter_mut().map(|(_, page)| &mut **page), &input, spans, bad))
+    }
+
+    fn decide_crowd(
+        &mut self,
+        marked: &[Agent],
+        wanted: impl Fn(&mut Page) -> Rows,
+        entry: Entry,
+    ) -> Result<&Decisions> {
+        self.advance();
+        let mut out = std::mem::take(&mut self.scratch.decisions);
+        let begun = self.context().0.begin_crowd(entry, &mut out);
+        if begun.is_ok() {
+            for agent in marked {
+                if let Some((page, row)) = self.find(*agent) {
+                    self.pages[page].1.wanted.insert(row);
+                }
+            }
+            let (mut context, pages) = self.context();
+            context.decide_pages(
+                pages.iter_mut().map(|(_, page)| &mut **page),
+                wanted,
+                entry,
+                &mut out,
+            );
+        }
+        self.scratch.decisions = out;
+        begun.map(|()| &self.scratch.decisions)
+    }
+}
+
+#[cold]
+fn elsewhere(agent: Agent) -> Error {
+    Error::new(ErrorKind::StaleAgent, format!("agent {} isn't in this part", agent.key.0))
 }
 
 impl Drop for Part<'_> {

@@ -1,12 +1,12 @@
 //! Which agents exist, and on which page each one lies.
 
+use crate::clone::clone_by_fields;
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Agent, Key};
 use crate::page::{LANES, Page};
 use crate::program::Compiled;
 use rustc_hash::FxHashMap;
 
-#[derive(Clone)]
 pub struct Roster {
     /// For each plan, its agents. All pages but the last are full.
     pub by_plan: Vec<Vec<Page>>,
@@ -15,6 +15,8 @@ pub struct Roster {
     pub free: Vec<u32>,
     keys: FxHashMap<Key, u32>,
 }
+
+clone_by_fields!(Roster { by_plan, slots, free, keys });
 
 #[derive(Clone, Copy)]
 pub struct Slot {

@@ -3,7 +3,7 @@
 use super::World;
 use super::events::WorldEvent;
 use super::recorded::Recorded;
-use crate::agent::{Actor, Outcome, Path};
+use crate::agent::{Actor, Outcome};
 use crate::decide::{Halt, Selection, Selector};
 use crate::decision::{Decision, Step};
 use crate::error::{ErrorKind, Result, fail};
@@ -11,6 +11,7 @@ use crate::eval::{Faults, Machine, Scene, Shared};
 use crate::explanation::{self, Explanation};
 use crate::handle::{Agent, Entry};
 use crate::page::Page;
+use crate::plan::Path;
 use crate::program::Program;
 
 /// What an agent would choose. Nothing has changed until it is committed.

@@ -1,11 +1,11 @@
 //! Replacing a sense's items.
 
 use super::World;
-use super::context::CallContext;
+use super::context::{BadAgents, CallContext};
 use super::sense_input::{Feeds, SenseInput};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Agent, Field, Sense};
-use crate::page::Page;
+use crate::page::{Page, Rows, order};
 use crate::value::{Column, Value};
 use std::ops::Range;
 
@@ -44,10 +44,33 @@ impl World {
         ids: &[u64],
         columns: &[(Field, Column<'_>)],
     ) -> Result<()> {
+        self.see_crowd(sense, spans, ids, columns, BadAgents::refuse()).map(drop)
+    }
+
+    /// [`World::see_all`], except that an agent with a bad span or item doesn't stop the rest. It
+    /// keeps the items that it had, and is listed with the cause. An unknown name, too few spans, or
+    /// a column of the wrong length or type, still refuses the whole call.
+    pub fn see_all_or_skip(
+        &mut self,
+        sense: Sense,
+        spans: &[Range<usize>],
+        ids: &[u64],
+        columns: &[(Field, Column<'_>)],
+    ) -> Result<Vec<(Agent, Error)>> {
+        self.see_crowd(sense, spans, ids, columns, BadAgents::skip())
+    }
+
+    fn see_crowd(
+        &mut self,
+        sense: Sense,
+        spans: &[Range<usize>],
+        ids: &[u64],
+        columns: &[(Field, Column<'_>)],
+        mut bad: BadAgents,
+    ) -> Result<Vec<(Agent, Error)>> {
         let (mut context, roster) = self.context();
-        let input = context.check_all(roster.pages(), sense, spans, ids, columns)?;
-        context.write_all(roster.pages_mut(), &input, spans);
-        Ok(())
+        let input = context.check_all(roster.pages(), sense, spans, ids, columns, &mut bad)?;
+        Ok(context.write_all(roster.pages_mut(), &input, spans, bad))
     }
 }
 
@@ -60,8 +83,8 @@ impl<'a> CallContext<'a> {
         fields: &[Field],
         items: impl IntoIterator<Item = (u64, R)>,
     ) -> Result<()> {
-        self.scratch.ids.clear();
-        self.scratch.values.clear();
+        self.scratch.senses.ids.clear();
+        self.scratch.senses.values.clear();
         for (id, item) in items {
             let item = item.as_ref();
             if item.len() != fields.len() {
@@ -72,8 +95,8 @@ impl<'a> CallContext<'a> {
                     fields.len()
                 );
             }
-            self.scratch.ids.push(id);
-            self.scratch.values.extend_from_slice(item);
+            self.scratch.senses.ids.push(id);
+            self.scratch.senses.values.extend_from_slice(item);
         }
         self.see_staged(page, row, sense, fields)
     }
@@ -90,7 +113,7 @@ impl<'a> CallContext<'a> {
         self.see(page, row, sense, ids, self.feeds(ids, columns)?)
     }
 
-    /// Leaves the ranks of all the agents' items in the scratch.
+    /// Leaves in the scratch the order of the items of all the agents that aren't to be skipped.
     pub fn check_all<'p, 'f>(
         &mut self,
         pages: impl Iterator<Item = &'p Page>,
@@ -98,28 +121,21 @@ impl<'a> CallContext<'a> {
         spans: &[Range<usize>],
         ids: &'f [u64],
         columns: &'f [(Field, Column<'f>)],
+        bad: &mut BadAgents,
     ) -> Result<SenseInput<'a, 'f>> {
         let input = self.sense_input(sense, ids, self.feeds(ids, columns)?)?;
-        self.scratch.ranks.clear();
-        for agent in pages.flat_map(|page| &page.agents) {
-            let (index, key) = (agent.index(), agent.key.0);
-            let Some(span) = spans.get(index) else {
-                fail!(
-                    ErrorKind::BadValue,
-                    "{} spans are too few: agent {key} has the index {index}",
-                    spans.len()
-                );
-            };
-            if ids.get(span.clone()).is_none() {
-                fail!(
-                    ErrorKind::BadValue,
-                    "the span {span:?} of agent {key} isn't within the {} ids",
-                    ids.len()
-                );
+        let is_sound = self.are_sound(&input, 0..ids.len());
+        let mut first = 0;
+        for page in pages {
+            let order = &mut self.scratch.senses.order;
+            let ordered = is_sound.then(|| order::of_page(&page.agents, spans, ids, order, first));
+            if let Some(end) = ordered.flatten() {
+                first = end;
+                continue;
             }
-            self.check_items(&input, span.clone()).map_err(|error| {
-                Error::new(error.kind(), format!("{error}, for agent {key} at index {index}"))
-            })?;
+            for agent in &page.agents {
+                first += self.check_agent(*agent, &input, spans, first, bad)?;
+            }
         }
         Ok(input)
     }
@@ -129,14 +145,70 @@ impl<'a> CallContext<'a> {
         pages: impl Iterator<Item = &'p mut Page>,
         input: &SenseInput<'_, '_>,
         spans: &[Range<usize>],
-    ) {
-        let mut ranked = 0;
+        mut bad: BadAgents,
+    ) -> Vec<(Agent, Error)> {
+        let mut first = 0;
         for page in pages {
-            for row in 0..page.len() {
-                let span = &spans[page.agents[row].index()];
-                self.write_items(page, row, input, span.clone(), ranked);
-                ranked += span.len();
+            let skipped = bad.rows_of(page);
+            if skipped.is_empty()
+                && let Some(count) = self.write_page_items(page, input, spans, first)
+            {
+                first += count;
+                continue;
             }
+            for row in (Rows::first(page.len()) - skipped).iter() {
+                let span = &spans[page.agents[row].index()];
+                self.write_items(page, row, input, span.clone(), first);
+                first += span.len();
+            }
+        }
+        bad.into_list()
+    }
+
+    /// Gives how many items it has put in order.
+    fn check_agent(
+        &mut self,
+        agent: Agent,
+        input: &SenseInput<'_, '_>,
+        spans: &[Range<usize>],
+        first: usize,
+        bad: &mut BadAgents,
+    ) -> Result<usize> {
+        let (index, key) = (agent.index(), agent.key.0);
+        let Some(span) = spans.get(index) else {
+            let given = spans.len();
+            fail!(
+                ErrorKind::BadValue,
+                "{given} spans are too few: agent {key} has the index {index}"
+            );
+        };
+        if input.ids.get(span.clone()).is_none() {
+            let given = input.ids.len();
+            let message = format!("the span {span:?} of agent {key} isn't within the {given} ids");
+            return bad
+                .note_as_it_is(agent, Error::new(ErrorKind::BadValue, message), true)
+                .map(|()| 0);
+        }
+        match self.check_items(input, span.clone(), first) {
+            Ok(()) => Ok(span.len()),
+            Err((error, is_its_own)) => bad.note(agent, error, is_its_own).map(|()| 0),
+        }
+    }
+
+    /// Checks one agent's items, and leaves their order in the scratch from `first` on.
+    #[inline]
+    fn check_items(
+        &mut self,
+        input: &SenseInput<'_, '_>,
+        span: Range<usize>,
+        first: usize,
+    ) -> std::result::Result<(), (Error, bool)> {
+        if !self.are_sound(input, span.clone()) {
+            self.check_values(input, span.clone())?;
+        }
+        match order::of_list(input.ids, span, &mut self.scratch.senses.order, first) {
+            Some(id) => Err((self.repeated_id(input, id), true)),
+            None => Ok(()),
         }
     }
 
@@ -162,11 +234,13 @@ impl<'a> CallContext<'a> {
         sense: Sense,
         fields: &[Field],
     ) -> Result<()> {
-        let (ids, values) =
-            (std::mem::take(&mut self.scratch.ids), std::mem::take(&mut self.scratch.values));
+        let (ids, values) = (
+            std::mem::take(&mut self.scratch.senses.ids),
+            std::mem::take(&mut self.scratch.senses.values),
+        );
         let seen = self.see(page, row, sense, &ids, Feeds::Rows(fields, &values));
-        self.scratch.ids = ids;
-        self.scratch.values = values;
+        self.scratch.senses.ids = ids;
+        self.scratch.senses.values = values;
         seen
     }
 
@@ -180,8 +254,7 @@ impl<'a> CallContext<'a> {
         feeds: Feeds<'f>,
     ) -> Result<()> {
         let input = self.sense_input(sense, ids, feeds)?;
-        self.scratch.ranks.clear();
-        self.check_items(&input, 0..ids.len())?;
+        self.check_items(&input, 0..ids.len(), 0).map_err(|(error, _)| error)?;
         self.write_items(page, row, &input, 0..ids.len(), 0);
         Ok(())
     }

@@ -1,17 +1,14 @@
-//! A table of items that the game has given: checking some of them, and making them an agent's.
+//! A table of items that the game has given: checking some of them, and making them agents'.
 
-use super::bulk::Feed;
 use super::context::CallContext;
 use super::events::WorldEvent;
+use super::feed::{self, Feed, Picks};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Field, Kind, Sense};
-use crate::ir::{Range as Bounds, Type};
-use crate::layout::{Cell, SensePlan};
-use crate::math::confine;
-use crate::page::{Page, are_finite, rank};
-use crate::stored::{Datum, StoredList};
+use crate::layout::SensePlan;
+use crate::named::{Datum, StoredList};
+use crate::page::{ListMut, Page};
 use crate::value::{Column, Value};
-use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The fields that the game gives, each with its values.
@@ -23,24 +20,30 @@ pub enum Feeds<'a> {
 
 pub struct SenseInput<'p, 'f> {
     sense: Sense,
-    ids: &'f [u64],
+    pub ids: &'f [u64],
     feeds: Feeds<'f>,
     /// The sense's index and plan, unless an edit has removed it.
     live: Option<(usize, &'p SensePlan)>,
-    /// For each of the plan's fields, its values if they are given.
-    sources: SmallVec<[Option<Feed<'f>>; 16]>,
     has_dormant: bool,
-    /// Whether every value is known to suit its field.
-    is_sound: bool,
+}
+
+/// Memory that seeing reuses.
+#[derive(Default)]
+pub struct SenseScratch {
+    /// For each of the sense's fields, which feed has its values.
+    sources: Vec<Option<usize>>,
+    /// The checked items' positions among the game's, agent by agent and then by rising id.
+    pub order: Vec<u32>,
+    /// Where items that come as rows are put together.
+    pub ids: Vec<u64>,
+    pub values: Vec<Value>,
 }
 
 impl<'a> Feeds<'a> {
     #[inline(always)]
     fn at(self, offset: usize) -> (Field, Feed<'a>) {
         match self {
-            Feeds::Columns(columns) => {
-                (columns[offset].0, Feed { values: columns[offset].1, stride: 1, offset: 0 })
-            }
+            Feeds::Columns(columns) => (columns[offset].0, Feed::of(columns[offset].1)),
             Feeds::Rows(fields, values) => (
                 fields[offset],
                 Feed { values: Column::Values(values), stride: fields.len(), offset },
@@ -62,7 +65,7 @@ impl<'a> CallContext<'a> {
     /// Checks the names.
     #[inline]
     pub fn sense_input<'f>(
-        &self,
+        &mut self,
         sense: Sense,
         ids: &'f [u64],
         feeds: Feeds<'f>,
@@ -72,65 +75,97 @@ impl<'a> CallContext<'a> {
         if live.is_none() && !names.is_retired(sense) {
             return Err(names.unknown(Kind::Sense, sense));
         }
-        let mut sources = smallvec::smallvec![None; live.map_or(0, |live| live.1.fields.len())];
-        let (mut has_dormant, mut is_sound) = (false, true);
-        for (position, (field, feed)) in feeds.iter().enumerate() {
-            if feeds.iter().take(position).any(|earlier| earlier.0 == field) {
-                fail!(ErrorKind::Duplicate, "the field `{}` is given twice", names.name(field));
-            }
-            match live.and_then(|(_, plan)| plan.field(field)) {
-                Some((index, cell)) => {
-                    sources[index] = Some(feed);
-                    is_sound &= match (cell.ty, feed.values) {
-                        (Type::Number, Column::Numbers(all)) => are_finite(all),
-                        (Type::Bool, Column::Bools(_)) => true,
-                        _ => false,
-                    };
+        if ids.len() > i32::MAX as usize {
+            fail!(ErrorKind::BadValue, "{} items are too many for one call", ids.len());
+        }
+        let sources = &mut self.scratch.senses.sources;
+        sources.clear();
+        sources.resize(live.map_or(0, |live| live.1.fields.len()), None);
+        let mut has_dormant = false;
+        for (position, (field, _)) in feeds.iter().enumerate() {
+            let is_repeated = match live.and_then(|(_, plan)| plan.positions.get(&field)) {
+                Some(index) => sources[*index].replace(position).is_some(),
+                None if names.is_retired(field) => {
+                    has_dormant = true;
+                    feeds.iter().take(position).any(|earlier| earlier.0 == field)
                 }
-                None if names.is_retired(field) => (has_dormant, is_sound) = (true, false),
                 None => fail!(
                     ErrorKind::UnknownName,
                     "the sense `{}` has no field named `{}`",
                     names.name(sense),
                     names.name(field)
                 ),
+            };
+            if is_repeated {
+                fail!(ErrorKind::Duplicate, "the field `{}` is given twice", names.name(field));
             }
         }
-        Ok(SenseInput { sense, ids, feeds, live, sources, has_dormant, is_sound })
+        Ok(SenseInput { sense, ids, feeds, live, has_dormant })
     }
 
-    /// Checks one agent's items, and adds their ranks to the scratch's.
-    #[inline(always)]
-    pub fn check_items(&mut self, input: &SenseInput<'_, '_>, span: Range<usize>) -> Result<()> {
-        if !input.is_sound {
-            for (field, feed) in input.feeds.iter() {
-                let cell = input.live.and_then(|(_, plan)| plan.field(field)).map(|found| found.1);
-                let items = span.clone().map(|item| (input.ids[item], feed.at(item)));
-                self.check_field(input.sense, field, cell, items)?;
+    /// Whether every value of these items is sure to be good.
+    #[inline]
+    pub fn are_sound(&self, input: &SenseInput<'_, '_>, items: Range<usize>) -> bool {
+        let fields = input.live.iter().flat_map(|(_, plan)| &plan.fields);
+        !input.has_dormant
+            && fields.zip(&self.scratch.senses.sources).all(|(cell, source)| {
+                source.is_none_or(|source| input.feeds.at(source).1.suits(cell, items.clone()))
+            })
+    }
+
+    /// Gives the first bad value among the items, and whether its column at least has the right type.
+    pub fn check_values(
+        &self,
+        input: &SenseInput<'_, '_>,
+        items: Range<usize>,
+    ) -> std::result::Result<(), (Error, bool)> {
+        let names = self.names;
+        for (field, feed) in input.feeds.iter() {
+            let cell =
+                input.live.and_then(|(_, plan)| Some(&plan.fields[*plan.positions.get(&field)?]));
+            for item in items.clone() {
+                let value = feed.at(item);
+                let checked = match cell {
+                    Some(cell) => {
+                        cell.encode(value).map(drop).ok_or_else(|| names.misfit(cell, value))
+                    }
+                    None => names.check_loose(names.name(field), value),
+                };
+                if let Err(error) = checked {
+                    let (id, sense) = (input.ids[item], names.name(input.sense));
+                    let error =
+                        Error::new(error.kind(), format!("{error}, in item {id} of `{sense}`"));
+                    return Err((error, cell.is_none_or(|cell| feed.has_type_for(cell))));
+                }
             }
-        }
-        if let Some(id) = rank(&input.ids[span], &mut self.scratch.ranks) {
-            let sense = self.names.name(input.sense);
-            fail!(ErrorKind::Duplicate, "`{sense}` has two items with the id {id}");
         }
         Ok(())
     }
 
-    /// The items have been checked, and their ranks lie in the scratch from `ranked` on.
-    #[inline(always)]
+    #[cold]
+    pub fn repeated_id(&self, input: &SenseInput<'_, '_>, id: u64) -> Error {
+        let sense = self.names.name(input.sense);
+        Error::new(ErrorKind::Duplicate, format!("`{sense}` has two items with the id {id}"))
+    }
+
+    /// The items have been checked, and their order lies in the scratch from `first` on.
+    #[inline]
     pub fn write_items(
         &mut self,
         page: &mut Page,
         row: usize,
         input: &SenseInput<'_, '_>,
         span: Range<usize>,
-        ranked: usize,
+        first: usize,
     ) {
         let live = input.live.filter(|_| !self.plan(page).frozen);
         if let Some((index, plan)) = live {
-            let data = page.list_mut(index, row).reset(span.len(), plan.width);
-            let ranks = &self.scratch.ranks[ranked..][..span.len()];
-            write(data, plan, input, span.clone(), ranks);
+            self.fill(
+                page.sense_mut(index).replace(row, span.len(), plan.width),
+                plan,
+                input,
+                first,
+            );
         }
         if input.has_dormant || live.is_none() || page.extras(row).is_some() {
             self.see_dormant(page, row, input, live.map(|live| live.1), span.clone());
@@ -148,26 +183,57 @@ impl<'a> CallContext<'a> {
         });
     }
 
-    fn check_field(
+    /// [`CallContext::write_items`] for a whole page, unless its agents need care one by one. Gives
+    /// how many items it wrote.
+    #[inline]
+    pub fn write_page_items(
+        &mut self,
+        page: &mut Page,
+        input: &SenseInput<'_, '_>,
+        spans: &[Range<usize>],
+        first: usize,
+    ) -> Option<usize> {
+        let is_plain =
+            !input.has_dormant && !self.plan(page).frozen && self.scratch.events.is_none();
+        let (index, plan) = input.live.filter(|_| is_plain)?;
+        for row in page.rows_with(|extras| !extras.dormant.senses.is_empty()).iter() {
+            self.see_dormant(page, row, input, Some(plan), 0..0);
+        }
+        let (table, agents) = page.sense_and_agents(index);
+        let room =
+            table.replace_all(agents.iter().map(|agent| spans[agent.index()].len()), plan.width);
+        let count = room.len();
+        self.fill(room, plan, input, first);
+        Some(count)
+    }
+
+    #[inline]
+    fn fill(
         &self,
-        sense: Sense,
-        field: Field,
-        cell: Option<&Cell>,
-        mut items: impl Iterator<Item = (u64, Value)>,
-    ) -> Result<()> {
-        let names = self.names;
-        items.try_for_each(|(id, value)| {
-            let checked = match cell {
-                Some(cell) => cell.encode(value).map(drop).ok_or_else(|| names.misfit(cell, value)),
-                None => names.check_loose(names.name(field), value),
-            };
-            checked.map_err(|error| {
-                Error::new(
-                    error.kind(),
-                    format!("{error}, in item {id} of `{}`", names.name(sense)),
-                )
-            })
-        })
+        mut room: ListMut<'_>,
+        plan: &SensePlan,
+        input: &SenseInput<'_, '_>,
+        first: usize,
+    ) {
+        if room.len() == 0 {
+            return;
+        }
+        let SenseScratch { sources, order, .. } = &self.scratch.senses;
+        let order = &order[first..][..room.len()];
+        for (bits, item) in room.column(0).iter_mut().zip(order) {
+            *bits = f64::from_bits(input.ids[*item as usize]);
+        }
+        for (cell, source) in plan.fields.iter().zip(sources) {
+            for (part, column) in cell.columns().enumerate() {
+                let out = room.column(column);
+                match source {
+                    Some(source) => {
+                        feed::store(out, cell, part, &input.feeds.at(*source).1, Picks::Each(order))
+                    }
+                    None => out.fill(cell.default[part]),
+                }
+            }
+        }
     }
 
     /// Keeps whatever the program has no place for now, instead of what was kept before.
@@ -184,7 +250,7 @@ impl<'a> CallContext<'a> {
         let mut feeds = input
             .feeds
             .iter()
-            .filter(|(field, _)| !live.is_some_and(|plan| plan.handles.contains(field)))
+            .filter(|(field, _)| !live.is_some_and(|plan| plan.positions.contains_key(field)))
             .peekable();
         if span.is_empty() || (live.is_some() && feeds.peek().is_none()) {
             page.existing_extras(row).map(|extras| extras.dormant.senses.remove(name));
@@ -204,50 +270,4 @@ impl<'a> CallContext<'a> {
         };
         page.extras_mut(row).dormant.senses.insert(name.into(), list);
     }
-}
-
-/// `ranks` says where each item goes.
-#[inline(always)]
-fn write(
-    data: &mut [f64],
-    sense: &SensePlan,
-    input: &SenseInput<'_, '_>,
-    span: Range<usize>,
-    ranks: &[u32],
-) {
-    let len = ranks.len();
-    place(&mut data[..len], ranks, &input.ids[span.clone()], f64::from_bits);
-    for (cell, source) in sense.fields.iter().zip(&input.sources) {
-        let out = &mut data[cell.column as usize * len..];
-        match source.as_ref().map(|feed| feed.values) {
-            Some(Column::Numbers(all)) => {
-                let Bounds { low, high } = cell.range;
-                place(out, ranks, &all[span.clone()], |number| confine(number, low, high))
-            }
-            Some(Column::Bools(all)) => {
-                place(out, ranks, &all[span.clone()], |holds| f64::from(u8::from(holds)))
-            }
-            _ => place_any(out, ranks, cell, source, span.start),
-        }
-    }
-}
-
-#[inline(never)]
-fn place_any(out: &mut [f64], ranks: &[u32], cell: &Cell, source: &Option<Feed<'_>>, first: usize) {
-    for (rank, item) in ranks.iter().zip(first..) {
-        let parts = source.and_then(|feed| cell.encode(feed.at(item))).unwrap_or(cell.default);
-        let columns = out[*rank as usize..].iter_mut().step_by(ranks.len());
-        columns.zip(&parts[..cell.columns().len()]).for_each(|(out, part)| *out = *part);
-    }
-}
-
-/// By fours, since the loop itself would cost as much as the moves.
-#[inline(always)]
-fn place<T: Copy>(out: &mut [f64], ranks: &[u32], values: &[T], encode: impl Fn(T) -> f64) {
-    let mut put = |ranks: &[u32], values: &[T]| {
-        ranks.iter().zip(values).for_each(|(rank, value)| out[*rank as usize] = encode(*value))
-    };
-    let (ranks, values) = (ranks.as_chunks::<4>(), values.as_chunks::<4>());
-    ranks.0.iter().zip(values.0).for_each(|(ranks, values)| put(ranks, values));
-    put(ranks.1, values.1);
 }

@@ -5,12 +5,12 @@ use super::context::{CallContext, not_finite};
 use super::events::WorldEvent;
 use super::names::Names;
 use crate::error::{Error, ErrorKind, Limit, Result, fail};
-use crate::eval::{Machine, Scene};
-use crate::handle::{Agent, Event, Kind, Var};
+use crate::eval::{Machine, Scene, Shared};
+use crate::handle::{Agent, Event, Key, Kind, Var};
 use crate::layout;
 use crate::page::Page;
 use crate::plan::Own;
-use crate::program::Compiled;
+use crate::program::{Archetype, Compiled};
 use crate::stored::{Datum, Role, StoredValue, Values};
 use crate::value::Value;
 
@@ -28,6 +28,18 @@ pub struct Tank {
     pub high: f64,
 }
 
+/// What reading a value needs besides the agent.
+pub struct Reader<'a> {
+    pub program: &'a Compiled,
+    pub names: &'a Names,
+    pub shared: &'a Shared,
+    /// World values whose names are gone.
+    pub dormant: &'a Values,
+}
+
+/// The amount of an event that is given none.
+pub const USUAL_AMOUNT: f64 = 100.0;
+
 impl World {
     /// Sets an input, trait, tank or memory. A number is clamped into its range.
     #[inline]
@@ -38,36 +50,7 @@ impl World {
 
     /// Reads any value that the agent sees, windows and `let`s too.
     pub fn get(&self, agent: Agent, var: Var) -> Result<Value> {
-        let (scene, program) = (self.scene(agent)?, &*self.program.0);
-        if let Some((cell, _)) = program.stored(scene.plan, var) {
-            return Ok(cell.decode(scene.page.read(cell, scene.row)));
-        }
-        if let Some(Own::Let(index)) = scene.plan.own.get(&var) {
-            let (formula, mut machine) = (&scene.plan.lets[*index], Machine::default());
-            machine.enter(&scene);
-            let parts = machine.evaluate(formula, &scene);
-            if machine.is_exhausted(&scene) {
-                let message = format!(
-                    "`{}` passes the work limit of {} evaluated nodes",
-                    self.name(var),
-                    self.shared.work_limit
-                );
-                return Err(Error::new(Limit::Work, message)
-                    .at(formula.place)
-                    .located(&program.ir));
-            }
-            return Ok(program.vocabulary.decode(formula.value.ty, parts));
-        }
-        let dormant = scene
-            .page
-            .extras(scene.row)
-            .and_then(|extras| extras.dormant.values.get(self.name(var)));
-        match dormant {
-            Some(stored) if !program.vocabulary.world_index.contains_key(&var) => {
-                Ok(stored.1.value())
-            }
-            _ => self.get_world(var).map_err(|_| not_its_own(program, &self.names, &scene, var)),
-        }
+        self.reader().get(&self.scene(agent)?, var)
     }
 
     /// Sets a world value.
@@ -85,7 +68,7 @@ impl World {
             self.names.check_loose(self.names.name(var), value)?;
             write_dormant(&mut self.dormant, &self.names, var, value);
         } else {
-            return Err(self.not_a_world_value(var));
+            return Err(self.reader().not_a_world_value(var));
         }
         self.log(|| WorldEvent::Set { agent: None, var, value });
         Ok(())
@@ -93,17 +76,7 @@ impl World {
 
     /// Reads a world value.
     pub fn get_world(&self, var: Var) -> Result<Value> {
-        let vocabulary = &self.program.0.vocabulary;
-        match vocabulary.world_index.get(&var).map(|index| &vocabulary.worlds[*index]) {
-            Some(cell) => {
-                Ok(cell.decode(cell.gather(|column| self.shared.values[column as usize])))
-            }
-            None => self
-                .dormant
-                .get(self.name(var))
-                .map(|stored| stored.1.value())
-                .ok_or_else(|| self.not_a_world_value(var)),
-        }
+        self.reader().get_world(var)
     }
 
     /// The agent's tanks, in the order of their declaration.
@@ -120,7 +93,7 @@ impl World {
 
     /// Reports an event, with the usual amount of 100.
     pub fn emit(&mut self, agent: Agent, event: Event) -> Result<()> {
-        self.emit_amount(agent, event, 100.0)
+        self.emit_amount(agent, event, USUAL_AMOUNT)
     }
 
     /// Reports an event with an amount of its own, such as the damage taken.
@@ -129,13 +102,95 @@ impl World {
         context.emit(page, row, event, amount)
     }
 
+    /// Checks the values that an agent is to be spawned with.
+    pub(super) fn first_values(
+        &mut self,
+        archetype: Archetype,
+        key: Key,
+        given: &[(Var, Value)],
+    ) -> Result<Values> {
+        let mut values = Values::new();
+        if given.is_empty() {
+            return Ok(values);
+        }
+        // An agent of that archetype, to ask whether it would take them.
+        let (mut context, _) = self.context();
+        let unborn = Agent { key, index: 0, generation: 0 };
+        let mut page =
+            Page::of(unborn, archetype.plan, &context.program.plans[archetype.plan].layout);
+        context.actor(&mut page, 0).become_heir(archetype.heir);
+        for (var, value) in given {
+            context.check(&page, 0, *var, *value)?;
+            write_dormant(&mut values, context.names, *var, *value);
+        }
+        Ok(values)
+    }
+
+    fn reader(&self) -> Reader<'_> {
+        Reader {
+            program: &self.program.0,
+            names: &self.names,
+            shared: &self.shared,
+            dormant: &self.dormant,
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub fn get(&self, scene: &Scene<'_>, var: Var) -> Result<Value> {
+        let program = self.program;
+        if let Some((cell, _)) = program.stored(scene.plan, var) {
+            return Ok(cell.decode(scene.page.read(cell, scene.row)));
+        }
+        if let Some(Own::Let(index)) = scene.plan.own.get(&var) {
+            let (formula, mut machine) = (&scene.plan.lets[*index], Machine::default());
+            machine.enter(scene);
+            let parts = machine.evaluate(formula, scene);
+            if machine.is_exhausted(scene) {
+                let message = format!(
+                    "`{}` passes the work limit of {} evaluated nodes",
+                    self.names.name(var),
+                    self.shared.work_limit
+                );
+                return Err(Error::new(Limit::Work, message)
+                    .at(formula.place)
+                    .located(&program.ir));
+            }
+            return Ok(program.vocabulary.decode(formula.value.ty, parts));
+        }
+        let dormant = scene
+            .page
+            .extras(scene.row)
+            .and_then(|extras| extras.dormant.values.get(self.names.name(var)));
+        match dormant {
+            Some(stored) if !program.vocabulary.world_index.contains_key(&var) => {
+                Ok(stored.1.value())
+            }
+            _ => self.get_world(var).map_err(|_| not_its_own(program, self.names, scene, var)),
+        }
+    }
+
+    fn get_world(&self, var: Var) -> Result<Value> {
+        let vocabulary = &self.program.vocabulary;
+        match vocabulary.world_index.get(&var).map(|index| &vocabulary.worlds[*index]) {
+            Some(cell) => {
+                Ok(cell.decode(cell.gather(|column| self.shared.values[column as usize])))
+            }
+            None => self
+                .dormant
+                .get(self.names.name(var))
+                .map(|stored| stored.1.value())
+                .ok_or_else(|| self.not_a_world_value(var)),
+        }
+    }
+
     fn not_a_world_value(&self, var: Var) -> Error {
         if !self.names.knows(var) {
             return self.names.unknown(Kind::Var, var);
         }
         Error::new(
             ErrorKind::UnknownName,
-            format!("`{}` isn't a world value; say which agent's is meant", self.name(var)),
+            format!("`{}` isn't a world value; say which agent's is meant", self.names.name(var)),
         )
     }
 }

@@ -1,167 +1,154 @@
-//! Follows each row's picks down to an action, and makes them the page's current choices.
+//! Finds the rows whose choice changes, and makes the picks the page's current choices.
 
-use super::running_best::next_ticket;
-use super::select::Tables;
-use super::{BatchPlan, ROOT, Rows};
+use super::{BatchSelection, State, Visit};
+use crate::decision::PageResults;
+use crate::graph::Operand;
 use crate::layout;
-use crate::page::{LANES, Page};
-use multiversion::multiversion;
-use std::hint::select_unpredictable;
+use crate::page::{Page, Rows, masks};
+use crate::plan::{BatchPlan, Transition};
+use crate::time::NEVER;
 
-/// A page's results, except in the rows that are left.
-#[repr(C, align(64))]
-pub struct BatchResults {
-    pub scores: [f64; LANES],
-    pub targets: [u64; LANES],
-    pub tickets: [u64; LANES],
-    /// The ticket before; it has ended if it differs.
-    pub before: [u64; LANES],
-    pub shapes: [u32; LANES],
-    /// The last member on the path.
-    pub(super) leaves: [u64; LANES],
-    /// The same, unless the choice has changed.
-    stayed: [u64; LANES],
-    senses: [u64; LANES],
-    /// The members at each depth.
-    paths: Vec<[u64; LANES]>,
-    pub(super) left: Rows,
+#[derive(Clone, Copy)]
+pub struct Moves {
+    /// Nothing is chosen.
+    idle: Rows,
+    /// The motive or its target differs.
+    changed: Rows,
+    /// That, or only the way to it.
+    moved: Rows,
 }
 
-impl Default for BatchResults {
-    fn default() -> BatchResults {
-        BatchResults {
-            scores: [0.0; LANES],
-            targets: [0; LANES],
-            tickets: [0; LANES],
-            before: [0; LANES],
-            shapes: [0; LANES],
-            leaves: [0; LANES],
-            stayed: [0; LANES],
-            senses: [0; LANES],
-            paths: Vec::new(),
-            left: Rows::NONE,
+impl BatchSelection<'_> {
+    /// Leaves the rows whose move takes more than the batch can do.
+    pub(super) fn find_moves(&mut self, rows: Rows, idle: Rows) -> Moves {
+        let (batch, state) = (self.batch, &mut *self.state);
+        let mut changed = Rows::NONE;
+        for visit in state.old.iter().filter(|visit| visit.depth == 0) {
+            changed |= visit.rows & idle;
         }
-    }
-}
-
-impl BatchResults {
-    pub fn left_rows(&self) -> impl Iterator<Item = usize> + use<> {
-        self.left.iter()
-    }
-
-    pub(super) fn name_shapes(&mut self, first: u32) {
-        self.shapes = self.leaves.map(|leaf| first + leaf as u32);
-    }
-}
-
-impl BatchPlan {
-    /// Reads off each row's choice, and leaves the rows in which taking it has consequences.
-    pub(super) fn trace(
-        &self,
-        tables: &Tables,
-        idle: Rows,
-        page: &Page,
-        results: &mut BatchResults,
-    ) {
-        let (entry, len, root) = (self.entry, page.len(), &tables.groups[ROOT]);
-        results.paths.resize(results.paths.len().max(entry.depth as usize), [0; LANES]);
-        (results.leaves, results.scores) = (root.members, root.scores);
-        idle.iter().for_each(|row| (results.leaves[row], results.scores[row]) = (0, 0.0));
-        results.leaves[len..].fill(0);
-        results.paths[0] = results.leaves;
-        results.stayed[..len].copy_from_slice(page.words(entry.member(0)));
-        if !self.is_flat {
-            self.descend(tables, page, results);
+        let mut moved = Rows::NONE;
+        for &Visit { group, member, rows, .. } in &state.new {
+            let facts = &batch.members[member as usize];
+            moved |= rows - state.members[member as usize].current;
+            if facts.child.is_some() {
+                continue;
+            }
+            let mut same = rows & state.members[facts.first_alike as usize].any_alike_current;
+            if let Some(sense) = facts.sense {
+                let (all, items) = (self.scene.page.sense(sense).all(), &state.tables[group].items);
+                let aimed = self.scene.page.whole_words(batch.entry.target_id(0));
+                for row in same.iter() {
+                    if all.id(items[row]) != aimed[row] {
+                        same.remove(row);
+                    }
+                }
+            }
+            changed |= rows - same;
         }
-        if !self.is_quiet {
-            results.left |= (Rows::first(len) - results.left).filter(|row| {
-                let members = (0..entry.depth).zip(&results.paths);
-                let members =
-                    members.map(|(depth, new)| [page.word(entry.member(depth), row), new[row]]);
-                self.has_consequences(members, results.stayed[row] != results.leaves[row])
-            });
-        }
-    }
-
-    /// `members` has the old and the new one at each depth.
-    #[inline]
-    pub(super) fn has_consequences(
-        &self,
-        members: impl Iterator<Item = [u64; 2]> + Clone,
-        changed: bool,
-    ) -> bool {
-        let moves = changed || members.clone().any(|[old, new]| old != new);
-        let mut facts = members.flatten().map(|member| &self.members[member as usize]);
-        facts.any(|facts| facts.needs_scalar_path || (moves && facts.has_transition_effects))
-    }
-
-    fn descend(&self, tables: &Tables, page: &Page, results: &mut BatchResults) {
-        let (entry, len) = (self.entry, page.len().min(LANES));
-        // The group that each row's leaf sits in.
-        let mut homes = [ROOT; LANES];
-        for (depth, members) in (1..entry.depth).zip(&mut results.paths[1..]) {
-            for (row, old) in page.words(entry.member(depth)).iter().enumerate().take(len) {
-                let child = self.members[results.leaves[row] as usize].child;
-                members[row] = tables.groups[child].members[row];
-                homes[row] = select_unpredictable(child == 0, homes[row], child);
-                results.leaves[row] =
-                    select_unpredictable(child == 0, results.leaves[row], members[row]);
-                results.stayed[row] = select_unpredictable(*old == 0, results.stayed[row], *old);
+        moved |= changed;
+        for visit in state.old.iter().chain(&state.new) {
+            if batch.members[visit.member as usize].transition.is_none() {
+                state.left |= visit.rows & moved;
             }
         }
-        let aimed = if entry.targets == 0 { &[0; LANES] } else { page.words(entry.target_id(0)) };
-        for (row, aimed) in aimed.iter().enumerate().take(len) {
-            let (leaf, home) = (results.leaves[row], &tables.groups[homes[row]]);
-            let (old, new) =
-                (&self.members[results.stayed[row] as usize], &self.members[leaf as usize]);
-            let target = select_unpredictable(new.sense == 0, 0, home.targets[row]);
-            let stays = (old.bundle == new.bundle) & ((new.sense == 0) | (*aimed == target));
-            results.scores[row] = if leaf == 0 { 0.0 } else { home.scores[row] };
-            (results.targets[row], results.senses[row]) = (target, new.sense);
-            results.stayed[row] = select_unpredictable(stays, leaf, u64::MAX);
+        Moves { idle: idle & rows, changed, moved }
+    }
+}
+
+pub(super) fn commit(
+    batch: &BatchPlan,
+    state: &State,
+    moves: Moves,
+    decided: Rows,
+    page: &mut Page,
+    results: &mut PageResults,
+) {
+    let entry = batch.entry;
+    let [idle, changed, moved] =
+        [moves.idle, moves.changed, moves.moved].map(|rows| rows & decided);
+    masks::put(page.whole_numbers_mut(entry.score), idle, Operand::One(0.0));
+    let leaves =
+        state.new.iter().filter(|visit| batch.members[visit.member as usize].child.is_none());
+    let mut ending = leaves.peekable();
+    while let Some(first) = ending.next() {
+        // One write serves neighbouring members of a group.
+        let mut rows = first.rows;
+        while let Some(next) = ending.next_if(|next| next.group == first.group) {
+            rows |= next.rows;
+        }
+        let scores = Operand::Many(&state.tables[first.group].contest.scores);
+        masks::put(page.whole_numbers_mut(entry.score), rows & decided, scores);
+    }
+    for (depth, broken) in (0..).zip(&state.broken) {
+        if let Some(hold) = entry.hold(depth) {
+            masks::fill(page.whole_words_mut(hold), *broken & decided, 0);
         }
     }
+    for target in 0..entry.targets {
+        masks::fill(page.whole_words_mut(entry.target_id(target)), changed | idle, 0);
+        masks::fill(page.whole_words_mut(entry.target_sense(target)), changed | idle, 0);
+    }
+    results.before = *page.whole_words(entry.ticket);
+    if !moved.is_empty() {
+        masks::count_up(page.whole_words_mut(layout::TICKETS), changed - idle);
+        let issued = *page.whole_words(layout::TICKETS);
+        masks::copy(page.whole_words_mut(entry.ticket), changed, &issued);
+        masks::fill(page.whole_words_mut(entry.ticket), changed & idle, 0);
+        take_paths(batch, state, changed, moved, page);
+        leave_paths(batch, state, moved, page);
+    }
+    state.remembered.write(page, decided);
+}
 
-    pub(super) fn commit(&self, page: &mut Page, results: &mut BatchResults) {
-        let (entry, left) = (self.entry, results.left);
-        for (depth, members) in (0..entry.depth).zip(&mut results.paths) {
-            store(page.words_mut(entry.member(depth)), members, left);
+fn take_paths(batch: &BatchPlan, state: &State, changed: Rows, moved: Rows, page: &mut Page) {
+    let (entry, clocks) = (batch.entry, *page.whole_words(layout::CLOCK));
+    masks::copy(page.whole_words_mut(entry.began()), changed, &clocks);
+    for depth in 0..entry.depth {
+        masks::fill(page.whole_words_mut(entry.member(depth)), moved, 0);
+    }
+    for &Visit { group, depth, member, rows } in &state.new {
+        let (facts, rows) = (&batch.members[member as usize], rows & moved);
+        let Some(Transition { hold, limit, tracked }) = &facts.transition else { continue };
+        if rows.is_empty() {
+            continue;
         }
-        for target in 0..entry.targets {
-            let none = || [0; LANES];
-            let (mut ids, mut senses) =
-                if target == 0 { (results.targets, results.senses) } else { (none(), none()) };
-            store(page.words_mut(entry.target_id(target)), &mut ids, left);
-            store(page.words_mut(entry.target_sense(target)), &mut senses, left);
+        masks::fill(page.whole_words_mut(entry.member(depth)), rows, member.into());
+        let entering = rows - state.members[member as usize].current;
+        let mut restarting = entering;
+        if let Some(sense) = facts.sense {
+            // A new target restarts a hold.
+            restarting |= rows & changed;
+            for row in (rows & changed).iter() {
+                let id = page.sense(sense).all().id(state.tables[group].items[row]);
+                page.set_word(entry.target_id(0), row, id);
+                page.set_word(entry.target_sense(0), row, sense as u64 + 1);
+            }
         }
-        store(page.numbers_mut(entry.score), &mut results.scores, left);
-        left.iter().for_each(|row| results.stayed[row] = results.leaves[row]);
-        if let Some([tickets, issued]) = page.word_columns([entry.ticket, layout::TICKETS]) {
-            issue_tickets(tickets, issued, results);
+        if let Some((column, (ticks, latest))) = entry.hold(depth).zip(*hold) {
+            masks::deadline(page.whole_words_mut(column), restarting, &clocks, ticks, latest);
         }
-        if let Some([began, clocks]) = page.word_columns([entry.began(), layout::CLOCK]) {
-            let changed =
-                (0..began.len()).filter(|row| results.tickets[*row] != results.before[*row]);
-            changed.for_each(|row| began[row] = clocks[row]);
+        if let Some((column, ticks)) = entry.limit(depth).zip(*limit) {
+            masks::deadline(page.whole_words_mut(column), entering, &clocks, ticks, NEVER);
+        }
+        for (paths, _) in tracked {
+            masks::add(page.whole_numbers_mut(*paths), entering, 1.0);
         }
     }
 }
 
-/// Writes a column, except in the rows that are left.
-#[inline]
-fn store<T: Copy>(column: &mut [T], new: &mut [T; LANES], left: Rows) {
-    left.iter().for_each(|row| new[row] = column[row]);
-    column.copy_from_slice(&new[..column.len()]);
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn issue_tickets(tickets: &mut [u64], issued: &mut [u64], results: &mut BatchResults) {
-    let len = tickets.len().min(LANES);
-    let issued = &mut issued[..len];
-    for row in 0..len {
-        results.before[row] = tickets[row];
-        (tickets[row], issued[row]) =
-            next_ticket(results.stayed[row], results.leaves[row], tickets[row], issued[row]);
-        results.tickets[row] = tickets[row];
+/// A motive's cooldown starts unless it is still on some path.
+fn leave_paths(batch: &BatchPlan, state: &State, moved: Rows, page: &mut Page) {
+    for &Visit { member, rows, .. } in &state.old {
+        let leaving = (rows & moved) - state.members[member as usize].chosen;
+        let transition = batch.members[member as usize].transition.as_ref();
+        let Some(transition) = transition.filter(|_| !leaving.is_empty()) else { continue };
+        for (paths, cooldown) in &transition.tracked {
+            masks::add(page.whole_numbers_mut(*paths), leaving, -1.0);
+            if let Some((end, ticks)) = cooldown {
+                let cooling = leaving - masks::nonzero(Operand::Many(page.whole_numbers(*paths)));
+                let clocks = *page.whole_words(layout::CLOCK);
+                masks::deadline(page.whole_words_mut(*end), cooling, &clocks, *ticks, NEVER);
+            }
+        }
     }
 }

@@ -1,62 +1,44 @@
-//! Decides a whole page at once: each group chooses for a set of rows, not for one.
+//! Decides a page at once. Every step works on a set of rows: those that are in a member, that a
+//! hold keeps there, for which a member wins, or whose choice changes.
 //!
-//! It takes only the rows whose choice involves nothing but a path, a target and a ticket. The
-//! rest, with their holds, retries, faults, reactions or loops over a sense, it leaves to be
-//! decided one by one.
+//! Nothing is written until all is chosen. So at any point a row can be left to be decided alone,
+//! which is what happens to one that meets a fault, or anything that the batch plan doesn't cover.
 
 mod commit;
-mod one;
-mod outline;
-mod pairs;
-mod plain;
-mod rows;
-mod running_best;
+mod contest;
+mod current;
+mod gather;
+mod outcome;
 mod select;
+mod targets;
 
-pub use commit::BatchResults;
-pub use outline::{Arguments, MemberFacts};
+pub use gather::Gathering;
+pub use outcome::push_shapes;
 
-use crate::decision::{Decisions, Steps};
+use crate::decision::{Decisions, PageResults};
 use crate::eval::{Machine, Scene, Shared};
-use crate::layout::{self, EntryLayout, Vocabulary};
-use crate::page::Page;
-use crate::plan::{EntryPlan, Plan};
-use outline::Group;
-use rows::Rows;
-use select::{BatchSelection, Tables};
+use crate::graph::Operand;
+use crate::layout::Vocabulary;
+use crate::page::{LANES, Page, Rows};
+use crate::plan::{BatchPlan, Plan};
+use crate::tape::{Routine, Source};
+use outcome::Remembered;
+use select::Table;
 
-#[derive(Debug)]
-pub struct BatchPlan {
-    /// The entry's position in its plan.
-    index: usize,
-    entry: EntryLayout,
-    /// A placeholder for no group, then the entry's own, then those below it.
-    groups: Vec<Group>,
-    /// For each member of the plan.
-    pub members: Vec<MemberFacts>,
-    /// Whether a member alone tells one choice from another.
-    is_flat: bool,
-    /// Whether any choice can follow any other with nothing more to do.
-    is_quiet: bool,
-    computes_arguments: bool,
-    /// No batched agent's decision evaluates more nodes than this.
-    most_work: u64,
-}
-
-/// The entry's own group.
-const ROOT: usize = 1;
+/// A batch costs about as much as this many agents alone, however few it has.
+pub const FEWEST: usize = 4;
 
 /// Memory that batches reuse.
 #[derive(Default)]
 pub struct BatchScratch {
-    tables: Tables,
-    steps: Steps,
-    pub results: Box<BatchResults>,
+    state: State,
+    pub results: Box<PageResults>,
 }
 
 /// What a batch works with, besides the page.
 pub struct Job<'a> {
     pub plan: &'a Plan,
+    pub batch: &'a BatchPlan,
     pub vocabulary: &'a Vocabulary,
     pub shared: &'a Shared,
     pub machine: &'a mut Machine,
@@ -65,77 +47,130 @@ pub struct Job<'a> {
     pub shapes: u32,
 }
 
-impl BatchPlan {
-    #[inline]
-    pub fn of<'a>(plan: &'a Plan, index: usize, shared: &Shared) -> Option<&'a BatchPlan> {
-        let EntryPlan { batch, .. } = &plan.entries[index];
-        let batch = batch.get_or_init(|| BatchPlan::new(plan, index)).as_ref();
-        batch.filter(|batch| batch.most_work <= shared.work_limit)
-    }
+#[derive(Default)]
+struct State {
+    /// For each of the batch plan's groups.
+    tables: Vec<Table>,
+    /// For each member of the plan.
+    members: Vec<MemberRows>,
+    /// The current paths and the chosen ones. A row's outer members come before its inner.
+    old: Vec<Visit>,
+    new: Vec<Visit>,
+    /// For each depth, the rows whose hold there is found to have ended.
+    broken: Vec<Rows>,
+    /// Each row's dice, once a ratio has needed them.
+    dice: Vec<u64>,
+    remembered: Remembered,
+    /// The rows that have a retry running.
+    retrying: Rows,
+    /// The rows that are to be decided alone.
+    left: Rows,
+}
 
-    /// Decides and commits, into the scratch's results. `out` gets only the shapes that they need.
-    pub fn run(&self, job: Job<'_>, page: &mut Page, out: &mut Decisions) {
-        let Job { plan, vocabulary, shared, machine, scratch, shapes } = job;
-        let BatchScratch { tables, steps, results } = scratch;
-        let (all, mut left) = (Rows::first(page.len()), Rows::NONE);
-        if !self.is_quiet || page.has_pending {
-            left = all.filter(|row| self.is_scalar_only(page, row));
-            page.has_pending &= left.iter().any(|row| page.is_pending(row));
-        }
+#[derive(Clone, Copy, Default)]
+struct MemberRows {
+    current: Rows,
+    /// For the first of those that are the same motive or sequence: where any of them is current.
+    any_alike_current: Rows,
+    /// Where a hold keeps its group in it.
+    held: Rows,
+    /// Where it took the lead in its group. The last to do so is the pick.
+    won: Rows,
+    /// Where it is on the chosen path.
+    chosen: Rows,
+}
+
+/// The rows whose paths have a member at a depth.
+#[derive(Clone, Copy)]
+struct Visit {
+    group: usize,
+    depth: u32,
+    member: u32,
+    rows: Rows,
+}
+
+/// The part of a batch that changes no agent.
+struct BatchSelection<'a> {
+    batch: &'a BatchPlan,
+    scene: Scene<'a>,
+    machine: &'a mut Machine,
+    state: &'a mut State,
+}
+
+impl Job<'_> {
+    /// Decides and commits the rows, into the scratch's results, and gives those that it has left.
+    /// `out` gets only their arguments.
+    pub fn run(&mut self, page: &mut Page, rows: Rows, out: &mut Decisions) -> Rows {
+        let Job { plan, batch, vocabulary, shared, shapes, .. } = *self;
+        let BatchScratch { state, results } = &mut *self.scratch;
+        state.reset(batch);
+        let (retrying, unreported) = page.pending(rows);
+        state.retrying = retrying;
+        state.left = unreported | page.over_limit(batch.work, shared.work_limit);
 
         let scene = Scene { plan, shared, page, row: 0 };
-        machine.entry = self.index;
-        machine.prepare(&scene);
-        tables.reset(self.groups.len());
-        let mut selection = BatchSelection { batch: self, scene, machine, tables, left };
-        let chosen = selection.choose(ROOT, all - left);
-        results.left = selection.left;
+        self.machine.entry = batch.index;
+        self.machine.enter_page(&scene);
+        let mut selection = BatchSelection { batch, scene, machine: self.machine, state };
+        selection.trace_current(0, 0, rows);
+        selection.check_limits();
+        selection.check_holds();
+        let chosen = selection.choose(0, rows);
+        selection.trace_chosen(0, 0, chosen);
+        let moves = selection.find_moves(rows, rows - chosen);
+        selection.compute_outcomes(vocabulary, shapes, results, out);
 
-        self.trace(tables, all - (chosen - results.left), page, results);
-        results.name_shapes(shapes);
-        if self.computes_arguments {
-            for row in (all - results.left).iter() {
-                let (leaf, target) = (results.leaves[row], results.targets[row]);
-                if self.members[leaf as usize].arguments == Arguments::Computed {
-                    let scene = Scene { row, ..scene };
-                    compute_step(&scene, vocabulary, machine, leaf as u32, target, steps);
-                    results.shapes[row] = out.push_shape(steps);
-                }
-            }
-        }
-        self.commit(page, results);
-    }
-
-    /// Whether the agent's current choice needs more than selection.
-    #[inline]
-    fn is_scalar_only(&self, page: &Page, row: usize) -> bool {
-        let has_come = |end: Option<u32>| {
-            end.is_some_and(|end| page.word(layout::CLOCK, row) >= page.word(end, row))
-        };
-        page.is_pending(row)
-            || (0..self.entry.depth).any(|depth| {
-                let facts = &self.members[page.word(self.entry.member(depth), row) as usize];
-                facts.needs_scalar_path
-                    || (facts.has_hold && !has_come(self.entry.hold(depth)))
-                    || (facts.has_limit && has_come(self.entry.limit(depth)))
-            })
+        let decided = rows - state.left;
+        commit::commit(batch, state, moves, decided, page, results);
+        rows - decided
     }
 }
 
-fn compute_step(
-    scene: &Scene<'_>,
-    vocabulary: &Vocabulary,
-    machine: &mut Machine,
-    leaf: u32,
-    target: u64,
-    steps: &mut Steps,
-) {
-    steps.clear();
-    let Some(bundle) = scene.plan.bundle(leaf) else { return };
-    machine.enter(scene);
-    for binder in &bundle.binders {
-        machine.bound[binder.0 as usize] = scene.list(*binder).find(target).unwrap_or(0);
+impl State {
+    fn reset(&mut self, batch: &BatchPlan) {
+        if self.tables.len() < batch.groups.len() {
+            self.tables.resize_with(batch.groups.len(), Table::default);
+        }
+        if self.members.len() < batch.members.len() {
+            self.members.resize(batch.members.len(), MemberRows::default());
+        }
+        for (table, group) in self.tables.iter_mut().zip(&batch.groups) {
+            table.reset();
+            let members = group.members.start as usize..group.members.end as usize;
+            self.members[members].fill(MemberRows::default());
+        }
+        for visits in [&mut self.old, &mut self.new] {
+            visits.clear();
+            visits.reserve(batch.members.len());
+        }
+        self.broken.clear();
+        self.broken.resize(batch.entry.depth as usize, Rows::NONE);
+        self.dice.clear();
+        self.remembered.clear();
     }
-    machine.compute(&bundle.outcome, scene);
-    bundle.steps.iter().for_each(|step| steps.push_computed(step, vocabulary, machine));
+
+    #[inline]
+    fn member(&mut self, member: u32) -> &mut MemberRows {
+        &mut self.members[member as usize]
+    }
+}
+
+impl<'a> BatchSelection<'a> {
+    /// Runs a routine along the page. Its outputs are good in these rows.
+    fn compute(&mut self, routine: &'a Routine, rows: Rows) -> &'a [Source] {
+        let wide = routine.wide(&self.scene.plan.graph);
+        self.machine.run_along_page(&wide.tape, &self.scene, rows);
+        &wide.outputs
+    }
+
+    /// A routine's output, with a value for each of [`LANES`] rows.
+    #[inline]
+    fn output(&self, source: Source) -> Operand<'_> {
+        self.machine.whole(source, self.scene.page)
+    }
+
+    #[inline]
+    fn words(&self, column: u32) -> &'a [u64; LANES] {
+        self.scene.page.whole_words(column)
+    }
 }

@@ -1,246 +1,279 @@
 //! How `first`, `ratio` and `best` choose for a set of rows.
 
-use super::outline::{Group, Offer, Order};
-use super::pairs::PairLanes;
-use super::plain::RunningBests;
-use super::running_best::{Way, has_fault};
-use super::{BatchPlan, Rows};
-use crate::decide::GroupSettings;
+use super::contest::{self, Contest};
+use super::{BatchSelection, Visit};
 use crate::dice;
-use crate::eval::{Machine, Scene};
+use crate::eval::Scene;
 use crate::graph::{Operand, each_form};
-use crate::page::LANES;
+use crate::page::{LANES, Rows, masks};
+use crate::plan::{BatchGroup, Offer, Order};
 use crate::tape::{Routine, Source};
 use multiversion::multiversion;
-use std::ops::Range;
 
-pub struct BatchSelection<'a> {
-    pub batch: &'a BatchPlan,
-    pub scene: Scene<'a>,
-    pub machine: &'a mut Machine,
-    pub tables: &'a mut Tables,
-    /// The rows that are to be decided one by one.
-    pub left: Rows,
-}
-
-#[derive(Default)]
-pub struct Tables {
-    pub groups: Vec<Table>,
-    pub pair_lanes: PairLanes,
-    /// Before and after a member has contended.
-    pub bests: [Box<RunningBests>; 2],
-    /// Each row's dice, once a ratio has needed them.
-    dice: Vec<u64>,
-}
-
-/// One group's state, for each row. A pick means something only in the `chosen` rows.
-#[derive(Clone)]
-#[repr(C, align(64))]
+/// One group's state, for each row.
 pub struct Table {
-    pub members: [u64; LANES],
-    pub scores: [f64; LANES],
-    pub targets: [u64; LANES],
-    /// The adjusted score to beat.
-    pub bars: [f64; LANES],
-    /// The member to favour, or 0.
-    pub current: [u64; LANES],
-    inertia: [f64; LANES],
-    margin: [f64; LANES],
+    pub contest: Box<Contest>,
+    /// Where the pick's target is in its sense's table.
+    pub items: [u32; LANES],
     /// For each member of a ratio, the bits of its time in the race.
     races: Vec<[u64; LANES]>,
     asked: Rows,
     pub chosen: Rows,
+    /// Where a hold keeps it in its current member.
+    pub held: Rows,
 }
 
 /// The time of a member that has no part, or has been tried.
 const NEVER: u64 = i64::MAX as u64;
 
-impl Tables {
-    pub fn reset(&mut self, groups: usize) {
-        if self.groups.len() < groups {
-            self.groups.resize(groups, Table::EMPTY);
+impl Default for Table {
+    fn default() -> Table {
+        Table {
+            contest: Box::default(),
+            items: [0; LANES],
+            races: Vec::new(),
+            asked: Rows::NONE,
+            chosen: Rows::NONE,
+            held: Rows::NONE,
         }
-        for table in &mut self.groups[..groups] {
-            (table.asked, table.chosen) = (Rows::NONE, Rows::NONE);
-        }
-        self.dice.clear();
     }
 }
 
 impl Table {
-    const EMPTY: Table = Table {
-        members: [0; LANES],
-        scores: [0.0; LANES],
-        targets: [0; LANES],
-        bars: [0.0; LANES],
-        current: [0; LANES],
-        inertia: [0.0; LANES],
-        margin: [0.0; LANES],
-        races: Vec::new(),
-        asked: Rows::NONE,
-        chosen: Rows::NONE,
-    };
-
-    #[inline(always)]
-    pub fn settings(&self, row: usize) -> GroupSettings {
-        GroupSettings { inertia: self.inertia[row], margin: self.margin[row], floor: 0.0 }
+    pub fn reset(&mut self) {
+        self.asked = Rows::NONE;
+        self.chosen = Rows::NONE;
+        self.held = Rows::NONE;
     }
 }
 
 impl<'a> BatchSelection<'a> {
     /// Gives those of the rows for which the group chooses anything. It chooses once for each.
-    pub fn choose(&mut self, index: usize, wanted: Rows) -> Rows {
+    pub(super) fn choose(&mut self, index: usize, wanted: Rows) -> Rows {
         let group = &self.batch.groups[index];
-        let rows = wanted - self.tables.groups[index].asked;
-        self.tables.groups[index].asked |= rows;
+        let rows = wanted - self.state.tables[index].asked - self.state.left;
+        self.state.tables[index].asked |= rows;
         if group.order == Order::Scalar {
-            self.left |= rows;
+            self.state.left |= rows;
         } else if !rows.is_empty() {
             self.open(index, group, rows);
+            let held = rows & self.state.tables[index].held;
             match group.order {
-                Order::Ratio(_) => self.ratio(index, &group.members, rows),
-                Order::Best => group
-                    .members
-                    .iter()
-                    .for_each(|member| self.offer(index, member, Way::ByScore, rows)),
-                _ => group
-                    .members
-                    .iter()
-                    .for_each(|member| self.offer(index, member, Way::IfFirst, rows)),
+                Order::Ratio(_) => self.ratio(index, &group.offers, rows - held),
+                Order::Best => {
+                    group.offers.iter().for_each(|offer| self.offer(index, offer, rows - held))
+                }
+                Order::First | Order::Scalar => self.first(index, &group.offers, rows),
             }
-            if let Some(fallback) = &group.fallback {
-                self.tables.groups[index].bars.fill(f64::NEG_INFINITY);
-                self.offer(index, fallback, Way::IfFirst, rows);
+            let open = rows - held - self.state.tables[index].chosen;
+            if let Some(fallback) = group.fallback.as_ref().filter(|_| !open.is_empty()) {
+                self.state.tables[index].contest.bars.fill(f64::NEG_INFINITY);
+                self.offer(index, fallback, open);
+            }
+            self.keep_held(index, group, held);
+        }
+        wanted & self.state.tables[index].chosen
+    }
+
+    /// Follows the rows' picks down from a group.
+    pub(super) fn trace_chosen(&mut self, group: usize, depth: u32, rows: Rows) {
+        let mut rows = rows - self.state.left;
+        for member in self.batch.groups[group].members.clone().rev() {
+            let own = rows & self.state.member(member).won;
+            if own.is_empty() {
+                continue;
+            }
+            rows -= own;
+            self.state.member(member).chosen |= own;
+            self.state.new.push(Visit { group, depth, member, rows: own });
+            if let Some(child) = self.batch.members[member as usize].child {
+                self.trace_chosen(child, depth + 1, own);
             }
         }
-        wanted & self.tables.groups[index].chosen
     }
 
-    /// Runs a routine along the page, and gives its outputs.
-    pub fn compute(&mut self, routine: &'a Routine) -> &'a [Source] {
-        let Some(wide) = routine.wide(&self.scene.plan.graph) else { return &[] };
-        self.machine.run(&wide.tape, &self.scene, &self.scene.page.lanes());
-        &wide.outputs
+    /// Makes the member the group's pick so far in these rows.
+    #[inline]
+    pub(super) fn pick(&mut self, index: usize, member: u32, rows: Rows) {
+        self.state.member(member).won |= rows;
+        self.state.tables[index].chosen |= rows;
     }
 
-    fn open(&mut self, index: usize, group: &'a Group, rows: Rows) {
+    fn open(&mut self, index: usize, group: &'a BatchGroup, rows: Rows) {
         let (page, entry) = (self.scene.page, self.batch.entry);
-        let (lanes, outputs) = (page.lanes(), self.compute(&group.settings));
-        let mut outputs = outputs.iter().map(|source| self.machine.operand(*source, &lanes));
-        let Tables { groups, dice, .. } = &mut *self.tables;
-        let table = &mut groups[index];
-        for (column, setting) in
-            [&mut table.inertia, &mut table.margin, &mut table.bars].into_iter().zip(&mut outputs)
-        {
-            setting.copy_to(&mut column[..lanes.len]);
+        let [inertia, margin, floor, rest @ ..] = self.compute(&group.settings, rows) else {
+            return;
+        };
+        let output = |source: &Source| self.machine.whole(*source, page);
+        let table = &mut self.state.tables[index];
+        output(floor).copy_to(&mut table.contest.bars);
+        table.contest.has_favourite = group.has_favourite;
+        if group.has_favourite {
+            output(inertia).copy_to(&mut table.contest.inertia);
+            output(margin).copy_to(&mut table.contest.margin);
+            let depths = (0..entry.depth).filter(|depth| group.depths >> depth & 1 == 1);
+            let columns = depths.map(|depth| page.whole_words(entry.member(depth)));
+            table.contest.find_current(columns, &group.members);
         }
-
-        table.current.fill(0);
-        for depth in (0..entry.depth).filter(|_| !group.favours.is_empty()) {
-            find_current(&mut table.current, page.words(entry.member(depth)), &group.favours);
-        }
-
-        if let Order::Ratio(members) = &group.order {
-            let parts = outputs.clone().take(members.len());
-            let runners = parts.filter(|part| !matches!(part, Operand::One(part) if *part <= 0.0));
-            let is_contested = runners.count() > 1;
-            if is_contested && dice.is_empty() {
-                let throw = |row| Scene { row, ..self.scene }.dice(self.batch.index);
-                dice.extend((0..lanes.len).map(throw));
-            }
-            table.races.resize(table.races.len().max(members.len()), [0; LANES]);
-            for ((die, times), part) in members.iter().zip(&mut table.races).zip(&mut outputs) {
-                race(&mut times[..lanes.len], is_contested.then_some(dice), *die, part);
+        // A member that is listed twice is favoured in both places, and doesn't interrupt itself.
+        for member in group.members.clone().filter(|_| group.has_repeats) {
+            let first = self.batch.members[member as usize].first_in_group;
+            let own = self.state.members[member as usize];
+            if first != member {
+                masks::fill(&mut table.contest.current, own.current, first.into());
+                if group.order == Order::First {
+                    self.state.left |= rows & own.held;
+                }
             }
         }
-        outputs.for_each(|faulty| self.left |= rows.filter(|row| faulty.at(row) != 0.0));
+
+        let mut checks = rest;
+        if let Order::Ratio(dice) = &group.order {
+            let parts = checks.split_off(..dice.len()).unwrap_or_default().iter().map(output);
+            let is_idle = |part: &Operand<'_>| matches!(part, Operand::One(part) if *part <= 0.0);
+            let is_contested = parts.clone().filter(|part| !is_idle(part)).count() > 1;
+            if is_contested && self.state.dice.is_empty() {
+                self.state.dice.resize(LANES, 0);
+                self.scene.dice_along(self.batch.index, &mut self.state.dice[..page.len()]);
+            }
+            table.races.resize(table.races.len().max(dice.len()), [0; LANES]);
+            let thrown = self.state.dice.first_chunk().filter(|_| is_contested);
+            for ((die, times), part) in dice.iter().zip(&mut table.races).zip(parts) {
+                race(times, thrown.filter(|_| !is_idle(&part)), *die, part);
+            }
+        }
+        checks.iter().for_each(|faulty| self.state.left |= rows & masks::nonzero(output(faulty)));
+    }
+
+    /// Only the members before a held one can interrupt it.
+    fn first(&mut self, index: usize, offers: &'a [Offer], mut rows: Rows) {
+        for offer in offers {
+            rows -= self.state.tables[index].chosen;
+            self.offer(
+                index,
+                offer,
+                rows - self.state.members[offer.members().start as usize].held,
+            );
+            offer.members().for_each(|member| rows -= self.state.member(member).held);
+        }
     }
 
     /// In each round, every row that is still open tries its earliest member.
-    fn ratio(&mut self, index: usize, members: &'a [Offer], mut rows: Rows) {
+    fn ratio(&mut self, index: usize, offers: &'a [Offer], mut rows: Rows) {
         let mut earliest = [0; LANES];
         loop {
-            let table = &self.tables.groups[index];
-            rows = rows - table.chosen - self.left;
+            let table = &self.state.tables[index];
+            rows = rows - table.chosen - self.state.left;
             if !rows.is_empty() {
-                rows = rows & find_earliest(&table.races[..members.len()], &mut earliest);
+                rows = rows & find_earliest(&table.races[..offers.len()], &mut earliest);
             }
             if rows.is_empty() {
                 return;
             }
             let mut waiting = rows;
-            for (position, member) in members.iter().enumerate() {
-                let own = waiting & alike(&self.tables.groups[index].races[position], &earliest);
+            for (position, offer) in offers.iter().enumerate() {
+                let times = &self.state.tables[index].races[position];
+                let own = waiting & masks::alike(times, &earliest);
                 waiting -= own;
-                self.offer(index, member, Way::IfFirst, own);
-                let table = &mut self.tables.groups[index];
-                (own - table.chosen).iter().for_each(|row| table.races[position][row] = NEVER);
+                self.offer(index, offer, own);
+                let table = &mut self.state.tables[index];
+                masks::fill(&mut table.races[position], own - table.chosen, NEVER);
             }
         }
     }
 
-    fn offer(&mut self, index: usize, offer: &'a Offer, way: Way, mut rows: Rows) {
-        rows -= self.left;
-        if way == Way::IfFirst {
-            rows -= self.tables.groups[index].chosen;
+    fn keep_held(&mut self, index: usize, group: &BatchGroup, held: Rows) {
+        let held = held - self.state.tables[index].chosen;
+        if held.is_empty() {
+            return;
         }
+        let scores = Operand::Many(self.scene.page.whole_numbers(self.batch.entry.score));
+        masks::put(&mut self.state.tables[index].contest.scores, held, scores);
+        for member in group.members.clone() {
+            let own = held & self.state.member(member).held;
+            if let Some(child) = self.batch.members[member as usize].child {
+                self.choose(child, own);
+            }
+            self.pick(index, member, own);
+        }
+    }
+
+    fn offer(&mut self, index: usize, offer: &'a Offer, rows: Rows) {
+        let rows = rows - self.state.left;
         match offer {
             _ if rows.is_empty() => {}
-            Offer::Plain(members, routine) => self.offer_plain(index, members, routine, way, rows),
+            Offer::Plain(members, routine) => self.offer_plain(index, members.start, routine, rows),
             Offer::Doing(member, routine) => self.offer_doing(index, *member, routine, rows),
             Offer::Group(member) => {
-                let taken = self.choose(self.batch.members[*member as usize].child, rows);
-                let table = &mut self.tables.groups[index];
-                taken.iter().for_each(|row| table.members[row] = (*member).into());
-                table.chosen |= taken;
+                let taken = self.choose_below(*member, rows);
+                self.pick(index, *member, taken);
             }
-            Offer::Targeted(member, pairs) => self.offer_pairs(index, *member, pairs, rows),
-            Offer::Scalar => self.left |= rows,
+            Offer::Targeted(member, targeted) => self.offer_targets(index, *member, targeted, rows),
+            Offer::Scalar(_) => self.state.left |= rows,
         }
     }
 
-    /// Its group is asked only for the rows in which the motive would otherwise best.
+    fn offer_plain(&mut self, index: usize, first: u32, routine: &'a Routine, mut rows: Rows) {
+        let is_by_score = self.batch.groups[index].order == Order::Best;
+        for (member, [gate, score]) in (first..).zip(self.compute(routine, rows).as_chunks().0) {
+            rows -= self.state.member(member).held;
+            if rows.is_empty() {
+                return;
+            }
+            let taken = self.contend(index, member, [*gate, *score], rows);
+            let score = self.machine.whole(*score, self.scene.page);
+            self.state.tables[index].contest.take(taken, score);
+            self.pick(index, member, taken);
+            if !is_by_score {
+                rows -= taken;
+            }
+        }
+    }
+
+    /// Its group is asked only for the rows in which the motive would otherwise lead.
     fn offer_doing(&mut self, index: usize, member: u32, routine: &'a Routine, rows: Rows) {
-        let (lanes, outputs) = (self.scene.page.lanes(), self.compute(routine));
-        let [gate, score] = [0, 1].map(|output| self.machine.operand(outputs[output], &lanes));
-        let mut scores = [0.0; LANES];
-        score.copy_to(&mut scores[..lanes.len]);
-        let adjusted = |table: &Table, row: usize| match table.current[row] == member.into() {
-            true => table.settings(row).favour(scores[row]),
-            false => scores[row],
-        };
-        self.left |= rows.filter(|row| has_fault(gate.at(row), scores[row]));
-        let table = &self.tables.groups[index];
-        let hopeful = (rows - self.left)
-            .filter(|row| gate.at(row) > 0.0 && adjusted(table, row) > table.bars[row]);
-
-        let taken = self.choose(self.batch.members[member as usize].child, hopeful);
-        let table = &mut self.tables.groups[index];
-        for row in taken.iter() {
-            (table.members[row], table.bars[row]) = (member.into(), adjusted(table, row));
-        }
-        table.chosen |= taken;
+        let [gate, score] = self.compute(routine, rows) else { return };
+        let hopeful = self.contend(index, member, [*gate, *score], rows);
+        let taken = self.choose_below(member, hopeful);
+        // A choice's score is that of the motive that does the action.
+        self.state.tables[index].contest.take(taken, Operand::One(0.0));
+        self.pick(index, member, taken);
     }
-}
 
-/// A group is on a path at most once, at whichever depth.
-#[multiversion(targets("x86_64+avx2"))]
-fn find_current(current: &mut [u64; LANES], members: &[u64], own: &Range<u32>) {
-    let own = i64::from(own.start)..i64::from(own.end);
-    for (current, member) in current.iter_mut().zip(members) {
-        *current += if own.contains(&(*member as i64)) { *member } else { 0 };
+    fn choose_below(&mut self, member: u32, rows: Rows) -> Rows {
+        self.batch.members[member as usize].child.map_or(rows, |child| self.choose(child, rows))
+    }
+
+    /// The rows in which a member with no target is available and beats the bar.
+    #[inline]
+    fn contend(&mut self, index: usize, member: u32, sources: [Source; 2], rows: Rows) -> Rows {
+        let [gate, score] = sources.map(|source| self.machine.whole(source, self.scene.page));
+        let contest = &mut self.state.tables[index].contest;
+        let listed = self.batch.members[member as usize].first_in_group;
+        let (leading, is_suspect) = contest::contend(contest, listed.into(), gate, score);
+        if is_suspect {
+            let faulty = masks::negative(gate) | (masks::positive(gate) & masks::not_finite(score));
+            self.state.left |= rows & faulty;
+        }
+        let leading = leading & rows;
+        match (leading & self.state.retrying, self.scene.plan.bundle(member)) {
+            (retrying, Some(bundle)) if !retrying.is_empty() => {
+                let waits = |row| Scene { row, ..self.scene }.retry_left(bundle, &[]).is_some();
+                leading - retrying.filter(waits)
+            }
+            _ => leading,
+        }
     }
 }
 
 /// Times are never negative, so their bits are in the same order as they are.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 #[allow(clippy::needless_range_loop)]
-fn race(times: &mut [u64], dice: Option<&Vec<u64>>, die: u64, part: Operand<'_>) {
-    let len = times.len();
-    each_form!(len, [part] {
-        match dice.map(|dice| &dice[..len]) {
-            None => (0..len).for_each(|row| times[row] = if part(row) > 0.0 { 0 } else { NEVER }),
-            Some(dice) => for row in 0..len {
+fn race(times: &mut [u64; LANES], dice: Option<&[u64; LANES]>, die: u64, part: Operand<'_>) {
+    each_form!(LANES, [part] {
+        match dice {
+            None => (0..LANES).for_each(|row| times[row] = if part(row) > 0.0 { 0 } else { NEVER }),
+            Some(dice) => for row in 0..LANES {
                 let time = dice::race(dice::mix(dice[row], die), part(row)).to_bits();
                 times[row] = if part(row) > 0.0 { time } else { NEVER };
             },
@@ -249,7 +282,7 @@ fn race(times: &mut [u64], dice: Option<&Vec<u64>>, die: u64, part: Operand<'_>)
 }
 
 /// Gives the rows that have a member still to try.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 fn find_earliest(races: &[[u64; LANES]], earliest: &mut [u64; LANES]) -> Rows {
     earliest.fill(NEVER);
     for times in races {
@@ -258,9 +291,4 @@ fn find_earliest(races: &[[u64; LANES]], earliest: &mut [u64; LANES]) -> Rows {
         }
     }
     Rows::such_that(|row| earliest[row] != NEVER)
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn alike(a: &[u64; LANES], b: &[u64; LANES]) -> Rows {
-    Rows::such_that(|row| a[row] == b[row])
 }

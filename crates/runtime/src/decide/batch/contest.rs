@@ -1,0 +1,124 @@
+//! Members' scores against a group's best so far. It has no branch, since the winner is
+//! unpredictable.
+
+use crate::decide::GroupSettings;
+use crate::graph::{Operand, each_form};
+use crate::math::sign_unless_finite;
+use crate::page::{LANES, Rows};
+use multiversion::multiversion;
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+#[repr(C, align(64))]
+pub struct Contest {
+    /// The adjusted score to beat: the floor, and then the leader's.
+    pub bars: [f64; LANES],
+    /// The leader's score, without inertia.
+    pub scores: [f64; LANES],
+    /// The adjusted score of the latest to contend.
+    pub adjusted: [f64; LANES],
+    /// These three mean something only if it has a favourite.
+    pub current: [u64; LANES],
+    pub inertia: [f64; LANES],
+    pub margin: [f64; LANES],
+    pub has_favourite: bool,
+}
+
+impl Default for Contest {
+    fn default() -> Contest {
+        Contest {
+            bars: [0.0; LANES],
+            scores: [0.0; LANES],
+            adjusted: [0.0; LANES],
+            current: [0; LANES],
+            inertia: [0.0; LANES],
+            margin: [0.0; LANES],
+            has_favourite: false,
+        }
+    }
+}
+
+impl Contest {
+    /// A group is on a path at most once, at whichever of its depths.
+    #[inline]
+    pub fn find_current<'a>(
+        &mut self,
+        mut depths: impl Iterator<Item = &'a [u64; LANES]>,
+        members: &Range<u32>,
+    ) {
+        self.current = *depths.next().unwrap_or(&[0; LANES]);
+        depths.for_each(|taken| merge_current(&mut self.current, taken, members));
+    }
+
+    #[inline(always)]
+    pub fn favour(&self, row: usize, score: f64) -> f64 {
+        let (inertia, margin) = (self.inertia[row], self.margin[row]);
+        GroupSettings { inertia, margin, floor: 0.0 }.favour(score)
+    }
+
+    /// Makes the latest to contend the leader in these rows.
+    #[inline]
+    pub fn take(&mut self, rows: Rows, scores: Operand<'_>) {
+        if !rows.is_empty() {
+            take(self, rows, scores);
+        }
+    }
+}
+
+/// Gives the rows in which the gate passes and the score beats the bar, and whether any row may
+/// have met a fault.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+pub fn contend(
+    contest: &mut Contest,
+    member: u64,
+    gate: Operand<'_>,
+    score: Operand<'_>,
+) -> (Rows, bool) {
+    let mut suspected = 0;
+    let leading = each_form!(LANES, [gate, score] {
+        match contest.has_favourite {
+            true => Rows::such_that(#[inline(always)] |row| {
+                let favoured = contest.favour(row, score(row));
+                let adjusted = blend(contest.current[row] == member, favoured, score(row));
+                contest.adjusted[row] = adjusted;
+                suspected |= suspicion(gate(row), score(row));
+                (gate(row) > 0.0) & (adjusted > contest.bars[row])
+            }),
+            false => Rows::such_that(#[inline(always)] |row| {
+                contest.adjusted[row] = score(row);
+                suspected |= suspicion(gate(row), score(row));
+                (gate(row) > 0.0) & (score(row) > contest.bars[row])
+            }),
+        }
+    });
+    (leading, suspected >> 63 != 0)
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn take(contest: &mut Contest, rows: Rows, scores: Operand<'_>) {
+    each_form!(LANES, [scores] {
+        rows.each_mask(|row, mask| {
+            contest.bars[row] = blend(mask != 0, contest.adjusted[row], contest.bars[row]);
+            contest.scores[row] = blend(mask != 0, scores(row), contest.scores[row]);
+        })
+    })
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn merge_current(current: &mut [u64; LANES], taken: &[u64; LANES], members: &Range<u32>) {
+    let members = i64::from(members.start)..i64::from(members.end);
+    for (current, taken) in current.iter_mut().zip(taken) {
+        *current = select_unpredictable(members.contains(&(*taken as i64)), *taken, *current);
+    }
+}
+
+/// Its top bit is set at a fault, and seldom otherwise. An `|` of these is cheap to gather.
+#[inline(always)]
+pub fn suspicion(gate: f64, score: f64) -> u64 {
+    gate.to_bits() | sign_unless_finite(blend(gate > 0.0, score, 0.0))
+}
+
+#[inline(always)]
+pub fn blend(condition: bool, a: f64, b: f64) -> f64 {
+    f64::from_bits(select_unpredictable(condition, a.to_bits(), b.to_bits()))
+}

@@ -1,0 +1,154 @@
+//! The arguments and remembered values of the chosen members, each computed along the page.
+
+use super::{BatchSelection, Visit};
+use crate::decision::{Decisions, PageResults};
+use crate::graph::Operand;
+use crate::ir::Range;
+use crate::layout::{Parts, Vocabulary};
+use crate::page::{LANES, Page, Rows, copy_within_range, masks};
+use crate::plan::{BatchPlan, Plan};
+use crate::tape::Source;
+
+/// Values that wait until all have been computed, since each reads the memories as they were.
+#[derive(Default)]
+pub struct Remembered {
+    used: usize,
+    columns: Vec<Column>,
+    /// For each of the page's columns, where it may be among those.
+    positions: Vec<usize>,
+}
+
+struct Column {
+    column: u32,
+    range: Range,
+    rows: Rows,
+    values: [f64; LANES],
+}
+
+/// Adds a shape for each member of the plan, and gives the first.
+pub fn push_shapes(
+    plan: &Plan,
+    batch: &BatchPlan,
+    vocabulary: &Vocabulary,
+    out: &mut Decisions,
+) -> u32 {
+    let first = out.next_shape();
+    for (member, facts) in (0..).zip(&batch.members) {
+        let steps = plan.bundle(member).map_or(&[][..], |bundle| &bundle.steps);
+        let actions = steps.iter().filter_map(|step| Some((step.action?, step.arguments.len())));
+        let fixed = steps.iter().flat_map(|step| &step.arguments).map(|(typed, _)| {
+            let constant = |part| plan.graph.as_constant(*typed.parts.get(part)?);
+            vocabulary.decode(typed.ty, std::array::from_fn(|part| constant(part).unwrap_or(0.0)))
+        });
+        out.push_shape(actions, (!facts.has_varying_arguments).then_some(fixed));
+    }
+    first
+}
+
+impl BatchSelection<'_> {
+    pub(super) fn compute_outcomes(
+        &mut self,
+        vocabulary: &Vocabulary,
+        shapes: u32,
+        results: &mut PageResults,
+        out: &mut Decisions,
+    ) {
+        results.shapes.fill(shapes);
+        results.has_arguments = self.batch.most_arguments > 0;
+        if results.has_arguments {
+            results.first_args.fill(0);
+            out.reserve_args(self.scene.page.len(), self.batch.most_arguments);
+        }
+        for index in 0..self.state.new.len() {
+            let Visit { group, member, rows, .. } = self.state.new[index];
+            let (facts, rows) = (&self.batch.members[member as usize], rows - self.state.left);
+            if facts.child.is_none() {
+                masks::fill_short(&mut results.shapes, rows, shapes + member);
+            }
+            let Some(bundle) = self.scene.plan.bundle(member) else { continue };
+            if !facts.has_outcome || rows.is_empty() {
+                continue;
+            }
+            if facts.sense.is_some() {
+                self.machine.aim(&self.state.tables[group].items);
+            }
+            let mut sources = self.compute(&bundle.outcome, rows);
+            let mut next = |count: usize| sources.split_off(..count).unwrap_or_default();
+
+            let count = bundle.steps.iter().map(|step| step.arguments.len()).sum::<usize>();
+            let mut args = &mut [][..];
+            if facts.has_varying_arguments {
+                let first;
+                (first, args) = out.push_args(rows.count() * count);
+                for (row, first) in rows.iter().zip((first..).step_by(count)) {
+                    results.first_args[row] = first;
+                }
+            }
+            let mut position = 0;
+            for step in &bundle.steps {
+                for (typed, _) in &step.arguments {
+                    let parts = self.parts(next(typed.parts.len()));
+                    let own = args.iter_mut().skip(position).step_by(count);
+                    let values = rows.iter().map(|row| -> Parts { parts.map(|part| part.at(row)) });
+                    vocabulary.decode_each(typed.ty, own.zip(values));
+                    position += 1;
+                }
+                for (memory, typed, _) in &step.remembers {
+                    let cell = &self.scene.plan.layout.memories[*memory];
+                    for (column, source) in cell.columns().zip(next(typed.parts.len())) {
+                        let values = self.machine.whole(*source, self.scene.page);
+                        // What is stored is always finite.
+                        if !matches!(source, Source::Column(_)) {
+                            self.state.left |= rows & masks::not_finite(values);
+                        }
+                        self.state.remembered.put(column, cell.range, rows, values);
+                    }
+                }
+            }
+            for faulty in next(bundle.checks.len()) {
+                self.state.left |= rows & masks::nonzero(self.output(*faulty));
+            }
+        }
+    }
+
+    #[inline]
+    fn parts(&self, sources: &[Source]) -> [Operand<'_>; 3] {
+        let part = |part| sources.get(part).map_or(Operand::One(0.0), |own| self.output(*own));
+        std::array::from_fn(part)
+    }
+}
+
+impl Remembered {
+    pub fn clear(&mut self) {
+        self.used = 0;
+    }
+
+    pub fn write(&self, page: &mut Page, decided: Rows) {
+        let mut clamped = [0.0; LANES];
+        for Column { column, range, rows, values } in &self.columns[..self.used] {
+            copy_within_range(&mut clamped, values, *range);
+            masks::put(page.whole_numbers_mut(*column), *rows & decided, Operand::Many(&clamped));
+        }
+    }
+
+    fn put(&mut self, column: u32, range: Range, rows: Rows, values: Operand<'_>) {
+        if self.positions.len() <= column as usize {
+            self.positions.resize(column as usize + 1, 0);
+        }
+        let position = &mut self.positions[column as usize];
+        if self.columns[..self.used].get(*position).is_none_or(|own| own.column != column) {
+            if self.used == self.columns.len() {
+                self.columns.push(Column { column, range, rows, values: [0.0; LANES] });
+            }
+            *position = self.used;
+            self.used += 1;
+            let own = &mut self.columns[*position];
+            own.column = column;
+            own.range = range;
+            own.rows = Rows::NONE;
+        }
+        let own = &mut self.columns[*position];
+        own.rows |= rows;
+        masks::put(&mut own.values, rows, values);
+    }
+}

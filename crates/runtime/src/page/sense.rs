@@ -1,0 +1,262 @@
+//! A page's items of one sense: one table by columns, in which each agent has a stretch.
+//!
+//! An agent's items are in rising order of id, so that neither a sum's rounding nor a tie depends on
+//! the order in which the game gave them. A list that grows moves to the table's end, and leaves a
+//! gap until the table is next full.
+
+use super::{LANES, Lanes, Rows};
+use crate::clone::clone_by_fields;
+use std::ops::Range;
+
+/// The owner of a gap.
+pub const NOBODY: u8 = LANES as u8;
+
+#[derive(Debug, Default)]
+pub struct SenseTable {
+    /// The ids' bits come first.
+    data: Vec<f64>,
+    stride: usize,
+    /// The row that each position belongs to. It is as long as the table has room for.
+    owners: Vec<u8>,
+    /// The end of the last stretch.
+    used: usize,
+    /// Rows past its end have no items.
+    spans: Vec<Range<usize>>,
+    occupied: Rows,
+    /// No list is longer.
+    longest: usize,
+}
+
+clone_by_fields!(SenseTable { data, stride, owners, used, spans, occupied, longest });
+
+/// One agent's items.
+#[derive(Clone, Copy, Default)]
+pub struct List<'a> {
+    data: &'a [f64],
+    stride: usize,
+    len: usize,
+}
+
+/// Room for some items. The caller fills every column.
+pub struct ListMut<'a> {
+    data: &'a mut [f64],
+    stride: usize,
+    len: usize,
+}
+
+impl SenseTable {
+    #[inline]
+    pub fn span(&self, row: usize) -> Range<usize> {
+        self.spans.get(row).cloned().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn list(&self, row: usize) -> List<'_> {
+        let span = self.span(row);
+        List { data: &self.data[span.start..], stride: self.stride, len: span.len() }
+    }
+
+    /// Everybody's items, and the gaps between them.
+    #[inline]
+    pub fn all(&self) -> List<'_> {
+        List { data: &self.data, stride: self.stride, len: self.used }
+    }
+
+    #[inline]
+    pub fn owners(&self) -> &[u8] {
+        &self.owners[..self.used]
+    }
+
+    /// The rows that have any items.
+    #[inline]
+    pub fn occupied(&self) -> Rows {
+        self.occupied
+    }
+
+    #[inline]
+    pub fn longest(&self) -> usize {
+        self.longest
+    }
+
+    /// Replaces one agent's items.
+    #[inline]
+    pub fn replace(&mut self, row: usize, len: usize, width: u32) -> ListMut<'_> {
+        if len != self.span(row).len() {
+            self.resize(row, len, width as usize);
+        }
+        let start = self.span(row).start;
+        ListMut { data: &mut self.data[start..], stride: self.stride, len }
+    }
+
+    /// Replaces every agent's items, laying them end to end.
+    #[inline]
+    pub fn replace_all(&mut self, lens: impl Iterator<Item = usize>, width: u32) -> ListMut<'_> {
+        let (mut total, mut longest) = (0, 0);
+        self.spans.clear();
+        self.spans.extend(lens.map(|len| {
+            total += len;
+            longest = longest.max(len);
+            total - len..total
+        }));
+        self.used = 0;
+        // Owners are written eight at a time, which spares short lists a loop.
+        if total + 8 > self.stride {
+            self.grow(total + 8, width as usize);
+        }
+        let mut occupied = [false; LANES];
+        for ((row, span), occupied) in (0u8..).zip(&self.spans).zip(&mut occupied) {
+            self.owners[span.start..][..8].fill(row);
+            if span.end - span.start > 8 {
+                self.owners[span.clone()].fill(row);
+            }
+            *occupied = span.end != span.start;
+        }
+        self.occupied = Rows::from_bools(&occupied);
+        self.used = total;
+        self.longest = longest;
+        ListMut { data: &mut self.data, stride: self.stride, len: total }
+    }
+
+    /// Gives a row the items that a row of another table has.
+    pub fn copy(&mut self, row: usize, from: &SenseTable, from_row: usize) {
+        let width = from.width().max(self.width()) as u32;
+        let list = from.list(from_row);
+        let mut room = self.replace(row, list.len(), width);
+        for column in (0..width).filter(|_| list.len() > 0) {
+            room.column(column).copy_from_slice(list.column(column));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.spans.clear();
+        self.used = 0;
+        self.occupied = Rows::NONE;
+        self.longest = 0;
+    }
+
+    fn width(&self) -> usize {
+        self.data.len().checked_div(self.stride).unwrap_or(0)
+    }
+
+    fn resize(&mut self, row: usize, len: usize, width: usize) {
+        if self.spans.len() <= row {
+            self.spans.resize(row + 1, 0..0);
+        }
+        let old = std::mem::take(&mut self.spans[row]);
+        self.owners[old.clone()].fill(NOBODY);
+        self.occupied.remove(row);
+        if old.end == self.used {
+            self.used = old.start;
+        }
+        if len == 0 {
+            return;
+        }
+        if len > old.len() && self.used + len > self.stride {
+            self.close_gaps();
+            // With little room left, it would be closing gaps all the time.
+            if 5 * (self.used + len) > 4 * self.stride {
+                self.grow(self.used + len, width);
+            }
+        }
+        let start = if len < old.len() { old.start } else { self.used };
+        self.spans[row] = start..start + len;
+        self.owners[start..start + len].fill(row as u8);
+        self.occupied.insert(row);
+        self.used = self.used.max(start + len);
+        self.longest = self.longest.max(len);
+    }
+
+    fn close_gaps(&mut self) {
+        let (mut from, mut to) = (0, 0);
+        while from < self.used {
+            let Some(span) = self.spans.get_mut(self.owners[from] as usize) else {
+                from += 1;
+                continue;
+            };
+            for column in self.data.chunks_exact_mut(self.stride) {
+                column.copy_within(span.clone(), to);
+            }
+            self.owners.copy_within(span.clone(), to);
+            from = span.end;
+            *span = to..to + span.len();
+            to = span.end;
+        }
+        self.used = to;
+    }
+
+    /// Leaves room to spare, so that a steady game soon stops allocating.
+    #[cold]
+    fn grow(&mut self, needed: usize, width: usize) {
+        let stride = (needed + needed / 3 + self.spans.len() / 2) | 1;
+        let mut data = vec![0.0; stride * width];
+        for (new, old) in data.chunks_mut(stride).zip(self.data.chunks(self.stride.max(1))) {
+            new[..self.used].copy_from_slice(&old[..self.used]);
+        }
+        self.data = data;
+        self.stride = stride;
+        self.owners.resize(stride, NOBODY);
+    }
+}
+
+impl<'a> List<'a> {
+    /// Copies some of another list's items into `data`.
+    pub fn select(data: &mut Vec<f64>, from: List<'_>, items: &[u32]) {
+        data.clear();
+        for column in from.data.chunks(from.stride.max(1)) {
+            data.extend(items.iter().map(|item| column[*item as usize]));
+        }
+    }
+
+    /// What [`List::select`] wrote.
+    pub fn selected(data: &'a [f64], len: usize) -> List<'a> {
+        List { data, stride: len, len }
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn get(self, column: u32, item: usize) -> f64 {
+        self.data[column as usize * self.stride + item]
+    }
+
+    #[inline]
+    pub fn column(self, column: u32) -> &'a [f64] {
+        &self.data[column as usize * self.stride..][..self.len]
+    }
+
+    #[inline]
+    pub fn id(self, item: u32) -> u64 {
+        self.data[item as usize].to_bits()
+    }
+
+    #[inline]
+    pub fn find(self, id: u64) -> Option<u32> {
+        let found = self.data[..self.len].binary_search_by_key(&id, |own| own.to_bits());
+        found.ok().map(|item| item as u32)
+    }
+
+    #[inline]
+    pub fn block(self, start: usize) -> Lanes<'a> {
+        let len = LANES.min(self.len - start);
+        Lanes { data: self.data, stride: self.stride, start, len, ..Lanes::default() }
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Lanes<'a>> {
+        (0..self.len).step_by(LANES).map(move |start| self.block(start))
+    }
+}
+
+impl ListMut<'_> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn column(&mut self, column: u32) -> &mut [f64] {
+        &mut self.data[column as usize * self.stride..][..self.len]
+    }
+}

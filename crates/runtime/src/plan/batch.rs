@@ -1,0 +1,396 @@
+//! Works out, once, how an entry is decided for a page of agents, and what takes an agent alone.
+
+use super::footprint::{Footprint, survey};
+use super::{Bundle, Formula, GroupPlan, Keep, Member, MotivePlan, Plan, Rule, StepPlan};
+use crate::graph::{Binder, Graph, Val};
+use crate::ir::Type;
+use crate::layout::EntryLayout;
+use crate::tape::{Lane, PairLoop, Routine, Scheduler, Source, Tape, Work};
+use crate::time::{self, NEVER};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+/// Each group and member costs a few kilobytes of working memory, and each level some stack.
+const MOST_GROUPS: usize = 256;
+const MOST_MEMBERS: usize = 2048;
+const MOST_DEPTH: u32 = 16;
+
+#[derive(Debug)]
+pub struct BatchPlan {
+    /// The entry's position in its plan.
+    pub index: usize,
+    pub entry: EntryLayout,
+    /// The entry's own group comes first.
+    pub groups: Vec<BatchGroup>,
+    /// For each member of the plan.
+    pub members: Vec<MemberFacts>,
+    /// The most arguments of one choice that vary from agent to agent.
+    pub most_arguments: usize,
+    /// No agent that the batch decides would evaluate more than this alone.
+    pub work: Work,
+    pub footprint: Footprint,
+}
+
+#[derive(Debug, Default)]
+pub struct BatchGroup {
+    pub order: Order,
+    /// Gives the inertia, margin and floor, a ratio's parts, and then the checks.
+    pub settings: Routine,
+    /// With the fallback.
+    pub members: Range<u32>,
+    pub has_favourite: bool,
+    /// Whether it lists anything twice.
+    pub has_repeats: bool,
+    /// A bit for each depth at which a path can reach it.
+    pub depths: u32,
+    pub offers: Vec<Offer>,
+    pub fallback: Option<Offer>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub enum Order {
+    /// An agent that reaches the group is decided alone.
+    #[default]
+    Scalar,
+    Best,
+    First,
+    /// With each member's die.
+    Ratio(Vec<u64>),
+}
+
+#[derive(Debug)]
+pub enum Offer {
+    /// Neighbours with no target and no group. The routine gives each one's gate and score.
+    Plain(Range<u32>, Routine),
+    /// A motive that does a group, with its gate and score.
+    Doing(u32, Routine),
+    Group(u32),
+    Targeted(u32, Box<Targeted>),
+    /// An agent that gets this far is decided alone.
+    Scalar(u32),
+}
+
+/// The scoring of a motive with one target.
+#[derive(Debug)]
+pub struct Targeted {
+    /// Gives the gate that reads no item.
+    pub head: Tape,
+    pub gate: Source,
+    /// Gives the agent's values that the loop needs.
+    pub rest: Tape,
+    /// Gives each pair's gate and score.
+    pub pairs: PairLoop,
+}
+
+#[derive(Debug, Default)]
+pub struct MemberFacts {
+    /// The batch's number for the group below it.
+    pub child: Option<usize>,
+    /// The first of the entry's members that is the same motive or sequence.
+    pub first_alike: u32,
+    /// The same, among its own group's.
+    pub first_in_group: u32,
+    /// Its first target's.
+    pub sense: Option<usize>,
+    /// If it has a hold: gives whether `until` is true, and then the arguments that must be finite.
+    pub hold_check: Option<Routine>,
+    pub has_limit: bool,
+    pub has_varying_arguments: bool,
+    /// Whether choosing it takes running its bundle's `outcome`.
+    pub has_outcome: bool,
+    /// `None` if an agent whose choice changes to or from it is decided alone.
+    pub transition: Option<Transition>,
+}
+
+/// What taking and leaving a member do, when that is the same for every agent. Times are ticks.
+#[derive(Debug, Default)]
+pub struct Transition {
+    /// With the latest that it can end.
+    pub hold: Option<(u64, u64)>,
+    pub limit: Option<u64>,
+    /// For each of its motives that has one, the column that counts its paths; and its cooldown's
+    /// column and length.
+    pub tracked: Vec<(u32, Option<(u32, u64)>)>,
+}
+
+impl Plan {
+    /// `None` if the entry's agents are always decided alone.
+    #[inline]
+    pub fn batch(&self, entry: usize) -> Option<&BatchPlan> {
+        self.entries[entry].batch.get_or_init(|| BatchPlan::new(self, entry)).as_ref()
+    }
+}
+
+impl BatchPlan {
+    fn new(plan: &Plan, index: usize) -> Option<BatchPlan> {
+        let entry = plan.entries[index].layout;
+        if plan.members.len() > MOST_MEMBERS || entry.depth > MOST_DEPTH {
+            return None;
+        }
+        let below = plan.groups_below(plan.entries[index].root);
+        if below.len() > MOST_GROUPS {
+            return None;
+        }
+        let plans = below.iter().map(|group| &plan.groups[*group as usize]);
+        let mut groups: Vec<BatchGroup> = plans.map(|group| outline(plan, group)).collect();
+        if groups[0].order == Order::Scalar {
+            return None;
+        }
+        let numbers: FxHashMap<u32, usize> = below.iter().copied().zip(0..).collect();
+        let child = |member| plan.member(member).child.map(|child| numbers[&child]);
+        groups[0].depths = 1;
+        for depth in 0..entry.depth {
+            let reached = groups.iter().filter(|group| group.depths >> depth & 1 == 1);
+            let children = reached.flat_map(|group| group.members.clone()).filter_map(child);
+            for child in children.collect::<Vec<usize>>() {
+                groups[child].depths |= 2 << depth;
+            }
+        }
+
+        // For each motive or sequence, its first member and in how many places a path can have it.
+        let mut places: FxHashMap<Option<u32>, (u32, u32)> = FxHashMap::default();
+        for group in &groups {
+            for member in group.members.clone() {
+                let found = places.entry(plan.member(member).bundle).or_insert((member, 0));
+                found.1 += group.depths.count_ones();
+            }
+        }
+        let mut members: Vec<MemberFacts> = plan.members.iter().map(|_| <_>::default()).collect();
+        let mut firsts = FxHashMap::default();
+        for member in groups.iter().flat_map(|group| group.members.clone()) {
+            let Member { group, bundle, child: below, .. } = plan.member(member);
+            let first_in_group = *firsts.entry((group, bundle, below)).or_insert(member);
+            let (first_alike, places) = places[&plan.member(member).bundle];
+            let facts = facts(plan, member, places == 1);
+            members[member as usize] =
+                MemberFacts { child: child(member), first_alike, first_in_group, ..facts };
+        }
+
+        let arguments = |(member, facts): (u32, &MemberFacts)| {
+            let bundle = plan.bundle(member).filter(|_| facts.has_varying_arguments)?;
+            Some(bundle.steps.iter().map(|step| step.arguments.len()).sum())
+        };
+        let most_arguments = (0..).zip(&members).filter_map(arguments).max().unwrap_or(0);
+        let (work, footprint) = survey(plan, entry, &groups, &members);
+        let batch = BatchPlan { index, entry, groups, members, most_arguments, work, footprint };
+        work.is_bounded().then_some(batch)
+    }
+}
+
+impl Offer {
+    pub fn members(&self) -> Range<u32> {
+        match self {
+            Offer::Plain(members, _) => members.clone(),
+            Offer::Doing(member, _)
+            | Offer::Group(member)
+            | Offer::Targeted(member, _)
+            | Offer::Scalar(member) => *member..*member + 1,
+        }
+    }
+}
+
+fn outline(plan: &Plan, group: &GroupPlan) -> BatchGroup {
+    // No `..`, so that a new setting doesn't build until the batch has dealt with it.
+    let GroupPlan {
+        rule,
+        members,
+        fallback,
+        inertia,
+        margin,
+        floor,
+        checks,
+        name: _,
+        place: _,
+        settings: _,
+    } = group;
+    let all = members.start..fallback.map_or(members.end, |fallback| fallback + 1);
+    let scalar = BatchGroup { members: all.clone(), ..BatchGroup::default() };
+    let mut settings = vec![*inertia, *margin, *floor];
+    let order = match rule {
+        Rule::First => Order::First,
+        Rule::Ratio(parts) => {
+            settings.extend(parts);
+            Order::Ratio(members.clone().map(|member| plan.member(member).die).collect())
+        }
+        Rule::Best { keep: Keep::Difficulty(Graph::ONE) | Keep::Top(Graph::ONE), weighted: _ } => {
+            Order::Best
+        }
+        Rule::Best { .. } => return scalar,
+    };
+    settings.extend(checks.iter().map(|check| check.0));
+    let has_favourite = [*inertia, *margin] != [Graph::ZERO; 2];
+    let kinds = all.clone().map(|member| plan.member(member)).map(|own| (own.bundle, own.child));
+    let has_repeats = kinds.collect::<BTreeSet<_>>().len() < all.len();
+
+    let (mut offers, mut rest) = (Vec::new(), members.clone());
+    while !rest.is_empty() {
+        // A ratio's members are tried in an order of each row's own.
+        let neighbours = if let Order::Ratio(_) = order { 1 } else { rest.len() };
+        let count = rest.clone().take(neighbours).map_while(|member| plain(plan, member)).count();
+        let taken = rest.start..rest.start + count.max(1) as u32;
+        rest.start = taken.end;
+        offers.push(offer(plan, taken));
+    }
+    let is_scalar = |offer: &Offer| matches!(offer, Offer::Scalar(_));
+    let is_hopeless = match order {
+        Order::First => offers.first().is_some_and(is_scalar),
+        Order::Ratio(_) => offers.iter().all(is_scalar),
+        Order::Best | Order::Scalar => offers.iter().any(is_scalar),
+    };
+    if is_hopeless {
+        return scalar;
+    }
+    BatchGroup {
+        order,
+        settings: Routine::new(settings),
+        fallback: fallback.map(|member| offer(plan, member..all.end)),
+        members: all,
+        has_favourite,
+        has_repeats,
+        depths: 0,
+        offers,
+    }
+}
+
+/// Only plain members come more than one at a time.
+fn offer(plan: &Plan, members: Range<u32>) -> Offer {
+    let member = members.start;
+    let Some(bundle) = plan.bundle(member) else { return Offer::Group(member) };
+    match (bundle.gates, bundle.binders.as_slice(), bundle.child) {
+        (None, ..) => Offer::Scalar(member),
+        (Some(gates), [binder], _) => {
+            Offer::Targeted(member, Box::new(targeted(&plan.graph, gates, bundle.score(), *binder)))
+        }
+        (Some([gate, _]), _, Some(_)) => Offer::Doing(member, Routine::new([gate, bundle.score()])),
+        _ => {
+            let values = members.clone().filter_map(|member| plain(plan, member)).flatten();
+            Offer::Plain(members.clone(), Routine::new(values))
+        }
+    }
+}
+
+/// The gate and score of a member with no target and no group.
+fn plain(plan: &Plan, member: u32) -> Option<[Val; 2]> {
+    let bundle = plan.bundle(member)?;
+    let is_plain = bundle.binders.is_empty() && bundle.child.is_none();
+    bundle.gates.filter(|_| is_plain).map(|[gate, _]| [gate, bundle.score()])
+}
+
+fn targeted(graph: &Graph, [head, gate]: [Val; 2], score: Val, binder: Binder) -> Targeted {
+    let given = graph.captures(&[gate, score], binder);
+    let mut scheduler = Scheduler::new(graph, Lane::Agents, &[&[head], &given[..]].concat());
+    Targeted {
+        head: scheduler.tape(&[head]),
+        gate: scheduler.source(head),
+        rest: scheduler.tape(&given),
+        pairs: scheduler.pairs(binder, &[gate, score]),
+    }
+}
+
+/// `is_unique` says that the motive or sequence can stand in only one place on the entry's paths.
+fn facts(plan: &Plan, member: u32, is_unique: bool) -> MemberFacts {
+    let Some(bundle) = plan.bundle(member) else {
+        return MemberFacts { transition: Some(Transition::default()), ..MemberFacts::default() };
+    };
+    // No `..`, here and below, so that a new setting doesn't build until the batch has dealt with it.
+    let Bundle {
+        steps,
+        until,
+        checks,
+        // An offer scores it from these.
+        binders: _,
+        gates: _,
+        score: _,
+        child: _,
+        // These only restate the steps.
+        name: _,
+        key: _,
+        motives: _,
+        tests: _,
+        outcome: _,
+        detail: _,
+        scoring: _,
+    } = bundle;
+    let (mut must_be_finite, mut has_varying_arguments) = (Vec::new(), false);
+    let mut has_outcome = !checks.is_empty();
+    for step in steps {
+        let StepPlan {
+            arguments,
+            remembers,
+            // The bundle's gates and score are made of these.
+            conditions: _,
+            guards: _,
+            factors: _,
+            terms: _,
+            parts: _,
+            score: _,
+            targets: _,
+            motive: _,
+            name: _,
+            key: _,
+            action: _,
+        } = step;
+        for (typed, _) in arguments {
+            let mut parts = typed.parts.iter();
+            has_varying_arguments |= parts.any(|part| plan.graph.as_constant(*part).is_none());
+            if !matches!(typed.ty, Type::Item(_)) {
+                must_be_finite.extend(&typed.parts);
+            }
+        }
+        has_outcome |= has_varying_arguments || !remembers.is_empty();
+    }
+    let motive = plan.motive(member);
+    let until = until.as_ref().map_or(Graph::ZERO, |until| until.value.parts[0]);
+    MemberFacts {
+        sense: plan.senses(member).next(),
+        hold_check: motive
+            .filter(|motive| motive.hold.is_some())
+            .map(|_| Routine::new([until].into_iter().chain(must_be_finite))),
+        has_limit: motive.is_some_and(|motive| motive.limit.is_some()),
+        has_varying_arguments,
+        has_outcome,
+        transition: transition(plan, member, bundle)
+            .filter(|own| is_unique || (own.hold.is_none() && own.limit.is_none())),
+        ..MemberFacts::default()
+    }
+}
+
+fn transition(plan: &Plan, member: u32, bundle: &Bundle) -> Option<Transition> {
+    let ticks = |length: &Formula| plan.graph.as_constant(length.value.parts[0]).map(time::ticks);
+    let mut transition = Transition::default();
+    for index in bundle.motives.iter().map(|motive| *motive as usize) {
+        let MotivePlan {
+            hold,
+            limit,
+            cooldown,
+            on_start,
+            // These apply when a choice is ended, which is never done in a batch.
+            retry: _,
+            on_finish: _,
+            on_fail: _,
+            name: _,
+        } = &plan.motives[index];
+        if !on_start.is_empty() {
+            return None;
+        }
+        // A sequence has neither hold nor limit.
+        if plan.motive(member).is_some() {
+            transition.hold = match hold {
+                Some(Some(length)) => Some((ticks(length)?, NEVER - 1)),
+                Some(None) => Some((NEVER, NEVER)),
+                None => None,
+            };
+            transition.limit = match limit {
+                Some(length) => Some(ticks(length)?),
+                None => None,
+            };
+        }
+        let cooldown = match plan.layout.cooldowns[index].zip(cooldown.as_ref()) {
+            Some((column, length)) => Some((column, ticks(length)?)),
+            None => None,
+        };
+        transition.tracked.extend(plan.layout.tracked[index].map(|paths| (paths, cooldown)));
+    }
+    Some(transition)
+}

@@ -1,0 +1,93 @@
+//! What deciding an entry in a batch touches, and the most that it can cost an agent.
+
+use super::Plan;
+use super::batch::{BatchGroup, MemberFacts, Order};
+use crate::graph::{Read, Val};
+use crate::layout::{self, EntryLayout};
+use crate::tape::{Survey, Work};
+use std::collections::BTreeSet;
+
+/// The columns that deciding the entry touches.
+#[derive(Debug, Default)]
+pub struct Footprint {
+    pub numbers: Columns,
+    pub words: Columns,
+    pub senses: Vec<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Columns {
+    /// These include the written ones.
+    pub read: Vec<u32>,
+    pub written: Vec<u32>,
+}
+
+/// Alone, an agent opens each group and scores each member at most once.
+pub fn survey(
+    plan: &Plan,
+    entry: EntryLayout,
+    groups: &[BatchGroup],
+    members: &[MemberFacts],
+) -> (Work, Footprint) {
+    let (mut survey, mut work) = (Survey::new(&plan.graph), Work::default());
+    let mut numbers = BTreeSet::from([entry.score]);
+    let mut words: BTreeSet<u32> = entry.words().chain([layout::TICKETS]).collect();
+    words.remove(&entry.throws());
+    let mut has_dice = false;
+    for group in groups {
+        work += survey.once(group.settings.outputs());
+        has_dice |= matches!(group.order, Order::Ratio(_));
+        for member in group.members.clone() {
+            let Some(bundle) = plan.bundle(member) else { continue };
+            // The gates hold every test, and a motive that has none is never scored in a batch.
+            let gates = bundle.gates.iter().flatten().copied();
+            let scored: Vec<Val> = gates.chain(bundle.gates.map(|_| bundle.score())).collect();
+            work += survey.once(&scored);
+            for binder in &bundle.binders {
+                // Once to shorten the list, and once to score it.
+                work += survey.for_each_item(&scored, *binder);
+                work += survey.for_each_item(&scored, *binder);
+            }
+            let outcome = survey.once(bundle.outcome.outputs());
+            work += outcome;
+            let facts = &members[member as usize];
+            if let Some(check) = &facts.hold_check {
+                work += outcome;
+                work += survey.once(check.outputs());
+            }
+            for (memory, ..) in bundle.steps.iter().flat_map(|step| &step.remembers) {
+                numbers.extend(plan.layout.memories[*memory].columns());
+            }
+            for (paths, cooldown) in facts.transition.iter().flat_map(|own| &own.tracked) {
+                numbers.insert(*paths);
+                words.extend(cooldown.map(|(column, _)| column));
+            }
+        }
+    }
+
+    let (mut read_numbers, mut read_words) = (numbers.clone(), words.clone());
+    read_words.insert(layout::CLOCK);
+    for read in survey.reads.into_iter().chain(has_dice.then_some(Read::Dice)) {
+        match read {
+            Read::Number(column) => read_numbers.extend([column]),
+            Read::Word(column) | Read::Since(column) | Read::Reached(column) => {
+                read_words.extend([column])
+            }
+            Read::Dice => read_words.extend([layout::SEED, entry.throws()]),
+            Read::World(_)
+            | Read::Time
+            | Read::Day
+            | Read::Step
+            | Read::Amount
+            | Read::Field(..) => {}
+        }
+    }
+    let columns =
+        |read, written| Columns { read: Vec::from_iter(read), written: Vec::from_iter(written) };
+    let footprint = Footprint {
+        numbers: columns(read_numbers, numbers),
+        words: columns(read_words, words),
+        senses: survey.senses.into_iter().collect(),
+    };
+    (work, footprint)
+}
