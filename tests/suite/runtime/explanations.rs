@@ -129,7 +129,7 @@ fn each_loser_has_its_reason() {
         "pray: not above the floor of 2",
         "flee: `fear > nerve` is false: fear = 40, nerve = 60 (test.npc:13:22)",
         "shout: `shout` is in cooldown for 18s more",
-        "wave: a value is NaN or infinite (test.npc:18:10)",
+        "wave: a value is NaN or infinite (test.npc:18:22)",
         "idle: fallback, not needed",
     ];
     assert_eq!(verdicts(&game), expected);
@@ -155,4 +155,24 @@ fn a_huge_list_is_cut_to_its_top_few() {
     let shots: Vec<_> = shots.map(|shot| (shot.steps[0].targets[0], shot.rank.unwrap())).collect();
     assert_eq!(shots, [(5000, 2), (4999, 3), (4998, 4), (4997, 5), (4996, 6)]);
     assert_eq!(group.omitted, 4995);
+}
+
+#[test]
+fn the_candidates_that_got_furthest_are_shown_and_the_rest_counted() {
+    for guards in ["when o.kind == 1\nwhen o.kind == 2", "when o.kind == 1 and o.kind == 2"] {
+        let mut game = Game::new(&format!(
+            "sense objects {{ kind }}\naction work(objects), idle\narchetype A {{\n\
+             motive work for o in objects {{\n{guards}\n}}\ndecide best {{ work, fallback idle }} }}"
+        ));
+        let objects: Vec<_> =
+            (1..=3000).map(|id| (id, if id == 2500 { 1.0 } else { 0.0 })).collect();
+        game.see("objects", "kind", &objects);
+        let explanation = game.world.explain(game.agent, Entry::DEFAULT).unwrap();
+        let group = &explanation.groups[0];
+        let labels: Vec<_> = group.candidates.iter().map(|it| it.label.as_str()).collect();
+        assert_eq!(labels, ["work(2500)", "work(1)", "work(2)", "idle"]);
+        let first = guards.lines().next().unwrap().trim_start_matches("when ");
+        let counted = format!("and 2997 more\n        2997 of work: `{first}` is false");
+        assert!(explanation.to_string().ends_with(&counted), "{explanation}");
+    }
 }

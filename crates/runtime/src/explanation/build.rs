@@ -121,6 +121,7 @@ impl<'a> Explainer<'a> {
         let contest = self.contest(index);
         let (scene, group) = (self.selection.scene, contest.group);
         let (mut candidates, mut omitted) = (Vec::new(), 0.0);
+        let mut ruled_out = Vec::new();
         for field in &contest.fields {
             let before = candidates.len();
             let picked = contest.pick.as_ref().filter(|(pick, _)| pick.member == field.member);
@@ -150,8 +151,10 @@ impl<'a> Explainer<'a> {
                 candidates.push((None, candidate));
             }
             let room = if field.pool.ranked.len() < SHOWN { SHOWN_UNAVAILABLE } else { 0 };
-            let unavailable =
-                self.unavailable(field.member, room, |items| is_listed(items) || is_picked(items));
+            let picked = picked.map(|(_, items)| items.as_slice());
+            let has_available = !field.pool.ranked.is_empty();
+            let (unavailable, others) = self.unavailable(field.member, room, has_available, picked);
+            ruled_out.extend(others);
             candidates.extend(unavailable.into_iter().map(|candidate| (None, candidate)));
             let size =
                 scene.plan.bundle(field.member).map_or(1.0, |bundle| scene.candidates(bundle));
@@ -175,6 +178,7 @@ impl<'a> Explainer<'a> {
             hold: contest.hold,
             candidates: candidates.into_iter().map(|(_, candidate)| candidate).collect(),
             omitted: omitted as u64,
+            ruled_out,
         }
     }
 

@@ -2,25 +2,19 @@
 
 use super::build::Explainer;
 use super::{CandidateExplanation, Contribution, StepExplanation, Verdict};
-use crate::decide::Items;
 use crate::graph::Val;
 use crate::ir;
 use crate::layout;
 use crate::plan::{Bundle, Condition, StepPlan};
 use crate::{text, time};
 
-/// How many of a member's candidates are looked through for unavailable ones.
-const SAMPLED: usize = 64;
-
 impl<'a> Explainer<'a> {
     /// Its verdict is `Chosen` if nothing makes it unavailable; the caller ranks it.
     pub fn candidate(&mut self, member: u32, items: &[u32]) -> CandidateExplanation {
-        let (scene, plan) = (self.selection.scene, self.selection.scene.plan);
+        let plan = self.selection.scene.plan;
         let mut candidate = self.unscored(member, self.label(member, items), Verdict::Chosen);
         if let Some(bundle) = plan.bundle(member) {
-            self.selection.machine.work = 0;
-            self.selection.bind(bundle, items);
-            self.selection.machine.compute(&bundle.detail, &scene);
+            self.compute(bundle, items);
             candidate.steps =
                 bundle.steps.iter().map(|step| self.step(bundle, step, items)).collect();
             candidate.verdict = self.obstacle(bundle, items).unwrap_or(Verdict::Chosen);
@@ -34,40 +28,6 @@ impl<'a> Explainer<'a> {
         candidate
     }
 
-    /// The first few of a member's candidates that aren't available.
-    pub fn unavailable(
-        &mut self,
-        member: u32,
-        count: usize,
-        is_listed: impl Fn(&[u32]) -> bool,
-    ) -> Vec<CandidateExplanation> {
-        let scene = self.selection.scene;
-        let senses: Vec<usize> = scene.plan.senses(member).collect();
-        let sizes: Vec<usize> =
-            senses.iter().map(|sense| scene.page.list(*sense, scene.row).len()).collect();
-        if let Some(empty) = sizes.iter().position(|size| *size == 0) {
-            let sense = self.program.vocabulary.senses[senses[empty]].name.clone();
-            return vec![self.unscored(
-                member,
-                scene.plan.member(member).name.to_string(),
-                Verdict::NoTargets { sense },
-            )];
-        }
-        let all = sizes.iter().fold(1usize, |all, size| all.saturating_mul(*size));
-        let combinations = (0..all.min(SAMPLED)).map(|mut number| {
-            let mut items = Items::from_elem(0, sizes.len());
-            for (item, size) in items.iter_mut().zip(&sizes).rev() {
-                (*item, number) = ((number % size) as u32, number / size);
-            }
-            items
-        });
-        let candidates = combinations
-            .filter(|items| !is_listed(items))
-            .take(count)
-            .map(|items| self.candidate(member, &items));
-        candidates.filter(|candidate| candidate.verdict != Verdict::Chosen).collect()
-    }
-
     pub fn label(&self, member: u32, items: &[u32]) -> String {
         let plan = self.selection.scene.plan;
         let Some(bundle) = plan.bundle(member) else { return plan.member(member).name.to_string() };
@@ -77,7 +37,7 @@ impl<'a> Explainer<'a> {
         steps.collect::<Vec<_>>().join(" then ")
     }
 
-    fn unscored(&self, member: u32, label: String, verdict: Verdict) -> CandidateExplanation {
+    pub fn unscored(&self, member: u32, label: String, verdict: Verdict) -> CandidateExplanation {
         let plan = self.selection.scene.plan;
         CandidateExplanation {
             member: plan.member(member).name.to_string(),
@@ -99,7 +59,7 @@ impl<'a> Explainer<'a> {
             .map(|target| self.selection.scene.list(bundle.binders[target]).id(items[target]))
     }
 
-    fn written(&self, step: &StepPlan) -> &'a ir::Motive {
+    pub fn written(&self, step: &StepPlan) -> &'a ir::Motive {
         &self.program.ir.archetypes[self.selection.scene.page.plan_index].motives
             [step.motive as usize]
     }
@@ -146,11 +106,34 @@ impl<'a> Explainer<'a> {
     /// The first condition that the candidate fails.
     fn obstacle(&self, bundle: &Bundle, items: &[u32]) -> Option<Verdict> {
         let mut conditions = bundle.conditions().into_iter();
-        conditions
-            .find_map(|(step, condition)| self.failure(bundle, items, step, condition))
-            .or_else(|| bundle.score.and_then(|(score, place)| self.fault(score, place)))
+        match conditions.find(|(step, condition)| self.fails(bundle, items, step, *condition)) {
+            Some((step, condition)) => self.failure(bundle, items, step, condition),
+            None => bundle.score.and_then(|(score, place)| self.fault(score, place)),
+        }
     }
 
+    pub fn fails(
+        &self,
+        bundle: &Bundle,
+        items: &[u32],
+        step: &StepPlan,
+        condition: Condition,
+    ) -> bool {
+        let scene = self.selection.scene;
+        match condition {
+            Condition::Cooldown(end) => scene.word(end) > scene.word(layout::CLOCK),
+            Condition::Retry => scene.retry_left(bundle, items).is_some(),
+            Condition::Guard(guard) => self.value(step.guards[guard].0) == 0.0,
+            Condition::Factor(factor, _) => {
+                let value = self.value(step.factors[factor]);
+                !(value.is_finite() && value > 0.0)
+            }
+            Condition::Score(_) => !self.value(step.score).is_finite(),
+            Condition::Argument(part, _) => !self.value(part).is_finite(),
+        }
+    }
+
+    /// The verdict for a condition that it fails.
     fn failure(
         &self,
         bundle: &Bundle,
@@ -161,27 +144,27 @@ impl<'a> Explainer<'a> {
         let scene = self.selection.scene;
         match condition {
             Condition::Cooldown(end) => {
-                let left = scene.word(end).saturating_sub(scene.word(layout::CLOCK));
-                let motive = step.name.to_string();
-                (left > 0).then(|| Verdict::Cooldown { motive, left: time::seconds(left) })
+                let left = time::seconds(scene.word(end) - scene.word(layout::CLOCK));
+                Some(Verdict::Cooldown { motive: step.name.to_string(), left })
             }
             Condition::Retry => {
                 Some(Verdict::Retry { left: time::seconds(scene.retry_left(bundle, items)?) })
             }
-            Condition::Guard(guard) => {
-                (self.value(step.guards[guard].0) == 0.0).then(|| self.failed_guard(step, guard))
-            }
+            Condition::Guard(guard) => Some(self.failed_guard(step, guard)),
             Condition::Factor(factor, place) => {
-                let value = self.value(step.factors[factor]);
                 self.fault(step.factors[factor], place).or_else(|| {
-                    (value <= 0.0).then(|| Verdict::Factor {
+                    Some(Verdict::Factor {
                         label: self.written(step).factors[factor].label.clone(),
-                        value,
+                        value: self.value(step.factors[factor]),
                         location: self.program.ir.location(place),
                     })
                 })
             }
-            Condition::Score(place) => self.fault(step.score, place),
+            Condition::Score(place) => {
+                let mut terms = step.terms.iter().zip(&self.written(step).terms);
+                let term = terms.find_map(|(value, term)| self.fault(*value, term.value.1));
+                term.or_else(|| self.fault(step.score, place))
+            }
             Condition::Argument(part, place) => self.fault(part, place),
         }
     }

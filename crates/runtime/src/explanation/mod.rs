@@ -6,6 +6,7 @@
 mod build;
 mod candidate;
 mod json;
+mod ruled_out;
 mod text;
 
 pub(crate) use build::explain;
@@ -45,10 +46,26 @@ pub struct GroupExplanation {
     pub location: Location,
     /// The hold that keeps it from choosing afresh.
     pub hold: Option<Hold>,
-    /// The top few candidates of each member. A `best` lists them by rank, the others by member.
+    /// Each member's top few candidates, and of those that aren't available, the few that got
+    /// furthest. A `best` lists them by rank, the others by member.
     pub candidates: Vec<CandidateExplanation>,
     /// How many more there are.
     pub omitted: u64,
+    /// Why some of those aren't available. A very large search is only counted in part.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ruled_out: Vec<RuledOut>,
+}
+
+/// Some candidates that aren't listed, and that one condition makes unavailable.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RuledOut {
+    /// Their motive or sequence.
+    pub member: String,
+    /// How many there are.
+    pub count: u64,
+    /// Such as "`o.kind == bench` is false".
+    pub reason: String,
 }
 
 /// A hold that is in force.

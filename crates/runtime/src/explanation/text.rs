@@ -1,7 +1,7 @@
 //! An explanation in words.
 
 use super::{
-    CandidateExplanation, Contribution, Explanation, GroupExplanation, StepExplanation,
+    CandidateExplanation, Contribution, Explanation, GroupExplanation, RuledOut, StepExplanation,
     TankExplanation, Verdict,
 };
 use crate::text::{brief as number, duration};
@@ -63,7 +63,13 @@ impl Display for GroupExplanation {
         if self.omitted > 0 {
             write!(f, "\n    and {} more", self.omitted)?;
         }
-        Ok(())
+        self.ruled_out.iter().try_for_each(|some| write!(f, "\n        {some}"))
+    }
+}
+
+impl Display for RuledOut {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}: {}", self.count, self.member, self.reason)
     }
 }
 
