@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use temperament::Diagnostic;
-use temperament_tools::script::{Limits, play};
 use temperament_compiler::{MemoryFiles, Options, compile};
 use temperament_tests::{files_at, pages};
+use temperament_tools::script::{Limits, play};
 
 #[test]
 fn every_sample_compiles_and_passes_its_tests() {

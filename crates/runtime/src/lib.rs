@@ -7,6 +7,7 @@
 #![warn(missing_docs)]
 
 mod agent;
+pub mod changes;
 mod clone;
 mod decide;
 mod decision;
@@ -37,6 +38,7 @@ mod time;
 mod value;
 mod world;
 
+pub use changes::Changes;
 pub use decision::{Decision, DecisionRef, Decisions, DecisionsIter, Step};
 pub use error::{Error, ErrorKind, Limit, Location, Result};
 pub use explanation::Explanation;
@@ -45,7 +47,7 @@ pub use handle::{
 };
 pub use packing::pack_circles;
 pub use program::Program;
-pub use stored::{Changes, Save};
+pub use stored::Save;
 pub use value::{Column, Point, Value};
 #[doc(hidden)]
 pub use world::Recorded;

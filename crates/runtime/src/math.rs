@@ -112,6 +112,22 @@ pub fn ln_of_normal(x: f64) -> f64 {
     k * std::f64::consts::LN_2 + 2.0 * (s + s * s2 * tail)
 }
 
+/// Whether the `libm` that this build has resolved gives the bits that ours did, by a sample of each
+/// function that we take from it. A release of `libm` may round differently.
+pub fn libm_is_as_released() -> bool {
+    const RELEASED: u64 = 0x0845_A6C2_B010_046B;
+    let samples = (0..2048).flat_map(|index| {
+        // From about 2^-16 to 2^15, with every bit of the mantissa in play.
+        let unit = crate::dice::unit(crate::dice::mix(1, index));
+        let x = unit * f64::from_bits((1008 + index % 31) << 52);
+        let signed = if index % 2 == 0 { x } else { -x };
+        let [exp2, expm1, sin, cos] =
+            [libm::exp2, libm::expm1, libm::sin, libm::cos].map(|of| of(signed));
+        [exp2, expm1, sin, cos, libm::log(x), libm::pow(x, 8.0 * unit - 4.0)]
+    });
+    samples.map(f64::to_bits).fold(0, crate::dice::mix) == RELEASED
+}
+
 /// Linear between the points, and flat beyond them.
 pub fn curve(points: &[(f64, f64)], x: f64) -> f64 {
     let after = points.partition_point(|point| point.0 <= x);
@@ -147,6 +163,11 @@ mod tests {
             let (ours, theirs) = (ln_of_normal(x), libm::log(x));
             assert!(ours < 0.0 && ours.to_bits().abs_diff(theirs.to_bits()) <= 2, "ln({x})");
         }
+    }
+
+    #[test]
+    fn the_locked_libm_is_as_released() {
+        assert!(libm_is_as_released());
     }
 
     #[test]

@@ -5,7 +5,9 @@ use crate::layout::{Cell, Parts, SensePlan};
 use crate::value::Value;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::ops::Bound;
 
+/// A value that has lost its name to another type or role lies under a [`tagged`] one.
 pub type Values = BTreeMap<String, StoredValue>;
 
 /// Times are readings of the agent's own clock, in ticks.
@@ -28,7 +30,7 @@ pub struct StoredValue(pub Role, pub Datum);
 pub enum Role {
     Input,
     World,
-    /// A trait that follows the file.
+    /// It follows the file, as a trait does until it is overwritten, so it is only there to read.
     Trait,
     OverwrittenTrait,
     Tank,
@@ -148,6 +150,10 @@ impl Datum {
         }
     }
 
+    pub fn is_outside(&self, cell: &Cell) -> bool {
+        matches!(*self, Datum::Number(x) if cell.clamp(x) != x)
+    }
+
     pub fn fit(&self, cell: &Cell) -> Fit {
         match (self, &cell.choices, cell.encode(self.value())) {
             (Datum::Variant(Some(of), _), Some(choices), _) if *of != choices.name => {
@@ -160,22 +166,77 @@ impl Datum {
     }
 }
 
+/// No name has a `#`, which also sorts before whatever a name has.
+pub fn tagged(name: &str, tag: &str) -> String {
+    format!("{name}#{tag}")
+}
+
+pub fn is_tagged(key: &str) -> bool {
+    key.get(1..).is_some_and(|rest| rest.contains('#'))
+}
+
+pub fn with_tags<'a>(
+    values: &'a Values,
+    name: &str,
+) -> impl Iterator<Item = (&'a String, &'a StoredValue)> {
+    let later = values.range::<str, _>((Bound::Excluded(name), Bound::Unbounded));
+    later.take_while(move |(key, _)| key.strip_prefix(name).is_some_and(|tag| tag.starts_with('#')))
+}
+
 pub fn stow_value(values: &mut Values, role: Role, cell: &Cell, parts: Parts) {
     // A default that only stands in for a dormant variant doesn't replace it.
-    if !(values.contains_key(&cell.name) && parts == cell.default) {
+    if !(values.contains_key(&cell.name) && (parts == cell.default || role == Role::Trait)) {
         values.insert(cell.name.clone(), StoredValue(role, Datum::of(cell, parts)));
     }
 }
 
-/// Takes out the cell's value, if there is one that still suits it.
-pub fn restore_value(values: &mut Values, role: Role, cell: &Cell) -> Option<Parts> {
-    let StoredValue(was, datum) = values.get(&cell.name)?;
-    let parts = match datum.fit(cell) {
-        _ if *was != role && *was != Role::Written => None,
-        Fit::Fits(parts) => Some(parts),
-        Fit::Dormant => return None,
-        Fit::OtherType => None,
-    };
-    values.remove(&cell.name);
-    parts
+/// What the stored values hold for a cell.
+pub enum Restored {
+    Kept(Parts),
+    Clamped(Parts),
+    /// Only a value of another type or role, or a variant that is gone.
+    Reset,
+    Nothing,
+}
+
+impl StoredValue {
+    pub fn fit(&self, role: Role, cell: &Cell) -> Fit {
+        if self.0 == role || self.0 == Role::Written { self.1.fit(cell) } else { Fit::OtherType }
+    }
+
+    fn tag(&self) -> String {
+        let ty = match &self.1 {
+            Datum::Number(_) => "number",
+            Datum::Bool(_) => "bool",
+            Datum::Point(..) => "point",
+            Datum::Variant(of, _) => of.as_deref().unwrap_or("variant"),
+            Datum::Item(_) => "item",
+        };
+        format!("{:?} {ty}", self.0)
+    }
+}
+
+/// Takes out the cell's value. One that no longer suits its name is set aside until it does.
+pub fn restore_value(values: &mut Values, role: Role, cell: &Cell) -> Restored {
+    let suits = |stored: &StoredValue| !matches!(stored.fit(role, cell), Fit::OtherType);
+    let (mut found, mut otherwise) = (values.remove(&cell.name), Restored::Nothing);
+    if let Some(other) =
+        found.take_if(|stored| !suits(stored)).filter(|other| other.0 != Role::Trait)
+    {
+        values.insert(tagged(&cell.name, &other.tag()), other);
+        otherwise = Restored::Reset;
+    }
+    let found = found.or_else(|| {
+        let key = with_tags(values, &cell.name).find(|(_, stored)| suits(stored))?.0.clone();
+        values.remove(&key)
+    });
+    let Some(stored) = found else { return otherwise };
+    match stored.1.fit(cell) {
+        Fit::Fits(parts) if stored.1.is_outside(cell) => Restored::Clamped(parts),
+        Fit::Fits(parts) => Restored::Kept(parts),
+        Fit::Dormant | Fit::OtherType => {
+            values.insert(cell.name.clone(), stored);
+            Restored::Reset
+        }
+    }
 }

@@ -115,9 +115,9 @@ fn build(ir: &Ir) -> Result<(Vocabulary, Vec<Plan>)> {
     distinct("archetype", names.chain(ir.heirs.iter().map(|heir| &heir.name)))?;
     let vocabulary = Vocabulary::new(ir)?;
     let mut heirs = vec![Vec::new(); ir.archetypes.len()];
-    for heir in &ir.heirs {
+    for (index, heir) in ir.heirs.iter().enumerate() {
         pick(&ir.archetypes, heir.body, "archetype")?;
-        heirs[heir.body as usize].push(heir);
+        heirs[heir.body as usize].push(index);
     }
     let mut size = 0;
     let plans = ir.archetypes.iter().zip(heirs).map(|(archetype, heirs)| {
@@ -146,7 +146,8 @@ impl Compiled {
     pub fn archetype(&self, name: &str) -> Result<Archetype> {
         let name = normalized(name);
         let Some(found) = self.by_name.get(&*name) else {
-            fail!(ErrorKind::UnknownName, "the program has no archetype named `{name}`");
+            let help = crate::text::suggestion(&name, self.by_name.keys().map(String::as_str));
+            fail!(ErrorKind::UnknownName, "the program has no archetype named `{name}`{help}");
         };
         Ok(*found)
     }

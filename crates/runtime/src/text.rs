@@ -114,6 +114,22 @@ pub fn sequence(steps: impl Iterator<Item = String>) -> String {
     if steps.is_empty() { "nothing".into() } else { steps.join(" then ") }
 }
 
+/// The known name that is closest to a mistyped one, if any is close.
+fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let (length, wanted) = (name.chars().count(), name.to_lowercase());
+    let tolerance = (length / 3).max(1).min(length.saturating_sub(1));
+    let alike =
+        known.filter(|known| length <= 100 && known.len().abs_diff(name.len()) <= 3 * tolerance);
+    let distances =
+        alike.map(|known| (strsim::osa_distance(&wanted, &known.to_lowercase()), known));
+    distances.min().filter(|(distance, _)| *distance <= tolerance).map(|(_, known)| known)
+}
+
+/// The end of a message about an unknown name.
+pub(crate) fn suggestion<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    nearest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+}
+
 /// Replaces each character that could command a terminal, break a line or reorder the text around
 /// it with one that shows. Tabs stay, and columns keep their count.
 pub fn harmless(text: &str) -> String {

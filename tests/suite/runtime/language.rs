@@ -1,8 +1,8 @@
 //! The corners of the language, as tests written in it.
 
 use std::path::Path;
-use temperament_tools::script::{Limits, play};
 use temperament_compiler::{MemoryFiles, Options, compile};
+use temperament_tools::script::{Limits, play};
 
 #[test]
 fn the_fine_points_hold() {

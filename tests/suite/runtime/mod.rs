@@ -1,6 +1,7 @@
 //! The runtime, through the calls that a game makes.
 
 mod calls;
+mod changes;
 mod crowds;
 mod damage;
 mod explanations;
@@ -11,6 +12,7 @@ mod play;
 mod reload_rules;
 mod reloads_under_fire;
 mod turns;
+mod undo;
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;

@@ -42,7 +42,7 @@ fn the_report_names_what_changed_and_ignores_layout() {
         "added input `cold`",
         "added tank `anger` in Wolf",
         "removed trait `speed` in Wolf",
-        "changed motive `flee` in Wolf",
+        "changed motive `flee` in Wolf: when `fear > 50` -> `fear > 60`",
         "the game may not carry out `dig` yet",
         "the game may not give `cold` yet",
     ];

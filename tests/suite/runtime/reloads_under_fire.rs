@@ -35,6 +35,8 @@ struct Draft {
 #[derive(Default)]
 struct Model {
     values: BTreeMap<(Agent, &'static str), (Form, Value)>,
+    /// Values whose names have gone to another type or role, with any tank as `Tank(0.0)`.
+    set_aside: Vec<(Agent, &'static str, Form, Value)>,
     issued: BTreeMap<Agent, u64>,
     open: BTreeSet<(Agent, Ticket)>,
 }
@@ -88,13 +90,16 @@ impl Model {
             .flat_map(|agent| draft.values.iter().map(move |value| (*agent, *value)))
             .filter(|_| draft.has_archetype)
         {
-            let value = match (self.values.get(&(agent, name)), form) {
-                (Some((Form::Tank(_), Value::Number(level))), Form::Tank(top)) => {
-                    level.min(top).into()
-                }
-                (Some((was, value)), _) if *was == form => *value,
-                (_, Form::Truth) => false.into(),
-                _ => 5.0.into(),
+            let kind = |form| if let Form::Tank(_) = form { Form::Tank(0.0) } else { form };
+            if let Some((was, value)) = self.values.remove(&(agent, name)) {
+                self.set_aside.push((agent, name, kind(was), value));
+            }
+            let is_its = |it: &mut (_, _, _, _)| (it.0, it.1, it.2) == (agent, name, kind(form));
+            let value = match (self.set_aside.extract_if(.., is_its).next().map(|it| it.3), form) {
+                (Some(Value::Number(level)), Form::Tank(top)) => level.min(top).into(),
+                (Some(value), _) => value,
+                (None, Form::Truth) => false.into(),
+                (None, _) => 5.0.into(),
             };
             self.values.insert((agent, name), (form, value));
         }

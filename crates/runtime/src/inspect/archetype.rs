@@ -3,7 +3,9 @@
 use super::{Type, Variable};
 use crate::error::{Location, Result};
 use crate::ir::{self, Documented, Does, Op};
+use crate::plan::Plan;
 use crate::program::Program;
+use rustc_hash::FxHashSet;
 use std::ops::RangeInclusive;
 
 /// An archetype, with all that it inherits, in the order of its declaration.
@@ -88,6 +90,30 @@ pub struct EntrySchema {
     pub location: Location,
     /// Whether [`Entry::DEFAULT`](crate::Entry::DEFAULT) means this one.
     pub is_default: bool,
+    /// Its own group, and then every other that it can reach, depth first.
+    pub groups: Vec<GroupSchema>,
+}
+
+/// A group.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroupSchema {
+    /// Its name.
+    pub name: String,
+    /// `best`, `first` or `ratio`.
+    pub rule: &'static str,
+    /// Its motives and sequences, the fallback last, each once. Groups that it lists are left out.
+    pub members: Vec<MemberSchema>,
+}
+
+/// A motive or a sequence in a group.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MemberSchema {
+    /// Its name, such as `move then attack`.
+    pub name: String,
+    /// Its steps' actions. A motive that does a group has none.
+    pub actions: Vec<String>,
 }
 
 impl Program {
@@ -116,7 +142,7 @@ impl Program {
             doc: doc(named.value.1),
             location: ir.location(named.value.1),
             ty: program.named_type(formula.value.ty),
-            is_window: named.is_window(ir),
+            is_window: matches!(ir.nodes[named.value.0.0 as usize].0, Op::Window { .. }),
         });
         let motives = body.motives.iter().map(|motive| MotiveSchema {
             name: motive.name.clone(),
@@ -125,10 +151,7 @@ impl Program {
             targets: (motive.targets.iter())
                 .map(|target| ir.senses[target.sense as usize].name.clone())
                 .collect(),
-            action: match motive.does {
-                Does::Action(action, _) => Some(ir.actions[action as usize].name.clone()),
-                Does::Group(_) => None,
-            },
+            action: action_of(ir, motive),
         });
         let entries = plan.entries.iter().enumerate().map(|(index, entry)| {
             let place = body.groups[entry.root as usize].place;
@@ -137,6 +160,7 @@ impl Program {
                 doc: doc(place),
                 location: ir.location(place),
                 is_default: index == plan.default_entry,
+                groups: groups_below(ir, body, plan, entry.root),
             }
         });
         let place = heir.map_or(body.place, |heir| heir.place);
@@ -154,8 +178,31 @@ impl Program {
     }
 }
 
-impl ir::Let {
-    pub(crate) fn is_window(&self, ir: &ir::Ir) -> bool {
-        matches!(ir.nodes.get(self.value.0.0 as usize), Some(ir::Node(Op::Window { .. }, _)))
+fn action_of(ir: &ir::Ir, motive: &ir::Motive) -> Option<String> {
+    match motive.does {
+        Does::Action(action, _) => Some(ir.actions[action as usize].name.clone()),
+        Does::Group(_) => None,
     }
+}
+
+fn groups_below(ir: &ir::Ir, body: &ir::Archetype, plan: &Plan, root: u32) -> Vec<GroupSchema> {
+    let (mut groups, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![root]);
+    while let Some(index) = pending.pop() {
+        if !seen.insert(index) {
+            continue;
+        }
+        let (own, written) = (&plan.groups[index as usize], &body.groups[index as usize]);
+        let children: Vec<_> = own.with_fallback().filter_map(|it| plan.member(it).child).collect();
+        pending.extend(children.into_iter().rev());
+        let mut listed = FxHashSet::default();
+        let bundles = own.with_fallback().filter_map(|member| plan.bundle(member));
+        let members = bundles.filter(|bundle| listed.insert(&bundle.name)).map(|bundle| {
+            let steps = bundle.steps.iter().map(|step| &body.motives[step.motive as usize]);
+            let actions = steps.filter_map(|motive| action_of(ir, motive)).collect();
+            MemberSchema { name: bundle.name.to_string(), actions }
+        });
+        let (name, rule) = (written.name.clone(), written.rule.word());
+        groups.push(GroupSchema { name, rule, members: members.collect() });
+    }
+    groups
 }

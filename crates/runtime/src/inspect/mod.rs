@@ -11,7 +11,9 @@ mod archetype;
 mod schema;
 mod state;
 
-pub use archetype::{ArchetypeSchema, Computed, EntrySchema, MotiveSchema, TankSchema};
+pub use archetype::{
+    ArchetypeSchema, Computed, EntrySchema, GroupSchema, MemberSchema, MotiveSchema, TankSchema,
+};
 pub use schema::{ActionSchema, Declared, EnumSchema, Schema, SenseSchema, Type, Variable};
 pub use state::{AgentState, Choice, NamedValue, SenseState};
 

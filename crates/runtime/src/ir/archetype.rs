@@ -192,6 +192,16 @@ pub enum Rule {
     },
 }
 
+impl Rule {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Rule::First => "first",
+            Rule::Ratio(_) => "ratio",
+            Rule::Best { .. } => "best",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Keep {
     Difficulty(Placed),

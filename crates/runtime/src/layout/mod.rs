@@ -122,7 +122,7 @@ impl Layout {
         ir: &Ir,
         vocabulary: &Vocabulary,
         archetype: &ir::Archetype,
-        heirs: &[&ir::Heir],
+        heirs: &[usize],
     ) -> Result<Layout> {
         let mut layout = Layout {
             numbers: vocabulary.inputs.last().map_or(0, |input| input.columns().end),
@@ -141,7 +141,7 @@ impl Layout {
         }
         layout.memories = vocabulary.cells(ir, &archetype.memories, &mut layout.numbers)?;
         layout.heir = (!heirs.is_empty()).then(|| take(&mut layout.words));
-        for (node, _) in heirs.iter().flat_map(|heir| &heir.numbers) {
+        for (node, _) in heirs.iter().flat_map(|heir| &ir.heirs[*heir].numbers) {
             layout.varied.entry(*node).or_insert_with(|| take(&mut layout.numbers));
         }
         for motive in &archetype.motives {

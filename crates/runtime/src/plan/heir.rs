@@ -9,6 +9,8 @@ use crate::layout::{Layout, TraitCell, Vocabulary};
 
 #[derive(Debug)]
 pub struct HeirPlan {
+    /// Among the IR's heirs.
+    pub index: usize,
     pub name: String,
     pub place: PlaceId,
     /// By rising index among the plan's traits.
@@ -32,7 +34,7 @@ impl Heirs {
         ir: &Ir,
         vocabulary: &Vocabulary,
         layout: &Layout,
-        heirs: &[&ir::Heir],
+        heirs: &[usize],
     ) -> Result<Heirs> {
         let (mut inliner, mut scope) = (Inliner::new(ir, None), Scope::default());
         let mut constant = |node: NodeId| {
@@ -51,7 +53,8 @@ impl Heirs {
         let numbers = numbers.collect::<Result<_>>()?;
 
         let mut all = Vec::with_capacity(heirs.len());
-        for ir::Heir { name, place, body: _, traits, numbers } in heirs {
+        for &index in heirs {
+            let ir::Heir { name, place, body: _, traits, numbers } = &ir.heirs[index];
             let traits = traits.iter().map(|(index, own)| {
                 let shared = pick(&layout.traits, *index, "trait")?;
                 let own = TraitCell::new(ir, vocabulary, own, &mut { shared.cell.column })?;
@@ -71,7 +74,7 @@ impl Heirs {
                 Ok((layout.varied[node], number))
             });
             let numbers = numbers.collect::<Result<_>>()?;
-            all.push(HeirPlan { name: name.clone(), place: *place, traits, numbers });
+            all.push(HeirPlan { index, name: name.clone(), place: *place, traits, numbers });
         }
         let size = all.iter().map(|heir| 1 + heir.traits.len()).sum::<usize>();
         Ok(Heirs { all, numbers, size: size + inliner.graph.effort })

@@ -85,7 +85,7 @@ impl Plan {
         ir: &Ir,
         vocabulary: &Vocabulary,
         archetype: &ir::Archetype,
-        heirs: &[&ir::Heir],
+        heirs: &[usize],
     ) -> Result<Plan> {
         let layout = Layout::new(ir, vocabulary, archetype, heirs)?;
         let heirs = Heirs::new(ir, vocabulary, &layout, heirs)?;

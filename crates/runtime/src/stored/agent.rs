@@ -2,6 +2,7 @@
 
 use super::slot::slots;
 use crate::agent::Actor;
+use crate::changes::Tally;
 use crate::eval::{Machine, Scene, Shared};
 use crate::handle::{Agent, Key, Ticket};
 use crate::layout;
@@ -80,6 +81,7 @@ impl StoredAgent {
         program: &Compiled,
         shared: &Shared,
         machine: &mut Machine,
+        tally: &mut Tally,
     ) -> Page {
         let StoredAgent { archetype, default_entry, mut state, retries, ended, history, .. } = self;
         let frozen = Archetype { plan: program.frozen(), heir: 0 };
@@ -103,7 +105,7 @@ impl StoredAgent {
         actor.set_word(layout::SEED, self.seed);
         actor.set_word(layout::CLOCK, self.clock);
         actor.set_word(layout::TICKETS, self.tickets);
-        slots(program, plan).for_each(|slot| slot.restore(program, &mut actor, &mut state));
+        slots(program, plan).for_each(|slot| slot.restore(program, &mut actor, &mut state, tally));
         page.keep_dormant(0, state);
         page
     }

@@ -1,6 +1,7 @@
 //! Current choices by name, and what becomes of one that the program no longer has.
 
 use crate::agent::Actor;
+use crate::changes::{Effect, Kind, Tally};
 use crate::eval::Scene;
 use crate::handle::{Sense, Ticket};
 use crate::ir::Does;
@@ -48,7 +49,12 @@ pub fn stow(program: &Compiled, scene: &Scene<'_>, state: &mut NamedState) {
     }
 }
 
-pub fn restore(program: &Compiled, actor: &mut Actor<'_>, state: &mut NamedState) {
+pub fn restore(
+    program: &Compiled,
+    actor: &mut Actor<'_>,
+    state: &mut NamedState,
+    tally: &mut Tally,
+) {
     if state.entries.is_empty() {
         return;
     }
@@ -112,6 +118,8 @@ pub fn restore(program: &Compiled, actor: &mut Actor<'_>, state: &mut NamedState
     }
     for (entry, choice) in lost {
         actor.report_later(entry, choice.ticket);
+        let leaf = choice.path.last().map_or("", |member| &member.member);
+        tally.count(Effect::Ended, Kind::Motive, leaf);
         for name in choice.path.iter().flat_map(|member| member.member.split(" then ")) {
             plan.motives
                 .iter()

@@ -65,7 +65,11 @@ impl<'de> Visitor<'de> for SaveReader {
         let missing = |index| <A::Error as de::Error>::invalid_length(index, &SaveReader);
         let version = fields.next_element()?.ok_or_else(|| missing(0))?;
         let version = check_version(version, VERSION).map_err(de::Error::custom)?;
-        let world = fields.next_element()?.ok_or_else(|| missing(1))?;
+        let world = match version {
+            1 => fields.next_element::<Option<version_1::World>>()?.map(|it| it.map(Into::into)),
+            _ => fields.next_element()?,
+        };
+        let world = world.ok_or_else(|| missing(1))?;
         let agents = match version {
             1 => fields.next_element::<Read<version_1::Agent>>()?.map(|read| read.0),
             _ => fields.next_element::<Read<StoredAgent>>()?.map(|read| read.0),
@@ -112,8 +116,7 @@ impl<'de, T: DeserializeOwned + Into<StoredAgent>> Visitor<'de> for AgentsReader
                 let key = agent.key.0;
                 return Err(de::Error::custom(format!("it is damaged: agent {key} {flaw}")));
             }
-            let bytes = postcard::to_allocvec(&agent).map_err(de::Error::custom)?;
-            packed.push((agent.key, bytes.as_slice().into()));
+            packed.push(Agents::pack(&agent).map_err(de::Error::custom)?);
         }
         Ok(Agents::Packed(packed))
     }

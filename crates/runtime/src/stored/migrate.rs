@@ -5,10 +5,13 @@
 
 use super::slot::{StateSlot, slots};
 use crate::agent::Actor;
+use crate::changes::{Effect, Kind, Tally};
 use crate::eval::{Machine, Scene, Shared};
+use crate::handle::Var;
 use crate::layout::{self, Cell};
+use crate::named::{Fit, NamedState, Role, StoredValue, Values, tagged, with_tags};
 use crate::page::Page;
-use crate::plan::Plan;
+use crate::plan::{Own, Plan};
 use crate::program::Compiled;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::mem::discriminant;
@@ -21,6 +24,14 @@ pub struct Migration<'a> {
     twins: Vec<(StateSlot, StateSlot)>,
     stowed: Vec<StateSlot>,
     restored: Vec<StateSlot>,
+}
+
+/// What a reload gathers as it goes.
+pub struct Progress<'a> {
+    pub tally: Tally,
+    /// What earlier reloads' removed values started as, and then this one's.
+    pub earlier_starts: &'a Values,
+    pub starts: Values,
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +83,13 @@ impl<'a> Migration<'a> {
         self.new.plan_index
     }
 
-    pub fn apply(&self, mut from: Page, shared: &Shared, machine: &mut Machine) -> Page {
+    pub fn apply(
+        &self,
+        mut from: Page,
+        shared: &Shared,
+        machine: &mut Machine,
+        progress: &mut Progress<'_>,
+    ) -> Page {
         let Migration { old, new, .. } = self;
         let mut page = from.successor(new.plan_index, &new.plan.layout);
         for column in 0..layout::FIXED_WORDS {
@@ -83,6 +100,7 @@ impl<'a> Migration<'a> {
             Actor { plan: new.plan, shared, page: &mut page, row, machine }.become_heir(heir);
         }
         for twins in &self.twins {
+            self.count_clamped(*twins, &from, &mut progress.tally);
             self.copy(*twins, &mut from, &mut page, shared, machine);
         }
         if self.stowed.is_empty() && self.restored.is_empty() {
@@ -94,12 +112,82 @@ impl<'a> Migration<'a> {
                 .map(|extras| std::mem::take(&mut extras.dormant))
                 .unwrap_or_default();
             let before = Scene { plan: old.plan, shared, page: &from, row };
-            self.stowed.iter().for_each(|slot| slot.stow(old.program, &before, &mut state));
+            if !self.stowed.is_empty() {
+                let has_start =
+                    |name: &str| with_tags(progress.earlier_starts, name).next().is_some();
+                state.values.retain(|name, stored| stored.0 != Role::Trait || !has_start(name));
+            }
+            for slot in &self.stowed {
+                self.stow(*slot, &before, &mut state, &mut progress.starts);
+            }
             let mut actor = Actor { plan: new.plan, shared, page: &mut page, row, machine };
-            self.restored.iter().for_each(|slot| slot.restore(new.program, &mut actor, &mut state));
+            self.restored.iter().for_each(|slot| {
+                slot.restore(new.program, &mut actor, &mut state, &mut progress.tally)
+            });
             page.keep_dormant(row, state);
         }
         page
+    }
+
+    /// A value that is still at its start, and has no place now, isn't kept for each agent. Only one
+    /// that differs from the others', such as a rolled trait, stays until the next removal, for the
+    /// game to read.
+    fn stow(
+        &self,
+        slot: StateSlot,
+        scene: &Scene<'_>,
+        state: &mut NamedState,
+        starts: &mut Values,
+    ) {
+        let name = self.old.name(slot);
+        let is_fresh =
+            !state.values.contains_key(name) && slot.is_at_start(self.old.program, scene);
+        slot.stow(self.old.program, scene, state);
+        let (Some(role), Some(stored), true) = (slot.role(), state.values.get_mut(name), is_fresh)
+        else {
+            return;
+        };
+        if self
+            .successor(name)
+            .is_some_and(|(role, cell)| !matches!(stored.fit(role, cell), Fit::OtherType))
+        {
+            return;
+        }
+        let key = tagged(name, &self.old.plan.name);
+        let start = starts.entry(key).or_insert_with(|| StoredValue(role, stored.1.clone()));
+        stored.0 = Role::Trait;
+        if start.1 == stored.1 {
+            state.values.remove(name);
+        }
+    }
+
+    /// The stored value that has this name in the new version.
+    fn successor(&self, name: &str) -> Option<(Role, &'a Cell)> {
+        let var = Var::named(name);
+        let role = match self.new.plan.own.get(&var) {
+            Some(Own::Trait(_)) => Role::OverwrittenTrait,
+            Some(Own::Tank(_)) => Role::Tank,
+            Some(Own::Memory(_)) => Role::Memory,
+            Some(Own::Let(_)) | None => Role::Input,
+        };
+        Some((role, self.new.program.stored(self.new.plan, var)?.0))
+    }
+
+    fn count_clamped(&self, twins: (StateSlot, StateSlot), from: &Page, tally: &mut Tally) {
+        let cells = self.old.cell(twins.0).zip(self.new.cell(twins.1));
+        let (Some((was, cell)), Some(role)) =
+            (cells.filter(|(a, b)| a.range != b.range), twins.0.role())
+        else {
+            return;
+        };
+        for (row, number) in from.numbers(was.column).iter().enumerate() {
+            // A trait that follows the file takes its new default anyway.
+            let follows_file = matches!(twins.0, StateSlot::Trait(index)
+                if from.number(self.old.plan.layout.traits[index].overwritten, row) == 0.0);
+            if cell.clamp(*number) != *number && !follows_file {
+                tally.count(Effect::Clamped, Kind::of(role), &cell.name);
+            }
+        }
     }
 
     fn copy(

@@ -2,7 +2,6 @@
 //! agent is stowed under its name, and restored into whatever program is running.
 
 mod agent;
-mod changes;
 mod choices;
 mod encoding;
 mod migrate;
@@ -10,10 +9,7 @@ mod save;
 mod slot;
 mod version_1;
 
-pub use crate::named::{
-    Datum, NamedState, Role, StoredValue, Values, restore_value, stow_value,
-};
 pub use agent::StoredAgent;
-pub use changes::Changes;
-pub use migrate::Migration;
+pub use migrate::{Migration, Progress};
 pub use save::{Agents, Save, StoredWorld};
+pub use slot::take_value;

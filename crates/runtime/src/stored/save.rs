@@ -44,6 +44,9 @@ pub struct StoredWorld {
     pub names: Vec<(Kind, String, bool)>,
     /// Not yet taken by the game: file, line, column and count.
     pub faults: Vec<(String, u32, u32, u64)>,
+    /// What removed values started as. Version 1 has none.
+    #[serde(default)]
+    pub starts: Values,
 }
 
 impl Save {
@@ -55,6 +58,16 @@ impl Save {
     /// The save as RON text.
     pub fn to_ron(&self) -> String {
         format::to_ron(self, 2)
+    }
+
+    /// Of a saved world, a save of it without agents, and then a save of each agent.
+    #[doc(hidden)]
+    pub fn pieces(&self) -> impl Iterator<Item = Save> {
+        let emptied = self.world().cloned().map(StoredWorld::into_save);
+        let agents = self.agents().iter().map(|agent| {
+            Save::new(None, Agents::Packed(Agents::pack(&agent).into_iter().collect()))
+        });
+        emptied.into_iter().chain(agents)
     }
 
     pub(crate) fn new(world: Option<StoredWorld>, agents: Agents) -> Save {
@@ -93,6 +106,10 @@ impl Agents {
         Agents::Copied { program: program.clone(), shared: shared.clone(), pages, order }
     }
 
+    pub fn pack(agent: &StoredAgent) -> postcard::Result<(Key, Box<[u8]>)> {
+        Ok((agent.key, postcard::to_allocvec(agent)?.as_slice().into()))
+    }
+
     pub fn len(&self) -> usize {
         match self {
             Agents::Copied { order, .. } => order.len(),
@@ -124,12 +141,18 @@ impl Agents {
 }
 
 impl StoredWorld {
+    /// A save with no agents.
+    pub fn into_save(self) -> Save {
+        let emptied = StoredWorld { generations: Vec::new(), free: Vec::new(), ..self };
+        Save::new(Some(emptied), Agents::Packed(Vec::new()))
+    }
+
     pub fn flaw(&self, agents: usize) -> Option<&'static str> {
         let free: FxHashSet<_> =
             self.free.iter().filter(|index| (**index as usize) < self.generations.len()).collect();
         first_flaw([
             (self.dial.is_valid(), "its time is past the end of the day"),
-            (are_finite(&self.values), "a world value isn't finite"),
+            (are_finite(&self.values) && are_finite(&self.starts), "a world value isn't finite"),
             (
                 free.len() == self.free.len() && free.len() + agents == self.generations.len(),
                 "its agents and their indexes don't match",

@@ -1,13 +1,16 @@
 //! The slots of an agent's state, each of which is stowed and restored under its own name.
 
 use crate::agent::Actor;
+use crate::changes::{Effect, Kind, Tally};
 use crate::eval::Scene;
-use crate::layout::{self, SensePlan};
-use crate::named::{Datum, Fit, NamedState, Role, restore_value, stow_value};
+use crate::graph::{Def, Read, Val};
+use crate::layout::{self, Cell, Parts, SensePlan};
+use crate::named::{Datum, Fit, NamedState, Restored, Role, Values, restore_value, stow_value};
 use crate::page::{List, SenseTable};
 use crate::plan::Plan;
 use crate::program::Compiled;
 use crate::time::NEVER;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StateSlot {
@@ -73,11 +76,55 @@ impl StateSlot {
         }
     }
 
+    /// The role that its value is restored by, if it is a value.
+    pub fn role(self) -> Option<Role> {
+        match self {
+            StateSlot::Input(_) => Some(Role::Input),
+            StateSlot::Trait(_) => Some(Role::OverwrittenTrait),
+            StateSlot::Memory(_) => Some(Role::Memory),
+            StateSlot::Tank(_) => Some(Role::Tank),
+            StateSlot::Sense(_)
+            | StateSlot::Since(_)
+            | StateSlot::Cooldown(_)
+            | StateSlot::Choices => None,
+        }
+    }
+
+    /// Whether it is a value that spawning the agent again would give back.
+    pub fn is_at_start(self, program: &Compiled, scene: &Scene<'_>) -> bool {
+        let layout = &scene.plan.layout;
+        let is_default = |cell: &Cell| scene.page.read(cell, scene.row) == cell.default;
+        match self {
+            StateSlot::Input(index) => is_default(&program.vocabulary.inputs[index]),
+            StateSlot::Memory(index) => is_default(&layout.memories[index]),
+            StateSlot::Trait(index) => {
+                scene.page.number(layout.traits[index].overwritten, scene.row) == 0.0
+            }
+            StateSlot::Tank(index) => {
+                let tank = &layout.tanks[index];
+                let start = from_columns(scene, scene.plan.tanks.starts[index].level);
+                start.is_some_and(|start| {
+                    tank.clamp(start) == scene.page.number(tank.column, scene.row)
+                })
+            }
+            StateSlot::Sense(_)
+            | StateSlot::Since(_)
+            | StateSlot::Cooldown(_)
+            | StateSlot::Choices => false,
+        }
+    }
+
     /// Takes the slot out of the state, or else starts it as at spawn.
-    pub fn restore(self, program: &Compiled, actor: &mut Actor<'_>, state: &mut NamedState) {
+    pub fn restore(
+        self,
+        program: &Compiled,
+        actor: &mut Actor<'_>,
+        state: &mut NamedState,
+        tally: &mut Tally,
+    ) {
         let (vocabulary, layout) = (&program.vocabulary, &actor.plan.layout);
         let mut value = |role, cell| {
-            restore_value(&mut state.values, role, cell).map(|parts| actor.write(cell, parts))
+            take_value(&mut state.values, role, cell, tally).map(|parts| actor.write(cell, parts))
         };
         match self {
             StateSlot::Input(index) | StateSlot::Memory(index) => {
@@ -102,6 +149,7 @@ impl StateSlot {
                 actor.page.sense_mut(index),
                 actor.row,
                 state,
+                tally,
             ),
             StateSlot::Since(event) => {
                 let then = state.events.remove(&vocabulary.events[event]);
@@ -113,9 +161,47 @@ impl StateSlot {
                     actor.set_word(end, stored.unwrap_or(0));
                 }
             }
-            StateSlot::Choices => super::choices::restore(program, actor, state),
+            StateSlot::Choices => super::choices::restore(program, actor, state, tally),
         }
     }
+}
+
+/// A value that reads only the agent's numbers. A machine can't be asked, since the scene may be of
+/// a program that the world has left.
+fn from_columns(scene: &Scene<'_>, root: Val) -> Option<f64> {
+    let graph = &scene.plan.graph;
+    if let Some(constant) = graph.as_constant(root) {
+        return Some(constant);
+    }
+    let mut values = FxHashMap::default();
+    for value in graph.needed(&[root], |_| false) {
+        let number = match graph.info(value).def {
+            Def::Constant(bits) => f64::from_bits(bits),
+            Def::Read(Read::Number(column)) => scene.page.number(column, scene.row),
+            Def::Apply(function, operands) => function.apply(operands.map(|it| values[&it])),
+            Def::Curve(curve, x) => crate::math::curve(&graph.curves[curve as usize], values[&x]),
+            Def::Read(_) | Def::Fold(..) => return None,
+        };
+        values.insert(value, number);
+    }
+    values.get(&root).copied()
+}
+
+/// The cell's stored value, if there is one that suits it.
+pub fn take_value(
+    values: &mut Values,
+    role: Role,
+    cell: &Cell,
+    tally: &mut Tally,
+) -> Option<Parts> {
+    let (effect, parts) = match restore_value(values, role, cell) {
+        Restored::Kept(parts) => return Some(parts),
+        Restored::Nothing => return None,
+        Restored::Clamped(parts) => (Effect::Clamped, Some(parts)),
+        Restored::Reset => (Effect::Reset, None),
+    };
+    tally.count(effect, Kind::of(role), &cell.name);
+    parts
 }
 
 fn stow_list(sense: &SensePlan, list: List<'_>, state: &mut NamedState) {
@@ -134,7 +220,7 @@ fn stow_list(sense: &SensePlan, list: List<'_>, state: &mut NamedState) {
     }
 }
 
-fn restore_list(sense: &SensePlan, table: &mut SenseTable, row: usize, state: &mut NamedState) {
+fn restore_list(sense: &SensePlan, table: &mut SenseTable, row: usize, state: &mut NamedState, tally: &mut Tally) {
     let Some(stored) = state.senses.get_mut(&sense.name) else { return };
     let len = stored.ids.len();
     let mut room = table.replace(row, len, sense.width);
@@ -142,11 +228,16 @@ fn restore_list(sense: &SensePlan, table: &mut SenseTable, row: usize, state: &m
     for field in &sense.fields {
         let column = stored.fields.get(&field.name);
         let mut is_dormant = false;
+        let is_clamped = column.is_some_and(|all| all.iter().any(|datum| datum.is_outside(field)));
         for item in 0..len {
             let fit = column.and_then(|column| column.get(item)).map(|datum| datum.fit(field));
-            is_dormant |= matches!(fit, Some(Fit::Dormant));
+            is_dormant |= matches!(fit, Some(Fit::Dormant | Fit::OtherType));
             let parts = if let Some(Fit::Fits(parts)) = fit { parts } else { field.default };
             field.columns().zip(parts).for_each(|(column, part)| room.column(column)[item] = part);
+        }
+        if is_dormant || is_clamped {
+            let effect = if is_dormant { Effect::Reset } else { Effect::Clamped };
+            tally.count(effect, Kind::Field, &format!("{}.{}", sense.name, field.name));
         }
         if !is_dormant {
             stored.fields.remove(&field.name);

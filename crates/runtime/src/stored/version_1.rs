@@ -2,11 +2,24 @@
 //! today's types read such a save, since each field that it lacks has a default.
 
 use super::agent::StoredAgent;
-use crate::handle::{Key, Ticket};
+use super::save::StoredWorld;
+use crate::handle::{Key, Kind, Ticket};
 use crate::named::{NamedState, StoredChoice, StoredEntry, StoredList, StoredMember, Values};
 use crate::page::{EventRecord, Retry};
+use crate::time::Dial;
 use serde::Deserialize;
 use std::collections::BTreeMap;
+
+#[derive(Deserialize)]
+pub struct World {
+    seed: u64,
+    dial: Dial,
+    values: Values,
+    generations: Vec<u32>,
+    free: Vec<u32>,
+    names: Vec<(Kind, String, bool)>,
+    faults: Vec<(String, u32, u32, u64)>,
+}
 
 #[derive(Deserialize)]
 pub struct Agent {
@@ -44,6 +57,12 @@ struct Choice {
     score: f64,
     actions: Vec<String>,
     path: Vec<StoredMember>,
+}
+
+impl From<World> for StoredWorld {
+    fn from(World { seed, dial, values, generations, free, names, faults }: World) -> StoredWorld {
+        StoredWorld { seed, dial, values, generations, free, names, faults, starts: Values::new() }
+    }
 }
 
 impl From<Agent> for StoredAgent {

@@ -10,7 +10,7 @@ use crate::error::{ErrorKind, Result, fail};
 use crate::eval::Scene;
 use crate::handle::{Agent, Entry, Kind, Ticket};
 use crate::page::{Page, Rows};
-use crate::stored::NamedState;
+use crate::named::NamedState;
 
 impl World {
     /// Decides the agent's default entry.

@@ -44,8 +44,13 @@ impl World {
                 let sense = &self.program.0.vocabulary.senses[plan.graph.sense(*binder)];
                 stored.state.add_item(sense, *id);
             }
-            let page =
-                stored.restore(agent, &self.program.0, &self.shared, &mut Machine::default());
+            let page = stored.restore(
+                agent,
+                &self.program.0,
+                &self.shared,
+                &mut Machine::default(),
+                &mut Default::default(),
+            );
             let copy = Scene { page: &page, row: 0, ..scene };
             self.steps(&copy, index, leaf, &targets).unwrap_or_default()
         });

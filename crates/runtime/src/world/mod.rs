@@ -12,6 +12,7 @@ mod part;
 mod recorded;
 mod reload;
 mod roster;
+mod saving;
 mod search;
 mod see;
 mod sense_input;
@@ -23,11 +24,13 @@ pub use recorded::Recorded;
 pub use search::{Proposal, Search};
 pub use values::Tank;
 
+use crate::changes::{StateChange, Tally};
 use crate::error::{Location, Result};
 use crate::eval::{Scene, Shared};
 use crate::handle::{Agent, Key, Seed, Var};
+use crate::named::Values;
 use crate::program::Program;
-use crate::stored::{StoredAgent, Values};
+use crate::stored::StoredAgent;
 use crate::time::{self, Dial};
 use crate::value::Value;
 use context::{CallContext, Scratch};
@@ -59,6 +62,8 @@ pub struct World {
     /// The step of a split whose parts' events are not yet gathered.
     unlogged_split: Option<f64>,
     followers: Followers,
+    load_report: Vec<StateChange>,
+    loads: u64,
 }
 
 /// A place where a factor, score, argument, rate, rain cell or written value came out NaN or
@@ -89,9 +94,18 @@ impl World {
             spares: Vec::new(),
             unlogged_split: None,
             followers: Followers::default(),
+            load_report: Vec::new(),
+            loads: 0,
         };
-        world.restore_world_values();
+        world.restore_world_values(&mut Tally::default());
         world
+    }
+
+    /// Whether this build gives the same bits as every other. It doesn't if the game's lock file has
+    /// a `libm` whose powers, logarithms or waves round differently, which this samples for. A
+    /// lockstep game should ask once, or in a test.
+    pub fn is_portable() -> bool {
+        crate::math::libm_is_as_released()
     }
 
     /// The program that is running.
@@ -117,7 +131,7 @@ impl World {
         let archetype = program.0.plans[found.plan].name_of(found.heir);
         let mut stored = StoredAgent::spawned(key, archetype, self.seed);
         stored.state.values = self.first_values(found, key, values)?;
-        let agent = self.admit(stored)?;
+        let agent = self.admit(stored, &mut Tally::default())?;
         self.log(|| WorldEvent::Spawned {
             agent,
             archetype: archetype.into(),
@@ -249,16 +263,17 @@ impl World {
         Ok((context, page, row))
     }
 
-    fn admit(&mut self, stored: StoredAgent) -> Result<Agent> {
+    fn admit(&mut self, stored: StoredAgent, tally: &mut Tally) -> Result<Agent> {
         let agent = self.roster.enrol(stored.key)?;
-        self.settle(agent, stored);
+        self.settle(agent, stored, tally);
         Ok(agent)
     }
 
     /// Gives an enrolled agent its state and its row.
-    fn settle(&mut self, agent: Agent, stored: StoredAgent) {
+    fn settle(&mut self, agent: Agent, stored: StoredAgent, tally: &mut Tally) {
         self.latest_clock = self.latest_clock.max(stored.clock);
-        let page = stored.restore(agent, &self.program.0, &self.shared, &mut self.scratch.machine);
+        let page =
+            stored.restore(agent, &self.program.0, &self.shared, &mut self.scratch.machine, tally);
         self.roster.place(&self.program.0, page);
     }
 
@@ -305,6 +320,8 @@ impl Clone for World {
             faults: self.faults.clone(),
             scratch: self.scratch.clone(),
             spares: self.spares.clone(),
+            load_report: self.load_report.clone(),
+            loads: self.loads,
             unlogged_split: None,
             followers: Followers::default(),
         }
@@ -324,6 +341,8 @@ impl Clone for World {
             spares,
             unlogged_split,
             followers,
+            load_report,
+            loads,
         } = self;
         if !program.is(&source.program) {
             spares.iter_mut().chain([&mut *scratch]).for_each(Scratch::forget_program);
@@ -340,6 +359,8 @@ impl Clone for World {
         spares.clone_from(&source.spares);
         *unlogged_split = None;
         *followers = Followers::default();
+        load_report.clone_from(&source.load_report);
+        *loads = source.loads;
     }
 }
 

@@ -3,9 +3,10 @@
 use super::World;
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Action, Entry, Event, Field, Handle, Kind, Sense, Var, Variant, normalized};
+use crate::named::{NamedState, StoredValue, Values, is_tagged, tagged, with_tags};
 use crate::plan::Own;
 use crate::program::{Compiled, NameTable};
-use crate::stored::NamedState;
+use crate::text::suggestion;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
@@ -16,6 +17,9 @@ pub struct Names {
     /// Names that an edit took from the program, an archetype or a sense. The game still uses
     /// them, and that is harmless.
     retired: FxHashSet<u64>,
+    /// What removed values started as, under [`tagged`] with their archetype. Agents that were still
+    /// at the start keep nothing dormant, and the game reads this instead.
+    pub starts: Values,
 }
 
 impl World {
@@ -45,9 +49,11 @@ impl World {
         let plan = vocabulary.sense_index.get(&sense).map(|index| &vocabulary.senses[*index]);
         if !(plan.is_some_and(|plan| plan.positions.contains_key(&field)) || self.names.is_retired(field))
         {
+            let fields = plan.into_iter().flat_map(|plan| &plan.fields);
+            let help = suggestion(name, fields.map(|field| &*field.name));
             fail!(
                 ErrorKind::UnknownName,
-                "the sense `{}` has no field named `{name}`",
+                "the sense `{}` has no field named `{name}`{help}",
                 self.name(sense)
             );
         }
@@ -83,11 +89,18 @@ impl World {
 
 impl Names {
     pub fn new(program: &Compiled) -> Names {
-        Names { all: program.names.clone(), retired: FxHashSet::default() }
+        Names { all: program.names.clone(), retired: FxHashSet::default(), starts: Values::new() }
     }
 
     pub fn name(&self, handle: impl Handle) -> &str {
         self.all.get(&handle.bits()).map_or("?", |(_, name)| name)
+    }
+
+    /// What a removed value started as in this archetype or, if heirs have moved, in any.
+    pub fn start_of(&self, var: Var, archetype: &str) -> Option<&StoredValue> {
+        let name = self.name(var);
+        let any = || with_tags(&self.starts, name).next().map(|(_, start)| start);
+        self.starts.get(&tagged(name, archetype)).or_else(any)
     }
 
     pub fn knows(&self, handle: impl Handle) -> bool {
@@ -142,11 +155,12 @@ impl Names {
     /// Retires the names of what a loaded agent has dormant.
     pub fn retire_dormant(&mut self, state: &NamedState) {
         let fields = state.senses.values().flat_map(|list| list.fields.keys());
-        let names = (state.values.keys().map(|name| (Kind::Var, name)))
-            .chain(state.senses.keys().map(|name| (Kind::Sense, name)))
-            .chain(fields.map(|name| (Kind::Field, name)))
-            .chain(state.events.keys().map(|name| (Kind::Event, name)))
-            .chain(state.entries.keys().map(|name| (Kind::Entry, name)));
+        let names =
+            (state.values.keys().filter(|key| !is_tagged(key)).map(|name| (Kind::Var, name)))
+                .chain(state.senses.keys().map(|name| (Kind::Sense, name)))
+                .chain(fields.map(|name| (Kind::Field, name)))
+                .chain(state.events.keys().map(|name| (Kind::Event, name)))
+                .chain(state.entries.keys().map(|name| (Kind::Entry, name)));
         for (kind, name) in names {
             let name = self.add(kind, name);
             self.retired.insert(name);
@@ -195,7 +209,13 @@ impl Names {
     fn resolve(&self, kind: Kind, name: &str) -> Result<u64> {
         let hash = kind.hash(&normalized(name));
         if !self.all.contains_key(&hash) {
-            fail!(ErrorKind::UnknownName, "the program has no {} named `{name}`", kind.noun());
+            let known = self.all.values().filter(|known| known.0 == kind);
+            let help = suggestion(name, known.map(|known| &*known.1));
+            fail!(
+                ErrorKind::UnknownName,
+                "the program has no {} named `{name}`{help}",
+                kind.noun()
+            );
         }
         Ok(hash)
     }

@@ -6,8 +6,8 @@ use crate::agent::Outcome;
 use crate::decision::Decision;
 use crate::error::{Error, ErrorKind, Result};
 use crate::handle::{Action, Agent, Entry, Var};
+use crate::named::Datum;
 use crate::plan::{Own, Plan};
-use crate::stored::Datum;
 use crate::value::Value;
 use serde::{Deserialize, Serialize};
 

@@ -8,10 +8,10 @@ use crate::error::{Error, ErrorKind, Limit, Result, fail};
 use crate::eval::{Machine, Scene, Shared};
 use crate::handle::{Agent, Event, Key, Kind, Var};
 use crate::layout;
+use crate::named::{Datum, Role, StoredValue, Values};
 use crate::page::Page;
 use crate::plan::Own;
 use crate::program::{Archetype, Compiled};
-use crate::stored::{Datum, Role, StoredValue, Values};
 use crate::value::Value;
 
 /// One of an agent's tanks.
@@ -161,7 +161,8 @@ impl Reader<'_> {
         let dormant = scene
             .page
             .extras(scene.row)
-            .and_then(|extras| extras.dormant.values.get(self.names.name(var)));
+            .and_then(|extras| extras.dormant.values.get(self.names.name(var)))
+            .or_else(|| self.names.start_of(var, &scene.plan.name));
         match dormant {
             Some(stored) if !program.vocabulary.world_index.contains_key(&var) => {
                 Ok(stored.1.value())
@@ -269,7 +270,15 @@ impl CallContext<'_> {
     #[cold]
     fn set_dormant(&self, page: &mut Page, row: usize, var: Var, value: Value) -> Result<()> {
         self.check(page, row, var, value)?;
-        write_dormant(&mut page.extras_mut(row).dormant.values, self.names, var, value);
+        let start = self.names.start_of(var, &self.plan(page).name);
+        let values = &mut page.extras_mut(row).dormant.values;
+        // A value that was still at its start kept no role of its own.
+        if let Some(start) = start
+            && values.get(self.names.name(var)).is_none_or(|own| own.0 == Role::Trait)
+        {
+            values.insert(self.names.name(var).into(), start.clone());
+        }
+        write_dormant(values, self.names, var, value);
         Ok(())
     }
 }
