@@ -220,7 +220,13 @@ fn stow_list(sense: &SensePlan, list: List<'_>, state: &mut NamedState) {
     }
 }
 
-fn restore_list(sense: &SensePlan, table: &mut SenseTable, row: usize, state: &mut NamedState, tally: &mut Tally) {
+fn restore_list(
+    sense: &SensePlan,
+    table: &mut SenseTable,
+    row: usize,
+    state: &mut NamedState,
+    tally: &mut Tally,
+) {
     let Some(stored) = state.senses.get_mut(&sense.name) else { return };
     let len = stored.ids.len();
     let mut room = table.replace(row, len, sense.width);

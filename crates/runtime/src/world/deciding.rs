@@ -9,8 +9,8 @@ use crate::decision::{Committed, Decision, Decisions, Steps};
 use crate::error::{ErrorKind, Result, fail};
 use crate::eval::Scene;
 use crate::handle::{Agent, Entry, Kind, Ticket};
-use crate::page::{Page, Rows};
 use crate::named::NamedState;
+use crate::page::{Page, Rows};
 
 impl World {
     /// Decides the agent's default entry.

@@ -47,7 +47,8 @@ impl World {
     pub fn field(&self, sense: Sense, name: &str) -> Result<Field> {
         let (field, vocabulary) = (Field::named(&normalized(name)), &self.program.0.vocabulary);
         let plan = vocabulary.sense_index.get(&sense).map(|index| &vocabulary.senses[*index]);
-        if !(plan.is_some_and(|plan| plan.positions.contains_key(&field)) || self.names.is_retired(field))
+        if !(plan.is_some_and(|plan| plan.positions.contains_key(&field))
+            || self.names.is_retired(field))
         {
             let fields = plan.into_iter().flat_map(|plan| &plan.fields);
             let help = suggestion(name, fields.map(|field| &*field.name));

@@ -133,8 +133,10 @@ impl World {
                 continue;
             };
             let sense = &program.vocabulary.senses[*index];
-            let gone =
-                list.fields.keys().filter(|field| !sense.handles.contains(&Field::named(field)));
+            let gone = list
+                .fields
+                .keys()
+                .filter(|field| !sense.positions.contains_key(&Field::named(field)));
             gone.for_each(|field| count(Kind::Field, &format!("{name}.{field}")));
         }
         state.events.keys().for_each(|name| count(Kind::Event, name));
