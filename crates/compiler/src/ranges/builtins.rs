@@ -102,6 +102,9 @@ pub fn modulo(x: Numbers, m: Numbers) -> Numbers {
     }
     let rest = if x.low() >= 0.0 && x.high() < m.low() {
         x
+    } else if x.low() >= 0.0 && m.low() > 0.0 {
+        // Only a negative number's remainder can round up to `m` itself.
+        Numbers::between(0.0, m.high().next_down())
     } else {
         Numbers::between(m.low().min(0.0), m.high().max(0.0))
     };

@@ -1,13 +1,15 @@
 //! The range of the name or expression at a place in the source, for an editor.
 
-use super::graph::Operands;
-use super::{Facts, FreeLocals, Id, Kind, Ranges, Scope, Value, settings};
+use super::{Facts, FreeLocals, Id, Ranges, Role, Root, Scope, Value, Within};
 use crate::diagnostic::Span;
 use crate::resolution::Checked;
 use crate::suggest::listed;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt;
-use temperament_runtime::ir::{self, Binary, Effect, NodeId, Op, Placed, Trigger, Type};
+use temperament_runtime::ir::{self, Binary, NodeId, Op, Placed, Type};
+
+/// Of the heirs that change a number in a shared body, only this many are listed.
+const MAX_HEIRS: usize = 32;
 
 /// What an expression can be. As text: `0..100`, or a line for each range if heirs differ.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,39 +28,43 @@ pub fn hover(checked: Checked, at: Span) -> Option<Hover> {
     let mut hover = Hover { span, ranges: Vec::new() };
     let mut by_owner: FxHashMap<Option<u32>, Vec<NodeId>> = FxHashMap::default();
     nodes.into_iter().for_each(|(owner, node)| by_owner.entry(owner).or_default().push(node));
-    for (index, archetype) in (0..).zip(&checked.ir.archetypes) {
-        let owned = |owner| by_owner.get(&owner).into_iter().flatten().map(move |&it| (owner, it));
-        let mut here = owned(Some(index)).chain(owned(None)).peekable();
-        if here.peek().is_none() {
+    let mut heirs = vec![Vec::new(); checked.ir.archetypes.len()];
+    checked.ir.heirs.iter().for_each(|heir| heirs[heir.body as usize].push(heir));
+    let mut allowance = 0..MAX_HEIRS;
+    for ((index, archetype), heirs) in (0..).zip(&checked.ir.archetypes).zip(heirs) {
+        let owned = |owner: Option<u32>| {
+            by_owner.get(&owner).into_iter().flatten().map(move |&it| (owner.is_some(), it))
+        };
+        let here = || owned(Some(index)).chain(owned(None));
+        if here().next().is_none() {
             continue;
         }
-        let mut ranges = Ranges::new(checked.ir, &free, archetype);
-        let roots = ranges.roots();
-        let used: FxHashSet<NodeId> = ranges.inliner.instances().map(|it| it.0).collect();
-        let found = here.find_map(|(owner, node)| {
-            let is_used = used.contains(&node);
-            let is_closed = free.of(node).is_empty();
-            (is_used || (owner.is_some() && is_closed)).then_some((node, is_closed))
-        });
-        let Some((node, is_closed)) = found else { continue };
-        let root = roots.iter().find(|root| checked.span(root.line.1).contains(span));
-        let found = match root {
-            Some(root) => ranges.in_line(checked, root, node, span),
-            None if is_closed => Some(ranges.inline(node, Scope::TOP)).map(|id| {
-                let expr = &ranges.graph[id];
-                (expr.value, expr.ty)
-            }),
-            None => ranges.in_every_scope(node),
+        let range = |numbers: &[(NodeId, Placed)]| {
+            let replaced = numbers.iter().map(|(old, new)| (*old, Some(new.0))).collect();
+            let mut ranges = Ranges::replacing(checked.ir, &free, archetype, replaced);
+            ranges.describe(checked, &free, span, here())
         };
-        let Some(text) = found.and_then(|(value, ty)| describe(checked.ir, value, ty?)) else {
-            continue;
-        };
-        match hover.ranges.iter_mut().find(|it| it.0 == text) {
-            Some(known) => known.1.push(archetype.name.clone()),
-            None => hover.ranges.push((text, vec![archetype.name.clone()])),
+        let shared = range(&[]);
+        hover.add(shared.clone(), &archetype.name);
+        for heir in heirs {
+            if heir.numbers.is_empty() {
+                hover.add(shared.clone(), &heir.name);
+            } else if allowance.next().is_some() {
+                hover.add(range(&heir.numbers), &heir.name);
+            }
         }
     }
     (!hover.ranges.is_empty()).then_some(hover)
+}
+
+impl Hover {
+    fn add(&mut self, range: Option<String>, archetype: &str) {
+        let Some(range) = range else { return };
+        match self.ranges.iter_mut().find(|it| it.0 == range) {
+            Some(known) => known.1.push(archetype.to_owned()),
+            None => self.ranges.push((range, vec![archetype.to_owned()])),
+        }
+    }
 }
 
 impl fmt::Display for Hover {
@@ -74,60 +80,41 @@ impl fmt::Display for Hover {
     }
 }
 
-/// A whole line of an archetype.
-struct Root {
-    line: Placed,
-    scope: Scope,
-    /// The motive, and how many of its guards hold when the line is evaluated.
-    guarded: Option<(usize, usize)>,
-}
-
 impl Ranges<'_> {
-    /// Inlines every line, so that a function's body is seen with all of its arguments.
-    fn roots(&mut self) -> Vec<Root> {
-        let archetype = self.archetype;
-        let unguarded = |scope| move |line| Root { line, scope, guarded: None };
-        let mut roots: Vec<Root> =
-            settings(archetype).into_iter().map(unguarded(Scope::TOP)).collect();
-        for (index, motive) in archetype.motives.iter().enumerate() {
-            let scope = self.lines[index].scope;
-            let guarded = |line, guards| Root { line, scope, guarded: Some((index, guards)) };
-            roots.extend(motive.guards.iter().enumerate().map(|(i, it)| guarded(it.value, i)));
-            let parts = motive.factors.iter().chain(&motive.terms);
-            roots.extend(parts.map(|part| guarded(part.value, usize::MAX)));
-
-            // A hold keeps a candidate whose guards no longer hold.
-            let mut others = super::arguments(motive).to_vec();
-            others.extend(motive.hold.iter().flat_map(|it| [it.duration, it.until]).flatten());
-            others.extend([motive.limit, motive.cooldown, motive.retry].into_iter().flatten());
-            others.extend(motive.assumes.iter().map(|it| it.value));
-            others.extend(motive.remembers.iter().map(|it| it.value));
-            roots.extend(others.into_iter().map(unguarded(scope)));
-        }
-        let amount = Operands::from_slice(&[self.graph.add(Kind::Amount, &[], None)]);
-        let answering = self.inliner.scope(amount);
-        for reaction in &archetype.reactions {
-            let is_event = matches!(reaction.trigger, Trigger::Event(_));
-            let values =
-                reaction.effects.iter().map(|(Effect::Set(_, it) | Effect::Emit(_, it))| *it);
-            roots.extend(values.map(unguarded(if is_event { answering } else { Scope::TOP })));
-        }
-        for root in &roots {
-            self.inline(root.line.0, root.scope);
-        }
-        roots
+    /// The range of the first of the nodes that this archetype has, as text.
+    fn describe(
+        &mut self,
+        checked: Checked,
+        free: &FreeLocals,
+        span: Span,
+        mut nodes: impl Iterator<Item = (bool, NodeId)>,
+    ) -> Option<String> {
+        let used: FxHashSet<NodeId> = self.inliner.instances().map(|it| it.0).collect();
+        let is_closed = |node| free.of(node).is_empty();
+        let (_, node) =
+            nodes.find(|&(is_own, it)| used.contains(&it) || (is_own && is_closed(it)))?;
+        let root = self.roots.iter().copied().find(|root| checked.span(root.line.1).contains(span));
+        let (value, ty) = match root {
+            Some(root) => self.in_line(checked, root, node, span)?,
+            None if is_closed(node) => {
+                let id = self.inline(node, Scope::TOP);
+                (self.graph[id].value, self.graph[id].ty)
+            }
+            None => self.in_every_scope(node)?,
+        };
+        describe(checked.ir, value, ty?)
     }
 
     /// Walks down from the line to the node, which is written at `span`.
     fn in_line(
         &mut self,
         checked: Checked,
-        root: &Root,
+        root: Root,
         node: NodeId,
         span: Span,
     ) -> Option<(Value, Option<Type>)> {
         let mut here = root.line.0;
-        let mut scope = root.scope;
+        let mut scope = self.scope(root);
         let mut conditions: Vec<(Id, bool)> = Vec::new();
         while here != node {
             let op = &checked.ir.nodes[here.0 as usize].0;
@@ -160,9 +147,15 @@ impl Ranges<'_> {
         }
         let id = self.inline(node, scope);
         let mut facts = Facts::new(&self.graph);
+        let passed = match (root.within, root.role) {
+            (Within::Motive(motive), Role::Guard(position)) => Some((motive, position)),
+            (Within::Motive(motive), Role::Score) => Some((motive, usize::MAX)),
+            // A hold keeps a candidate whose guards no longer hold.
+            _ => None,
+        };
         let passes =
-            |(motive, guards): (usize, usize)| self.lines[motive].pass(&mut facts, guards, 0);
-        let is_reached = root.guarded.map_or(Ok(()), passes).is_ok()
+            |(motive, guards): (u32, _)| self.lines[motive as usize].pass(&mut facts, guards, 0);
+        let is_reached = passed.map_or(Ok(()), passes).is_ok()
             && conditions.iter().all(|&(it, truth)| facts.assume(it, Value::truth(truth)));
         Some((if is_reached { facts.value(id) } else { Value::NONE }, self.graph[id].ty))
     }

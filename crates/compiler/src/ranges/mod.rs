@@ -5,7 +5,7 @@
 //! ranges and narrows them by guards and conditions. It errs only on the wide side, so what it
 //! calls impossible is impossible.
 
-mod arithmetic;
+pub(crate) mod arithmetic;
 mod builtins;
 mod choices;
 pub(crate) mod dial;
@@ -16,6 +16,7 @@ mod inline;
 mod motive_bounds;
 mod narrow;
 mod numbers;
+mod roots;
 mod value;
 mod witness;
 
@@ -27,15 +28,15 @@ pub use inline::{FreeLocals, Replaced, Scope};
 pub use motive_bounds::{FailingLine, Lines, MotiveBounds};
 pub use numbers::Numbers;
 pub(crate) use numbers::{figure, list};
+pub use roots::{Role, Root, Within, roots};
 pub use value::Value;
 pub use witness::{Hazard, Line, Witness};
 
-pub use arithmetic::subtract;
-pub use builtins::modulo;
+pub(crate) use builtins::{apply, modulo, over_nothing, over_some};
 use graph::Operands;
 use inline::Inliner;
 use rustc_hash::FxHashMap;
-use temperament_runtime::ir::{self, Constant, Decay, Does, Floor, Ir, NodeId, Placed, Rule};
+use temperament_runtime::ir::{self, Constant, Does, Ir, NodeId, Placed};
 
 /// The analysis of one archetype, with its own traits, valves and overrides.
 pub struct Ranges<'a> {
@@ -44,6 +45,9 @@ pub struct Ranges<'a> {
     /// For each motive.
     pub lines: Vec<Lines>,
     pub motive_bounds: Vec<MotiveBounds>,
+    pub roots: Vec<Root>,
+    /// Of every reaction to an event.
+    answering: Scope,
     inliner: Inliner<'a>,
 }
 
@@ -60,17 +64,27 @@ impl<'a> Ranges<'a> {
         archetype: &'a ir::Archetype,
         replaced: Replaced,
     ) -> Ranges<'a> {
-        let graph = Graph::new(ir, archetype);
-        let inliner = Inliner::new(free, replaced, 24 * archetype.motives.len());
-        let mut ranges = Ranges { archetype, graph, lines: vec![], motive_bounds: vec![], inliner };
+        let mut graph = Graph::new(ir, archetype);
+        let mut inliner = Inliner::new(free, replaced, 24 * archetype.motives.len());
+        let answering = inliner.scope(Operands::from_slice(&[graph.add(Kind::Amount, &[], None)]));
+        let mut ranges = Ranges {
+            archetype,
+            graph,
+            lines: vec![],
+            motive_bounds: vec![],
+            roots: vec![],
+            answering,
+            inliner,
+        };
         let tanks: FxHashMap<&str, u32> =
             archetype.tanks.iter().map(|it| &*it.name).zip(0..).collect();
         for (index, motive) in (0..).zip(&archetype.motives) {
             let lines = ranges.motive(index, motive, tanks.get(&*motive.name).copied());
             ranges.lines.push(lines);
         }
-        for setting in settings(archetype) {
-            ranges.inline(setting.0, Scope::TOP);
+        for root in roots(archetype) {
+            ranges.inline(root.line.0, ranges.scope(root));
+            ranges.roots.push(root);
         }
         let motive_bounds =
             ranges.lines.iter().map(|it| it.bounds(&ranges.graph, Known::default()));
@@ -83,7 +97,20 @@ impl<'a> Ranges<'a> {
         self.find(node, Scope::TOP).expect("`Ranges::new` inlines every setting")
     }
 
-    /// What one of those can be.
+    pub fn scope(&self, root: Root) -> Scope {
+        match root.within {
+            Within::Archetype => Scope::TOP,
+            Within::Motive(index) => self.lines[index as usize].scope,
+            Within::Event => self.answering,
+        }
+    }
+
+    /// The expression of any whole line.
+    pub fn root_id(&self, root: Root) -> Id {
+        self.find(root.line.0, self.scope(root)).expect("`Ranges::new` inlines every line")
+    }
+
+    /// What a setting can be.
     pub fn value(&self, setting: Placed) -> Value {
         self.graph[self.id(setting.0)].value
     }
@@ -141,29 +168,4 @@ fn arguments(motive: &ir::Motive) -> &[Placed] {
         Does::Action(_, arguments) => arguments,
         Does::Group(_) => &[],
     }
-}
-
-/// The expressions that see no `for` variable, less those that no rule asks about.
-fn settings(archetype: &ir::Archetype) -> Vec<Placed> {
-    let mut all: Vec<Placed> = archetype.lets.iter().map(|it| it.value).collect();
-    all.extend(archetype.rain.iter().map(|cell| cell.value));
-    all.extend(archetype.motives.iter().flat_map(|it| &it.flows).map(|flow| flow.rate));
-    for tank in &archetype.tanks {
-        let decay = tank.decay.map(|(Decay::Leak(it) | Decay::Halflife(it))| it);
-        all.extend([tank.rest, tank.start, decay, tank.fill, tank.valve].into_iter().flatten());
-    }
-    for group in &archetype.groups {
-        all.extend(group.inertia.iter().chain(&group.margin));
-        if let Floor::At(floor) = group.floor {
-            all.push(floor);
-        }
-        match &group.rule {
-            Rule::Ratio(parts) => all.extend(parts),
-            Rule::Best { keep: Some(ir::Keep::Difficulty(it) | ir::Keep::Top(it)), .. } => {
-                all.push(*it);
-            }
-            Rule::Best { .. } | Rule::First => {}
-        }
-    }
-    all
 }

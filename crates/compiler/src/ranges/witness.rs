@@ -1,10 +1,10 @@
-//! Finds actual values at which a score faults.
+//! Finds actual values at which a line faults.
 //!
 //! Ranges alone would cry wolf: they can't tell that `a - b` isn't 0 once `a > b`, nor that
 //! `min(1 / d, 10)` is harmless. So a fault is reported only with values that pass the motive's
-//! guards and leave one of its lines with no finite result.
+//! guards and leave the line with no finite result.
 
-use super::{Availability, Facts, Graph, Id, Kind, Known, Numbers, Ranges, Value};
+use super::{Availability, Facts, Graph, Id, Kind, Known, Numbers, Ranges, Root, Value, Within};
 use temperament_runtime::ir::{Binary, Builtin, Fold, Type};
 
 const MAX_VISITS: usize = 200;
@@ -78,19 +78,31 @@ impl Ranges<'_> {
             Line::Factor(index) => (lines.factors[index], index),
             Line::Term(index) => (lines.terms[index], usize::MAX),
         };
-        if !self.graph[root].risky || self.graph[root].value.numbers.is_finite() {
+        self.search(Some(motive), root, factors)
+    }
+
+    /// The same for any other line. One in a motive is taken to have passed its guards.
+    pub fn witness_at(&self, root: Root) -> Option<Witness> {
+        let motive = match root.within {
+            Within::Motive(index) => Some(index),
+            Within::Archetype | Within::Event => None,
+        };
+        self.search(motive, self.root_id(root), usize::MAX)
+    }
+
+    fn search(&self, motive: Option<u32>, root: Id, factors: usize) -> Option<Witness> {
+        let expr = &self.graph[root];
+        if !expr.risky || expr.value.numbers.is_finite() {
             return None;
         }
-        let path = Vec::new();
-        let visits = 0;
-        let trials = 0;
-        Search { ranges: self, motive, root, factors, path, visits, trials }.visit(root, 0)
+        Search { ranges: self, motive, root, factors, path: Vec::new(), visits: 0, trials: 0 }
+            .visit(root, 0)
     }
 }
 
 struct Search<'r> {
     ranges: &'r Ranges<'r>,
-    motive: u32,
+    motive: Option<u32>,
     root: Id,
     /// How many factors are tried before the line.
     factors: usize,
@@ -171,7 +183,7 @@ impl<'r> Search<'r> {
         !value.is_empty()
             && value.intersect(bad) == value
             && facts.numbers(self.root).finite().is_empty()
-            && Availability::new(self.ranges, facts.known).reaches(self.motive)
+            && self.motive.is_none_or(|it| Availability::new(self.ranges, facts.known).reaches(it))
     }
 
     /// What is known of a candidate in that state that gets as far as the visited expression.
@@ -179,8 +191,9 @@ impl<'r> Search<'r> {
         let mut facts = Facts::with(&self.ranges.graph, Known::alike());
         let possible = state.iter().all(|&(id, value)| facts.assume(id, value))
             && self.path.iter().all(|&(id, truth)| facts.assume(id, Value::truth(truth)));
-        let lines = &self.ranges.lines[self.motive as usize];
-        let passes = possible && lines.pass(&mut facts, usize::MAX, self.factors).is_ok();
+        let lines = self.motive.map(|it| &self.ranges.lines[it as usize]);
+        let passes = possible
+            && lines.is_none_or(|it| it.pass(&mut facts, usize::MAX, self.factors).is_ok());
         // A guard that was left out for lack of room might have ruled this state out.
         (passes && !facts.known.is_full()).then_some(facts)
     }

@@ -4,6 +4,7 @@ use super::extent::Extent;
 use super::family::{Family, Written};
 use super::{Certainty, Finding};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::ranges::roots;
 use crate::syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,7 +25,7 @@ pub struct LocalFinding<'a> {
 /// What a finding is about, in a form that an archetype shares with its heirs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum About<'a> {
-    /// A guard, `until`, factor, term, rain cell, valve or member.
+    /// A whole expression, or a member of a group.
     Line(Span),
     /// A tank, a memory or a window.
     Value(&'a str),
@@ -118,19 +119,13 @@ impl<'a> Attribution<'_, 'a> {
 
 fn contents<'a>(family: &Family<'a>, index: u32) -> FxHashSet<About<'a>> {
     let archetype = family.archetype(index);
-    let mut places: Vec<_> = archetype.rain.iter().map(|cell| cell.value.1).collect();
-    let mut all = FxHashSet::default();
-    for motive in &archetype.motives {
-        places.extend(motive.guards.iter().map(|guard| guard.value.1));
-        places.extend(motive.hold.and_then(|hold| hold.until).map(|until| until.1));
-        places.extend(motive.factors.iter().chain(&motive.terms).map(|part| part.value.1));
-        all.insert(About::Choice(&motive.name));
-    }
+    let mut places: Vec<_> = roots(archetype).iter().map(|root| root.line.1).collect();
+    let mut all: FxHashSet<_> =
+        archetype.motives.iter().map(|it| About::Choice(&it.name)).collect();
     for group in &archetype.groups {
         places.extend(group.members.iter().map(|member| member.1));
         all.insert(About::Choice(&group.name));
     }
-    places.extend(archetype.tanks.iter().filter_map(|tank| Some(tank.valve?.1)));
     all.extend(archetype.tanks.iter().map(|tank| About::Value(&tank.name)));
     all.extend(archetype.memories.iter().map(|memory| About::Value(&memory.name)));
     all.extend(archetype.lets.iter().map(|it| About::Value(&it.name)));

@@ -5,9 +5,11 @@ use super::family::Family;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ranges::{Availability, Id, Kind, Known, Numbers, Ranges, figure};
 use crate::resolution::Checked;
+use crate::source::Sources;
 use crate::syntax::ast::{Line, Mode, Part};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
+use std::mem::Discriminant;
 use temperament_runtime::ir::{self, Choice, Constant, Group, NodeId, PlaceId, Placed, Trigger};
 
 /// Expressions that one search looks at.
@@ -22,8 +24,9 @@ pub struct RuleContext<'r, 'a> {
     pub ranges: &'r Ranges<'r>,
     /// What an heir has in place of its body's constants.
     replaced: FxHashMap<NodeId, (Placed, Numbers)>,
-    /// The motives that a reaction expects to fail.
-    failing: OnceCell<FxHashSet<u32>>,
+    triggers: OnceCell<FxHashSet<(Discriminant<Trigger>, u32)>>,
+    /// The groups that list each motive.
+    groups: OnceCell<Vec<Vec<&'a Group>>>,
     /// The first `let` that each node is the value of.
     lets: OnceCell<FxHashMap<NodeId, &'a str>>,
 }
@@ -43,7 +46,8 @@ impl<'r, 'a> RuleContext<'r, 'a> {
             archetype: family.archetype(index),
             ranges,
             replaced: numbers.map(|&(old, new)| (old, (new, value(new)))).collect(),
-            failing: OnceCell::new(),
+            triggers: OnceCell::new(),
+            groups: OnceCell::new(),
             lets: OnceCell::new(),
         }
     }
@@ -77,6 +81,32 @@ impl<'r, 'a> RuleContext<'r, 'a> {
         own.find(|it| it.0 == index).map_or(&self.archetype.traits[index as usize], |it| &it.1)
     }
 
+    /// The groups that have the motive as a member, and not just as a fallback.
+    pub fn groups_of(&self, motive: u32) -> &[&'a Group] {
+        let groups = self.groups.get_or_init(|| {
+            let mut groups = vec![Vec::new(); self.archetype.motives.len()];
+            for group in &self.archetype.groups {
+                for member in &group.members {
+                    if let Choice::Motive(index) = member.0 {
+                        groups[index as usize].push(group);
+                    }
+                }
+            }
+            groups
+        });
+        &groups[motive as usize]
+    }
+
+    pub fn reacts_to(&self, trigger: Trigger) -> bool {
+        let key = |trigger| match trigger {
+            Trigger::Event(it) | Trigger::Start(it) | Trigger::Finish(it) | Trigger::Fail(it) => {
+                (std::mem::discriminant(&trigger), it)
+            }
+        };
+        let all = || self.archetype.reactions.iter().map(|it| key(it.trigger)).collect();
+        self.triggers.get_or_init(all).contains(&key(trigger))
+    }
+
     /// The name of a `let` whose value this is.
     pub fn let_name(&self, node: NodeId) -> Option<&'a str> {
         let all = || self.archetype.lets.iter().rev().map(|it| (it.value.0, &*it.name)).collect();
@@ -100,14 +130,8 @@ impl<'r, 'a> RuleContext<'r, 'a> {
         self.span(self.checked.ir.nodes[node.0 as usize].1)
     }
 
-    /// As written, on one line, and cut short if it is long.
     pub fn text(&self, span: Span) -> String {
-        const LONGEST: usize = 80;
-        let mut text = self.checked.sources.one_line(span);
-        if let Some((end, _)) = text.char_indices().nth(LONGEST) {
-            text.replace_range(end.., "…");
-        }
-        text
+        excerpt(self.checked.sources, span)
     }
 
     /// Whether the archetype's own declaration holds the place.
@@ -158,14 +182,8 @@ impl<'r, 'a> RuleContext<'r, 'a> {
     /// Whether the file plans for the game failing this member, which makes room for the others.
     pub fn expects_failure(&self, choice: &Choice) -> bool {
         let Choice::Motive(index) = *choice else { return false };
-        let failing = self.failing.get_or_init(|| {
-            let failed = |it: &ir::Reaction| match it.trigger {
-                Trigger::Fail(motive) => Some(motive),
-                _ => None,
-            };
-            self.archetype.reactions.iter().filter_map(failed).collect()
-        });
-        self.archetype.motives[index as usize].retry.is_some() || failing.contains(&index)
+        self.archetype.motives[index as usize].retry.is_some()
+            || self.reacts_to(Trigger::Fail(index))
     }
 
     /// The name of an input, world value, trait, tank or memory.
@@ -195,6 +213,16 @@ impl<'r, 'a> RuleContext<'r, 'a> {
         }
         Some(found)
     }
+}
+
+/// As written, on one line, and cut short if it is long.
+pub fn excerpt(sources: &Sources, span: Span) -> String {
+    const LONGEST: usize = 80;
+    let mut text = sources.one_line(span);
+    if let Some((end, _)) = text.char_indices().nth(LONGEST) {
+        text.replace_range(end.., "…");
+    }
+    text
 }
 
 /// "never exceeds 100", or "is always below 100" for a bound that leaves 100 out.

@@ -6,7 +6,7 @@
 //! The heirs that it doesn't cover are analysed together, with their numbers left open.
 
 use super::tanks::TankLines;
-use crate::ranges::{Kind, Ranges, Scope};
+use crate::ranges::{Kind, Ranges, Role};
 use crate::source::Sources;
 use rustc_hash::{FxHashMap, FxHashSet};
 use temperament_runtime::ir::{Heir, NodeId, Placed};
@@ -29,7 +29,8 @@ pub struct Allowance(usize);
 
 /// What one body's heirs can change cheaply.
 pub struct Body<'r, 'a> {
-    ranges: &'r Ranges<'r>,
+    /// No rule asks how long these are.
+    durations: FxHashSet<NodeId>,
     size: usize,
     tanks: &'r [TankLines<'a>],
     tank_of: FxHashMap<NodeId, u32>,
@@ -38,7 +39,7 @@ pub struct Body<'r, 'a> {
 }
 
 impl<'r, 'a> Body<'r, 'a> {
-    pub fn new(ranges: &'r Ranges<'r>, tanks: &'r [TankLines<'a>]) -> Self {
+    pub fn new(ranges: &Ranges, tanks: &'r [TankLines<'a>]) -> Self {
         let graph = &ranges.graph;
         let numbers =
             |(index, tank): (u32, &'r TankLines)| tank.numbers().map(move |it| (it.0, index));
@@ -56,8 +57,9 @@ impl<'r, 'a> Body<'r, 'a> {
         let archetype = ranges.archetype;
         let members: usize = archetype.groups.iter().map(|it| it.members.len()).sum();
         let lines = archetype.motives.len() + archetype.rain.len() + tanks.len() + members;
+        let durations = ranges.roots.iter().filter(|it| it.role == Role::Duration);
         Body {
-            ranges,
+            durations: durations.map(|it| it.line.0).collect(),
             size: ranges.size() + lines,
             tanks,
             tank_of: (0..).zip(tanks).flat_map(numbers).collect(),
@@ -73,7 +75,7 @@ impl Allowance {
     }
 
     pub fn extent(&mut self, body: &Body, heir: &Heir) -> Extent {
-        let is_analysed = |it: &&(NodeId, Placed)| body.ranges.find(it.0, Scope::TOP).is_some();
+        let is_analysed = |it: &&(NodeId, Placed)| !body.durations.contains(&it.0);
         let tanks =
             heir.numbers.iter().filter(is_analysed).map(|it| body.tank_of.get(&it.0).copied());
         let moves_window = heir.traits.iter().any(|it| body.window_traits.contains(&it.0));

@@ -2,6 +2,7 @@
 //!
 //! An index counts the IR's archetypes, and then the heirs that share one's body.
 
+use super::scripts::Tested;
 use crate::diagnostic::Span;
 use crate::resolution::Checked;
 use crate::syntax::ast::{self, Ast, Declaration, Line, Name, Part};
@@ -10,6 +11,7 @@ use temperament_runtime::ir;
 
 pub struct Family<'a> {
     pub checked: Checked<'a>,
+    pub tested: Tested<'a>,
     /// `None` for an archetype that the compiler made up.
     written: Vec<Option<Written<'a>>>,
     by_name: FxHashMap<&'a str, u32>,
@@ -46,6 +48,7 @@ impl<'a> Family<'a> {
         let count = ir.archetypes.len() + ir.heirs.len();
         let mut family = Family {
             checked,
+            tested: Tested::new(checked.sources),
             written: vec![None; count],
             by_name: names.zip(0..).collect(),
             heirs: vec![Vec::new(); count],

@@ -11,7 +11,9 @@ pub mod errors;
 mod extent;
 mod family;
 mod fault;
+mod scripts;
 mod tanks;
+mod walk;
 mod warnings;
 
 pub use catalogue::{Entry, Example, catalogue, find, manual, nearest};

@@ -1,19 +1,19 @@
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::family::Family;
-use crate::rules::{Certainty, Finding};
 use crate::suggest::listed;
-use crate::syntax::ast::{Mode, Name, Part};
-use rustc_hash::FxHashMap;
+use crate::syntax::ast::{Mode, Part, TankSetting};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub const RULE: Entry = Entry {
     code: "clashing-parents",
     severity: Severity::Warning,
-    summary: "Two unrelated parents declare the same motive or group.",
+    summary: "Two unrelated parents declare the same motive or group, or change the same setting of a tank.",
     reason: "\
 The later parent's replaces the earlier one's without a word, even inside the
 earlier parent's own groups. Rename one of them, or `override` it in the heir to say
-what is meant.",
+what is meant. Two changes to one setting of a tank don't add up either; give the
+heir the setting that it should have.",
     bad: Text(
         "
 input danger: 0..1
@@ -41,50 +41,145 @@ archetype Recruit extends Timid, Steady {
     ),
 };
 
-/// An archetype, and the name in its declaration of a motive or group.
-type Declared<'a> = (u32, &'a Name);
+/// What a later parent replaces whole.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    /// A motive or a group.
+    Choice(&'a str),
+    /// A tank, and the word for one of its settings.
+    Setting(&'a str, &'static str),
+}
 
-pub fn check(family: &Family, index: u32, found: &mut Vec<Finding>) {
-    let heir = family.written(index).archetype;
-    if heir.parents.len() < 2 {
-        return;
+/// An archetype, and the place where it declares something.
+type Declared = (u32, Span);
+
+#[derive(Clone, Copy)]
+struct Clash<'a> {
+    key: Key<'a>,
+    kept: Declared,
+    lost: Declared,
+}
+
+pub fn check(family: &Family) -> Vec<Diagnostic> {
+    // Many heirs may have the same parents.
+    let mut by_ancestors = FxHashMap::default();
+    let mut found = Vec::new();
+    for index in family.archetypes() {
+        let heir = family.written(index).archetype;
+        if heir.parents.len() < 2 {
+            continue;
+        }
+        let ancestors = family.ancestors(index);
+        let clashes = by_ancestors.entry(ancestors).or_insert_with(|| clashes(family, ancestors));
+        let own: FxHashSet<Key> =
+            heir.parts.iter().flat_map(|it| keys(&it.kind)).map(|it| it.0).collect();
+        let open: Vec<&Clash> = clashes.iter().filter(|it| !own.contains(&it.key)).collect();
+        let kind = |it: &Clash| (it.kept.0, it.lost.0, matches!(it.key, Key::Choice(_)));
+        found.extend(
+            open.chunk_by(|a, b| kind(a) == kind(b)).map(|same| warning(family, index, same)),
+        );
     }
+    found
+}
+
+fn clashes<'a>(family: &Family<'a>, ancestors: &[u32]) -> Vec<Clash<'a>> {
     let descends = |heir: u32, from: u32| heir == from || family.ancestors(heir).contains(&from);
-    // Each name's latest declaration, and one that was replaced by an archetype unaware of it.
-    let mut latest: FxHashMap<&str, (Declared, Option<Declared>)> = FxHashMap::default();
-    for index in family.lineage(index).rev() {
+    // Each key's latest declaration, and one that was replaced by an archetype unaware of it.
+    let mut latest: FxHashMap<Key, (Declared, Option<Declared>)> = FxHashMap::default();
+    let mut first_to_have: FxHashMap<&str, u32> = FxHashMap::default();
+    for &index in ancestors {
         for part in &family.written(index).archetype.parts {
-            let name = match &part.kind {
-                Part::Motive(it) if it.mode != Mode::Extend => &it.name,
-                Part::Group(it) if it.mode != Mode::Extend => &it.name,
-                _ => continue,
-            };
-            let earlier = latest.get(name.as_str()).into_iter().flat_map(|it| [Some(it.0), it.1]);
-            let lost = earlier.flatten().find(|it| !descends(index, it.0));
-            latest.insert(name.as_str(), ((index, name), lost));
+            if let Part::Tank(tank) = &part.kind {
+                tank.names
+                    .iter()
+                    .for_each(|it| _ = first_to_have.entry(it.as_str()).or_insert(index));
+            }
+            for (key, span) in keys(&part.kind) {
+                let earlier = latest.get(&key).into_iter().flat_map(|it| [Some(it.0), it.1]);
+                let lost = earlier.flatten().find(|it| !descends(index, it.0));
+                latest.insert(key, ((index, span), lost));
+            }
         }
     }
-    let clashes = latest.into_values().filter_map(|(kept, lost)| Some((kept, lost?)));
-    let is_inherited = |(kept, lost): &(Declared, Declared)| {
-        family.ancestors(index).iter().any(|&it| descends(it, kept.0) && descends(it, lost.0))
+    let text = |it: Declared| family.checked.sources.one_line(it.1);
+    let is_news = |&Clash { key, kept, lost }: &Clash| {
+        let is_inherited = ancestors.iter().any(|&it| descends(it, kept.0) && descends(it, lost.0));
+        // To change a tank that another parent brings is what a part is for.
+        let is_meant = matches!(key, Key::Setting(tank, _)
+            if first_to_have.get(tank) == Some(&lost.0) || text(kept) == text(lost));
+        !is_inherited && !is_meant
     };
-    let mut clashes: Vec<_> = clashes.filter(|it| !is_inherited(it)).collect();
-    clashes.sort_by_key(|(kept, lost)| (kept.0, lost.0, kept.1.span));
+    let clashes =
+        latest.into_iter().filter_map(|(key, (kept, lost))| Some(Clash { key, kept, lost: lost? }));
+    let mut clashes: Vec<_> = clashes.filter(is_news).collect();
+    clashes.sort_by_key(|it| {
+        (it.kept.0, it.lost.0, matches!(it.key, Key::Choice(_)), it.kept.1, name(it.key))
+    });
+    clashes
+}
 
-    for same in clashes.chunk_by(|a, b| (a.0.0, a.1.0) == (b.0.0, b.1.0)) {
-        let ((kept, kept_name), (lost, lost_name)) = same[0];
-        let winner = family.name(kept).as_str();
-        let loser = family.name(lost);
-        let names = listed(same.iter().map(|it| it.0.1.as_str()));
-        let message = format!(
-            "`{}` inherits {names} from both `{loser}` and `{winner}`, and loses `{loser}`'s",
-            heir.name
-        );
-        let span = heir.parents.iter().find(|it| it.text == winner).unwrap_or(&heir.name).span;
-        let warning = (RULE.warning(span, message))
-            .with_label(lost_name.span, "this is lost")
-            .with_label(kept_name.span, "this replaces it")
-            .with_help(format!("rename one, or `override` it in `{}`", heir.name));
-        found.push(Finding::new(warning, Certainty::Certain));
+fn keys(part: &Part) -> Vec<(Key<'_>, Span)> {
+    match part {
+        Part::Motive(it) if it.mode != Mode::Extend => {
+            vec![(Key::Choice(it.name.as_str()), it.name.span)]
+        }
+        Part::Group(it) if it.mode != Mode::Extend => {
+            vec![(Key::Choice(it.name.as_str()), it.name.span)]
+        }
+        Part::Tank(tank) => {
+            let settings = tank.settings.iter().map(|setting| {
+                let word = match setting.kind {
+                    TankSetting::Range(_) => "range",
+                    TankSetting::Rest(_) => "rest",
+                    TankSetting::Start(_) => "start",
+                    TankSetting::Leak(_) | TankSetting::Halflife(_) => "leak or halflife",
+                    TankSetting::Fill(_) => "fill",
+                    TankSetting::Broken => "",
+                };
+                (word, setting.span)
+            });
+            let of_each = |(word, span)| {
+                tank.names.iter().map(move |it| (Key::Setting(it.as_str(), word), span))
+            };
+            settings.flat_map(of_each).collect()
+        }
+        _ => Vec::new(),
     }
+}
+
+fn name(key: Key<'_>) -> &str {
+    let (Key::Choice(name) | Key::Setting(name, _)) = key;
+    name
+}
+
+fn warning(family: &Family, index: u32, same: &[&Clash]) -> Diagnostic {
+    let Clash { key, kept, lost } = *same[0];
+    let heir = family.written(index).archetype;
+    let winner = family.name(kept.0);
+    let loser = family.name(lost.0);
+    let mut names: Vec<_> = same.iter().map(|it| name(it.key)).collect();
+    names.dedup();
+    let (what, help) = match key {
+        Key::Choice(_) => {
+            (listed(names), format!("rename one, or `override` it in `{}`", heir.name))
+        }
+        Key::Setting(tank, word) => {
+            let what = if same.len() == 1 { format!("the {word}") } else { "settings".to_owned() };
+            let setting = family.checked.sources.one_line(kept.1);
+            let help = format!(
+                "they don't add up: say which in `{}`, as in `tank {tank} {{ {setting} }}`",
+                heir.name
+            );
+            (format!("{what} of {}", listed(names)), help)
+        }
+    };
+    let message = format!(
+        "`{}` inherits {what} from both `{loser}` and `{winner}`, and loses `{loser}`'s",
+        heir.name
+    );
+    let span = heir.parents.iter().find(|it| it.text == winner.text).unwrap_or(&heir.name).span;
+    (RULE.warning(span, message))
+        .with_label(lost.1, "this is lost")
+        .with_label(kept.1, "this replaces it")
+        .with_help(help)
 }

@@ -6,12 +6,12 @@ use crate::rules::fault::Fault;
 pub const RULE: Entry = Entry {
     code: "division-by-zero",
     severity: Severity::Warning,
-    summary: "A score divides by something that can be 0.",
+    summary: "A score, rate, argument or written value divides by something that can be 0.",
     reason: "\
 The result is infinite or NaN, which is a fault: the candidate becomes unavailable,
-often just when it should score highest. The warning gives values that pass the
-motive's guards and bring it about. A division that is made safe, as in `min(1 /
-distance, 10)`, gets no warning.",
+often just when it should score highest, or the flow or write is dropped. The
+warning gives values that pass the motive's guards and bring it about. A division
+that is made safe, as in `min(1 / distance, 10)`, gets no warning.",
     bad: Text(
         "
 sense enemies { distance: 0.. }

@@ -9,7 +9,7 @@ use temperament_runtime::ir::Fold;
 pub const RULE: Entry = Entry {
     code: "empty-sense",
     severity: Severity::Warning,
-    summary: "A score uses `min` or `max` over a sense that may be empty.",
+    summary: "A line uses `min` or `max` over a sense that may be empty.",
     reason: "\
 Over no items, `min` is infinity and `max` is minus infinity. A score that keeps
 that is a fault. Guard the motive with `any`, or bound the result with `linear`,
@@ -53,6 +53,12 @@ pub fn warning(context: &RuleContext, span: Span, fault: &Fault) -> Diagnostic {
         Kind::Sensed(sense) => &context.checked.ir.senses[sense as usize].name,
         _ => "SENSE",
     };
-    RULE.warning(span, format!("{result}{when}, so {line} isn't finite, {outcome}"))
-        .with_help(format!("add `when any(x in {sense})`"))
+    let help = match outcome.ends_with("unavailable") {
+        true => format!("add `when any(x in {sense})`"),
+        false => format!(
+            "write `if any(x in {sense}) then {} else 0`",
+            context.checked.sources.one_line(span)
+        ),
+    };
+    RULE.warning(span, format!("{result}{when}, so {line} isn't finite, {outcome}")).with_help(help)
 }

@@ -1,19 +1,22 @@
-use crate::diagnostic::Severity;
-use crate::ranges::{Facts, FailingLine, Scope, Value};
-use crate::rules::attribution::LocalFinding;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::ranges::dial::EDGE;
+use crate::ranges::{Facts, FailingLine, Kind, Role, Root, Scope, Value, Within};
+use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::{RuleContext, at_least, at_most};
-use temperament_runtime::ir::{Binary, Guard, NodeId, Op};
+use temperament_runtime::ir::{Binary, NodeId, Op, Placed};
+use temperament_runtime::text::time_of_day;
 
 pub const RULE: Entry = Entry {
     code: "impossible-guard",
     severity: Severity::Warning,
-    summary: "A guard is never true.",
+    summary: "A guard, an `until` or an `and` is never true.",
     reason: "\
 No value within the declared ranges passes the guard, alone or after the guards
 before it, so the motive is never available. A guard that a named constant turns
 off, or that an heir adds to turn off an inherited motive, is taken to be
-deliberate.",
+deliberate. The same goes for the `until` of a hold, and for an `and` in any line
+whose two sides rule each other out.",
     bad: Text(
         "
 action flee
@@ -36,62 +39,138 @@ archetype Deer {
     ),
 };
 
-pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
-    let ranges = context.ranges;
-    for (index, motive) in context.archetype.motives.iter().enumerate() {
-        let Some(FailingLine::Guard(position)) = ranges.motive_bounds[index].failing_line else {
-            continue;
-        };
-        let guard = &motive.guards[position];
-        let lines = &ranges.lines[index];
-        let mut facts = Facts::new(&ranges.graph);
-        let is_alone = !facts.clone().assume(lines.guards[position], Value::TRUE);
-        if !is_alone && lines.pass(&mut facts, position, 0).is_err() {
-            continue;
-        }
-        let mut diagnosis = Diagnosis { context, guard, scope: lines.scope, facts };
-        let (failing_part, truth) = diagnosis.failing_part();
-        let span = context.span(guard.value.1);
-        let is_constant = |id| ranges.graph[id].reads == 0;
-        if ranges.find(failing_part, lines.scope).is_some_and(is_constant)
-            && context.is_switch(span)
-        {
-            continue;
-        }
+/// Of one line.
+const MAX_VISITS: usize = 1_000;
 
-        let never = format!("`{}` is never true", context.text(span));
-        let earlier = motive.guards[..position].iter().rev().take(3).rev();
-        let earlier: Vec<_> = earlier.map(|it| context.text(context.span(it.value.1))).collect();
-        let given = match (is_alone, &motive.targets[..]) {
-            (true, _) => String::new(),
-            (false, [target, ..]) if position == 0 => {
-                let sense = &context.checked.ir.senses[target.sense as usize].name;
-                format!("`{}` is one of `{sense}`, so ", target.name)
+pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    for &root in &context.ranges.roots {
+        let warning = match (root.within, root.role) {
+            (Within::Motive(motive), Role::Guard(position))
+                if context.ranges.motive_bounds[motive as usize].failing_line
+                    == Some(FailingLine::Guard(position)) =>
+            {
+                guard(context, root, motive as usize, position)
             }
-            (false, _) => format!("once `{}` holds, ", earlier.join(" and ")),
+            (_, Role::Until)
+                if !context.ranges.graph[context.ranges.root_id(root)].value.can_be(true) =>
+            {
+                let help = "it never ends the hold: change the condition or the range";
+                Diagnosis::new(context, root, &[]).warning(root.line.0, "", help)
+            }
+            _ => contradiction(context, root),
         };
-        let message = match diagnosis.reason(failing_part, truth) {
-            Some(reason) => format!("{given}{reason}, so {never}"),
-            None => format!("{given}{never}"),
-        };
-        let help = format!("`{}` is never available: change the guard or the range", motive.name);
-        found.push(
-            context.line_finding(RULE.warning(span, message).with_help(help)).blaming_heir(true),
-        );
+        let about = About::Line(context.span(root.line.1));
+        found.extend(warning.map(|it| context.finding(about, it).blaming_heir(true)));
     }
+}
+
+fn guard(context: &RuleContext, root: Root, index: usize, position: usize) -> Option<Diagnostic> {
+    let motive = &context.archetype.motives[index];
+    let lines = &context.ranges.lines[index];
+    let mut diagnosis = Diagnosis::new(context, root, &motive.guards[position].shown);
+    let is_alone = !diagnosis.facts.clone().assume(lines.guards[position], Value::TRUE);
+    if !is_alone {
+        lines.pass(&mut diagnosis.facts, position, 0).ok()?;
+    }
+    let earlier = motive.guards[..position].iter().rev().take(3).rev();
+    let earlier: Vec<_> = earlier.map(|it| context.text(context.span(it.value.1))).collect();
+    let given = match (is_alone, &motive.targets[..]) {
+        (true, _) => String::new(),
+        (false, [target, ..]) if position == 0 => {
+            let sense = &context.checked.ir.senses[target.sense as usize].name;
+            format!("`{}` is one of `{sense}`, so ", target.name)
+        }
+        (false, _) => format!("once `{}` holds, ", earlier.join(" and ")),
+    };
+    let help = format!("`{}` is never available: change the guard or the range", motive.name);
+    diagnosis.warning(root.line.0, &given, &help)
+}
+
+/// An `and` in any line whose sides can each be true, but not together.
+fn contradiction(context: &RuleContext, root: Root) -> Option<Diagnostic> {
+    let ranges = context.ranges;
+    let line = context.span(root.line.1);
+    let can_be_true =
+        |node| ranges.find(node, ranges.scope(root)).map(|id| ranges.graph[id].value.can_be(true));
+    let mut pending = vec![root.line.0];
+    for _ in 0..MAX_VISITS {
+        let node = pending.pop()?;
+        let op = &context.checked.ir.nodes[node.0 as usize].0;
+        if let Op::Binary(Binary::And, a, b) = *op
+            && [node, a, b].map(can_be_true) == [Some(false), Some(true), Some(true)]
+        {
+            return Diagnosis::new(context, root, &[]).warning(
+                node,
+                "",
+                "change one side of the `and`",
+            );
+        }
+        pending
+            .extend(op.operands().into_iter().filter(|&it| line.contains(context.node_span(it))));
+    }
+    None
 }
 
 struct Diagnosis<'i, 'a> {
     context: &'i RuleContext<'i, 'a>,
-    guard: &'i Guard,
+    line: Placed,
+    shown: &'i [(String, NodeId)],
     scope: Scope,
     facts: Facts<'i>,
 }
 
-impl Diagnosis<'_, '_> {
-    /// The part of the guard that fails, and the truth that it would need to have.
-    fn failing_part(&mut self) -> (NodeId, bool) {
-        let mut node = self.guard.value.0;
+impl<'i, 'a> Diagnosis<'i, 'a> {
+    fn new(context: &'i RuleContext<'i, 'a>, root: Root, shown: &'i [(String, NodeId)]) -> Self {
+        let facts = Facts::new(&context.ranges.graph);
+        Diagnosis { context, line: root.line, shown, scope: context.ranges.scope(root), facts }
+    }
+
+    /// For a condition that is never true. `given` says what else that takes.
+    fn warning(mut self, node: NodeId, given: &str, help: &str) -> Option<Diagnostic> {
+        let context = self.context;
+        let span =
+            if node == self.line.0 { context.span(self.line.1) } else { context.node_span(node) };
+        let (failing_part, truth) = self.failing_part(node);
+        let is_constant = |id| context.ranges.graph[id].reads == 0;
+        if context.ranges.find(failing_part, self.scope).is_some_and(is_constant)
+            && context.is_switch(span)
+        {
+            return None;
+        }
+        let never = format!("`{}` is never true", context.text(span));
+        if let Some((after, before)) = self.across_midnight(failing_part) {
+            let [after, before] = [after, before].map(time_of_day);
+            let message =
+                format!("no time of day is both after {after} and before {before}, so {never}");
+            let help = format!(
+                "for the hours across midnight, join the two with `or`, or use a window: \
+                 `window night {{ from {after}, to {before} }}`"
+            );
+            return Some(RULE.warning(span, message).with_help(help));
+        }
+        let message = match self.reason(failing_part, truth) {
+            Some(reason) => format!("{given}{reason}, so {never}"),
+            None => format!("{given}{never}"),
+        };
+        Some(RULE.warning(span, message).with_help(help))
+    }
+
+    /// The two times, if the comparison fails because `time` is known to be on the other side.
+    fn across_midnight(&mut self, node: NodeId) -> Option<(f64, f64)> {
+        let graph = &self.context.ranges.graph;
+        let expr = &graph[self.context.ranges.find(node, self.scope)?];
+        let (Kind::Binary(Binary::Less | Binary::LessOrEqual), &[a, b], true) =
+            (expr.kind, &expr.operands[..], expr.value.can_be(true))
+        else {
+            return None;
+        };
+        let after = self.facts.numbers(a).low() + EDGE;
+        let before = self.facts.numbers(b).high() + EDGE;
+        [a, b].iter().any(|&it| graph[it].kind == Kind::Time).then_some((after, before))
+    }
+
+    /// The part of the condition that fails, and the truth that it would need to have.
+    fn failing_part(&mut self, mut node: NodeId) -> (NodeId, bool) {
         let mut truth = true;
         loop {
             node = match (&self.context.checked.ir.nodes[node.0 as usize].0, truth) {
@@ -144,7 +223,7 @@ impl Diagnosis<'_, '_> {
     /// `None` for a figure, which speaks for itself.
     fn name(&self, node: NodeId) -> Option<String> {
         let context = self.context;
-        let shown = self.guard.shown.iter().find(|it| it.1 == node).map(|it| &*it.0);
+        let shown = self.shown.iter().find(|it| it.1 == node).map(|it| &*it.0);
         let named = context.let_name(node);
         let id = context.ranges.find(node, self.scope)?;
         let name = shown.or(context.state_name(id)).or(named).map(str::to_owned);

@@ -2,27 +2,39 @@
 
 mod always_beaten;
 mod backwards_factor;
+mod bare_number;
 mod below_floor;
 mod clashing_parents;
+mod dithering_guard;
 pub mod division_by_zero;
 pub mod empty_sense;
 mod empty_window;
+mod endless_hold;
 mod idle_hours;
+mod idle_valve;
 mod ignored_tank;
 mod impossible_guard;
-mod literals;
+mod miscased_path;
 mod missing_percent;
+mod misspelt_override;
 pub mod negative_root;
+mod out_of_range;
 mod overlong_window;
+mod pairing;
 mod range_without_roll;
 mod stray_percent;
 mod swallowed_fill;
 mod test_without_expect;
+mod uncounted_share;
 pub mod unfilled_tank;
 mod unreachable_member;
+mod unreached_level;
 mod unreached_peak;
+mod unstarted_cooldown;
 pub mod unused;
+mod unwritten_memory;
 mod window;
+mod wrong_unit;
 mod zero_ratio;
 
 use super::attribution::{LocalFinding, attribute};
@@ -30,10 +42,15 @@ use super::context::RuleContext;
 use super::extent::{Allowance, Body, Extent};
 use super::family::Family;
 use super::tanks::TankLines;
-use super::{Entry, Finding, fault};
+use super::walk::{Relation, Survey};
+use super::{Certainty, Entry, Finding, fault};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::ranges::{FreeLocals, Ranges, Replaced};
-use rustc_hash::FxHashMap;
+use crate::suggest::proposal;
+use missing_percent::RainStyle;
+use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use window::Window;
 
 /// In the manual's order.
@@ -48,6 +65,12 @@ pub const ALL: &[&Entry] = &[
     &empty_sense::RULE,
     &unfilled_tank::RULE,
     &swallowed_fill::RULE,
+    &unreached_level::RULE,
+    &idle_valve::RULE,
+    &endless_hold::RULE,
+    &dithering_guard::RULE,
+    &unstarted_cooldown::RULE,
+    &unwritten_memory::RULE,
     &ignored_tank::RULE,
     &backwards_factor::RULE,
     &unreached_peak::RULE,
@@ -56,16 +79,87 @@ pub const ALL: &[&Entry] = &[
     &idle_hours::RULE,
     &missing_percent::RULE,
     &stray_percent::RULE,
+    &bare_number::RULE,
+    &wrong_unit::RULE,
+    &out_of_range::RULE,
     &range_without_roll::RULE,
     &unused::RULE,
+    &misspelt_override::RULE,
     &clashing_parents::RULE,
     &test_without_expect::RULE,
+    &uncounted_share::RULE,
+    &miscased_path::RULE,
 ];
 
 pub fn check(family: &Family) -> Vec<Finding> {
+    let resolution = family.checked.resolution;
+    let mut findings = check_archetypes(family);
+    check_pairings(family, &mut findings);
+    unused::check_names(family, &mut findings);
+    test_without_expect::check(family.checked.sources, &mut findings);
+
+    // That nothing reads a misspelt name is no news.
+    let misspelt = misspelt_override::check(family);
+    let spans: FxHashSet<Span> = misspelt.iter().map(|it| it.span).collect();
+    let repeats = findings.iter_mut().filter(|it| spans.contains(&it.warning.span));
+    repeats.for_each(|it| it.certainty = Certainty::Suppressed);
+    findings.extend(misspelt.into_iter().map(|it| Finding::new(it, Certainty::Provisional)));
+
+    findings.extend(clashing_parents::check(family).into_iter().map(certain));
+    findings.extend(resolution.miscased.iter().map(miscased_path::warning).map(certain));
+    for (warning, path) in &resolution.sheet_warnings {
+        findings.push(Finding { causes: vec![*path], ..certain(warning.clone()) });
+    }
+    findings
+}
+
+fn certain(warning: Diagnostic) -> Finding {
+    Finding::new(warning, Certainty::Certain)
+}
+
+/// The rules that read the walk over what is written.
+fn check_pairings(family: &Family, found: &mut Vec<Finding>) {
+    let sources = family.checked.sources;
+    let survey = Survey::new(family);
+    let habits = stray_percent::habits(&survey);
+    let has_percent_valve = missing_percent::has_percent_valve(&survey);
+    let guards =
+        found.iter().enumerate().filter(|it| it.1.warning.code == impossible_guard::RULE.code);
+    let guards: BTreeMap<Span, usize> =
+        guards.map(|(index, it)| (it.warning.span, index)).collect();
+    let mut seen = FxHashSet::default();
+    for pairing in &survey.pairings {
+        let warning = (wrong_unit::check(sources, pairing))
+            .or_else(|| bare_number::check(sources, &survey, pairing))
+            .or_else(|| stray_percent::check(sources, &survey, &habits, pairing))
+            .or_else(|| missing_percent::check(sources, has_percent_valve, pairing));
+        if let Some(warning) = warning {
+            found.extend(seen.insert(warning.span).then(|| certain(warning)));
+        } else if let Some(warning) = out_of_range::check(sources, pairing) {
+            let at = pairing.found.span;
+            let guard = guards.range(..Span { end: u32::MAX, ..at }).next_back();
+            match (guard.filter(|it| it.0.contains(at)), proposal(&warning)) {
+                // `impossible-guard` has said it, but may not know what to type.
+                (Some((_, &guard)), Some(text)) => {
+                    found[guard].warning.help = Some(format!("for a percentage, write `{text}`"));
+                }
+                (Some(_), None) => {}
+                // An heir in another program may have a wider range.
+                (None, _) if matches!(pairing.relation, Relation::Compared(_)) => {
+                    found.push(Finding::new(warning, Certainty::Provisional));
+                }
+                (None, _) => found.push(certain(warning)),
+            }
+        }
+    }
+    found.extend(survey.ratios.iter().flat_map(|it| missing_percent::check_ratio(it)).map(certain));
+    found.extend(uncounted_share::check(family, &survey).into_iter().map(certain));
+}
+
+/// The rules that read each archetype's ranges.
+fn check_archetypes(family: &Family) -> Vec<Finding> {
     let checked = family.checked;
     let free = FreeLocals::new(checked.ir);
-    let amounts = missing_percent::smallest_amounts(checked.sources);
     let mut allowance = Allowance::new(checked.sources);
     let mut extents = vec![Extent::Whole; checked.ir.archetypes.len() + checked.ir.heirs.len()];
     let mut locals = Vec::new();
@@ -78,23 +172,22 @@ pub fn check(family: &Family) -> Vec<Finding> {
         let archetype = family.archetype(sharers[0]);
         let ranges = Ranges::new(checked.ir, &free, archetype);
         let tanks = TankLines::all(checked, archetype, &ranges);
+        let context = &RuleContext::new(family, sharers[0], &ranges);
+        let style = RainStyle::new(context);
+        range_without_roll::check(context, &mut findings);
         let check_whole = |index, replaced: Replaced, found: &mut Vec<_>| {
             let own = (!replaced.is_empty())
                 .then(|| Ranges::replacing(checked.ir, &free, archetype, replaced));
             let context = &RuleContext::new(family, index, own.as_ref().unwrap_or(&ranges));
-            tanks.iter().for_each(|tank| check_tank(context, tank, &amounts, found));
+            tanks.iter().for_each(|tank| check_tank(context, tank, &style, found));
             check_choices(context, found);
         };
-        let context = &RuleContext::new(family, sharers[0], &ranges);
-        range_without_roll::check(context, &mut findings);
-        stray_percent::check(context, &mut findings);
         check_whole(sharers[0], Replaced::default(), &mut locals);
 
         let body = LazyCell::new(|| Body::new(&ranges, &tanks));
         let mut open = Replaced::default();
         for (index, heir) in sharers.iter().filter_map(|&it| Some((it, family.sharing(it)?))) {
             let context = &RuleContext::new(family, index, &ranges);
-            stray_percent::check(context, &mut findings);
             extents[index as usize] = allowance.extent(&body, heir);
             match &extents[index as usize] {
                 Extent::Whole => {
@@ -103,7 +196,7 @@ pub fn check(family: &Family) -> Vec<Finding> {
                 }
                 Extent::Tanks(changed) => {
                     for &tank in changed {
-                        check_tank(context, &tanks[tank as usize], &amounts, &mut locals);
+                        check_tank(context, &tanks[tank as usize], &style, &mut locals);
                     }
                 }
                 Extent::Skipped => open.extend(heir.numbers.iter().map(|it| (it.0, None))),
@@ -114,10 +207,6 @@ pub fn check(family: &Family) -> Vec<Finding> {
         }
     }
     findings.extend(attribute(family, &extents, locals, &lasting));
-    family.archetypes().for_each(|index| clashing_parents::check(family, index, &mut findings));
-    stray_percent::check_top_level(family, &mut findings);
-    unused::check_names(family, &mut findings);
-    test_without_expect::check(checked.sources, &mut findings);
     findings
 }
 
@@ -138,19 +227,30 @@ fn check_choices<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding
     }
     idle_hours::check(context, found);
     unused::check(context, found);
+    unstarted_cooldown::check(context, found);
+    unwritten_memory::check(context, found);
+    let floors =
+        context.archetype.groups.iter().flat_map(|it| stray_percent::check_group(context, it));
+    found.extend(floors.map(|it| context.line_finding(it)));
 }
 
 /// The rules that read one tank's settings, rain and flows.
 fn check_tank<'a>(
     context: &RuleContext<'_, 'a>,
     lines: &TankLines<'a>,
-    amounts: &FxHashMap<&str, f64>,
+    style: &RainStyle,
     found: &mut Vec<LocalFinding<'a>>,
 ) {
     let first = found.len();
     found.extend(unfilled_tank::check(context, lines));
     found.extend(swallowed_fill::check(context, lines));
     found.extend(unused::check_tank(context, lines));
-    missing_percent::check(context, lines, amounts, found);
+    found.extend(idle_valve::check(context, lines));
+    found.extend(lines.untils.iter().filter_map(|it| endless_hold::check(context, lines, it)));
+    for guard in &lines.guards {
+        found.extend(unreached_level::check(context, lines, guard));
+        found.extend(dithering_guard::check(context, lines, guard));
+    }
+    missing_percent::check_rain(context, lines, style, found);
     found[first..].iter_mut().for_each(|it| it.tank = Some(&lines.tank.name));
 }

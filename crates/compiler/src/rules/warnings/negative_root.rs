@@ -7,7 +7,7 @@ use crate::rules::fault::Fault;
 pub const RULE: Entry = Entry {
     code: "negative-root",
     severity: Severity::Warning,
-    summary: "A score takes a root or logarithm of something that can be negative.",
+    summary: "A line takes a root or logarithm of something that can be negative.",
     reason: "\
 The result is NaN, as the logarithm of 0 is infinite. Either is a fault, and the
 candidate becomes unavailable. The warning gives values that pass the motive's

@@ -3,7 +3,7 @@ use crate::ranges::figure;
 use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::tanks::TankLines;
+use crate::rules::tanks::{TankLines, rate_unit};
 use temperament_runtime::ir::{Decay, Placed};
 
 pub const RULE: Entry = Entry {
@@ -46,11 +46,7 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, lines: &TankLines<'a>) -> Option
     if inflow == 0.0 || inflow > least || !context.numbers(leak).is_finite() {
         return None;
     }
-    let (unit, seconds) = match inflow {
-        0.1.. => ("s", 1.0),
-        _ if inflow * 60.0 >= 1.0 => ("min", 60.0),
-        _ => ("h", 3600.0),
-    };
+    let (unit, seconds) = rate_unit(inflow);
     let message = format!(
         "`{name}` fills by at most {} per {unit} but leaks at least {} per {unit}, so filling \
              never lifts it above its rest",

@@ -1,6 +1,6 @@
-use super::literals::{statements, tests};
 use crate::diagnostic::Severity;
 use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::scripts::{statements, tests};
 use crate::rules::{Certainty, Finding};
 use crate::source::Sources;
 use crate::syntax::ast::Statement;

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Span;
 use crate::ranges::dial::DAY;
-use crate::ranges::{Graph, Id, Kind, Numbers, modulo, subtract};
+use crate::ranges::{Graph, Id, Kind, Numbers, arithmetic::subtract, modulo};
 use crate::rules::context::RuleContext;
 use crate::syntax::ast::Part;
 use temperament_runtime::ir::{Binary, Let};

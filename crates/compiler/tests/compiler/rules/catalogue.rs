@@ -2,19 +2,39 @@
 
 use super::{check, said};
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 use temperament_compiler::rules::{self, Example};
-use temperament_compiler::{MemoryFiles, Severity, Workspace};
+use temperament_compiler::{Files, MemoryFiles, Severity, Workspace};
 
-fn codes(example: &Example) -> BTreeSet<(&'static str, Severity)> {
+/// Finds a file in any case, as Windows does.
+struct Caseless(MemoryFiles);
+
+impl Files for Caseless {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.read(&self.identity(path)?)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        self.0.list(folder)
+    }
+
+    fn identity(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(path.as_os_str().to_ascii_lowercase().into())
+    }
+}
+
+fn codes(code: &str, example: &Example) -> BTreeSet<(&'static str, Severity)> {
     let files: MemoryFiles = match example {
         Example::Text(text) => [("main.npc", *text)].into_iter().collect(),
         Example::Files(files) => files.iter().copied().collect(),
         Example::Made(_, make) => make().map(|bytes| ("main.npc", bytes)).into_iter().collect(),
         _ => panic!("a new kind of example"),
     };
-    let findings = Workspace::new(&files).check(&["main.npc".into()]);
+    let findings = match code {
+        "miscased-path" => Workspace::new(&Caseless(files)).check(&["main.npc".into()]),
+        _ => Workspace::new(&files).check(&["main.npc".into()]),
+    };
     findings.diagnostics.iter().map(|it| (it.code, it.severity)).collect()
 }
 
@@ -39,8 +59,8 @@ fn root() -> PathBuf {
 fn each_bad_example_gets_its_code_and_each_good_one_none() {
     let mut wrong = Vec::new();
     for entry in rules::catalogue() {
-        let mut bad = codes(&entry.bad);
-        let good = codes(&entry.good);
+        let mut bad = codes(entry.code, &entry.bad);
+        let good = codes(entry.code, &entry.good);
         // That one comes only after others.
         bad.retain(|it| entry.code != "too-many-errors" || it.0 == entry.code);
         if bad != BTreeSet::from([(entry.code, entry.severity)]) || !good.is_empty() {
