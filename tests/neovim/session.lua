@@ -133,10 +133,31 @@ vim.api.nvim_buf_set_lines(beast, 7, 8, true, { "motive attack for f in foes{ter
 vim.lsp.buf.format({ timeout_ms = TIMEOUT })
 same(vim.fn.getline(8), "  motive attack for f in foes { term f.threat }")
 
+-- The editor watches no files for us, and yet a sheet's errors follow the disk.
+local function sheet_errors()
+  return codes(vim.fn.bufnr("rain.csv", true))
+end
+vim.fn.writefile({ "event;Fear", "rocket hit;lots" }, "rain.csv")
+await("the sheet's error", function()
+  return vim.deep_equal(sheet_errors(), { "bad-table" })
+end)
+vim.fn.writefile({ "event;Fear", "rocket hit;70 %" }, "rain.csv")
+await("the sheet to be mended", function()
+  return #sheet_errors() == 0
+end)
+
+-- A rename finds its cell below a title that isn't saved yet.
+vim.cmd.edit("rain.csv")
+await("the sheet to be attached", function()
+  return #vim.lsp.get_clients({ bufnr = 0 }) == 1
+end)
+vim.api.nvim_buf_set_lines(0, 0, 0, true, { "Wolf moods" })
+vim.cmd("hide buffer " .. beast)
+
 go_to("fear {")
 vim.lsp.util.apply_workspace_edit(ask("textDocument/rename", { newName = "dread" }), "utf-16")
 vim.cmd("silent wall")
-same(vim.fn.readfile("rain.csv")[1], "event;dread")
+same(vim.fn.readfile("rain.csv"), { "Wolf moods", "event;dread", "rocket hit;70 %" })
 same(vim.fn.readfile("wolf.npc", "b")[5], 'test "🐺🐺 é" { spawn Wolf, expect dread == 0 }\r')
 local tested = vim.system({ "temperament", "test" }, { cwd = root }):wait(TIMEOUT)
 assert(tested.code == 0, tested.stdout .. tested.stderr)

@@ -11,8 +11,6 @@ let restarting: Promise<void> = Promise.resolve();
 
 export async function activate(context: ExtensionContext): Promise<void> {
   const output = window.createOutputChannel("Temperament");
-  // A program also reads files that aren't open, and rain tables.
-  const files = workspace.createFileSystemWatcher("**/*.{npc,csv,tsv}");
 
   const start = async (): Promise<void> => {
     const setting = workspace.getConfiguration("temperament").get("path", "");
@@ -24,8 +22,11 @@ export async function activate(context: ExtensionContext): Promise<void> {
       // Windows looks for a command in the working folder first, so that isn't the workspace.
       { command, args: ["lsp"], options: { cwd: homedir() } },
       {
-        documentSelector: [{ scheme: "file", language: "temperament" }],
-        synchronize: { fileEvents: files },
+        documentSelector: [
+          { scheme: "file", language: "temperament" },
+          // A rename edits sheets too, so the server must see their unsaved text.
+          { scheme: "file", pattern: "**/*.{csv,tsv}" },
+        ],
         outputChannel: output,
       },
     );
@@ -38,7 +39,6 @@ export async function activate(context: ExtensionContext): Promise<void> {
 
   context.subscriptions.push(
     output,
-    files,
     commands.registerCommand("temperament.restart", restart),
     workspace.onDidGrantWorkspaceTrust(restart),
     workspace.onDidChangeConfiguration((change) => {

@@ -5,106 +5,69 @@ use lsp_types::{
     PrepareRenameResponse, RenameParams, TextDocumentPositionParams, TextEdit, WorkspaceEdit,
 };
 use temperament_compiler::diagnostic::Edit;
-use temperament_compiler::{Diagnostic, SourceKind, Span, format, proposal};
+use temperament_compiler::editor;
 
-use super::project::View;
-use super::{Answer, diagnostics};
+use super::places::Places;
+use super::{Answer, File, diagnostics};
 
-const NO_NAME: &str = "there is no name here";
-
-/// For each finding on the chosen lines: its certain fix, its guess, or a comment that allows it.
-pub fn quick_fixes(view: &View, params: &CodeActionParams) -> Option<Vec<CodeActionOrCommand>> {
-    let file = view.source(&params.text_document.uri)?.id;
-    let mut actions = Vec::new();
-    for found in view.analysis.diagnostics().iter().filter(|it| it.span.file == file) {
-        let range = view.range(found.span);
+pub fn quick_fixes(file: &File, params: CodeActionParams) -> Answer<Vec<CodeActionOrCommand>> {
+    let mut offers = Vec::new();
+    for found in file.analysis.project.findings(file.analysis.source.id) {
+        let range = file.places.range(found.span);
         if range.end.line < params.range.start.line || params.range.end.line < range.start.line {
             continue;
         }
-        let mut offer = |title: String, edits: &[Edit], is_preferred| {
-            actions.push(CodeActionOrCommand::CodeAction(CodeAction {
-                title,
+        for action in editor::actions(file.analysis.source, &found) {
+            let Ok(edit) = workspace_edit(file.places, &action.edits) else { continue };
+            offers.push(CodeActionOrCommand::CodeAction(CodeAction {
+                title: action.title,
                 kind: Some(CodeActionKind::QUICKFIX),
-                diagnostics: Some(vec![diagnostics::convert(view, found)]),
-                edit: Some(workspace_edit(view, edits)),
-                is_preferred: Some(is_preferred),
+                diagnostics: Some(vec![diagnostics::convert(file.places, &found)]),
+                edit: Some(edit),
+                is_preferred: Some(action.is_fix),
                 ..CodeAction::default()
             }));
-        };
-        if !found.fix.is_empty() {
-            offer(
-                format!("Fix: {}", found.help.as_ref().unwrap_or(&found.message)),
-                &found.fix,
-                true,
-            );
-        } else if let Some(text) = proposal(found) {
-            offer(
-                format!("Change to `{text}`"),
-                &[Edit { span: found.span, text: text.into() }],
-                false,
-            );
-        }
-        if let Some(comment) = allowance(view, found) {
-            offer(format!("Allow `{}` here", found.code), &[comment], false);
         }
     }
-    Some(actions)
+    Ok(Some(offers))
 }
 
-fn allowance(view: &View, warning: &Diagnostic) -> Option<Edit> {
-    let source = &view.analysis.sources()[warning.span.file];
-    if warning.is_error() || warning.code.ends_with("-allow") || source.kind != SourceKind::Behavior
-    {
-        return None;
-    }
-    let line = source.line_range(source.position(warning.span.start).line);
-    let text = &source.text[line.clone()];
-    let indent = &text[..text.len() - text.trim_start().len()];
-    let end = if source.text.contains("\r\n") { "\r\n" } else { "\n" };
-    let text = format!("{indent}// allow({}): intended{end}", warning.code);
-    Some(Edit { span: Span::new(source.id, line.start..line.start), text })
-}
-
-/// A file with syntax errors is left as it is.
-pub fn formatting(view: &View, params: &DocumentFormattingParams) -> Option<Vec<TextEdit>> {
-    let source =
-        view.source(&params.text_document.uri).filter(|it| it.kind == SourceKind::Behavior)?;
-    let old = &source.text;
-    let new = format::format(source.id, &source.text).ok()?;
-    if *old == new {
-        return Some(Vec::new());
-    }
-    // Only the lines from the first change to the last are replaced, so marks elsewhere stay put.
-    fn same<'t>(a: impl Iterator<Item = &'t str>, b: impl Iterator<Item = &'t str>) -> usize {
-        a.zip(b).take_while(|(a, b)| a == b).map(|(line, _)| line.len()).sum()
-    }
-    let head = same(old.split_inclusive('\n'), new.split_inclusive('\n'));
-    let tail =
-        same(old[head..].split_inclusive('\n').rev(), new[head..].split_inclusive('\n').rev());
-    let range = view.range(Span::new(source.id, head..old.len() - tail));
-    Some(vec![TextEdit::new(range, new[head..new.len() - tail].into())])
+pub fn formatting(file: &File, _: DocumentFormattingParams) -> Answer<Vec<TextEdit>> {
+    Ok(editor::formatting(file.analysis.source).map(|edits| text_edits(file.places, &edits)))
 }
 
 pub fn prepare_rename(
-    view: &View,
+    file: &File,
     params: TextDocumentPositionParams,
-) -> Answer<Option<PrepareRenameResponse>> {
-    let (file, offset) = view.cursor(&params).ok_or(NO_NAME)?;
-    let (span, placeholder) = view.analysis.renamable(file, offset)?;
-    Ok(Some(PrepareRenameResponse::RangeWithPlaceholder { range: view.range(span), placeholder }))
+) -> Answer<PrepareRenameResponse> {
+    let (span, placeholder) = file.analysis.renamable(file.offset(&params))?;
+    let range = file.places.range(span);
+    Ok(Some(PrepareRenameResponse::RangeWithPlaceholder { range, placeholder }))
 }
 
-pub fn rename(view: &View, params: RenameParams) -> Answer<Option<WorkspaceEdit>> {
-    let (file, offset) = view.cursor(&params.text_document_position).ok_or(NO_NAME)?;
-    let edits = view.analysis.rename(view.files, file, offset, params.new_name.trim())?;
-    Ok(Some(workspace_edit(view, &edits)))
+pub fn rename(file: &File, params: RenameParams) -> Answer<WorkspaceEdit> {
+    let offset = file.offset(&params.text_document_position);
+    let edits = file.analysis.rename(offset, params.new_name.trim())?;
+    workspace_edit(file.places, &edits).map(Some)
 }
 
-fn workspace_edit(view: &View, edits: &[Edit]) -> WorkspaceEdit {
-    let changes = edits.chunk_by(|a, b| a.span.file == b.span.file).filter_map(|edits| {
-        let converted =
-            edits.iter().map(|edit| TextEdit::new(view.range(edit.span), edit.text.clone()));
-        Some((view.uri(edits[0].span.file)?, converted.collect()))
-    });
-    WorkspaceEdit::new(changes.collect())
+fn workspace_edit(places: Places, edits: &[Edit]) -> Result<WorkspaceEdit, String> {
+    let change = |edits: &[Edit]| {
+        let source = &places.sources[edits[0].span.file];
+        let shown = places.files.document(&source.path).map(|it| it.text.as_str());
+        let name = source.path.file_name().unwrap_or_default().display();
+        match (editor::uncertain_places(source, shown), places.uri(source.id)) {
+            (None, Some(uri)) => Ok((uri, text_edits(places, edits))),
+            (cause, _) => Err(format!(
+                "`{name}` can't be edited safely: {}",
+                cause.unwrap_or("it is no file")
+            )),
+        }
+    };
+    let changes = edits.chunk_by(|a, b| a.span.file == b.span.file).map(change);
+    changes.collect::<Result<_, _>>().map(WorkspaceEdit::new)
+}
+
+fn text_edits(places: Places, edits: &[Edit]) -> Vec<TextEdit> {
+    edits.iter().map(|edit| TextEdit::new(places.range(edit.span), edit.text.clone())).collect()
 }

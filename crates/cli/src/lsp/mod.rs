@@ -3,23 +3,30 @@
 mod actions;
 mod diagnostics;
 mod places;
-mod project;
 mod queries;
+mod session;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self as notified, Notification as _};
 use lsp_types::request::{self as asked, Request as _};
-use lsp_types::{InitializeParams, ServerCapabilities};
+use lsp_types::{InitializeParams, ServerCapabilities, TextDocumentPositionParams, Url};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value as Json, json};
+use temperament_compiler::editor::{Analysis, Project};
 
 use crate::{Done, Error, Status};
-use project::Project;
+use places::Places;
+use session::Session;
 
-/// How long typing must pause before the files are checked again.
+/// Files are opened, saved and checked out in bursts, which end in a pause this long.
 const PAUSE: Duration = Duration::from_millis(60);
+/// How often an idle server looks at the disk.
+const HEARTBEAT: Duration = Duration::from_secs(1);
+/// In a huge folder, it rests this many times as long as it looked.
+const IDLE_RATIO: u32 = 50;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,15 +35,21 @@ pub struct Args {
     stdio: bool,
 }
 
-/// A request's result, or the reason for refusing it.
-type Answer<T> = Result<T, String>;
+/// A request's result, if it has one, or the reason for refusing it.
+type Answer<T> = Result<Option<T>, String>;
+
+/// The file that a request is about.
+struct File<'s> {
+    analysis: Analysis<'s>,
+    places: Places<'s>,
+}
 
 struct Server<'c> {
     connection: &'c Connection,
-    project: Project,
+    session: Session,
     published: diagnostics::Published,
-    /// Whether anything has changed since diagnostics were last sent.
-    owes_diagnostics: bool,
+    /// Whether every program has been checked since the last change.
+    is_idle: bool,
 }
 
 pub fn run(_: &Args) -> Done {
@@ -61,9 +74,8 @@ fn serve(connection: &Connection) -> Done {
     let result = json!({ "capabilities": capabilities(), "serverInfo": server_info });
     connection.initialize_finish(id, result).map_err(|cause| failed(&cause))?;
 
-    let project = Project::new(&params);
-    let server =
-        Server { connection, project, published: Default::default(), owes_diagnostics: true };
+    let session = Session::new(&params);
+    let server = Server { connection, session, published: Default::default(), is_idle: false };
     let watching = params.capabilities.workspace.and_then(|it| it.did_change_watched_files);
     if watching.is_some_and(|it| it.dynamic_registration == Some(true)) {
         server.ask_to_watch();
@@ -115,17 +127,19 @@ impl Server<'_> {
     /// The protocol asks for status 1 from a server that is told to exit without a shutdown.
     fn listen(mut self) -> Status {
         let mut is_shut_down = false;
+        let mut wait = PAUSE;
         loop {
-            let receiver = &self.connection.receiver;
-            let message = match self.owes_diagnostics && !is_shut_down {
-                true => receiver.recv_timeout(PAUSE).map_err(|cause| cause.is_timeout()),
-                false => receiver.recv().map_err(|_| false),
-            };
-            match message {
-                Err(true) => self.publish(),
-                Err(false) => break,
+            match self.connection.receiver.recv_timeout(wait) {
+                Err(cause) if cause.is_disconnected() => break,
+                Err(_) if is_shut_down => wait = Duration::MAX,
+                // After a crash, the same files would only crash again.
+                Err(_) => wait = self.guarded(Server::work).unwrap_or(Duration::MAX),
                 Ok(Message::Notification(it)) if it.method == notified::Exit::METHOD => break,
-                Ok(Message::Notification(it)) => self.owes_diagnostics |= self.notice(it).is_some(),
+                Ok(Message::Notification(it)) => {
+                    let pause = self.notice(it);
+                    self.is_idle &= pause.is_none();
+                    wait = pause.unwrap_or(wait);
+                }
                 Ok(Message::Request(it)) if is_shut_down => {
                     let code = ErrorCode::InvalidRequest as i32;
                     self.send(Response::new_err(it.id, code, "the server has shut down".into()));
@@ -140,57 +154,75 @@ impl Server<'_> {
         Status::faulty_if(!is_shut_down)
     }
 
-    /// `None` if nothing has changed.
-    fn notice(&mut self, Notification { method, params }: Notification) -> Option<()> {
+    /// How long to wait before checking, or `None` if nothing has changed.
+    fn notice(&mut self, Notification { method, params }: Notification) -> Option<Duration> {
         fn read<N: notified::Notification>(params: Json) -> Option<N::Params> {
             serde_json::from_value(params).ok()
         }
         match method.as_str() {
             notified::DidOpenTextDocument::METHOD => {
                 let document = read::<notified::DidOpenTextDocument>(params)?.text_document;
-                self.project.edit(document.uri, document.version, document.text);
+                self.session.edit(document.uri, document.version, document.text);
             }
             notified::DidChangeTextDocument::METHOD => {
                 let mut params = read::<notified::DidChangeTextDocument>(params)?;
-                let document = params.text_document;
-                let change = params.content_changes.pop()?;
-                self.project.edit(document.uri, document.version, change.text);
+                let text = params.content_changes.pop()?.text;
+                self.session.edit(params.text_document.uri, params.text_document.version, text);
+                return Some(Duration::ZERO);
             }
             notified::DidCloseTextDocument::METHOD => {
-                self.project
+                self.session
                     .close(&read::<notified::DidCloseTextDocument>(params)?.text_document.uri);
             }
             notified::DidChangeWorkspaceFolders::METHOD => {
-                self.project
+                self.session
                     .change_folders(&read::<notified::DidChangeWorkspaceFolders>(params)?.event);
             }
             notified::DidSaveTextDocument::METHOD | notified::DidChangeWatchedFiles::METHOD => {
-                self.project.forget_disk()
+                self.session.forget_disk()
             }
             _ => return None,
         }
-        Some(())
+        Some(PAUSE)
     }
 
     fn reply(&mut self, request: Request) {
         let id = request.id.clone();
-        // A bug in one query shouldn't cost the designer all the others.
-        let answered = catch_unwind(AssertUnwindSafe(|| answer(&mut self.project, request)));
+        let answered = self.guarded(|server| answer(&mut server.session, request));
         let crashed =
-            |_| Err((ErrorCode::InternalError, "this request crashed, which is a bug".into()));
-        self.send(match answered.unwrap_or_else(crashed) {
+            Err((ErrorCode::InternalError, "this request crashed, which is a bug".into()));
+        self.send(match answered.unwrap_or(crashed) {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
         });
     }
 
-    fn publish(&mut self) {
-        self.owes_diagnostics = false;
-        let changes =
-            catch_unwind(AssertUnwindSafe(|| self.published.update(&self.project.view())));
-        for params in changes.unwrap_or_default() {
+    /// Checks one program, so that no message waits for more. Says how long to wait afterwards.
+    fn work(&mut self) -> Duration {
+        let Server { session, published, is_idle, .. } = self;
+        let started = Instant::now();
+        if *is_idle {
+            session.look_at_disk();
+        }
+        let looked = started.elapsed();
+        session.update();
+        *is_idle = !session.project.check_next(&session.files);
+        let mut changes = if *is_idle { published.prune(session) } else { Vec::new() };
+        changes.extend(published.update(session));
+        for params in changes {
             self.send(Notification::new(notified::PublishDiagnostics::METHOD.into(), params));
         }
+        if self.is_idle { HEARTBEAT.max(looked * IDLE_RATIO) } else { Duration::ZERO }
+    }
+
+    /// A bug in one query shouldn't cost the designer all the others.
+    fn guarded<T>(&mut self, job: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let done = catch_unwind(AssertUnwindSafe(|| job(self))).ok();
+        if done.is_none() {
+            self.session.project = Project::default();
+            self.session.forget_disk();
+        }
+        done
     }
 
     fn ask_to_watch(&self) {
@@ -210,55 +242,50 @@ impl Server<'_> {
 }
 
 fn answer(
-    project: &mut Project,
+    session: &mut Session,
     Request { method, params, .. }: Request,
 ) -> Result<Json, (ErrorCode, String)> {
-    fn with<R: asked::Request>(
-        project: &mut Project,
+    /// Every request is about one file, and one that no program reads gets no answer.
+    fn with<P: DeserializeOwned, T: Serialize>(
+        session: &mut Session,
         params: Json,
-        query: fn(&project::View, R::Params) -> Answer<R::Result>,
+        query: fn(&File, P) -> Answer<T>,
     ) -> Result<Json, (ErrorCode, String)> {
-        let params = serde_json::from_value(params)
-            .map_err(|cause| (ErrorCode::InvalidParams, cause.to_string()))?;
-        let result =
-            query(&project.view(), params).map_err(|reason| (ErrorCode::RequestFailed, reason))?;
-        Ok(json!(result))
+        let invalid = |cause: serde_json::Error| (ErrorCode::InvalidParams, cause.to_string());
+        let uri = Url::deserialize(&params["textDocument"]["uri"]).map_err(invalid)?;
+        let params = serde_json::from_value(params).map_err(invalid)?;
+        session.update();
+        let Session { project, files, .. } = session;
+        let Some(analysis) = project.analysis(files, &places::path(&uri)) else {
+            return Ok(Json::Null);
+        };
+        let places = Places { sources: analysis.project.sources(), files };
+        let result = query(&File { analysis, places }, params);
+        Ok(json!(result.map_err(|reason| (ErrorCode::RequestFailed, reason))?))
     }
     use asked::*;
     match method.as_str() {
         Shutdown::METHOD => Ok(Json::Null),
-        Completion::METHOD => {
-            with::<Completion>(project, params, |view, it| Ok(queries::completion(view, &it)))
+        Completion::METHOD => with(session, params, queries::completion),
+        HoverRequest::METHOD => with(session, params, queries::hover),
+        GotoDefinition::METHOD => with(session, params, queries::definition),
+        References::METHOD => with(session, params, queries::references),
+        DocumentHighlightRequest::METHOD => with(session, params, queries::highlights),
+        DocumentSymbolRequest::METHOD => with(session, params, queries::symbols),
+        CodeActionRequest::METHOD => with(session, params, actions::quick_fixes),
+        Formatting::METHOD => with(session, params, actions::formatting),
+        PrepareRenameRequest::METHOD => with(session, params, actions::prepare_rename),
+        Rename::METHOD => {
+            // It edits files that aren't open, so they must be read as they are now.
+            session.forget_disk();
+            with(session, params, actions::rename)
         }
-        HoverRequest::METHOD => {
-            with::<HoverRequest>(project, params, |view, it| Ok(queries::hover(view, &it)))
-        }
-        GotoDefinition::METHOD => {
-            with::<GotoDefinition>(project, params, |view, it| Ok(queries::definition(view, &it)))
-        }
-        References::METHOD => {
-            with::<References>(project, params, |view, it| Ok(queries::references(view, &it)))
-        }
-        DocumentHighlightRequest::METHOD => {
-            with::<DocumentHighlightRequest>(project, params, |view, it| {
-                Ok(queries::highlights(view, &it))
-            })
-        }
-        DocumentSymbolRequest::METHOD => {
-            with::<DocumentSymbolRequest>(project, params, |view, it| {
-                Ok(queries::symbols(view, &it))
-            })
-        }
-        CodeActionRequest::METHOD => with::<CodeActionRequest>(project, params, |view, it| {
-            Ok(actions::quick_fixes(view, &it))
-        }),
-        Formatting::METHOD => {
-            with::<Formatting>(project, params, |view, it| Ok(actions::formatting(view, &it)))
-        }
-        PrepareRenameRequest::METHOD => {
-            with::<PrepareRenameRequest>(project, params, actions::prepare_rename)
-        }
-        Rename::METHOD => with::<Rename>(project, params, actions::rename),
         _ => Err((ErrorCode::MethodNotFound, format!("`{method}` is not supported"))),
+    }
+}
+
+impl File<'_> {
+    fn offset(&self, params: &TextDocumentPositionParams) -> u32 {
+        places::offset(self.analysis.source, params.position)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use lsp_types::{Location, Position, Range, TextDocumentPositionParams, Url};
-use temperament_compiler::{FileId, Source, SourceKind, Span};
+use lsp_types::{Location, Position, Range, Url};
+use temperament_compiler::{FileId, Source, SourceKind, Sources, Span};
 
-use super::project::View;
+use super::session::Overlay;
 
 /// A document that is not a file gets a relative path, which nothing on the disk has.
 pub fn path(uri: &Url) -> PathBuf {
@@ -13,7 +13,7 @@ pub fn path(uri: &Url) -> PathBuf {
     file.unwrap_or_else(|| uri.as_str().replace(['/', '\\', '.'], "_").into())
 }
 
-pub fn position(source: &Source, offset: u32) -> Position {
+fn position(source: &Source, offset: u32) -> Position {
     let line = source.position(offset).line;
     let before =
         source.text.get(source.line_range(line).start..offset as usize).unwrap_or_default();
@@ -32,19 +32,15 @@ pub fn offset(source: &Source, position: Position) -> u32 {
     passed.map_or(line.end, |(at, _)| line.start + at) as u32
 }
 
-impl View<'_> {
-    pub fn source(&self, uri: &Url) -> Option<&Source> {
-        self.analysis.source(self.files, &path(uri))
-    }
+#[derive(Clone, Copy)]
+pub struct Places<'s> {
+    pub sources: &'s Sources,
+    pub files: &'s Overlay,
+}
 
-    pub fn cursor(&self, params: &TextDocumentPositionParams) -> Option<(FileId, u32)> {
-        let source = self.source(&params.text_document.uri)?;
-        Some((source.id, offset(source, params.position)))
-    }
-
+impl Places<'_> {
     pub fn uri(&self, file: FileId) -> Option<Url> {
-        let source =
-            self.analysis.sources().get(file).filter(|it| it.kind != SourceKind::Prelude)?;
+        let source = self.sources.get(file).filter(|it| it.kind != SourceKind::Prelude)?;
         self.files
             .document(&source.path)
             .map(|it| it.uri.clone())
@@ -52,7 +48,7 @@ impl View<'_> {
     }
 
     pub fn range(&self, span: Span) -> Range {
-        let source = &self.analysis.sources()[span.file];
+        let source = &self.sources[span.file];
         Range::new(position(source, span.start), position(source, span.end))
     }
 

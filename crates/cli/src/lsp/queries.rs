@@ -9,12 +9,13 @@ use lsp_types::{
 };
 use temperament_compiler::editor::{Declared, Kind, outline};
 
-use super::project::View;
+use super::places::Places;
+use super::{Answer, File};
 
-pub fn completion(view: &View, params: &CompletionParams) -> Option<CompletionResponse> {
-    let (file, offset) = view.cursor(&params.text_document_position)?;
-    let (word, offers) = view.analysis.completions(file, offset)?;
-    let range = view.range(word);
+pub fn completion(file: &File, params: CompletionParams) -> Answer<CompletionResponse> {
+    let offers = file.analysis.completions(file.offset(&params.text_document_position));
+    let Some((word, offers)) = offers else { return Ok(None) };
+    let range = file.places.range(word);
     let items = offers.into_iter().enumerate().map(|(rank, offer)| CompletionItem {
         kind: Some(offer.kind.map_or(CompletionItemKind::KEYWORD, |kind| icons(kind).0)),
         detail: Some(offer.detail).filter(|detail| !detail.is_empty()),
@@ -24,53 +25,47 @@ pub fn completion(view: &View, params: &CompletionParams) -> Option<CompletionRe
         label: offer.label,
         ..CompletionItem::default()
     });
-    Some(CompletionResponse::Array(items.collect()))
+    Ok(Some(CompletionResponse::Array(items.collect())))
 }
 
-pub fn hover(view: &View, params: &HoverParams) -> Option<Hover> {
-    let (file, offset) = view.cursor(&params.text_document_position_params)?;
-    let hover = view.analysis.hover(file, offset)?;
-    Some(Hover {
+pub fn hover(file: &File, params: HoverParams) -> Answer<Hover> {
+    let hover = file.analysis.hover(file.offset(&params.text_document_position_params));
+    Ok(hover.map(|hover| Hover {
         contents: HoverContents::Markup(markdown(hover.markdown)),
-        range: Some(view.range(hover.span)),
-    })
+        range: Some(file.places.range(hover.span)),
+    }))
 }
 
-pub fn definition(view: &View, params: &GotoDefinitionParams) -> Option<GotoDefinitionResponse> {
-    let (file, offset) = view.cursor(&params.text_document_position_params)?;
-    Some(view.location(view.analysis.definition(file, offset)?)?.into())
+pub fn definition(file: &File, params: GotoDefinitionParams) -> Answer<GotoDefinitionResponse> {
+    let span = file.analysis.definition(file.offset(&params.text_document_position_params));
+    Ok(span.and_then(|span| file.places.location(span)).map(Into::into))
 }
 
-pub fn references(view: &View, params: &ReferenceParams) -> Option<Vec<Location>> {
-    let (file, offset) = view.cursor(&params.text_document_position)?;
-    let found = view.analysis.references(file, offset).into_iter();
+pub fn references(file: &File, params: ReferenceParams) -> Answer<Vec<Location>> {
+    let found = file.analysis.references(file.offset(&params.text_document_position)).into_iter();
     let wanted =
         found.filter(|(_, is_declaration)| params.context.include_declaration || !is_declaration);
-    Some(wanted.filter_map(|(span, _)| view.location(span)).collect())
+    Ok(Some(wanted.filter_map(|(span, _)| file.places.location(span)).collect()))
 }
 
-pub fn highlights(view: &View, params: &DocumentHighlightParams) -> Option<Vec<DocumentHighlight>> {
-    let (file, offset) = view.cursor(&params.text_document_position_params)?;
-    let here =
-        view.analysis.references(file, offset).into_iter().filter(|(span, _)| span.file == file);
-    let kind = |is_declaration| {
-        if is_declaration { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ }
+pub fn highlights(file: &File, params: DocumentHighlightParams) -> Answer<Vec<DocumentHighlight>> {
+    let found = file.analysis.highlights(file.offset(&params.text_document_position_params));
+    let highlight = |(span, declares)| DocumentHighlight {
+        range: file.places.range(span),
+        kind: Some(if declares {
+            DocumentHighlightKind::WRITE
+        } else {
+            DocumentHighlightKind::READ
+        }),
     };
-    Some(
-        here.map(|(span, declares)| DocumentHighlight {
-            range: view.range(span),
-            kind: Some(kind(declares)),
-        })
-        .collect(),
-    )
+    Ok(Some(found.into_iter().map(highlight).collect()))
 }
 
-pub fn symbols(view: &View, params: &DocumentSymbolParams) -> Option<DocumentSymbolResponse> {
-    let tree = outline(view.source(&params.text_document.uri)?);
-    Some(DocumentSymbolResponse::Nested(nested(view, tree)))
+pub fn symbols(file: &File, _: DocumentSymbolParams) -> Answer<DocumentSymbolResponse> {
+    Ok(Some(DocumentSymbolResponse::Nested(nested(file.places, outline(file.analysis.source)))))
 }
 
-fn nested(view: &View, tree: Vec<Declared>) -> Vec<DocumentSymbol> {
+fn nested(places: Places, tree: Vec<Declared>) -> Vec<DocumentSymbol> {
     let listed = tree.into_iter().filter(|it| !matches!(it.kind, Kind::Parameter | Kind::Target));
     #[expect(deprecated, reason = "the field has no default")]
     let symbol = |it: Declared| DocumentSymbol {
@@ -78,9 +73,9 @@ fn nested(view: &View, tree: Vec<Declared>) -> Vec<DocumentSymbol> {
         name: if it.name.trim().is_empty() { "\"\"".into() } else { it.name },
         detail: Some(it.kind.noun().replace('`', "")),
         kind: icons(it.kind).1,
-        range: view.range(it.span),
-        selection_range: view.range(it.name_span),
-        children: Some(nested(view, it.children)),
+        range: places.range(it.span),
+        selection_range: places.range(it.name_span),
+        children: Some(nested(places, it.children)),
         tags: None,
         deprecated: None,
     };

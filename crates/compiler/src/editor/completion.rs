@@ -4,7 +4,7 @@ use super::cursor::{Block, Cursor};
 use super::hover::signature;
 use super::{Analysis, Declared, Kind, keywords, outline};
 use crate::compilation::Compilation;
-use crate::diagnostic::{FileId, Span};
+use crate::diagnostic::Span;
 use crate::lower::BUILTINS;
 use crate::source::SourceKind;
 use crate::syntax::ast::Declaration;
@@ -46,13 +46,13 @@ struct Offers<'c, 't> {
     found: Vec<Completion>,
 }
 
-impl Analysis {
+impl Analysis<'_> {
     /// The word that a completion replaces, and what could stand there.
-    pub fn completions(&self, file: FileId, offset: u32) -> Option<(Span, Vec<Completion>)> {
-        let program = self.program(file)?;
-        let source = program.sources.get(file).filter(|it| it.kind == SourceKind::Behavior)?;
+    pub fn completions(&self, offset: u32) -> Option<(Span, Vec<Completion>)> {
+        let program = self.program;
+        let source = Some(self.source).filter(|it| it.kind == SourceKind::Behavior)?;
         let cursor = Cursor::new(&source.text, offset as usize)?;
-        let word = Span::new(file, cursor.word.clone());
+        let word = Span::new(source.id, cursor.word.clone());
 
         let mut top: Vec<Declared> = program.sources.iter().flat_map(outline).collect();
         // The prelude goes last, since the program's own names win.

@@ -1,15 +1,16 @@
 //! What to show about the thing under the cursor.
 
 use super::cursor::Cursor;
-use super::{Analysis, Declared, Kind, connected, keywords, point};
-use crate::compilation::Compilation;
-use crate::diagnostic::{FileId, Span};
+use super::references::Links;
+use super::{Analysis, Declared, Kind, keywords};
+use crate::diagnostic::Span;
 use crate::lower::Builtin;
 use crate::ranges;
 use crate::resolution::Resolution;
 use crate::source::{PRELUDE, Sources};
 use std::collections::BTreeSet;
 use temperament_runtime::ir::Range;
+use temperament_runtime::text;
 
 /// A declaration longer than this is shown without its block.
 const LONGEST: usize = 160;
@@ -20,15 +21,14 @@ pub struct Hover {
     pub markdown: String,
 }
 
-impl Analysis {
+impl Analysis<'_> {
     /// A name's declaration, doc comment, range and origin; a keyword's meaning; or the range of an
     /// expression.
-    pub fn hover(&self, file: FileId, offset: u32) -> Option<Hover> {
-        let at = point(file, offset);
-        let program = self.program(file)?;
-        let range = program.checked().and_then(|checked| ranges::hover(checked, at));
-        let (span, mut parts) = match self.name_at(at) {
-            Some(name) => (name, self.about(program, name)),
+    pub fn hover(&self, offset: u32) -> Option<Hover> {
+        let at = self.point(offset);
+        let range = self.program.checked().and_then(|checked| ranges::hover(checked, at));
+        let (span, mut parts) = match self.name_at(offset) {
+            Some(name) => (name, self.about(name)),
             None => self.built_in(at).or_else(|| Some((range.as_ref()?.span, Vec::new())))?,
         };
         // For a call, the range is that of the whole call.
@@ -38,15 +38,15 @@ impl Analysis {
                 Some(format!("Range:\n\n- {}", range.to_string().replace('\n', "\n- ")))
             }
             Some(range) => Some(format!("Range: `{range}`")),
-            None => self.declared_range(program, span).map(|range| format!("Range: `{range}`")),
+            None => self.declared_range(span).map(|range| format!("Range: `{range}`")),
         });
         (!parts.is_empty()).then(|| Hover { span, markdown: parts.join("\n\n") })
     }
 
-    fn about(&self, program: &Compilation, name: Span) -> Vec<String> {
-        let reference = self.reference(name).map(|(_, it)| it);
-        let all = self.declarations(&connected(name, self.links()));
-        let resolution = &program.resolution;
+    fn about(&self, name: Span) -> Vec<String> {
+        let reference = self.reference(name);
+        let all = self.declarations(&Links::of(self.program).uses(name));
+        let resolution = &self.program.resolution;
         let owner = |span| owner(resolution, span);
         let here = archetype_at(resolution, name);
 
@@ -96,20 +96,25 @@ impl Analysis {
 
     /// The range of a tank, trait or memory where it is declared, written or tested, and so is no
     /// expression of the program.
-    fn declared_range(&self, program: &Compilation, name: Span) -> Option<String> {
-        let checked = program.checked()?;
-        let archetype = checked.ir.archetypes.get(archetype_at(checked.resolution, name)?)?;
-        let names = connected(name, self.links());
+    fn declared_range(&self, name: Span) -> Option<String> {
+        let checked = self.program.checked()?;
+        let (owner, _) = &checked.resolution.archetypes[archetype_at(checked.resolution, name)?];
+        // An heir that differs only in numbers has the ranges of the body that it shares.
+        let archetype = match checked.ir.heirs.iter().find(|heir| heir.name == *owner) {
+            Some(heir) => &checked.ir.archetypes[heir.body as usize],
+            None => checked.ir.archetypes.iter().find(|it| it.name == *owner)?,
+        };
+        let names = Links::of(self.program).uses(name);
         let slots = archetype.traits.iter().map(|it| &it.slot).chain(&archetype.memories);
         let tanks = archetype.tanks.iter().map(|tank| (tank.place, tank.range));
         let mut all = slots.map(|slot| (slot.place, slot.range)).chain(tanks);
         let (_, range) = all.find(|(place, _)| names.contains(&checked.span(*place)))?;
-        let end = |bound: f64| if bound.is_finite() { bound.to_string() } else { String::new() };
+        let end = |bound: f64| if bound.is_finite() { text::number(bound) } else { String::new() };
         (range != Range::ANY).then(|| format!("{}..{}", end(range.low), end(range.high)))
     }
 
     fn built_in(&self, at: Span) -> Option<(Span, Vec<String>)> {
-        let source = self.sources().get(at.file)?;
+        let source = self.source;
         let cursor = Cursor::new(&source.text, at.start as usize)?;
         let span = Span::new(at.file, cursor.word.clone());
         let word = &source.text[cursor.word.clone()];

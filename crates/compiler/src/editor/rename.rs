@@ -1,15 +1,20 @@
 //! Renaming across files, heirs and table cells. A rename never changes what a program does.
 
-use super::{Analysis, connected, identity, point};
-use crate::diagnostic::{Edit, FileId, Span};
+use super::references::{Links, RESOLVING};
+use super::{Analysis, Kind, identity};
+use crate::diagnostic::{Edit, Span};
 use crate::files::Files;
 use crate::source::PRELUDE;
 use crate::suggest::loosely;
 use crate::syntax::{lex::lex, token};
+use crate::workspace::Workspace;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use unicode_normalization::UnicodeNormalization;
+
+const NO_NAME: &str = "there is no name here";
 
 /// Some files as they would be after an edit.
 struct Edited<'f> {
@@ -17,44 +22,18 @@ struct Edited<'f> {
     texts: FxHashMap<PathBuf, String>,
 }
 
-impl Analysis {
-    /// The name at a place and its declared spelling, if it can be renamed, or else why not.
-    pub fn renamable(&self, file: FileId, offset: u32) -> Result<(Span, String), String> {
-        let name = self.name_at(point(file, offset)).ok_or("there is no name here")?;
-        let spans = self.namesakes(name);
-        let declarations = self.declarations(&spans);
-        let Some(declared) = declarations.iter().find(|it| it.kind != super::Kind::Test) else {
-            return Err("only a name that these files declare can be renamed".into());
-        };
-        if spans.iter().any(|span| span.file == PRELUDE) {
-            return Err(format!("`{}` is built in", declared.name));
-        }
-        if spans.iter().any(|span| loosely(self.name(*span).as_str()) != loosely(&declared.name)) {
-            return Err(format!(
-                "write `{}` in the declaration first, where it is now left out",
-                declared.name
-            ));
-        }
-        // A line with an error may hold a use that was never resolved.
-        let mut affected = self
-            .programs
-            .iter()
-            .filter(|it| spans.iter().any(|span| it.sources.get(span.file).is_some()));
-        match affected.find_map(|program| program.diagnostics.iter().find(|it| it.is_error())) {
-            Some(error) => Err(format!("fix the error at {} first", self.place(error.span))),
-            None => Ok((name, declared.name.clone())),
-        }
+impl Analysis<'_> {
+    /// The name at a place and its declared spelling, or else why this program forbids a rename.
+    pub fn renamable(&self, offset: u32) -> Result<(Span, String), String> {
+        let name = self.name_at(offset).ok_or(NO_NAME)?;
+        Ok((name, self.declared_spelling(name, &Links::of(self.program))?))
     }
 
     /// The edits, in order, that give the name at a place a new spelling, or else why there are none.
-    pub fn rename(
-        &self,
-        files: &dyn Files,
-        file: FileId,
-        offset: u32,
-        new: &str,
-    ) -> Result<Vec<Edit>, String> {
-        let (name, _) = self.renamable(file, offset)?;
+    pub fn rename(&self, offset: u32, new: &str) -> Result<Vec<Edit>, String> {
+        let name = self.name_at(offset).ok_or(NO_NAME)?;
+        let (links, roots) = self.survey(name, Links::namesakes);
+        self.declared_spelling(name, &links)?;
         if !matches!(lex(new).tokens[..], [word, _] if word.kind == token::Kind::Word && word.range() == (0..new.len()))
         {
             return Err(format!(
@@ -66,34 +45,57 @@ impl Analysis {
             let keeps_spaces = is_spaced && loosely(&new.replace('_', " ")) == loosely(new);
             Edit { span, text: if keeps_spaces { new.replace('_', " ") } else { new.into() } }
         };
-        let edits: Vec<Edit> = self.namesakes(name).into_iter().map(edit).collect();
-
-        // The surest way to find a clash or a capture is to compile the result.
-        let edited = self.edited(files, &edits);
-        let after = Analysis::new(&edited, &self.paths);
-        let errors = |it: &Analysis| it.diagnostics().iter().filter(|it| it.is_error()).count();
-        if errors(&after) > errors(self) {
-            let is_new = |it: &&crate::Diagnostic| {
-                it.is_error() && self.diagnostics().iter().all(|old| old.message != it.message)
-            };
-            let cause =
-                after.diagnostics().iter().find(is_new).map_or("it is taken", |it| &it.message);
-            return Err(format!("`{new}` won't do: {cause}"));
-        }
-        let first = edits.first().and_then(|it| after.name_at(point(it.span.file, it.span.start)));
-        if first.map(|name| after.namesakes(name).len()) != Some(edits.len()) {
-            return Err(format!("`{new}` won't do: it would change what another name stands for"));
-        }
+        let edits: Vec<Edit> = links.namesakes(name).into_iter().map(edit).collect();
+        self.try_out(&edits, &roots).map_err(|cause| format!("`{new}` won't do: {cause}"))?;
         Ok(edits)
     }
 
-    /// The names that must change together with this one.
-    fn namesakes(&self, name: Span) -> BTreeSet<Span> {
-        let ties = self.programs.iter().flat_map(|program| program.resolution.ties.iter().copied());
-        connected(name, self.links().chain(ties))
+    fn declared_spelling(&self, name: Span, links: &Links) -> Result<String, String> {
+        let spans = links.namesakes(name);
+        let Some(declared) = self.declarations(&spans).into_iter().find(|it| it.kind != Kind::Test)
+        else {
+            return Err("only a name that these files declare can be renamed".into());
+        };
+        let declared = declared.name;
+        if spans.iter().any(|span| span.file == PRELUDE) {
+            return Err(format!("`{declared}` is built in"));
+        }
+        let written = |span: &Span| loosely(&self.sources().text(*span).nfc().collect::<String>());
+        if spans.iter().any(|span| written(span) != loosely(&declared)) {
+            return Err(format!(
+                "write `{declared}` in the declaration first, where it is now left out"
+            ));
+        }
+        match &links.error {
+            Some(error) => Err(format!("fix the error at {} first", self.place(error.span))),
+            None => Ok(declared),
+        }
     }
 
-    fn edited<'f>(&self, files: &'f dyn Files, edits: &[Edit]) -> Edited<'f> {
+    /// The surest way to find a clash or a capture is to compile the result.
+    fn try_out(&self, edits: &[Edit], roots: &BTreeSet<usize>) -> Result<(), String> {
+        let edited = self.edited(edits);
+        let mut workspace = Workspace::resume(&edited, self.project.cache.clone());
+        for edits in edits.chunk_by(|a, b| a.span.file == b.span.file) {
+            workspace.reread(edits[0].span.file).map_err(|cause| cause.to_string())?;
+        }
+        let mut links = Links::default();
+        for &root in roots {
+            links.add(&workspace.compile(&self.project.roots[root].path, RESOLVING));
+            if let Some(error) = links.error {
+                return Err(error.message);
+            }
+        }
+        let first =
+            edits.first().map(|it| Span { end: it.span.start + it.text.len() as u32, ..it.span });
+        match first.map(|name| links.namesakes(name).len()) == Some(edits.len()) {
+            true => Ok(()),
+            false => Err("it would change what another name stands for".into()),
+        }
+    }
+
+    fn edited(&self, edits: &[Edit]) -> Edited<'_> {
+        let files = self.files;
         let apply = |edits: &[Edit]| {
             let source = &self.sources()[edits[0].span.file];
             let mut text = String::new();

@@ -1,6 +1,7 @@
 //! `temperament lsp`, spoken to as an editor would. `.ci/checks/neovim` uses a real one.
 
 mod grammar;
+mod sheets;
 
 use std::io::BufReader;
 use std::process::{Child, Stdio};
@@ -76,6 +77,13 @@ impl Editor {
         self.version += 1;
         let document = json!({ "uri": self.uri(name), "languageId": "temperament", "version": self.version, "text": text });
         self.tell("textDocument/didOpen", json!({ "textDocument": document }));
+    }
+
+    fn change(&mut self, name: &str, text: &str) {
+        self.version += 1;
+        let document = json!({ "uri": self.uri(name), "version": self.version });
+        let params = json!({ "textDocument": document, "contentChanges": [{ "text": text }] });
+        self.tell("textDocument/didChange", params);
     }
 
     /// The next diagnostics that are published for a file.
@@ -214,4 +222,41 @@ fn a_uri_may_have_brackets_that_are_not_escaped() {
     assert_eq!(found["range"], range(0, 6, 7));
     let path = lsp_types::Url::parse(found["uri"].as_str().unwrap()).unwrap().to_file_path();
     assert_eq!(path, Ok(editor.folder.path(name)));
+}
+
+#[test]
+fn diagnostics_follow_the_disk_with_no_word_from_the_editor() {
+    let files = [("main.npc", "import \"parts/\"\nconst b = a"), ("parts/a.npc", "const a = c")];
+    let mut editor = Editor::start(&files, true);
+    assert_eq!(editor.diagnostics("parts/a.npc")[0]["code"], "unknown-name");
+    std::fs::remove_dir_all(editor.folder.path("parts")).unwrap();
+    assert_eq!(editor.diagnostics("main.npc")[0]["code"], "missing-file");
+    assert_eq!(editor.diagnostics("parts/a.npc"), [Json::Null; 0]);
+}
+
+#[test]
+fn a_keystroke_in_a_shared_file_reaches_every_importer() {
+    let root = "import \"words.npc\"\nconst b = a";
+    let files = [("one.npc", root), ("two.npc", root), ("words.npc", "const a = 1")];
+    let mut editor = Editor::start(&files, true);
+    editor.open("words.npc", "const a = 1");
+    assert_eq!(editor.diagnostics("words.npc"), [Json::Null; 0]);
+    editor.change("words.npc", "const c = 1");
+    assert_eq!(editor.diagnostics("words.npc"), [Json::Null; 0]);
+    assert_eq!(editor.diagnostics("one.npc")[0]["code"], "unknown-name");
+    assert_eq!(editor.diagnostics("two.npc")[0]["code"], "unknown-name");
+    editor.change("words.npc", "const a = 2");
+    assert_eq!(editor.diagnostics("two.npc"), [Json::Null; 0]);
+}
+
+#[test]
+fn a_merge_conflict_is_one_error_with_nothing_to_rewrite_it() {
+    let mut editor = Editor::start(&[], true);
+    editor.open("a.npc", "<<<<<<< HEAD\nevent  a\n=======\nevent b\n>>>>>>> theirs\n");
+    let found = editor.diagnostics("a.npc");
+    assert_eq!((found.len(), &found[0]["code"]), (1, &json!("merge-conflict")));
+    let options = json!({ "options": { "tabSize": 2, "insertSpaces": true } });
+    assert_eq!(editor.ask_at("formatting", "a.npc", (0, 0), options), Ok(Json::Null));
+    let context = json!({ "context": { "diagnostics": [] } });
+    assert_eq!(editor.ask_at("codeAction", "a.npc", (0, 0), context), Ok(json!([])));
 }

@@ -38,6 +38,15 @@ fn a_file_with_a_syntax_error_is_refused() {
     assert_eq!(format(FILE, "const a = b && c").unwrap_err()[0].code, "foreign-operator");
 }
 
+#[test]
+fn a_merge_conflict_is_left_alone() {
+    let errors = format(FILE, "<<<<<<< HEAD\ninput  a\n=======\ninput b\n>>>>>>> theirs\n");
+    assert_eq!(
+        errors.unwrap_err().iter().map(|it| it.code).collect::<Vec<_>>(),
+        ["merge-conflict"]
+    );
+}
+
 /// Changes the space at a few places in a text, to any layout that still parses.
 fn relayout(text: &str, dice: &mut Xoshiro256PlusPlus) -> String {
     let spaces =

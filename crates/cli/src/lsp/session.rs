@@ -1,24 +1,28 @@
 //! The editor's folders, with its unsaved text laid over the disk.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use lsp_types::{InitializeParams, Url, WorkspaceFoldersChangeEvent};
 use temperament::disk;
 use temperament::snapshot::Snapshot;
-use temperament_compiler::editor::Analysis;
+use temperament_compiler::editor::Project;
 use temperament_compiler::{Files, normalize};
 
 use super::places;
 
 #[derive(Default)]
-pub struct Project {
+pub struct Session {
+    pub project: Project,
+    pub files: Overlay,
     folders: Vec<PathBuf>,
-    files: Overlay,
-    /// The `.npc` files in the folders. Searching may be slow, so a keystroke doesn't repeat it.
-    found: Option<Vec<PathBuf>>,
-    analysis: Option<Analysis>,
+    /// Whether the project knows the disk. Searching may be slow, so a keystroke doesn't repeat it.
+    knows_disk: bool,
+    /// The documents that have changed since the project was told.
+    edited: BTreeSet<PathBuf>,
+    last_edited: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -36,30 +40,23 @@ pub struct Document {
     path: PathBuf,
 }
 
-/// The project as it is now, analysed.
-pub struct View<'p> {
-    pub analysis: &'p Analysis,
-    pub files: &'p Overlay,
-}
-
-impl Project {
-    pub fn new(params: &InitializeParams) -> Project {
+impl Session {
+    pub fn new(params: &InitializeParams) -> Session {
         #[expect(deprecated, reason = "an editor without workspace folders sends only this")]
         let folders: Vec<&Url> = match &params.workspace_folders {
             Some(folders) if !folders.is_empty() => folders.iter().map(|it| &it.uri).collect(),
             _ => params.root_uri.iter().collect(),
         };
-        Project { folders: folders.into_iter().map(places::path).collect(), ..Project::default() }
+        Session { folders: folders.into_iter().map(places::path).collect(), ..Session::default() }
     }
 
     pub fn edit(&mut self, uri: Url, version: i32, text: String) {
         let path = places::path(&uri);
+        self.edited.insert(path.clone());
+        self.last_edited = Some(path.clone());
         let before =
             self.files.open.insert(self.files.key(&path), Document { uri, version, text, path });
-        self.analysis = None;
-        if before.is_none() {
-            self.forget_disk();
-        }
+        self.knows_disk &= before.is_some();
     }
 
     pub fn close(&mut self, uri: &Url) {
@@ -75,24 +72,34 @@ impl Project {
     }
 
     pub fn forget_disk(&mut self) {
-        self.found = None;
-        self.analysis = None;
+        self.knows_disk = false;
     }
 
-    pub fn view(&mut self) -> View<'_> {
-        let Project { folders, files, found, analysis } = self;
-        let analysis = analysis.get_or_insert_with(|| {
+    /// Not every editor reports changes on the disk, and none reports all.
+    pub fn look_at_disk(&mut self) {
+        self.knows_disk &= !self.files.disk.is_outdated();
+    }
+
+    /// Tells the project what has changed.
+    pub fn update(&mut self) {
+        let Session { project, files, folders, knows_disk, edited, last_edited } = self;
+        let edited = take(edited);
+        if std::mem::replace(knows_disk, true) {
+            edited.iter().for_each(|path| project.reread(files, path));
+        } else {
             files.disk = Snapshot::default();
-            let found = found.get_or_insert_with(|| files.search(folders));
-            let open = files.open.values().filter(|it| is_behavior(&it.path)).map(|it| &it.path);
+            let open = files.open.values().filter(|it| is_behavior(&it.path));
+            let mut paths = files.search(folders);
+            paths.extend(open.map(|it| it.path.clone()));
             // In the order that `check` takes them in, so that both choose the same roots.
-            let mut paths: Vec<_> =
-                open.chain(&*found).filter(|it| files.read(it).is_ok()).cloned().collect();
             paths.sort();
             paths.dedup();
-            Analysis::new(files, &paths)
-        });
-        View { analysis, files }
+            paths.retain(|path| files.read(path).is_ok());
+            project.refresh(files, paths);
+        }
+        if let Some(path) = last_edited.take() {
+            project.prioritize(files, &path);
+        }
     }
 }
 
@@ -125,7 +132,9 @@ impl Overlay {
 
 impl Files for Overlay {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        match self.document(path) {
+        // An editor that takes an older sheet for UTF-8 has lost letters that the disk still has.
+        let is_whole = |it: &&Document| is_behavior(&it.path) || !it.text.contains('\u{FFFD}');
+        match self.document(path).filter(is_whole) {
             Some(document) => Ok(document.text.clone().into_bytes()),
             None => self.disk.read(path),
         }
