@@ -10,7 +10,7 @@ use crate::workspace::{Loaded, Workspace};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use temperament_runtime::{Error, ErrorKind, Program};
+use temperament_runtime::{Error, ErrorKind, Limit, Program};
 
 /// Compiles one root file and all that it imports. For several roots, use a [`Workspace`].
 pub fn compile(root: &Path, files: &impl Files, options: Options) -> Compilation {
@@ -113,6 +113,9 @@ impl Compilation {
 
 /// What the runtime refuses. The compiler has checked everything but the limits by then.
 pub(crate) fn refusal(error: &Error, span: Span) -> Diagnostic {
+    if error.limit() == Some(Limit::Program) {
+        return Diagnostic { message: error.message().into(), ..crate::lower::too_large(span) };
+    }
     let help = match error.kind() {
         ErrorKind::Limit => "flatten what is nested here, or split it among several archetypes",
         _ => "the compiler should have explained this; please report it, with this file",

@@ -80,24 +80,20 @@ impl fmt::Debug for Span {
 }
 
 impl Diagnostic {
-    pub fn error(
-        code: impl Into<&'static str>,
-        span: Span,
-        message: impl Into<String>,
-    ) -> Diagnostic {
+    pub fn error(code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Error, ..Diagnostic::warning(code.into(), span, message) }
+    }
+
+    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic {
-            code: code.into(),
-            severity: Severity::Error,
+            code,
+            severity: Severity::Warning,
             message: message.into(),
             help: None,
             span,
             labels: Vec::new(),
             fix: Vec::new(),
         }
-    }
-
-    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, span, message) }
     }
 
     #[must_use]

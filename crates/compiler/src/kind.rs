@@ -1,6 +1,6 @@
 //! The kinds of thing that have names, and the sets within which names must differ.
 
-use crate::syntax::ast::{Broken, Declares, Name};
+use crate::syntax::ast::{Broken, Declares, Name, Part};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +90,31 @@ impl Kind {
             Kind::Archetype => Set::Archetype,
             _ => Set::Value,
         }
+    }
+}
+
+impl Part {
+    /// The names that a line of an archetype declares or extends.
+    pub(crate) fn declares(&self) -> Option<(Kind, &[Name])> {
+        let (kind, name) = match self {
+            Part::Tank(it) => return Some((Kind::Tank, &it.names)),
+            Part::Trait(it) => (Kind::Trait, &it.name),
+            Part::Memory(it) => (Kind::Memory, &it.name),
+            Part::Window(it) => (Kind::Window, &it.name),
+            Part::Let(it) => (Kind::Let, &it.name),
+            Part::Function(it) => (Kind::Function, &it.name),
+            Part::Curve(it) => (Kind::Curve, &it.name),
+            Part::Motive(it) => (Kind::Motive, &it.name),
+            Part::Group(it) => (Kind::Group, &it.name),
+            Part::Rain(_)
+            | Part::RainFrom(_)
+            | Part::Valve(_)
+            | Part::RatioParts(..)
+            | Part::Reroll(_)
+            | Part::Reaction(_)
+            | Part::Broken(_) => return None,
+        };
+        Some((kind, std::slice::from_ref(name)))
     }
 }
 

@@ -10,6 +10,8 @@ pub(crate) struct Speller {
 }
 
 const ALLOWANCE: usize = 8_000_000;
+/// What comparing two names costs, however short they are.
+const NEAR: usize = 16;
 const LONGEST_NAME: usize = 100;
 
 impl Default for Speller {
@@ -31,15 +33,18 @@ impl Speller {
         }
         let wanted = loosely(name);
         let tolerance = (length / 3).max(1);
+        let sound = by_ear(&wanted);
         let mut best = None;
         for candidate in known {
             let is_near = candidate.len().abs_diff(name.len()) <= tolerance * 3;
-            let cost = if is_near { 1 + name.len() * candidate.len() } else { 1 };
+            let cost = if is_near { NEAR + name.len() * candidate.len() } else { 1 };
             let left = self.allowance.get().checked_sub(cost);
             self.allowance.set(left.unwrap_or(0));
             left?;
             if is_near && candidate != name {
-                let distance = strsim::osa_distance(&wanted, &loosely(candidate));
+                let loose = loosely(candidate);
+                let distance = strsim::osa_distance(&wanted, &loose);
+                let distance = if by_ear(&loose) == sound { distance.min(1) } else { distance };
                 let is_better = best.is_none_or(|best| (distance, candidate) < best);
                 if distance <= tolerance && distance < length && is_better {
                     best = Some((distance, candidate));
@@ -48,6 +53,17 @@ impl Speller {
         }
         best.map(|(_, candidate)| candidate)
     }
+}
+
+/// The same for English words that are spelled as they sound, such as `nite` for `night`.
+fn by_ear(name: &str) -> String {
+    let word = |word: &str| {
+        let word = word.replace("igh", "i").replace("ph", "f").replace("ck", "k");
+        let mut letters: Vec<char> = word.strip_suffix('e').unwrap_or(&word).chars().collect();
+        letters.dedup_by(|a, b| a == b && a.is_alphabetic());
+        String::from_iter(letters)
+    };
+    name.split('_').map(word).collect::<Vec<_>>().join("_")
 }
 
 pub(crate) fn did_you_mean(text: &str) -> String {

@@ -22,6 +22,13 @@ impl<'a> Lowering<'a> {
             .iter()
             .map(|&id| (self.expression(context, id), context.ast[id].span))
             .collect();
+        if self.peek(name.as_str(), &ACTION_OR_GROUP).is_none() {
+            let ty =
+                |(node, _): &(Option<NodeId>, _)| node.map_or("…", |it| self.spell(self.ty(it)));
+            let types: Vec<_> = arguments.iter().map(ty).collect();
+            let declaration = format!("action {}", applied(name.as_str(), &types));
+            self.undeclared(name, &ACTION_OR_GROUP, &[], &declaration);
+        }
         let symbol = self.find(name, &ACTION_OR_GROUP)?;
         let index = symbol.index()?;
         if symbol.kind == Kind::Group {
@@ -104,7 +111,16 @@ impl<'a> Lowering<'a> {
         }
         let actions = self.ir.actions.iter().map(|action| action.name.as_str());
         let senses: Vec<_> = motive.targets.iter().map(|target| target.sense.as_str()).collect();
+        // A listed action stands for a motive, but has the action's own span.
+        let is_taken = |near| {
+            let declared = |set| self.lookup(set, near).map(|it| it.span);
+            declared(Set::Member).is_some_and(|span| Some(span) != declared(Set::Action))
+        };
         let help = match self.report.speller.nearest(name.as_str(), actions) {
+            // To rename the motive would only move the error, if anything relies on either name.
+            Some(near) if self.own.listed.contains(name.as_str()) || is_taken(near) => {
+                format!("if it does `{near}`, give the two one name, or add a `do` line")
+            }
             Some(near) => crate::suggest::did_you_mean(near),
             None => {
                 format!("declare `action {}`, or add a `do` line", applied(name.as_str(), &senses))

@@ -115,6 +115,7 @@ impl<'a> Lowering<'a> {
             || flat.groups().any(|group| group.is_broken);
         let mut implicit = Vec::new();
         for name in flat.groups().flat_map(FlatGroup::names) {
+            self.own.listed.insert(name.as_str());
             let is_taken = self.own.get(Set::Member, name.as_str()).is_some();
             if let Some(action) = self.peek(name.as_str(), &ACTION).filter(|_| !is_taken)
                 && action

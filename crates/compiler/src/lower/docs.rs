@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::kind::Set;
-use crate::syntax::ast::{Ast, Declaration, Field, Line, Name, Part};
+use crate::syntax::ast::{Ast, Declaration, Field, Line, Name};
 use rustc_hash::FxHashSet;
 use temperament_runtime::ir::Documented;
 
@@ -49,7 +49,12 @@ impl<'a> Lowering<'a> {
             Declaration::Archetype(it) => {
                 self.document_place(&it.name, line);
                 for part in &it.parts {
-                    placed_names(&part.kind).iter().for_each(|it| self.document_place(it, part));
+                    let named =
+                        part.kind.declares().filter(|(kind, _)| kind.set() != Set::Function);
+                    named
+                        .into_iter()
+                        .flat_map(|it| it.1)
+                        .for_each(|it| self.document_place(it, part));
                 }
             }
             Declaration::Import(_)
@@ -75,25 +80,4 @@ impl<'a> Lowering<'a> {
     fn document<T>(&mut self, what: Documented, line: &Line<T>) {
         self.ir.docs.extend(line.doc.clone().map(|doc| (what, doc)));
     }
-}
-
-/// The names by whose place the IR knows what a line declares.
-fn placed_names(part: &Part) -> &[Name] {
-    std::slice::from_ref(match part {
-        Part::Tank(it) => return &it.names,
-        Part::Trait(it) | Part::Memory(it) => &it.name,
-        Part::Window(it) => &it.name,
-        Part::Let(it) => &it.name,
-        Part::Motive(it) => &it.name,
-        Part::Group(it) => &it.name,
-        Part::Rain(_)
-        | Part::RainFrom(_)
-        | Part::Valve(_)
-        | Part::Function(_)
-        | Part::Curve(_)
-        | Part::RatioParts(..)
-        | Part::Reroll(_)
-        | Part::Reaction(_)
-        | Part::Broken(_) => return &[],
-    })
 }

@@ -6,7 +6,7 @@ use crate::kind::{Gaps, Kind, Set};
 use crate::resolution::Reference;
 use crate::suggest::did_you_mean;
 use crate::syntax::ast::Name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use temperament_runtime::ir::{NodeId, Type};
 
@@ -17,6 +17,8 @@ pub struct Names<'a> {
     pub gaps: Gaps<'a>,
     /// Whether a group, or a line of one, could not be read.
     pub has_lost_members: bool,
+    /// The names that its groups list.
+    pub listed: FxHashSet<&'a str>,
     /// The archetype's index and name.
     pub owner: Option<(u32, &'a Name)>,
     /// Those of a shared body, which `symbols` only amends.
@@ -79,6 +81,7 @@ pub const SET: Wanted = wanted(
     &[Kind::Input, Kind::World, Kind::Trait, Kind::Tank, Kind::Memory],
     "input {}",
 );
+pub const CONSTANT: Wanted = wanted(VALUE.noun, &[Kind::Const], "const {} = …");
 pub const VALUE: Wanted = wanted(
     "value",
     &[
@@ -100,6 +103,7 @@ impl<'a> Names<'a> {
             symbols: FxHashMap::default(),
             gaps: body.gaps.clone(),
             has_lost_members: body.has_lost_members,
+            listed: FxHashSet::default(),
             owner: body.owner,
             body: Some(body),
         }
@@ -209,10 +213,21 @@ impl<'a> Lowering<'a> {
     /// Reports that `name` is not what is wanted. `also` are names that would do, beside those in
     /// the tables.
     pub(super) fn unknown(&mut self, name: &'a Name, wanted: &Wanted, also: &[&str]) {
+        self.undeclared(name, wanted, also, &wanted.declare.replace("{}", name.as_str()));
+    }
+
+    /// The same, where the use shows more of what the declaration must be.
+    pub(super) fn undeclared(
+        &mut self,
+        name: &'a Name,
+        wanted: &Wanted,
+        also: &[&str],
+        declaration: &str,
+    ) {
         if self.report.has(name.span) || self.is_excused(name.as_str(), wanted) {
             return;
         }
-        let Wanted { noun, kinds, declare } = *wanted;
+        let Wanted { noun, kinds, .. } = *wanted;
         let symbols = self
             .own
             .body
@@ -230,7 +245,7 @@ impl<'a> Lowering<'a> {
 
         let same_set = kinds.iter().find_map(|kind| self.lookup(kind.set(), name.as_str()));
         let any_set = || Set::ALL.iter().find_map(|&set| self.lookup(set, name.as_str()));
-        let declare = || format!("declare it with `{}`", declare.replace("{}", name.as_str()));
+        let declare = || format!("declare it with `{declaration}`");
         let error = match same_set.or_else(any_set) {
             Some(other) => {
                 let article = if noun.starts_with(['a', 'e', 'i']) { "an" } else { "a" };
@@ -252,7 +267,14 @@ impl<'a> Lowering<'a> {
                 };
                 let (message, help) = match self.own.owner {
                     Some((_, owner)) if kinds.iter().any(is_own) => {
-                        (format!("`{owner}` has no {noun} named `{name}`"), declare())
+                        let help = match self.vocabulary.declarers(self.loaded).get(name.as_str()) {
+                            Some(other) if noun == VALUE.noun => format!(
+                                "`{other}` has one, but an archetype reads only its own and its \
+                                 ancestors': declare it in `{owner}` too"
+                            ),
+                            _ => declare(),
+                        };
+                        (format!("`{owner}` has no {noun} named `{name}`"), help)
                     }
                     None if self.testing.is_some() && kinds.iter().any(is_own) => {
                         self.lacks_spawn |= near.is_none();
@@ -283,7 +305,9 @@ impl<'a> Lowering<'a> {
 fn how_to_use(name: &Name, found: Kind, wanted: &Wanted) -> Option<String> {
     let is_value = wanted.noun == VALUE.noun;
     Some(match found {
-        Kind::Event if is_value => format!("for the time since it happened, write `since({name})`"),
+        Kind::Event if is_value => format!(
+            "for the time since it happened, write `since({name})`, as in `since({name}) < 5s`"
+        ),
         Kind::Motive if is_value => format!("to ask whether it is current, write `doing({name})`"),
         Kind::Sense if is_value => format!("go through its items, as in `count(x in {name})`"),
         Kind::Enum if is_value => format!("name one of its variants, as in `{name}.…`"),

@@ -6,6 +6,7 @@ use super::names::{Meaning, Names, Symbol};
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::kind::{Kind, Set};
 use crate::syntax::ast::{self, Ast, Declaration, Field, Name, Variable};
+use crate::workspace::Loaded;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use temperament_runtime::ir::{self, Range, Type};
@@ -23,6 +24,8 @@ pub struct Vocabulary<'a> {
     pub parameters: Vec<Vec<&'a str>>,
     /// Made when the first rain table needs it.
     pub events: Option<std::rc::Rc<super::rain::Loose<'a>>>,
+    /// For each value that an archetype declares, the first that does. Made for the first error.
+    declarers: Option<FxHashMap<&'a str, &'a Name>>,
     /// Where each file has declared a name that other files may repeat.
     repeats: FxHashMap<(FileId, Set, &'a str), Span>,
 }
@@ -34,7 +37,20 @@ enum Waiting<'a> {
     Action(&'a ast::Action),
 }
 
-impl Vocabulary<'_> {
+impl<'a> Vocabulary<'a> {
+    pub fn declarers(&mut self, loaded: &'a Loaded) -> &FxHashMap<&'a str, &'a Name> {
+        self.declarers.get_or_insert_with(|| {
+            let mut all = FxHashMap::default();
+            for line in loaded.asts().into_iter().flat_map(|ast| &ast.declarations).rev() {
+                let Declaration::Archetype(archetype) = &line.kind else { continue };
+                let parts = archetype.parts.iter().filter_map(|part| part.kind.declares());
+                let values = parts.filter(|(kind, _)| kind.set() == Set::Value);
+                all.extend(values.flat_map(|it| it.1).map(|it| (it.as_str(), &archetype.name)));
+            }
+            all
+        })
+    }
+
     pub fn variant(&self, of: u32, name: &str) -> Option<(u32, Span)> {
         let owners = self.variants.get(name)?;
         let found = owners.binary_search_by_key(&of, |(owner, ..)| *owner).ok()?;

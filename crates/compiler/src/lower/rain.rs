@@ -8,6 +8,7 @@ use crate::kind::Kind;
 use crate::sheet;
 use crate::suggest::{did_you_mean, listed, loosely};
 use crate::syntax::ast::{Line, Name, Part, Table, Text};
+use crate::syntax::lex::is_name;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use temperament_runtime::ir::{self, Constant, Op, Placed, Type};
@@ -208,7 +209,16 @@ impl<'a> Lowering<'a> {
                     .into()
             }
             Some(near) => did_you_mean(near),
-            None => format!("declare it with `{}`", wanted.declare.replace("{}", &loose)),
+            None if !is_name(&loose) => {
+                format!("write the {noun}'s name here, with only letters, digits and spaces")
+            }
+            None => match self.lookup(set, &loose) {
+                Some(other) => format!(
+                    "`{loose}` is {}; write the {noun}'s name here",
+                    other.kind.with_article()
+                ),
+                None => format!("declare it with `{}`", wanted.declare.replace("{}", &loose)),
+            },
         };
         let message = match self.own.owner {
             Some((_, owner)) if wanted.kinds[0] == Kind::Tank => {

@@ -3,9 +3,9 @@
 use super::Lowering;
 use super::names::TYPE;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::kind::Kind;
+use crate::kind::{Kind, Set};
 use crate::syntax::ast::{self, TypeKind};
-use temperament_runtime::ir::{NodeId, Type};
+use temperament_runtime::ir::{self, NodeId, Type};
 
 const BUILT_IN: [(&str, Type); 3] =
     [("number", Type::Number), ("bool", Type::Bool), ("point", Type::Point)];
@@ -74,13 +74,25 @@ impl<'a> Lowering<'a> {
         ty: Type,
         what: impl Fn() -> String,
     ) -> Option<NodeId> {
+        self.expect_in(node, span, ty, "", what)
+    }
+
+    /// The same, where help must give its numbers a `unit`.
+    pub(super) fn expect_in(
+        &mut self,
+        node: Option<NodeId>,
+        span: Span,
+        ty: Type,
+        unit: &str,
+        what: impl Fn() -> String,
+    ) -> Option<NodeId> {
         let found = self.ty(node?);
         if found == ty {
             return node;
         }
         let message =
             format!("{} needs {}, but this is {}", what(), self.describe(ty), self.describe(found));
-        let help = self.conversion(&self.excerpt(span), found, ty);
+        let help = self.conversion(span, found, ty, unit);
         self.report.fail(Diagnostic::error(Code::TypeMismatch, span, message).with_help(help))
     }
 
@@ -108,7 +120,36 @@ impl<'a> Lowering<'a> {
         if span.range().len() > 60 { "…".into() } else { self.sources.one_line(span) }
     }
 
-    fn conversion(&self, text: &str, found: Type, wanted: Type) -> String {
+    /// With its enum's name, if the variant's own would not do.
+    fn first_variant(&self, of: u32) -> String {
+        let ir::Enum { name, variants } = &self.ir.enums[of as usize];
+        let first = variants.first().map_or("…", String::as_str);
+        let is_shared = self.vocabulary.variants.get(first).is_some_and(|owners| owners.len() > 1);
+        let is_hidden =
+            [&self.own, &self.program].iter().any(|it| it.get(Set::Value, first).is_some());
+        if is_shared || is_hidden { format!("{name}.{first}") } else { first.into() }
+    }
+
+    /// What to write at `span` instead.
+    fn conversion(&self, span: Span, found: Type, wanted: Type, unit: &str) -> String {
+        let text = &self.excerpt(span);
+        let source = &self.sources[span.file].text;
+        let before = source[..span.range().start].trim_end_matches([' ', '\t']);
+        let after = source[span.range().end..].trim_start_matches([' ', '\t']);
+        // What takes an operand's place must not fall apart among its neighbours.
+        let is_operand = before.ends_with("==")
+            || before.ends_with("!=")
+            || (after.starts_with(['+', '-', '*', '/', '^', '<', '>', '=', '!'])
+                && !after.starts_with("//"))
+            || after.starts_with("per ")
+            || before.ends_with(['+', '-', '*', '/', '^', '<', '>']);
+        let whole =
+            |text: String| if is_operand { format!("`({text})`") } else { format!("`{text}`") };
+        let is_single = !text.contains(' ') || (text.starts_with('(') && text.ends_with(')'));
+        let single = &if is_single { text.clone() } else { format!("({text})") };
+        let side = if text.starts_with("if ") { single } else { text };
+        let is_literal =
+            |digits: &str| digits.replace('_', "").parse::<f64>().is_ok_and(f64::is_finite);
         let first_variant =
             |of: u32| self.ir.enums[of as usize].variants.first().map_or("…", String::as_str);
         match (found, wanted) {
@@ -123,19 +164,39 @@ impl<'a> Lowering<'a> {
                     fitting.min_by_key(|(_, it)| it.span).map_or("…", |((_, name), _)| name);
                 format!("read one of its fields, as in `{text}.{field}`")
             }
-            (Type::Number, Type::Bool) if text == "0" || text == "1" => {
-                "write `true` or `false`".into()
+            (Type::Number, Type::Bool) if is_literal(text) => "write `true` or `false`".into(),
+            (Type::Number, Type::Bool) if text.strip_suffix('%').is_some_and(is_literal) => {
+                format!(
+                    "write `true` or `false`; for odds, use `chance({text})` in a motive, \
+                 or roll `trait luck = 0..1` and ask whether `luck < {text}`"
+                )
             }
-            (Type::Number, Type::Bool) => format!("compare it, as in `{text} > 0`"),
+            (Type::Number, Type::Bool) => {
+                format!("compare it, as in {}", whole(format!("{side} > 0")))
+            }
             (Type::Enum(of), Type::Bool) => {
-                format!("compare it, as in `{text} == {}`", first_variant(of))
+                format!(
+                    "compare it, as in {}",
+                    whole(format!("{side} == {}", self.first_variant(of)))
+                )
             }
             (Type::Enum(of), Type::Number) => {
-                format!("write `if {text} == {} then 1 else 0`", first_variant(of))
+                format!(
+                    "write {}",
+                    whole(format!(
+                        "if {side} == {} then 1{unit} else 0{unit}",
+                        self.first_variant(of)
+                    ))
+                )
             }
-            (Type::Bool, Type::Number) => format!("write `if {text} then 1 else 0`"),
-            (Type::Point, Type::Number | Type::Bool) => {
-                format!("measure it, as in `distance({text}, …)` or `{text}.x`")
+            (Type::Bool, Type::Number) => {
+                format!("write {}", whole(format!("if {text} then 1{unit} else 0{unit}")))
+            }
+            (Type::Point, Type::Number) => {
+                format!("measure it, as in `distance({text}, …)` or `{single}.x`")
+            }
+            (Type::Point, Type::Bool) => {
+                format!("measure it and compare that, as in {}", whole(format!("{single}.x > 0")))
             }
             (_, Type::Enum(of)) => {
                 format!("write a variant, as in `{}.{}`", self.spell(wanted), first_variant(of))

@@ -35,7 +35,12 @@ impl<'a> Lowering<'a> {
         measure: Measure,
         word: &str,
     ) -> Option<Placed> {
-        let placed = self.placed(context, id, Type::Number, &format!("`{word}`"))?;
+        let span = context.ast[id].span;
+        let unit = if measure == Measure::Rate { " per s" } else { "s" };
+        let known = self.ir.nodes.len();
+        let node = self.expression(context, id);
+        let node = self.expect_in(node, span, Type::Number, unit, || format!("`{word}`"))?;
+        let placed = Placed(self.note_setting(context, id, node, known, None), self.place(span));
         let mut pending = vec![id];
         while let Some(part) = pending.pop() {
             match &context.ast[part].kind {

@@ -1,9 +1,9 @@
 //! A name in an expression, and what may follow its dot.
 
-use super::Lowering;
 use super::context::{ExprContext, Local};
 use super::expression::Loop;
-use super::names::{Meaning, Symbol, VALUE};
+use super::names::{CONSTANT, Meaning, Symbol, VALUE, Wanted};
+use super::{Lowering, Reads};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
 use crate::suggest::{did_you_mean, listed};
@@ -127,6 +127,11 @@ impl<'a> Lowering<'a> {
             return self
                 .report
                 .add(Diagnostic::error(Code::OutOfScope, name.span, message).with_help(help));
+        }
+        if let Some((most, _)) = context.fixed.filter(|_| !is_declared) {
+            let kinds: &[Kind] =
+                if most == Reads::Nothing { &[Kind::Const] } else { &[Kind::Const, Kind::Trait] };
+            return self.unknown(name, &Wanted { kinds, ..CONSTANT }, &["true", "false"]);
         }
         let mut also = vec!["time", "day", "true", "false"];
         also.extend(loops.iter().map(|it| it.name.as_str()));

@@ -3,7 +3,6 @@
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 
 /// For a sheet, where a title may well be decorated with one such run: it takes two.
-#[allow(dead_code)]
 pub(crate) fn merge_conflict(file: FileId, text: &str) -> Option<Diagnostic> {
     let mut markers = markers(file, text);
     let (first, mark) = markers.next()?;

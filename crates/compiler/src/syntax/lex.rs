@@ -27,6 +27,12 @@ pub(crate) fn lex(text: &str) -> Lexed {
     lexer.out
 }
 
+/// Whether a declaration could give this name.
+pub(crate) fn is_name(text: &str) -> bool {
+    let Lexed { tokens, invisible, .. } = lex(text);
+    invisible.is_empty() && tokens[0].kind == Kind::Word && tokens[0].range() == (0..text.len())
+}
+
 pub(crate) fn is_space(c: char) -> bool {
     c == ' ' || c == '\t' || (!c.is_ascii() && pest::unicode::SPACE_SEPARATOR(c))
 }

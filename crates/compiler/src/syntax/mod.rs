@@ -15,7 +15,6 @@ mod repair;
 mod report;
 pub(crate) mod token;
 
-#[allow(unused_imports)]
 pub(crate) use conflict::merge_conflict;
 pub use encoding::{Decoded, Encoding, decode};
 pub use report::MAX_ERRORS;

@@ -245,7 +245,9 @@ impl Workspace<'_> {
         let completed = neighbors.iter().copied().find(|it| it.strip_suffix(".npc") == Some(name));
         match completed.or_else(|| self.speller.nearest(name, neighbors.iter().copied())) {
             Some(name) => crate::suggest::did_you_mean(&format!("\"{folder}{name}\"")),
-            None => "a path starts from the folder of the file that it is written in".into(),
+            None => "a path starts from the folder of the file that it is written in, \
+                     and its upper and lower case must match"
+                .into(),
         }
     }
 }

@@ -10,5 +10,6 @@ mod mutants;
 mod programs;
 mod rules;
 mod sheets;
+mod suggestions;
 mod syntax;
 mod variations;

@@ -398,3 +398,12 @@ fn a_path_in_another_case_is_noted_where_it_opens_and_explained_where_it_does_no
     let errors = compile(Path::new("main.npc"), &disk, Options::default()).diagnostics;
     assert_eq!(errors[0].help.as_deref(), Some("did you mean `\"wolf.npc\"`?"));
 }
+
+#[test]
+fn a_cell_may_have_a_plus_sign() {
+    let text = "event fed\narchetype A {\n  tank joy\n  rain {\n    | event |  joy |\n    | fed   | +20% |\n  }\n}\n";
+    let (mut world, agent) = spawn(&build(text), "A");
+    world.emit(agent, world.event("fed").unwrap()).unwrap();
+    assert_eq!(world.get(agent, world.var("joy").unwrap()).unwrap().number(), Some(20.0));
+    assert_eq!(temperament_compiler::format::format(Default::default(), text).unwrap(), text);
+}

@@ -10,8 +10,8 @@ use crate::lower::motive::blank;
 use crate::lower::names::TANK;
 use crate::lower::window;
 use crate::syntax::ast::{
-    Binding, ExprId, GroupLine, GroupRule, Initial, Line, Mode, MotiveLine, Name, Part,
-    TankSetting, TypeKind,
+    Binding, ExprId, GroupLine, GroupRule, Initial, Line, Mode, MotiveLine, Part, TankSetting,
+    TypeKind,
 };
 use rustc_hash::FxHashSet;
 use temperament_runtime::ir::{self, Placed, Type};
@@ -84,20 +84,6 @@ fn group_number(line: &GroupLine) -> Option<(&'static str, ExprId)> {
     }
 }
 
-/// The names that a line declares or extends, and what they must be if they are inherited.
-fn declared(part: &Part) -> (&[Name], Kind) {
-    let one = std::slice::from_ref;
-    match part {
-        Part::Trait(it) => (one(&it.name), Kind::Trait),
-        Part::Let(it) => (one(&it.name), Kind::Let),
-        Part::Window(it) => (one(&it.name), Kind::Window),
-        Part::Motive(it) => (one(&it.name), Kind::Motive),
-        Part::Group(it) => (one(&it.name), Kind::Group),
-        Part::Tank(it) => (&it.names, Kind::Tank),
-        _ => (&[], Kind::Tank),
-    }
-}
-
 impl<'a> Lowering<'a> {
     /// Gives up, leaving no error behind, on whatever needs the whole archetype to judge.
     pub(super) fn numeric_lines(
@@ -158,7 +144,8 @@ impl<'a> Lowering<'a> {
             _ => Some(span),
         };
         let mut all = FxHashSet::default();
-        for (names, kind) in relative.archetype.parts.iter().map(|line| declared(&line.kind)) {
+        for (kind, names) in relative.archetype.parts.iter().filter_map(|line| line.kind.declares())
+        {
             for name in names {
                 let known = self.own.get(kind.set(), name.as_str());
                 let first = known.and_then(|it| inherited(it.span));

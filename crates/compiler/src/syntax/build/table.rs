@@ -84,7 +84,15 @@ impl<'a> Builder<'a> {
 
     fn cell(&mut self, pair: Pair<'a>) -> Built<Option<ExprId>> {
         let mut pairs = inner(pair);
+        let plus = take(&mut pairs, Rule::plus).map(|plus| self.span(&plus));
+        let known = self.ast.exprs.len();
         let value = self.optional_value(&mut pairs)?;
+        // The sign of `+20%` is part of the number, as it is in a sheet.
+        for expr in &mut self.ast.exprs[known..] {
+            if let Some(plus) = plus.filter(|plus| plus.end == expr.span.start) {
+                expr.span.start = plus.start;
+            }
+        }
         self.done(pairs).map(|()| value)
     }
 }

@@ -74,6 +74,7 @@ impl Repairer<'_, '_> {
                 Kind::Label if text.contains(['{', '}', '(', ')', '"', '/', ',']) => {
                     self.edits.push((self.tokens[index].range(), "_".into()));
                 }
+                Kind::Minus if self.is_dash_cell(index) => self.dash_cell(index),
                 Kind::Comma if text == ";" => self.semicolon(index),
                 Kind::OpenBrace if starts_line(self.tokens, index) => self.lone_brace(index),
                 _ => match kind.spelling() {
@@ -82,6 +83,22 @@ impl Repairer<'_, '_> {
                 },
             }
         }
+    }
+
+    fn is_dash_cell(&self, first: usize) -> bool {
+        self.kind_before(first) == Kind::Bar && self.kind(self.run_end(first) + 1) == Kind::Bar
+    }
+
+    /// A dash for "nothing", as printed tables have it.
+    fn dash_cell(&mut self, first: usize) {
+        let last = self.run_end(first);
+        let span = self.span_of(first).to(self.span_of(last));
+        let blank = " ".repeat(self.text[span.range()].chars().count());
+        let error =
+            Diagnostic::error(Code::IncompleteLine, span, "this cell has a dash, but no number")
+                .with_help("leave the cell empty to say nothing, or add the number");
+        self.tokens[first..=last].iter_mut().for_each(|token| token.kind = Kind::Hidden);
+        self.fix(error.with_fix(span, blank));
     }
 
     fn misspelling(&mut self, index: usize, meant: &'static str) {
