@@ -115,9 +115,8 @@ impl Contender for Ours<'_> {
                 decisions.iter().for_each(|decision| note(decision.agent(), decision.action()));
             }
             Way::DecideTenth => {
-                for agent in &tenths[frame % 10] {
-                    note(*agent, world.decide(*agent)?.action());
-                }
+                world.decide_some(&tenths[frame % 10], Entry::DEFAULT, decisions)?;
+                decisions.iter().for_each(|decision| note(decision.agent(), decision.action()));
             }
             Way::Threads => {
                 world.par_frame(FRAME, |part| {
