@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use temperament::disk;
+use temperament::output::Output;
 use temperament::snapshot::Snapshot;
-use temperament::{disk, write_atomically};
 use temperament_compiler::Options;
 use temperament_runtime::text;
 
@@ -32,7 +33,8 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         findings::print_errors(out, &compilation.diagnostics, &compilation.sources);
         return Ok(Status::Faulty);
     };
-    write_atomically(&args.output, program.to_ron())
+    Output::BuiltIr
+        .write(&args.output, program.to_ron())
         .map_err(|cause| Error::file("write", &args.output, cause))?;
     let archetypes = text::count(program.archetypes().count(), "archetype");
     out.line(PLAIN, format_args!("Wrote {archetypes} to {}.", args.output.display()));

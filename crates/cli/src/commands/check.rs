@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use temperament::snapshot::Snapshot;
-use temperament::{Severity, write_atomically};
+use temperament::{Severity, disk};
 use temperament_compiler::diagnostic::apply_fixes;
 use temperament_compiler::{Findings, SourceKind, Workspace};
 use temperament_runtime::text;
@@ -45,10 +45,8 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     args.watching.each_time(out, read, |mut checked, out| {
         let mut fixes = 0;
         for _ in 0..if args.fix { FIX_ROUNDS } else { 0 } {
-            match fix(&checked)? {
-                0 => break,
-                made => fixes += made,
-            }
+            let Some(made) = fix(&checked)? else { break };
+            fixes += made;
             checked = read(&Snapshot::default())?;
         }
 
@@ -72,11 +70,12 @@ fn check(args: &Args, files: &Snapshot) -> Result<Checked, Error> {
     Ok(Checked { findings: Workspace::new(files).check(&paths), paths })
 }
 
-/// Fixes only the files that were asked for, not others that they import.
-fn fix(checked: &Checked) -> Result<usize, Error> {
+/// Fixes only the files that were asked for, not others that they import. `None` if
+/// there is nothing to fix.
+fn fix(checked: &Checked) -> Result<Option<usize>, Error> {
     let Findings { sources, diagnostics, .. } = &checked.findings;
     let given: BTreeSet<_> = checked.paths.iter().flat_map(|path| path.canonicalize()).collect();
-    let mut fixes = 0;
+    let mut fixes = None;
     for findings in diagnostics.chunk_by(|a, b| a.span.file == b.span.file) {
         let source = &sources[findings[0].span.file];
         let (text, count) = apply_fixes(source.id, &source.text, findings);
@@ -84,13 +83,28 @@ fn fix(checked: &Checked) -> Result<usize, Error> {
         if text == source.text || !is_given || source.kind != SourceKind::Behavior {
             continue;
         }
-        // Under `--watch`, the designer may have saved again since this text was read.
-        let unchanged = |bytes| bytes == source.encoding.encode(&source.text);
-        if temperament::disk::read_source(&source.path).is_ok_and(unchanged) {
-            write_atomically(&source.path, source.encoding.encode(&text))
-                .map_err(|cause| Error::file("write", &source.path, cause))?;
-            fixes += count;
-        }
+        // A newer save stays, and the next round reads it.
+        let [read, fixed] = [&source.text, &text].map(|text| source.encoding.encode(text));
+        let is_written = disk::rewrite(&source.path, &read, &fixed)
+            .map_err(|cause| Error::file("write", &source.path, cause))?;
+        *fixes.get_or_insert(0) += if is_written { count } else { 0 };
     }
     Ok(fixes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_save_between_the_read_and_the_fix_wins() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = vec![folder.path().join("a.npc")];
+        std::fs::write(&paths[0], "const old = true && true\n").unwrap();
+        let findings = Workspace::new(&Snapshot::default()).check(&paths);
+        std::fs::write(&paths[0], "const new = 1\n").unwrap();
+        let checked = Checked { paths, findings };
+        assert_eq!(fix(&checked), Ok(Some(0)));
+        assert_eq!(std::fs::read_to_string(&checked.paths[0]).unwrap(), "const new = 1\n");
+    }
 }

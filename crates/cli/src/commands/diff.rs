@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use temperament::Changes;
 use temperament_tools::diff::{self, Comparison};
 use temperament_tools::script::Runner;
 use temperament_tools::words::code;
@@ -13,9 +14,6 @@ use crate::output::{Out, PLAIN, WARN};
 use crate::progress::with_progress;
 use crate::project::RecordingFile;
 use crate::{Done, Error, Status, print};
-
-/// The most edits that are listed.
-const MOST_EDITS: usize = 30;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,15 +50,14 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     else {
         return Ok(Status::Faulty);
     };
-    let programs = [&old.program, &new.program];
-    let comparisons =
-        with_progress(|monitor| compare(args, &old, &new, args.limits.runner(monitor)))?;
+    let changes = old.program.changes_to(&new.program);
+    let comparisons = with_progress(|monitor| {
+        compare(args, [&old, &new], &changes, args.limits.runner(monitor))
+    })?;
     let is_changed = comparisons.iter().any(|comparison| comparison.changed > 0);
 
     let names = [&old, &new].map(|side| code(side.path.display()));
-    let mut edits = diff::listed(&diff::changes(programs[0], programs[1]));
-    let more = edits.split_off(edits.len().min(MOST_EDITS)).len();
-    edits.extend((more > 0).then(|| format!("and {more} more")));
+    let edits = diff::listed(&changes);
     let closing = match (is_changed, edits.is_empty()) {
         (true, _) => None,
         (false, true) => Some(Block::Paragraph(PLAIN, "The programs mean the same.".into())),
@@ -81,8 +78,8 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
 
 fn compare(
     args: &Args,
-    old: &Behaviour,
-    new: &Behaviour,
+    [old, new]: [&Behaviour; 2],
+    changes: &Changes,
     runner: Runner<'_>,
 ) -> Result<Vec<Comparison>, Error> {
     let programs = [&old.program, &new.program];
@@ -96,7 +93,13 @@ fn compare(
     }
     if args.situations > 0 || comparisons.is_empty() {
         let Args { situations, seed, .. } = *args;
-        comparisons.push(diff::over_drawn_situations(programs, situations, seed, runner.monitor)?);
+        comparisons.push(diff::over_drawn_situations(
+            programs,
+            changes,
+            situations,
+            seed,
+            runner.monitor,
+        )?);
     }
     Ok(comparisons)
 }

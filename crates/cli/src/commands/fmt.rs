@@ -1,9 +1,9 @@
 //! `temperament fmt`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use temperament::snapshot::Snapshot;
-use temperament::{Diagnostic, write_atomically};
+use temperament::{Diagnostic, disk};
 use temperament_compiler::format::format;
 use temperament_compiler::syntax::decode;
 use temperament_compiler::{FileId, Files, Source};
@@ -26,42 +26,25 @@ pub struct Args {
     check: bool,
 }
 
+enum Formatted {
+    Same,
+    Changed,
+    Broken(Vec<Diagnostic>),
+}
+
 pub fn run(args: &Args, out: &mut Out) -> Done {
     let files = Snapshot::default();
     let paths = project::find(&args.paths, &files)?;
-    let (mut changed, mut errors, mut unwritten) = (0, Vec::new(), None);
+    let mut changed = 0;
+    let mut errors = Vec::new();
+    let mut undone = None;
     for path in &paths {
-        let bytes = files.read(path).map_err(|cause| Error::file("read", path, cause))?;
-        let decoded = decode(FILE, &bytes);
-        let formatted = match decoded.error {
-            Some(error) => Err(vec![error]),
-            None => format(FILE, &decoded.text),
-        };
-        match formatted {
-            Ok(text) if text == decoded.text => {}
-            Ok(text) if args.check => {
-                changed += 1;
-                let same = text.lines().zip(decoded.text.lines()).take_while(|(a, b)| a == b);
-                out.line(
-                    PLAIN,
-                    format_args!("{}:{}: not formatted", path.display(), same.count() + 1),
-                );
-            }
-            Ok(text) => match write_atomically(path, decoded.encoding.encode(&text)) {
-                Ok(()) => {
-                    changed += 1;
-                    out.line(PLAIN, format_args!("{}: formatted", path.display()));
-                }
-                // One locked file shouldn't keep the others from being formatted.
-                Err(cause) => {
-                    let earlier = unwritten.replace(Error::file("write", path, cause));
-                    earlier.iter().for_each(report);
-                }
-            },
-            Err(found) => {
-                let source = Source::behavior(FILE, path.clone(), &bytes);
-                errors.extend(found.iter().map(|it| Diagnostic::within(it, &source)));
-            }
+        match format_file(path, &files, args.check, out) {
+            Ok(Formatted::Same) => {}
+            Ok(Formatted::Changed) => changed += 1,
+            Ok(Formatted::Broken(found)) => errors.extend(found),
+            // One locked file shouldn't keep the others from being formatted.
+            Err(error) => undone.replace(error).iter().for_each(report),
         }
     }
 
@@ -73,5 +56,43 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         findings::print_count(out, &errors).raw(".");
     }
     out.end_line();
-    unwritten.map_or(Ok(Status::faulty_if(!errors.is_empty() || args.check && changed > 0)), Err)
+    undone.map_or(Ok(Status::faulty_if(!errors.is_empty() || args.check && changed > 0)), Err)
+}
+
+fn format_file(
+    path: &Path,
+    files: &Snapshot,
+    only_check: bool,
+    out: &mut Out,
+) -> Result<Formatted, Error> {
+    let bytes = files.read(path).map_err(|cause| Error::file("read", path, cause))?;
+    let decoded = decode(FILE, &bytes);
+    let formatted = match decoded.error {
+        Some(error) => Err(vec![error]),
+        None => format(FILE, &decoded.text),
+    };
+    match formatted {
+        Ok(text) if text == decoded.text => return Ok(Formatted::Same),
+        Ok(text) if only_check => {
+            let same = text.lines().zip(decoded.text.lines()).take_while(|(a, b)| a == b);
+            out.line(PLAIN, format_args!("{}:{}: not formatted", path.display(), same.count() + 1));
+        }
+        Ok(text) => {
+            let written = disk::rewrite(path, &bytes, &decoded.encoding.encode(&text));
+            if !written.map_err(|cause| Error::file("write", path, cause))? {
+                return Err(Error::file(
+                    "format",
+                    path,
+                    "it was saved again meanwhile, and that stays",
+                ));
+            }
+            out.line(PLAIN, format_args!("{}: formatted", path.display()));
+        }
+        Err(found) => {
+            let source = Source::behavior(FILE, path.to_owned(), &bytes);
+            let found = found.iter().map(|it| Diagnostic::within(it, &source));
+            return Ok(Formatted::Broken(found.collect()));
+        }
+    }
+    Ok(Formatted::Changed)
 }

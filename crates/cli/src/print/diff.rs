@@ -21,9 +21,13 @@ pub fn blocks(comparisons: &[Comparison], names: &[String; 2]) -> Vec<Block> {
 }
 
 fn summary(comparison: &Comparison) -> Vec<Block> {
-    let Comparison { over, decisions, changed, notes, .. } = comparison;
+    let Comparison { over, decisions, changed, notes, untouched, .. } = comparison;
     let all = text::count(*decisions as usize, "decision");
     let mut blocks = vec![match (changed, decisions) {
+        (_, 0) if *untouched > 0 => Block::Paragraph(
+            PLAIN,
+            "No situation was drawn: the edit reaches no archetype that decides.".into(),
+        ),
         (_, 0) => Block::Paragraph(PLAIN, format!("Over {over}: there is no decision to compare.")),
         (0, _) => Block::Paragraph(GOOD, format!("Over {over}: 0 of {all} changed.")),
         _ => Block::Paragraph(
@@ -31,6 +35,10 @@ fn summary(comparison: &Comparison) -> Vec<Block> {
             format!("Over {over}: {changed} of {all} changed ({}).", share(*changed, *decisions)),
         ),
     }];
+    if *decisions > 0 && *untouched > 0 {
+        let others = text::count(*untouched, "other archetype");
+        blocks.push(Block::Paragraph(PLAIN, format!("The edit doesn't reach {others}.")));
+    }
     if *changed > 0 {
         blocks.extend([shares(comparison), turns(comparison)]);
     }

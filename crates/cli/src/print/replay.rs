@@ -39,7 +39,7 @@ pub fn print_verdict(out: &mut Out, recording: &Path, audit: &Audit, file: &Beha
     match audit.other_program() {
         Some(recorded) => {
             out.text(WARN, provenance).line(WARN, " Since then:");
-            let changes = diff::listed(&diff::changes(recorded, &file.program));
+            let changes = diff::listed(&recorded.changes_to(&file.program));
             document::print(out, &[Block::List(changes)]);
         }
         None => _ = out.line(PLAIN, provenance),

@@ -32,7 +32,11 @@ fn diff(old: &str, new: &str, flags: &str) -> Ran {
 #[test]
 fn comments_layout_and_tests_change_nothing() {
     let laid_out = WOLF.replace("{ when fear > 50 }", "{\n    // Scared.\n    when fear>50\n  }");
-    diff(WOLF, &laid_out, "").exits(0).says(&["1 test: 0 of 1 ", "0 of 2000", "mean the same"]);
+    diff(WOLF, &laid_out, "").exits(0).says(&[
+        "1 test: 0 of 1 ",
+        "No situation was drawn",
+        "mean the same",
+    ]);
     let retested = WOLF.replace("emit bitten", "emit bitten 5");
     diff(WOLF, &retested, "--situations 0").exits(0).says(&["2 tests: 0 of 2 "]);
 }
@@ -121,4 +125,37 @@ fn it_takes_built_ir_and_reports_errors() {
     folder.run("diff wolf.ron wolf.npc").exits(0).says(&["mean the same"]);
     folder.run("diff wolf.npc bad.npc").exits(1).says(&["bad.npc"]);
     folder.run("diff wolf.npc none.npc").refuses("doesn't exist");
+}
+
+#[test]
+fn only_the_archetypes_that_an_edit_reaches_are_played() {
+    let others: String = (0..200)
+        .map(|n| format!("archetype Other{n} {{ motive hum {{ when noise > {n} }}, decide first {{ hum, roam }} }}\n"))
+        .collect();
+    let old = format!("{SCOUT}{others}");
+    // A situation has eight decisions for each entry.
+    diff(&old, &old.replace("noise > 77 ", "noise > 7 "), "").exits(1).says(&[
+        "Over 250 drawn situations",
+        " of 2000 decisions",
+        "doesn't reach 200 other archetypes",
+        "`Other77`",
+    ]);
+    let louder = old.replace("noise: 0..100", "noise: 0..100 = 40");
+    diff(&old, &louder, "--situations 2").says(&["Over 402 drawn situations"]);
+}
+
+#[test]
+fn heirs_share_the_situations_of_an_edit_that_they_inherit() {
+    let heirs: String = (0..400)
+        .map(|n| format!("archetype Heir{n} extends Scout {{ trait nerve = {}.5 }}\n", n % 100))
+        .collect();
+    let old = format!("{SCOUT}{heirs}");
+    // 100 for the parent, and eight times that for all its heirs.
+    let ran = diff(&old, &old.replace("leak 2", "leak 9"), "--situations 100").exits(1);
+    ran.says(&["Over 900 drawn situations"]);
+    let own = old.replace(
+        "Heir7 extends Scout { trait nerve = 7.5",
+        "Heir7 extends Scout { trait nerve = 70",
+    );
+    diff(&old, &own, "--situations 100").exits(1).says(&["Over 100 drawn situations", "`Heir7`"]);
 }

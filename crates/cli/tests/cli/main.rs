@@ -10,6 +10,7 @@ mod folder;
 mod lsp;
 mod manners;
 mod manual;
+mod outputs;
 mod reference;
 mod replay;
 mod reports;

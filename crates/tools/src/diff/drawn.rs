@@ -9,11 +9,10 @@ use std::ops::RangeInclusive;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use temperament_calls::{Call, Ending, Id, Item, Json, Number};
-use temperament_runtime::Program;
 use temperament_runtime::ir::{Constant, Op};
-use temperament_runtime::text;
+use temperament_runtime::{Changes, Program, text};
 
-use super::{Comparison, FirstChange, Pair};
+use super::{Comparison, FirstChange, Pair, touched};
 use crate::situation::{self, Declarations, EXACT, FIRST, Kind, Settable, rounded};
 use crate::words::code;
 use crate::{Monitor, Result};
@@ -47,29 +46,34 @@ struct Archetype<'a> {
     entries: Vec<Option<String>>,
 }
 
-/// `count` situations for each archetype of the old program.
+/// `count` situations for each archetype of the old program that `changes` can reach.
 pub fn over_drawn_situations(
     programs: [&Program; 2],
+    changes: &Changes,
     count: u32,
     seed: u64,
     monitor: Monitor<'_>,
 ) -> Result<Comparison> {
     let declarations = &programs.map(Declarations::of);
-    let archetypes = programs[0].archetypes().map(|name| Archetype::of(declarations, name));
-    let archetypes: Vec<_> = archetypes.filter(|it| !it.entries.is_empty()).collect();
-    let all = archetypes.len() * count as usize;
-    let over = text::count(all, "drawn situation");
-    let mut comparison = Comparison { over, ..Comparison::default() };
+    let allotted = touched::allot(programs[0], changes, count);
+    let all = allotted.iter().map(|(_, count)| u64::from(*count)).sum();
+    let untouched = programs[0].archetypes().count() - allotted.len();
+    let mut comparison = Comparison { untouched, ..Comparison::default() };
     let mut drawer = Drawer::new(declarations, seed);
-    let each = archetypes.iter().flat_map(|it| (0..count).map(move |number| (it, number)));
-    for (done, (archetype, number)) in each.enumerate() {
-        monitor.count("situations", done as u64, all as u64)?;
-        let (calls, seed) = (drawer.situation(archetype), seed.wrapping_add(number.into()));
-        if let Some((at, _)) = play(declarations, seed, &calls, &mut comparison) {
-            comparison.first = simplest(declarations, seed, calls[..=at].to_vec(), archetype.name);
+    let mut done = 0;
+    for (name, count) in allotted {
+        let archetype = Archetype::of(declarations, name);
+        for number in (0..count).filter(|_| !archetype.entries.is_empty()) {
+            monitor.count("situations", done, all)?;
+            done += 1;
+            let calls = drawer.situation(&archetype);
+            let seed = seed.wrapping_add(number.into());
+            if let Some((at, _)) = play(declarations, seed, &calls, &mut comparison) {
+                comparison.first = simplest(declarations, seed, calls[..=at].to_vec(), name);
+            }
         }
     }
-    Ok(comparison)
+    Ok(Comparison { over: text::count(done as usize, "drawn situation"), ..comparison })
 }
 
 /// Gives the comparison's first change, if it is among these calls, and the index of its call.

@@ -3,12 +3,13 @@
 mod drawn;
 mod pair;
 mod scripted;
+mod touched;
 
 use std::collections::BTreeMap;
 
 use temperament_calls::StepAnswer;
 use temperament_calls::recording::is_same_choice;
-use temperament_runtime::{Changes, Explanation, Program, Seed, World, text};
+use temperament_runtime::{Changes, Explanation, Program, text};
 
 use crate::replay::{Calls, Recording};
 use crate::{Monitor, situation};
@@ -16,6 +17,9 @@ use pair::Pair;
 
 pub use drawn::over_drawn_situations;
 pub use scripted::over_tests;
+
+/// The most edits that are listed.
+const MOST_EDITS: usize = 30;
 
 /// What an edit does to one set of decisions. Each pair of things is before, then after.
 #[derive(Default)]
@@ -32,6 +36,8 @@ pub struct Comparison {
     pub first: Option<FirstChange>,
     /// What could not be compared.
     pub notes: Vec<String>,
+    /// Archetypes that were skipped, since the edit can't reach them.
+    pub untouched: usize,
 }
 
 pub struct FirstChange {
@@ -88,15 +94,9 @@ pub fn over_recording(
     Ok(comparison)
 }
 
-/// What a reload from one to the other would report.
-pub fn changes(old: &Program, new: &Program) -> Changes {
-    World::new(old, Seed(0)).reload(new)
-}
-
-/// One line for each thing added, removed or changed.
+/// A line for each of the first few things added, removed or changed.
 pub fn listed(changes: &Changes) -> Vec<String> {
-    [("added", &changes.added), ("removed", &changes.removed), ("changed", &changes.changed)]
-        .into_iter()
-        .flat_map(|(verb, things)| things.iter().map(move |thing| format!("{verb} {thing}")))
-        .collect()
+    let more = changes.details.len().saturating_sub(MOST_EDITS);
+    let first = changes.details.iter().take(MOST_EDITS).map(ToString::to_string);
+    first.chain((more > 0).then(|| format!("and {more} more"))).collect()
 }

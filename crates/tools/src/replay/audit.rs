@@ -29,6 +29,7 @@ pub struct Audit {
     pub from: f64,
     pub to: f64,
     pub programs: Vec<Ran>,
+    last_program: Option<Program>,
     pub agents: BTreeMap<Id, AgentSummary>,
     pub decisions: u64,
     /// Of those, the ones that came with their results.
@@ -41,7 +42,6 @@ pub struct Audit {
 
 /// A program that the game ran.
 pub struct Ran {
-    pub program: Program,
     pub from: f64,
     pub is_file: bool,
 }
@@ -64,12 +64,9 @@ impl Audit {
                     audit.found = Some(playback.calls.line);
                 }
             } else if let Call::Program { .. } = call {
-                let (program, is_file) = (playback.world.program(), playback.is_running_file());
-                audit.programs.push(Ran {
-                    program: program.clone(),
-                    from: playback.elapsed(),
-                    is_file,
-                });
+                let is_file = playback.is_running_file();
+                audit.programs.push(Ran { from: playback.elapsed(), is_file });
+                audit.last_program = Some(playback.world.program().clone());
             }
         }
         Ok(Audit { to: playback.elapsed(), cut: playback.calls.cut(), ..audit })
@@ -128,8 +125,7 @@ impl Audit {
 
     /// The game's last program, if the file is none that it ran.
     pub fn other_program(&self) -> Option<&Program> {
-        let last = self.programs.last().map(|ran| &ran.program);
-        last.filter(|_| !self.programs.iter().any(|ran| ran.is_file))
+        self.last_program.as_ref().filter(|_| !self.programs.iter().any(|ran| ran.is_file))
     }
 
     fn count(&mut self, playback: &Playback<'_>, call: &Call, decision: &DecisionAnswer) {

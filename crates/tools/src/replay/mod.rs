@@ -13,7 +13,7 @@ use temperament_calls::{Call, Id, Refusal};
 use temperament_runtime::{Agent, Decision, Key, Program, Seed, World};
 
 use crate::script::EVENTS_KEPT;
-use crate::{Error, Monitor, Observer, Result, diff, situation};
+use crate::{Error, Monitor, Observer, Result, situation};
 pub use as_test::as_test;
 pub use audit::{AgentSummary, Audit, Ran, Wanted};
 pub use moment::Moment;
@@ -123,7 +123,7 @@ impl<'a> Playback<'a> {
         if let Call::Program { ir } = call {
             let recorded = Program::from_ron(ir).map_err(|cause| self.calls.refusal(cause))?;
             // The file's places are the ones that its reader can look up.
-            let is_file = diff::changes(&recorded, self.file).is_empty();
+            let is_file = recorded.changes_to(self.file).is_empty();
             self.world.reload(if is_file { self.file } else { &recorded });
             return Ok(None);
         }
