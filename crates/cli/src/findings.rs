@@ -11,6 +11,8 @@ use crate::output::{BAD, DIM, GOOD, Out, PLAIN, WARN};
 
 /// The most findings that are drawn with their source. The other formats give all.
 const MOST_DRAWN: usize = 50;
+/// The most warnings under the results of a test, which must stay in sight.
+const MOST_LISTED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -42,6 +44,17 @@ pub fn print_errors(out: &mut Out, found: &[compiler::Diagnostic], sources: &Sou
     let findings = located(found, sources);
     draw(out, &findings);
     print_count(out, &findings).end_line();
+}
+
+/// Follows a command's own results, with a line for each of the first few.
+pub fn print_warnings(out: &mut Out, warnings: &[Diagnostic]) {
+    if !warnings.is_empty() {
+        out.end_line();
+    }
+    warnings.iter().take(MOST_LISTED).for_each(|warning| _ = out.line(WARN, short(warning)));
+    if let Some(more @ 1..) = warnings.len().checked_sub(MOST_LISTED) {
+        out.line(DIM, format_args!("{more} more not shown; `check` shows them"));
+    }
 }
 
 /// `2 errors, 1 warning`.

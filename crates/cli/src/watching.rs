@@ -1,12 +1,15 @@
 //! `--watch`: do the job again whenever a file that it read has changed.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
+use temperament::Diagnostic;
 use temperament::snapshot::Snapshot;
 use temperament::watch::{POLL_INTERVAL, Watcher};
+use temperament_compiler::{Findings, Workspace};
 
 use crate::output::{Out, notice, report};
-use crate::{Done, Error, Status};
+use crate::{Done, Error, Status, findings};
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Watching {
@@ -22,6 +25,16 @@ impl Watching {
     pub fn watcher(self) -> Option<Watcher> {
         let start = || if self.poll { Watcher::polling(POLL_INTERVAL) } else { Watcher::system() };
         self.watch.then(start)
+    }
+
+    /// What `check` would warn of. Whoever is editing under `--watch` doesn't stop to run it.
+    pub fn warnings(self, paths: &[PathBuf], files: &Snapshot) -> Vec<Diagnostic> {
+        if !self.watch {
+            return Vec::new();
+        }
+        let Findings { sources, mut diagnostics, .. } = Workspace::new(files).check(paths);
+        diagnostics.retain(|found| !found.is_error());
+        findings::located(&diagnostics, &sources)
     }
 
     /// `read` does all the reading, and `show` the rest. Files that are caught in the middle of a

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ArgGroup;
 use temperament::calls::Id;
 use temperament_tools::html;
-use temperament_tools::replay::{self, Audit, Moment, Playback, Wanted};
+use temperament_tools::replay::{self, Audit, Moment, Playback, Wanted, When};
 use temperament_tools::words::code;
 use temperament_tools::{diff, quantity};
 
@@ -27,9 +27,10 @@ pub struct Args {
     /// Show what happened to the agent with this key, and each change of its choice
     #[arg(long, value_name = "KEY")]
     agent: Option<u64>,
-    /// Explain its latest decision at this time of the recording, such as 12.5s or "1min 30s"
-    #[arg(long, value_name = "TIME", group = "moment", value_parser = seconds)]
-    at: Option<f64>,
+    /// Explain its latest decision at this time of the recording (12.5s, "1min 30s"), or at this
+    /// time of day (16:25)
+    #[arg(long, value_name = "TIME", group = "moment", value_parser = when)]
+    at: Option<When>,
     /// Explain its latest decision at this line of the recording
     #[arg(long, value_name = "N", group = "moment")]
     line: Option<u64>,
@@ -54,13 +55,9 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         return Ok(Status::Faulty);
     }
     let Some(file) = Behaviour::load(&args.file, out)? else { return Ok(Status::Faulty) };
+    let asked = args.agent.zip(args.at.or(args.line.map(When::Line)));
     let wanted =
-        args.agent.filter(|_| args.at.is_some() || args.line.is_some()).map(|key| Wanted {
-            agent: Id(key),
-            entry: args.entry.clone(),
-            elapsed: args.at.unwrap_or(f64::INFINITY),
-            line: args.line.unwrap_or(u64::MAX),
-        });
+        asked.map(|(key, when)| Wanted { agent: Id(key), entry: args.entry.clone(), when });
     let audit = play(args, &file, |playback| Audit::of(playback, wanted.as_ref()))?;
     if let Some(key) = args.agent.filter(|key| !audit.agents.contains_key(&Id(*key))) {
         let keys = audit.agents.keys().take(MOST_AGENTS).map(|key| key.0.to_string());
@@ -90,14 +87,12 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
 
     print_verdict(out, &args.recording, &audit, &file);
     match (args.agent, moment) {
-        (_, Some(moment)) => print_moment(out, &moment),
+        (_, Some(moment)) => print_moment(out, &audit, &moment),
         (Some(key), None) => {
             let story = play(args, &file, |playback| replay::story(playback, Id(key)))?;
-            let archetype = &audit.agents[&Id(key)].archetype;
-            print_story(
-                out.end_line().line(BOLD, format_args!("Agent {key}, {archetype}")),
-                &story,
-            );
+            let archetypes = audit.agents[&Id(key)].archetypes.join(", ");
+            out.end_line().line(BOLD, format_args!("Agent {key}, {archetypes}"));
+            print_story(out, &audit, &story);
         }
         (None, _) => {
             print_agents(out, &audit);
@@ -128,13 +123,15 @@ fn play<T>(
     with_progress(|monitor| pass(Playback::open(&file.program, &recording, monitor)?))
 }
 
-/// `90`, `90s` or `1min 30s`.
-fn seconds(text: &str) -> Result<f64, String> {
+/// `90`, `90s`, `1min 30s` or `16:25`.
+fn when(text: &str) -> Result<When, String> {
     let parts = text.split_whitespace().map(|part| quantity(part).filter(|it| *it >= 0.0));
-    let seconds =
-        parts.sum::<Option<f64>>().filter(|_| !text.contains(':') && !text.trim().is_empty());
-    seconds.ok_or_else(|| {
-        "write the time since the recording began, such as 12.5s or \"1min 30s\"".into()
+    let when = match text.contains(':') {
+        true => quantity(text).map(When::TimeOfDay),
+        false => parts.sum::<Option<f64>>().filter(|_| !text.trim().is_empty()).map(When::Elapsed),
+    };
+    when.ok_or_else(|| {
+        "write the time since the recording began, such as 12.5s or \"1min 30s\", or a time of day such as 16:25".into()
     })
 }
 

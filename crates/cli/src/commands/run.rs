@@ -43,13 +43,18 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     args.reports.check()?;
     let options = Options { tests: true, ..Options::default() };
     let read = |files: &Snapshot| match &args.file {
-        Some(path) => project::compile_file(path, files, options),
+        Some(path) => {
+            let paths = [project::source(path, files)?];
+            Ok((compile(&paths[0], files, options), args.watching.warnings(&paths, files)))
+        }
         None => {
             let files = MemoryFiles::from_iter([(STARTER_NAME, STARTER)]);
-            Ok(compile(Path::new(STARTER_NAME), &files, options))
+            Ok((compile(Path::new(STARTER_NAME), &files, options), Vec::new()))
         }
     };
-    args.watching.each_time(out, read, |compilation, out| play(args, &compilation, out))
+    args.watching.each_time(out, read, |(compilation, warnings), out| {
+        play(args, &compilation, out).inspect(|_| findings::print_warnings(out, &warnings))
+    })
 }
 
 fn play(args: &Args, compilation: &Compilation, out: &mut Out) -> Done {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use temperament::snapshot::Snapshot;
 use temperament_compiler::Findings;
 use temperament_tools::suite::{Suite, name_contains};
 
@@ -27,11 +28,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
-    args.watching.each_time(
-        out,
-        |files| Ok(Suite::gather(&project::find(&args.paths, files)?, files)),
-        |suite, out| play(args, &suite, out),
-    )
+    let read = |files: &Snapshot| {
+        let paths = project::find(&args.paths, files)?;
+        Ok((Suite::gather(&paths, files), args.watching.warnings(&paths, files)))
+    };
+    args.watching.each_time(out, read, |(suite, warnings), out| {
+        play(args, &suite, out).inspect(|_| findings::print_warnings(out, &warnings))
+    })
 }
 
 fn play(args: &Args, suite: &Suite, out: &mut Out) -> Done {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use temperament::calls::Id;
 use temperament_runtime::text;
-use temperament_tools::replay::{Audit, Moment, Row};
+use temperament_tools::replay::{Audit, EntrySummary, Moment, Row, Shares};
 use temperament_tools::{diff, words};
 use unicode_width::UnicodeWidthStr;
 
@@ -50,26 +50,39 @@ pub fn print_agents(out: &mut Out, audit: &Audit) {
     if audit.agents.is_empty() {
         return;
     }
-    let mut rows = vec![["agent", "archetype", "decisions", "choices"].map(String::from).to_vec()];
-    for (key, summary) in audit.agents.iter().take(MOST_AGENTS) {
-        let mut choices: Vec<_> = summary.choices.iter().collect();
-        choices.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-        let shares = choices.iter().take(MOST_CHOICES);
-        let shares = shares
-            .map(|(name, count)| format!("{name} {}", words::share(**count, summary.decisions)));
-        let shares: Vec<_> =
-            shares.chain((choices.len() > MOST_CHOICES).then(|| "…".into())).collect();
-        let (key, decisions) = (key.0.to_string(), summary.decisions.to_string());
-        rows.push(vec![key, summary.archetype.clone(), decisions, shares.join(", ")]);
+    let shown = || audit.agents.iter().take(MOST_AGENTS);
+    let mut rows = vec![
+        ["agent", "archetype", "entry", "decisions", "share of time"].map(String::from).to_vec(),
+    ];
+    for (key, agent) in shown() {
+        let mut who = [key.0.to_string(), agent.archetypes.join(", ")];
+        if agent.lives > 1 {
+            who[1] += &format!(" ({} lives)", agent.lives);
+        }
+        for entry in &agent.entries {
+            let what = [entry.name.clone(), entry.decisions.to_string(), shares(entry)];
+            rows.push(std::mem::take(&mut who).into_iter().chain(what).collect());
+        }
     }
-    document::print(out.end_line(), &[Block::Table { left: 4, rows }]);
+    if shown().flat_map(|(_, agent)| &agent.entries).all(|entry| entry.is_default) {
+        rows.iter_mut().for_each(|row| _ = row.remove(2));
+    }
+    document::print(out.end_line(), &[Block::Table { left: rows[0].len(), rows }]);
     if audit.agents.len() > MOST_AGENTS {
         out.line(DIM, format_args!("  and {} more", audit.agents.len() - MOST_AGENTS));
     }
     out.end_line().line(DIM, "`--agent KEY` shows what happened to one of them.");
 }
 
-pub fn print_story(out: &mut Out, rows: &[Row]) {
+fn shares(entry: &EntrySummary) -> String {
+    let Shares { parts, whole, are_of_time } = entry.shares();
+    let first = parts.iter().take(MOST_CHOICES);
+    let first = first.map(|(choice, part)| format!("{choice} {}", words::share(*part, whole)));
+    let listed: Vec<_> = first.chain((parts.len() > MOST_CHOICES).then(|| "…".into())).collect();
+    listed.join(", ") + if are_of_time { "" } else { " (of decisions: none took any time)" }
+}
+
+pub fn print_story(out: &mut Out, audit: &Audit, rows: &[Row]) {
     let text = |row: &Row| match row.times {
         1 => format!("{} {}", look(row.kind).0, row.text),
         times => format!("{} {} ×{times}", look(row.kind).0, row.text),
@@ -85,6 +98,9 @@ pub fn print_story(out: &mut Out, rows: &[Row]) {
             DIM,
             format_args!("  {:>line$}  {:>time$}  ", row.line, text::duration(row.elapsed)),
         );
+        if audit.reads_time {
+            out.text(PLAIN, text::time_of_day(row.time_of_day)).raw("  ");
+        }
         out.text(look(row.kind).2, &text);
         let filled = row.tanks.iter().filter(|tank| tank.level != 0.0);
         let levels: Vec<_> =
@@ -98,9 +114,12 @@ pub fn print_story(out: &mut Out, rows: &[Row]) {
     out.end_line().line(DIM, "`--at TIME` or `--line N` explains a decision.");
 }
 
-pub fn print_moment(out: &mut Out, moment: &Moment) {
+pub fn print_moment(out: &mut Out, audit: &Audit, moment: &Moment) {
     let Moment { agent: Id(key), line, choice, .. } = moment;
-    let time = text::duration(moment.elapsed);
+    let mut time = text::duration(moment.elapsed);
+    if audit.reads_time {
+        time += &format!(", {} on the dial", text::time_of_day(moment.time_of_day));
+    }
     out.end_line()
         .text(BOLD, format_args!("Agent {key} at {time}"))
         .line(DIM, format_args!("  line {line}"));
@@ -115,6 +134,9 @@ pub fn print_moment(out: &mut Out, moment: &Moment) {
     out.block(2, PLAIN, &moment.explanation).end_line();
     if !moment.is_file {
         out.line(WARN, "The places above are in the files as they were then.");
+    }
+    if let Some(next) = audit.found.next_day.map(text::duration) {
+        out.line(DIM, format_args!("That time of day comes again: `--at \"{next}\"` is the next."));
     }
     out.line(DIM, "`--as-test` prints this moment as a test.");
 }

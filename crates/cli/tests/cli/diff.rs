@@ -159,3 +159,13 @@ fn heirs_share_the_situations_of_an_edit_that_they_inherit() {
     );
     diff(&old, &own, "--situations 100").exits(1).says(&["Over 100 drawn situations", "`Heir7`"]);
 }
+
+#[test]
+fn an_edit_is_listed_with_its_setting_and_both_values() {
+    let ran = diff(SCOUT, &SCOUT.replace("hold 2s", "hold 4s"), "--situations 0");
+    ran.says(&["changed motive `hide` in Scout: hold 2s -> 4s"]);
+    let valved = |share| SCOUT.replace("  rain {", &format!("  valve fear = {share}\n  rain {{"));
+    let ran =
+        diff(&valved("50%"), &valved("80%"), "--situations 0").says(&["changed valve `fear`"]);
+    assert!(!ran.out.contains("changed rain"), "{}", ran.out);
+}

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 
+use serde_json::json;
 use temperament::{Key, Point, Recorder, Seed, Value, World, compile_text};
 
 use crate::folder::{Folder, Ran, WOLF};
@@ -214,4 +215,74 @@ fn plain_calls_under_a_header_run_on_the_file() {
     let ran = folder.run("replay wolf.npc calls.jsonl").exits(0);
     ran.says(&["Replayed 2 decisions", "no results", "wander 100%", "flee 100%"]);
     assert!(!folder.path("written.ron").exists());
+}
+
+const BAKER: &str = "
+action work, sleep, hello
+archetype Baker {
+  window shift { from 08:00, to 17:00 }
+  motive work { factor shift }
+  decide first { work, fallback sleep }
+  decide first voice { hello }
+}
+";
+
+/// A call is `decide`, `decide voice`, `finish voice`, `advance 60`, `own 60` or `time 3600`.
+fn bakery(calls: &str) -> Folder {
+    let mut lines = vec![json!({"call": "recording", "version": 1})];
+    for call in calls.split_terminator(',') {
+        let (call, argument) =
+            call.trim().split_once(' ').map_or((call.trim(), None), |it| (it.0, Some(it.1)));
+        let number = argument.and_then(|it| it.parse::<f64>().ok());
+        lines.push(match call {
+            "spawn" => json!({"call": "spawn", "agent": 1, "archetype": "Baker"}),
+            "despawn" => json!({"call": "despawn", "agent": 1}),
+            "advance" => json!({"call": "advance", "seconds": number}),
+            "own" => json!({"call": "advance", "agent": 1, "seconds": number}),
+            "time" => json!({"call": "set", "name": "time", "value": number}),
+            _ => json!({"call": call, "agent": 1, "entry": argument}),
+        });
+    }
+    let recording: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    Folder::with(&[("baker.npc", BAKER), ("game.jsonl", &(recording + "{\"call\": \"end\"}\n"))])
+}
+
+#[test]
+fn the_summary_gives_each_entry_its_shares_of_time() {
+    let summary = |calls: &str| bakery(calls).run("replay baker.npc game.jsonl").exits(0);
+    // From 07:00: an hour asleep, however often that is decided, and then three at work. The
+    // greeting lasts for the first of the four.
+    let day = "spawn, time 25200, decide voice, decide, decide, decide, advance 3600, \
+               finish voice, decide, advance 3600, own 7200,";
+    summary(day).says(&[
+        "agent  archetype  entry  decisions  share of time\n",
+        "1      Baker      main   4          work 75%, sleep 25%\n",
+        "                  voice  1          nothing 75%, hello 25%\n",
+    ]);
+    // The ten hours between two lives belong to neither.
+    summary(&format!("{day} despawn, advance 36000, spawn, decide, advance 14400"))
+        .says(&["Baker (2 lives)", "sleep 62.5%, work 37.5%"]);
+    summary("spawn, decide, finish, time 36000, decide, finish, advance 5")
+        .says(&["decisions  share of time", "sleep 50%, work 50% (of decisions"]);
+}
+
+#[test]
+fn a_time_of_day_finds_the_decision_of_that_minute() {
+    let at = |folder: &Folder, time| {
+        folder.run(&format!("replay baker.npc game.jsonl --agent 1 --at {time}"))
+    };
+    // Every 25 minutes from 16:00, for two days.
+    let days = bakery(&format!("spawn, time 57600, {}", "decide, advance 1500,".repeat(116)));
+    at(&days, "16:25").exits(0).says(&["at 25min, 16:25", "chooses work", "--at \"24h 10min\""]);
+    at(&days, "16:24").exits(0).says(&["at 0s, 16:00"]);
+    at(&days, "17:30").exits(0).says(&["at 1h 15min, 17:15", "chooses sleep"]);
+    at(&days, "0:10").exits(0).says(&["at 7h 55min, 23:55"]);
+    at(&days, "25:00").refuses("such as 16:25");
+    days.run("replay baker.npc game.jsonl --agent 1").says(&["1h 15min  17:15  ▶ sleep"]);
+
+    // This game keeps its own clock, and ends within the minute.
+    let own = bakery("spawn, time 28700, decide, advance 9, time 28705, time 28830, decide");
+    at(&own, "07:59").exits(0).says(&["07:58", "chooses sleep"]);
+    at(&own, "08:00").exits(0).says(&["08:00", "chooses work"]);
+    at(&own, "12:00").refuses("when the dial shows 12:00");
 }

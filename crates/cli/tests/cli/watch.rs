@@ -38,6 +38,17 @@ fn test_and_run_play_again_after_an_edit_of_an_import() {
     await_line(&run.out, "The test failed");
 }
 
+#[test]
+fn test_and_run_show_the_warning_that_an_edit_brings() {
+    let folder = Folder::with(&[("wolf.npc", WOLF)]);
+    let both = [folder.start("test --watch"), folder.start("run wolf.npc --watch")];
+    both.iter().for_each(|command| await_line(&command.out, "passed"));
+    folder.write("wolf.npc", WOLF.replace("> 50", "> 500"));
+    let warnings =
+        folder.run("check --format short").exits(0).says(&["wolf.npc:10:", "warning"]).out;
+    both.iter().for_each(|command| await_line(&command.out, warnings.lines().next().unwrap()));
+}
+
 fn reloads_between_calls(folder: &Folder, mut drive: Running) {
     bitten_wolf(&mut drive);
     let started = Instant::now();

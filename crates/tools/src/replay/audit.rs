@@ -8,20 +8,12 @@ use temperament_calls::{Call, DecisionAnswer, Id};
 use temperament_runtime::Program;
 use temperament_runtime::text;
 
-use super::Playback;
+use super::search::Search;
+use super::summary::Summaries;
+use super::{AgentSummary, Found, Playback, Wanted, When};
+use crate::situation::Reads;
 use crate::words::code;
 use crate::{Error, Result, situation};
-
-/// Times are printed to the millisecond, and must find what they were printed for.
-const SLACK_SECONDS: f64 = 0.0005;
-
-/// The decision that somebody asks about: an agent's latest that isn't past these.
-pub struct Wanted {
-    pub agent: Id,
-    pub entry: Option<String>,
-    pub elapsed: f64,
-    pub line: u64,
-}
 
 #[derive(Default)]
 pub struct Audit {
@@ -37,7 +29,9 @@ pub struct Audit {
     pub mismatches: u64,
     pub first_mismatch: Option<String>,
     pub cut: Option<String>,
-    found: Option<u64>,
+    pub found: Found,
+    /// Whether the last program reads the time of day.
+    pub reads_time: bool,
 }
 
 /// A program that the game ran.
@@ -46,42 +40,51 @@ pub struct Ran {
     pub is_file: bool,
 }
 
-#[derive(Default)]
-pub struct AgentSummary {
-    pub archetype: String,
-    pub first_decision: f64,
-    pub decisions: u64,
-    pub choices: BTreeMap<String, u64>,
-}
-
 impl Audit {
     pub fn of(mut playback: Playback<'_>, wanted: Option<&Wanted>) -> Result<Audit> {
         let mut audit = Audit { from: playback.elapsed(), ..Audit::default() };
+        let follower = playback.world.follow();
+        let mut summaries = Summaries::default();
+        let mut search = wanted.map(Search::new);
         while let Some(call) = playback.next_call()? {
-            if let Some(decision) = playback.make(&call)? {
-                audit.count(&playback, &call, &recording::answer(&playback.world, &decision));
-                if wanted.is_some_and(|wanted| wanted.admits(&playback, &call)) {
-                    audit.found = Some(playback.calls.line);
-                }
+            let decision = playback.make(&call)?;
+            for event in playback.world.events(&follower).unwrap_or_default() {
+                summaries.event(&playback.world, playback.elapsed(), &event);
+            }
+            search.iter_mut().for_each(|search| search.after(&playback, &call));
+            if let Some(decision) = decision {
+                audit.check(&playback, &call, &recording::answer(&playback.world, &decision));
             } else if let Call::Program { .. } = call {
                 let is_file = playback.is_running_file();
                 audit.programs.push(Ran { from: playback.elapsed(), is_file });
                 audit.last_program = Some(playback.world.program().clone());
             }
         }
-        Ok(Audit { to: playback.elapsed(), cut: playback.calls.cut(), ..audit })
+        Ok(Audit {
+            to: playback.elapsed(),
+            cut: playback.calls.cut(),
+            agents: summaries.finish(),
+            found: search.map(Search::finish).unwrap_or_default(),
+            reads_time: Reads::of(playback.world.program()).time,
+            ..audit
+        })
     }
 
     /// The line of the wanted decision.
     pub fn line_of(&self, wanted: &Wanted) -> Result<u64> {
-        self.found.ok_or_else(|| {
-        let (key, first) = (wanted.agent.0, self.agents[&wanted.agent].first_decision);
-        let entry = wanted.entry.as_ref().map_or("its default entry".into(), code);
-        Error::new(format!(
-            "agent {key} has made no decision in {entry} by then; its first in any entry is at {}",
-            text::duration(first)
-        ))
-    })
+        self.found.line.ok_or_else(|| {
+            let key = wanted.agent.0;
+            let entry = wanted.entry.as_ref().map_or("its default entry".into(), code);
+            let first = self.agents.get(&wanted.agent).and_then(|agent| agent.first_decision);
+            let when = match wanted.when {
+                When::TimeOfDay(time) => format!("by a time when the dial shows {}", text::time_of_day(time)),
+                When::Elapsed(_) | When::Line(_) => "by then".into(),
+            };
+            Error::new(format!(
+                "agent {key} has made no decision in {entry} {when}; its first in any entry is at {}",
+                text::duration(first.unwrap_or(0.0))
+            ))
+        })
     }
 
     /// Whether the decisions match, in a sentence.
@@ -128,17 +131,8 @@ impl Audit {
         self.last_program.as_ref().filter(|_| !self.programs.iter().any(|ran| ran.is_file))
     }
 
-    fn count(&mut self, playback: &Playback<'_>, call: &Call, decision: &DecisionAnswer) {
-        let Some((key, entry)) = situation::decider(call) else { return };
-        let world = &playback.world;
-        let summary = self.agents.entry(key).or_insert_with(|| {
-            let agent = situation::find(world, key, entry);
-            let archetype = agent.and_then(|(agent, _)| world.archetype(agent)).unwrap_or_default();
-            let first_decision = playback.elapsed();
-            AgentSummary { archetype: archetype.into(), first_decision, ..AgentSummary::default() }
-        });
-        summary.decisions += 1;
-        *summary.choices.entry(situation::actions(&decision.steps)).or_default() += 1;
+    fn check(&mut self, playback: &Playback<'_>, call: &Call, decision: &DecisionAnswer) {
+        let Some((key, _)) = situation::decider(call) else { return };
         self.decisions += 1;
 
         let Some(recorded) = recording::result(call) else { return };
@@ -155,18 +149,6 @@ impl Audit {
                 )
             });
         }
-    }
-}
-
-impl Wanted {
-    pub fn admits(&self, playback: &Playback<'_>, call: &Call) -> bool {
-        let world = &playback.world;
-        let Some((key, entry)) = situation::decider(call) else { return false };
-        let named = |entry| situation::unless_default(world, key, entry);
-        key == self.agent
-            && playback.elapsed() <= self.elapsed + SLACK_SECONDS
-            && playback.calls.line <= self.line
-            && named(entry) == named(&self.entry)
     }
 }
 

@@ -3,7 +3,9 @@
 mod as_test;
 mod audit;
 mod moment;
+mod search;
 mod story;
+mod summary;
 
 use std::io::{self, BufRead};
 use std::path::Path;
@@ -15,9 +17,11 @@ use temperament_runtime::{Agent, Decision, Key, Program, Seed, World};
 use crate::script::EVENTS_KEPT;
 use crate::{Error, Monitor, Observer, Result, situation};
 pub use as_test::as_test;
-pub use audit::{AgentSummary, Audit, Ran, Wanted};
+pub use audit::{Audit, Ran};
 pub use moment::Moment;
+pub use search::{Found, Wanted, When};
 pub use story::{Row, story};
+pub use summary::{AgentSummary, EntrySummary, Shares};
 
 /// Lines between two reports of progress.
 const REPORT_EVERY: u64 = 64;

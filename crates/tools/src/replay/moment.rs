@@ -6,8 +6,7 @@ use temperament_calls::{Call, DecisionAnswer, Ending, Id, recording};
 use temperament_runtime::inspect::Schema;
 use temperament_runtime::{Explanation, Key, World};
 
-use super::audit::Wanted;
-use super::{Playback, subject};
+use super::{Playback, Wanted, subject};
 use crate::Result;
 use crate::situation::{self, FIRST, Situation};
 
@@ -18,6 +17,7 @@ pub struct Moment {
     pub agent: Id,
     pub line: u64,
     pub elapsed: f64,
+    pub time_of_day: f64,
     /// As it follows `expect choice`.
     pub choice: String,
     pub decision: DecisionAnswer,
@@ -44,7 +44,7 @@ impl Moment {
             let is_own = subject(&call) == Some(wanted.agent);
             let transition =
                 is_own.then(|| Transition::before(&playback.world, &schema, &call)).flatten();
-            let is_it = playback.calls.line == line && wanted.admits(&playback, &call);
+            let is_it = playback.calls.line == line && wanted.is_decided_by(&playback.world, &call);
             let explanation = is_it.then(|| {
                 let (agent, entry) = situation::find(&playback.world, wanted.agent, &wanted.entry)?;
                 playback.world.explain(agent, entry)
@@ -69,6 +69,7 @@ impl Moment {
                     choice: situation::choice(&decision.steps),
                     line,
                     elapsed: playback.elapsed(),
+                    time_of_day: playback.world.time(),
                     decision,
                     explanation: explanation.map_err(|cause| playback.calls.refusal(cause))?,
                     is_file: playback.is_running_file(),

@@ -9,6 +9,7 @@ use crate::{Result, situation, words};
 
 pub struct Row {
     pub elapsed: f64,
+    pub time_of_day: f64,
     pub line: u64,
     pub kind: Kind,
     pub text: String,
@@ -59,7 +60,15 @@ pub fn story(mut playback: Playback<'_>, key: Id) -> Result<Vec<Row>> {
             }
             None => {
                 let elapsed = playback.elapsed();
-                rows.push(Row { elapsed, line: playback.calls.line, kind, text, times: 1, tanks });
+                rows.push(Row {
+                    elapsed,
+                    time_of_day: world.time(),
+                    line: playback.calls.line,
+                    kind,
+                    text,
+                    times: 1,
+                    tanks,
+                });
             }
         }
     }

@@ -10,7 +10,7 @@ use temperament_calls::{Call, Id, Json, Number, StepAnswer};
 use temperament_compiler::{MemoryFiles, Options, compile};
 use temperament_runtime::{Agent, Entry, Key, Step, World, text};
 
-pub use declarations::{Declarations, Kind, Settable, Situation};
+pub use declarations::{Declarations, Kind, Reads, Settable, Situation};
 pub use scripts::{with_tests, without_expects};
 pub use statements::{literal, statements};
 
