@@ -83,7 +83,8 @@ fn padded(left: usize, rows: &[Vec<String>]) -> Vec<Vec<String>> {
 }
 
 fn escaped(text: &str) -> String {
-    let (text, mut escaped) = (harmless(text), String::new());
+    let text = harmless(text);
+    let mut escaped = String::new();
     let parts: Vec<&str> = text.split('`').collect();
     for (index, part) in parts.iter().enumerate() {
         let is_code = index % 2 == 1 && index + 1 < parts.len() && !part.is_empty();

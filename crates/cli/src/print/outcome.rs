@@ -25,7 +25,8 @@ pub fn print_failure(out: &mut Out, indent: usize, outcome: &Outcome, sources: &
         Diagnostic::new(&compiler::Diagnostic::error(Code::BadValue, failure.span, ""), sources);
     out.raw(&margin).text(DIM, "  │ ").line(PLAIN, located.source_line().trim());
     for &(span, value) in &failure.values {
-        let (written, value) = (sources.one_line(span), words::value(&outcome.world, value));
+        let written = sources.one_line(span);
+        let value = words::value(&outcome.world, value);
         // A literal is its own value.
         if written != value {
             let written = words::clipped(&written, EXPRESSION_WIDTH);

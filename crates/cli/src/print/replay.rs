@@ -20,7 +20,8 @@ const MOST_CHOICES: usize = 4;
 const TEXT_WIDTH: usize = 40;
 
 pub fn print_verdict(out: &mut Out, recording: &Path, audit: &Audit, file: &Behaviour) {
-    let (from, to) = (text::duration(audit.from), text::duration(audit.to));
+    let from = text::duration(audit.from);
+    let to = text::duration(audit.to);
     let mut facts = format!("{from} to {to}, {}", text::count(audit.agents.len(), "agent"));
     if audit.programs.len() > 1 {
         facts += &format!(", {}", text::count(audit.programs.len() - 1, "reload"));

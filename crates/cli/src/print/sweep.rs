@@ -23,7 +23,8 @@ pub fn print(out: &mut Out, map: &Map) {
 }
 
 fn print_strip(out: &mut Out, map: &Map, row: &Row) {
-    let (axis, choices) = (&map.across, map.choices());
+    let axis = &map.across;
+    let choices = map.choices();
     let lines: Vec<(&str, String)> = if axis.is_named() {
         let line = |at: &f64| format!("when {} is {}", axis.name, axis.label(*at));
         row.winners.iter().map(|it| it.choice.as_str()).zip(map.columns.iter().map(line)).collect()
@@ -81,7 +82,8 @@ fn print_grid(out: &mut Out, map: &Map, up: &Axis) {
 }
 
 fn in_words(map: &Map, row: &Row) -> String {
-    let (axis, mut words) = (&map.across, Vec::new());
+    let axis = &map.across;
+    let mut words = Vec::new();
     for (index, stretch) in row.stretches.iter().enumerate().take(MOST_BESIDE + 1) {
         words.push(match index == 0 || axis.is_named() {
             true => stretch.winner.choice.clone(),
@@ -110,7 +112,8 @@ fn ruler(axis: &Axis, marks: impl Iterator<Item = f64>, width: usize) -> String 
         false => vec![(0, axis.label(axis.low)), (width.saturating_sub(high.width()), high)],
     };
     for mark in marks {
-        let (start, label) = (column(axis, mark, width), axis.label(mark));
+        let start = column(axis, mark, width);
+        let label = axis.label(mark);
         if labels
             .iter()
             .all(|(at, other)| start > at + other.width() || start + label.width() < *at)

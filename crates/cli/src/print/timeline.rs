@@ -132,7 +132,8 @@ impl Layout {
 
     fn print_levels(&self, out: &mut Out, tanks: &[Tank], above: &[Tank], mut padding: usize) {
         for (index, tank) in tanks.iter().enumerate() {
-            let (text, bar) = (level(tank), bar(tank, self.bar));
+            let text = level(tank);
+            let bar = bar(tank, self.bar);
             let style =
                 if above.get(index).map(level).as_ref() == Some(&text) { DIM } else { PLAIN };
             let (before, after) = self.around(tank, text.len(), bar.width());

@@ -83,7 +83,8 @@ fn play(
     calls: &[Call],
     comparison: &mut Comparison,
 ) -> Option<(usize, FirstChange)> {
-    let (mut pair, mut first) = (Pair::new(programs, seed), None);
+    let mut pair = Pair::new(programs, seed);
+    let mut first = None;
     for (index, call) in calls.iter().enumerate() {
         if let Ok(Some(explanations)) = pair.make(call, comparison) {
             first = Some((index, FirstChange { place: String::new(), test: None, explanations }));
@@ -134,7 +135,8 @@ fn merged(all: impl Iterator<Item = Settable>) -> Vec<Settable> {
     all.dedup_by(|later, kept| {
         let is_same = later.name == kept.name;
         if is_same {
-            let (a, b) = (&kept.range, &later.range);
+            let a = &kept.range;
+            let b = &later.range;
             kept.range = a.start().min(*b.start())..=a.end().max(*b.end());
         }
         is_same
@@ -187,7 +189,8 @@ impl<'a> Drawer<'a> {
             calls.push(Call::Dial { time: None, day: Some(Number(dice.below(30) as f64)) });
         }
         // Half keep the traits, and half the tanks, that the file gives them, so edits to those show.
-        let (own_traits, own_tanks) = (dice.chance(0.5), dice.chance(0.5));
+        let own_traits = dice.chance(0.5);
+        let own_tanks = dice.chance(0.5);
         // A hold or a cooldown shows only at a pace near its own length.
         let pace = match dice.chance(0.5) {
             true => PACES[dice.below(PACES.len())],

@@ -92,7 +92,8 @@ fn compare(
     };
     let (old, old_stop) = play(0, None)?;
     let (new, new_stop) = play(1, None)?;
-    let (mut paired, mut first) = (0, None::<(u32, [Made; 2])>);
+    let mut paired = 0;
+    let mut first = None::<(u32, [Made; 2])>;
     for (key, befores) in &old.decisions {
         for (before, after) in befores.iter().zip(new.decisions.get(key).into_iter().flatten()) {
             paired += 2;
@@ -118,8 +119,8 @@ fn compare(
     }
     if let Some((offset, made)) = first.filter(|_| comparison.first.is_none()) {
         let statement = Span { start: test.body.start + offset, ..test.body };
-        let (at, time) =
-            (code(script::place(test.sources, statement)), text::duration(made[0].elapsed));
+        let at = code(script::place(test.sources, statement));
+        let time = text::duration(made[0].elapsed);
         let explain = |side: usize| {
             let played = play(side, Some(made[side].number));
             played.map(|(log, _)| log.explanation.ok_or_else(|| "it can't be explained".into()))
@@ -135,7 +136,8 @@ fn compare(
 
 /// The new file's first, since its places are the ones to look up.
 fn distinct_tests([old, new]: [&Compilation; 2]) -> Vec<Test<'_>> {
-    let (mut tests, mut known) = (Vec::new(), BTreeSet::new());
+    let mut tests = Vec::new();
+    let mut known = BTreeSet::new();
     for sources in [&new.sources, &old.sources] {
         for line in sources.iter().flat_map(|source| &source.ast.declarations) {
             let Declaration::Test(test) = &line.kind else { continue };

@@ -212,7 +212,8 @@ impl Observer for Latest {
 
 /// If the draft's test passes with this seed, the explanation of its last decision.
 fn passed(draft: &Compilation, seed: u64) -> Option<Explanation> {
-    let (program, script) = (draft.program.as_ref()?, draft.scripts.first()?);
+    let program = draft.program.as_ref()?;
+    let script = draft.scripts.first()?;
     let script = Script { seed, ..script.clone() };
     let mut latest = Latest(None);
     // Explaining is slow, so only a test that passes is played for it.

@@ -119,7 +119,8 @@ impl Audit {
         let from = programs[..index].iter().rposition(|ran| !ran.is_file).map_or(0, |it| it + 1);
         let until = programs.get(index + 1).map_or(self.to, |next| next.from);
         programs.iter().any(|ran| !ran.is_file).then(|| {
-        let (from, until) = (text::duration(programs[from].from), text::duration(until));
+        let from = text::duration(programs[from].from);
+let until = text::duration(until);
         format!(
             "The game ran {file} from {from} to {until}; the recording holds its other programs."
         )
@@ -140,8 +141,10 @@ impl Audit {
         if !is_same_decision(recorded, decision) {
             self.mismatches += 1;
             self.first_mismatch.get_or_insert_with(|| {
-                let (line, time) = (playback.calls.line, text::duration(playback.elapsed()));
-                let (recorded, replayed) = (in_full(recorded), in_full(decision));
+                let line = playback.calls.line;
+                let time = text::duration(playback.elapsed());
+                let recorded = in_full(recorded);
+                let replayed = in_full(decision);
                 format!(
                     "The first is agent {}'s at {time}, on line {line}:\n  \
                      recorded  {recorded}\n  replayed  {replayed}",

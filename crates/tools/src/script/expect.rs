@@ -35,7 +35,8 @@ impl Player<'_> {
         right: &Operand,
         within: Option<&Operand>,
     ) -> Played {
-        let (a, b) = (self.number(left)?, self.number(right)?);
+        let a = self.number(left)?;
+        let b = self.number(right)?;
         let within = within.map(|within| self.number(within)).transpose()?;
         if within.map_or(near(a, b), |allowed| is_within(a, b, allowed)) {
             self.met(at);

@@ -65,8 +65,8 @@ impl Axis {
         if choices.is_empty() && low >= high {
             return Err(refuse(format!("give it a range that rises, as in `{name}=0..100`")));
         }
-        let (size, longest) =
-            (low.abs().max(high.abs()), if subject == Subject::Time { DAY } else { f64::INFINITY });
+        let size = low.abs().max(high.abs());
+        let longest = if subject == Subject::Time { DAY } else { f64::INFINITY };
         if choices.is_empty() && (size > LARGEST || high - low > longest) {
             return Err(refuse(format!("its range is too wide; give one as in `{name}=0..100`")));
         }
