@@ -130,7 +130,7 @@ fn it_takes_built_ir_and_reports_errors() {
 #[test]
 fn only_the_archetypes_that_an_edit_reaches_are_played() {
     let others: String = (0..200)
-        .map(|n| format!("archetype Other{n} {{ motive hum {{ when noise > {n} }}, decide first {{ hum, roam }} }}\n"))
+        .map(|n| format!("archetype Other{n} {{ motive hum {{ when noise > {n} }}\n decide first {{ hum, roam }} }}\n"))
         .collect();
     let old = format!("{SCOUT}{others}");
     // A situation has eight decisions for each entry.
@@ -168,4 +168,12 @@ fn an_edit_is_listed_with_its_setting_and_both_values() {
     let ran =
         diff(&valved("50%"), &valved("80%"), "--situations 0").says(&["changed valve `fear`"]);
     assert!(!ran.out.contains("changed rain"), "{}", ran.out);
+}
+
+#[test]
+fn an_edit_reaches_an_archetype_through_a_constant_or_a_function() {
+    for (shared, reader) in [("const near = 12", "< near"), ("fn near(x) = x * 12", "< near(1)")] {
+        let old = format!("{shared}\n{}", SCOUT.replace("< 12", reader));
+        diff(&old, &old.replace(" 12", " 40"), "").exits(1).says(&["drawn for `Scout`"]);
+    }
 }

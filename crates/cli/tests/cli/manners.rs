@@ -21,6 +21,17 @@ fn a_job_that_cannot_be_done_exits_with_2() {
 }
 
 #[test]
+fn a_program_over_the_limit_is_refused_by_name() {
+    // Three words and symbols a line.
+    let source = "action  a\n".repeat(temperament::limits::MAX_PROGRAM_TOKENS / 3 + 1);
+    let folder = Folder::with(&[("a.npc", &source)]);
+    for command in ["check", "fmt"] {
+        folder.run(command).exits(1).says(&["limit-exceeded", "words and symbols", "1 error"]);
+    }
+    assert!(folder.read("a.npc") == source);
+}
+
+#[test]
 fn colour_is_for_terminals_and_no_color_wins() {
     let folder = Folder::with(&[("wolf.npc", WOLF), ("bad.npc", "const a = b")]);
     for command in ["check", "test", "run wolf.npc"] {
