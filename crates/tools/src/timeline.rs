@@ -1,10 +1,11 @@
 //! The story of one test as rows: what happened, when, and how full each tank was.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use temperament_compiler::Sources;
 use temperament_compiler::script::{Command, Statement};
-use temperament_runtime::{Decision, Entry, Tank, WorldEvent, text};
+use temperament_runtime::{Decision, Entry, Tank, WorldEvent, limits, text};
 
 use crate::{Moment, Observer, words};
 
@@ -27,9 +28,9 @@ pub struct Timeline<'a> {
     quiet: (u64, u64),
     /// Each entry's current choice, in words.
     choices: BTreeMap<Entry, String>,
-    /// What the default entry is doing, and the seconds that each action has had.
+    /// What the default entry is doing, and the ticks that each action has had.
     doing: Option<(Entry, String)>,
-    spent: BTreeMap<String, f64>,
+    spent: BTreeMap<String, u64>,
 }
 
 pub struct Row {
@@ -80,11 +81,11 @@ impl<'a> Timeline<'a> {
         (self.omitted > 0).then_some((self.first.len(), self.omitted))
     }
 
-    /// The seconds that the default entry gave to each action, the most first.
-    pub fn time_spent(&self) -> Vec<(&str, f64)> {
-        let spent = self.spent.iter().map(|(action, seconds)| (action.as_str(), *seconds));
-        let mut spent: Vec<_> = spent.filter(|(_, seconds)| *seconds > 0.0).collect();
-        spent.sort_by(|a, b| b.1.total_cmp(&a.1));
+    /// The ticks that the default entry gave to each action, the most first.
+    pub fn time_spent(&self) -> Vec<(&str, u64)> {
+        let spent = self.spent.iter().map(|(action, ticks)| (action.as_str(), *ticks));
+        let mut spent: Vec<_> = spent.filter(|(_, ticks)| *ticks > 0).collect();
+        spent.sort_by_key(|(_, ticks)| Reverse(*ticks));
         spent
     }
 
@@ -131,7 +132,8 @@ impl<'a> Timeline<'a> {
 
     fn advanced(&mut self, moment: Moment<'_>, seconds: f64) {
         if let Some((_, action)) = &self.doing {
-            *self.spent.entry(action.clone()).or_default() += seconds;
+            let spent = self.spent.entry(action.clone()).or_default();
+            *spent = spent.saturating_add(limits::ticks(seconds));
         }
         self.quiet.0 += 1;
         if matches!(command(moment), Some(Command::Wait { .. })) {

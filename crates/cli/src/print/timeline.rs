@@ -2,8 +2,9 @@
 
 use anstyle::{AnsiColor, Style};
 use temperament::Tank;
-use temperament_runtime::text;
+use temperament_runtime::{limits, text};
 use temperament_tools::timeline::{Kind, Row, Timeline, look_alike};
+use temperament_tools::words;
 use unicode_width::UnicodeWidthStr;
 
 use crate::output::{ACCENT, BOLD, DIM, GOOD, Out, PLAIN, WARN};
@@ -57,14 +58,13 @@ pub fn look(kind: Kind) -> (char, Style, Style) {
     }
 }
 
-fn print_time_spent(out: &mut Out, spent: &[(&str, f64)]) {
-    let total: f64 = spent.iter().map(|(_, seconds)| seconds).sum();
-    let share = |(action, seconds): &(&str, f64)| {
-        format!("{action} {}%", text::rough(seconds / total * 100.0))
-    };
+fn print_time_spent(out: &mut Out, spent: &[(&str, u64)]) {
+    let total = spent.iter().fold(0, |total, (_, ticks)| ticks.saturating_add(total));
+    let share = |(action, ticks): &(&str, u64)| format!("{action} {}", words::share(*ticks, total));
     if !spent.is_empty() {
         let shares = spent.iter().map(share).collect::<Vec<_>>().join(", ");
-        out.text(DIM, format_args!("Over {}: ", text::duration(total))).line(PLAIN, shares);
+        out.text(DIM, format_args!("Over {}: ", text::duration(limits::seconds(total))))
+            .line(PLAIN, shares);
     }
 }
 
