@@ -1,11 +1,10 @@
 //! One entry through a run: its choices, their exact totals, and its members' scores.
 
 use serde_json::{Value as Json, json};
-use temperament_runtime::inspect::Choice;
+use temperament_runtime::inspect::{Choice, EntrySchema};
 use temperament_runtime::{Action, Decision, Explanation, Step, World, text};
 
 use super::dial::Hours;
-use super::groups::EntrySchema;
 use super::pack::{Packer, number, position};
 use super::profile;
 use super::series::{Series, Slices};

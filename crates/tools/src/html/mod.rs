@@ -9,7 +9,6 @@ mod dial;
 mod document;
 mod entry;
 mod event;
-mod groups;
 mod marks;
 mod pack;
 mod priority;

@@ -1,10 +1,9 @@
 //! What the running program says of one agent: its tanks, windows, entries and motives.
 
 use temperament_compiler::script::is_hidden;
-use temperament_runtime::inspect::ArchetypeSchema;
+use temperament_runtime::inspect::{ArchetypeSchema, EntrySchema};
 use temperament_runtime::{Entry, Explanation, Var};
 
-use super::groups::{self, EntrySchema};
 use crate::Moment;
 
 #[derive(Default)]
@@ -38,12 +37,6 @@ impl Profile {
         });
         let windows = (computed.into_iter().filter(|it| it.is_window && !is_hidden(&it.name)))
             .filter_map(|it| world.var(&it.name).ok().map(|var| (it.name, var)));
-        let entries = entries.into_iter().enumerate().map(|(index, entry)| EntrySchema {
-            groups: groups::of_entry(world.program().ir(), &archetype, index),
-            name: entry.name,
-            is_default: entry.is_default,
-        });
-        let entries = entries.collect();
         Profile {
             archetype,
             tanks: tanks.collect(),
