@@ -33,9 +33,12 @@ export function refill(element, ...children) {
   populate(element, {}, children);
 }
 
-/** Lets a long name break after its underscores, so that none is ever cut short. @param {string} text */
+/**
+ * Lets a long name or place break between its parts, so that none is ever cut short.
+ * @param {string} text
+ */
 export function breakable(text) {
-  const parts = text.split(/(?<=_)/);
+  const parts = text.split(/(?<=[_/])|(?=:\d+:\d+$)/);
   return html("span", "name", ...parts.flatMap((it, index) => [index > 0 && html("wbr"), it]));
 }
 

@@ -1,7 +1,7 @@
 // What every page has: its heading, its theme and a tooltip.
 
 import { recall, remember } from "./address.js";
-import { button, html, refill } from "./dom.js";
+import { breakable, button, html, refill } from "./dom.js";
 import { clamp } from "./scale.js";
 
 /** @import { Child } from "./dom.js" */
@@ -11,14 +11,15 @@ const tooltip = html("div", { class: "tooltip", hidden: "" });
 /** Sets what a message has in backticks as code, and dims its places. @param {string} message */
 export function prose(message) {
   return message.split(/(`[^`]*`|\([^()`]*:\d+:\d+\))/).map((part, index) => {
-    if (index % 2 === 0) return part;
-    return part[0] === "`" ? html("code", {}, part.slice(1, -1)) : place(part.slice(1, -1));
+    if (index % 2 === 0) return breakable(part);
+    const inner = part.slice(1, -1);
+    return part[0] === "`" ? html("code", {}, breakable(inner)) : place(inner);
   });
 }
 
 /** @param {string} location */
 export function place(location) {
-  return html("span", "place", location);
+  return html("span", "place", breakable(location));
 }
 
 /** @param {string} title @param {string} name @param {...Child} children */

@@ -55,7 +55,8 @@ export class SweepMap {
   constructor(sweep, select) {
     this.sweep = sweep;
     this.height = sweep.up ? MAP.field : MAP.band;
-    this.top = 9 + MAP.line * (sweep.up || sweep.rows[0]?.length === 1 ? 1 : 2);
+    const hasPins = sweep.across.kind !== "named" && sweep.rows[0]?.length !== 1;
+    this.top = 9 + MAP.line * (sweep.up ? 1 : hasPins ? 2 : 0);
     this.across = new Cells(sweep.across, 800);
     const only = { name: "", values: [0], labels: [""], kind: /** @type {const} */ ("named") };
     this.up = new Cells(sweep.up ?? only, this.height);

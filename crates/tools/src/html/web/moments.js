@@ -12,7 +12,7 @@ import { dayAndTime, duration } from "./text.js";
 /** The least run that is labelled by the time of day. */
 const CLOCK_RUN = 2 * 3600;
 /** How many of the marks before a decision are listed. One frequent event mustn't hide the rest. */
-const MOST_BEFORE = { ofOneLane: 2, events: 6, calls: 3 };
+const MOST_BEFORE = { ofOneLane: 2, events: 6, inputs: 3 };
 
 /** What to add to a position to read the dial, if the axis shows the dial. @param {Agent} agent */
 export function clockLead(agent) {
@@ -96,15 +96,15 @@ export function marksBefore(agent, { order }) {
     return found.sort((a, b) => b.order - a.order);
   };
   const start = latest(arrivalLanes(agent), 1)[0]?.order ?? 0;
-  /** @param {boolean} isCall @param {number} ofOneLane @param {number} most */
-  const list = (isCall, ofOneLane, most) => {
-    const lanes = agent.lanes.filter(({ kind }) => (kind === "call") === isCall);
+  /** @param {boolean} areInputs @param {number} ofOneLane @param {number} most */
+  const list = (areInputs, ofOneLane, most) => {
+    const lanes = agent.lanes.filter((lane) => isInput(lane) === areInputs);
     const marks = latest(lanes, ofOneLane).filter((mark) => mark.order >= start);
     const isThinned = lanes.some((lane) => lane.marks.some(({ count }) => count > 1));
     return { marks: marks.slice(0, most), isThinned };
   };
-  const { ofOneLane, events, calls } = MOST_BEFORE;
-  return { events: list(false, ofOneLane, events), calls: list(true, calls, calls) };
+  const { ofOneLane, events, inputs } = MOST_BEFORE;
+  return { events: list(false, ofOneLane, events), inputs: list(true, inputs, inputs) };
 }
 
 /** From each despawn to the agent's return. @param {Agent} agent */
@@ -131,6 +131,11 @@ export function neighbour(agent, selected, way, to) {
   const [moment, state] = [entry.moments[index], agent.failure?.state];
   if (moment) return { entry, moment };
   return state && index === entry.moments.length ? { moment: state } : undefined;
+}
+
+/** What a game sends every frame. @param {Lane} lane */
+function isInput({ kind, name }) {
+  return kind === "call" && ["set", "see"].includes(name);
 }
 
 /** @param {Agent} agent */

@@ -85,6 +85,8 @@ export class WhyPanel {
       moment === failureOf(agent)?.moment && html("p", "failed-here", "✗ The test failed here"),
       html("p", "when", when.filter(Boolean).join(" · ")),
       entry && choiceLine(why),
+      // A long explanation pushes the history out of view.
+      why.groups.length > 1 && this.latestEvent(moment),
       this.caveat(selected),
     );
     const kept =
@@ -133,15 +135,22 @@ export class WhyPanel {
   }
 
   /** @param {Moment} moment */
+  latestEvent(moment) {
+    const [mark] = marksBefore(this.agent, moment).events.marks;
+    const text = mark && html("code", {}, breakable(mark.text));
+    return mark && html("p", "aside", "after ", text, ", ", this.since(mark, moment));
+  }
+
+  /** @param {Moment} moment */
   history(moment) {
-    const { events, calls } = marksBefore(this.agent, moment);
+    const { events, inputs } = marksBefore(this.agent, moment);
     /** @param {string} kind @param {Mark[]} marks */
     const lines = (kind, marks) =>
       marks.map((it) =>
         html("li", kind, html("code", {}, breakable(it.text)), this.since(it, moment)),
       );
-    const all = [...lines("", events.marks), ...lines("call", calls.marks)];
-    const isThinned = events.isThinned || calls.isThinned;
+    const all = [...lines("", events.marks), ...lines("input", inputs.marks)];
+    const isThinned = events.isThinned || inputs.isThinned;
     const title = html("h3", {}, isThinned ? "some of what came before" : "what came before");
     return all.length > 0 && html("section", {}, title, html("ol", "history", ...all));
   }

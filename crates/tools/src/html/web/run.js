@@ -15,7 +15,7 @@ import { Timeline } from "./timeline.js";
 /** @import { Selected } from "./moments.js" */
 
 const heading = readHeading();
-const agents = readAgents();
+const agents = readAgents().sort((a, b) => Number(a.key) - Number(b.key));
 const content = html("div");
 
 /** Everything under an agent's tab. */

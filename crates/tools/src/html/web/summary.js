@@ -23,11 +23,12 @@ export function headlines(agent) {
   /** @param {number} count @param {string} one @param {string} many */
   const noun = (count, one, many) => (count === 1 ? one : many);
   const never = agent.neverChosen.map(([name]) => name);
+  const where = agent.entries.length > 1 ? ` in ${entry?.name}` : "";
   return html(
     "div",
     "stats",
     stat(duration(agent.seconds), "of game time"),
-    entry && stat(entry.decisions, noun(entry.decisions, "decision", "decisions")),
+    entry && stat(entry.decisions, noun(entry.decisions, "decision", "decisions") + where),
     entry &&
       agent.seconds > 0 &&
       stat(switchRate(agent, entry), `switches a minute${hourly(agent, entry)}`),

@@ -120,8 +120,9 @@ export class Timeline {
   }
 
   placeCursors() {
-    for (const [name, it] of Object.entries({ cursor: this.selected, failed: this.failure })) {
-      const x = it ? this.scale.x(it.moment.at) : -1;
+    const places = { cursor: this.selected?.moment.at, failed: this.failure && this.agent.to };
+    for (const [name, at] of Object.entries(places)) {
+      const x = at === undefined ? -1 : this.scale.x(at);
       const isShown = x >= 0 && x <= this.scale.width;
       this.element.style.setProperty(`--${name}`, `${x}px`);
       this.element.style.setProperty(`--${name}-shown`, isShown ? "block" : "none");

@@ -264,7 +264,7 @@ test("a key has one tab, with its deaths and loads marked and events listed firs
     "set distance = 4 just now",
   ]);
   await clickRow(page, "main", 6.5 / 8);
-  assert.deepEqual(await texts(page, ".history li:not(.call)"), ["spawn Wolf just now"]);
+  assert.deepEqual(await texts(page, ".history li:not(.input)"), ["spawn Wolf just now"]);
   assert.deepEqual(problems, []);
 });
 
