@@ -73,7 +73,8 @@ impl Packer {
         let hold = (group.hold.as_ref())
             .map(|hold| self.text(Verdict::Held { by: hold.motive.clone(), left: hold.left }));
         let others = (group.omitted > 0).then(|| format!("and {} more", group.omitted));
-        let others: Vec<_> = others.iter().map(|line| self.text(line)).collect();
+        let others = others.into_iter().chain(group.ruled_out.iter().map(ToString::to_string));
+        let others: Vec<_> = others.map(|line| self.text(line)).collect();
         let candidates: Json = group.candidates.iter().map(|it| self.candidate(it)).collect();
         let (name, rule) = (self.text(&group.name), self.text(group.rule));
         json!([name, rule, self.text(&group.location), hold, others, candidates])
@@ -192,5 +193,6 @@ fn size(explanation: &Explanation) -> usize {
     };
     let candidates = explanation.groups.iter().flat_map(|group| &group.candidates).map(candidate);
     let tanks = explanation.tanks.iter().map(|tank| 25 + 18 * tank.events.len());
-    60 + candidates.chain(tanks).sum::<usize>()
+    let ruled_out = explanation.groups.iter().map(|group| 20 * group.ruled_out.len());
+    60 + candidates.chain(tanks).chain(ruled_out).sum::<usize>()
 }

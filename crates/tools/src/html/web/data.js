@@ -73,7 +73,7 @@ export class Unpacker {
         rule: text(rule),
         place: text(place),
         hold: hold === null ? null : text(hold),
-        /** The candidates that aren't listed, counted by reason. */
+        /** How many candidates aren't listed, and then their counts by reason. */
         others: others.map(text),
         candidates: candidates.map((candidate) => this.candidate(candidate)),
       })),

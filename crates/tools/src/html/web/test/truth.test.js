@@ -178,6 +178,35 @@ test "t" { spawn Cat, decide in voice, wait 1s, expect choice hum }`,
   assert.equal((await valuesOf(page, "hum")).at(-1), "");
 });
 
+test("the candidate that got furthest is shown, and the rest are counted by reason", async () => {
+  const beds = [1, 2, 3, 4, 5, 6].map((id) => `| ${id} | bed | false |`);
+  const source = `
+enum Kind { bed, bench }
+sense objects { kind: Kind, taken: bool }
+action work(objects), idle
+archetype Joiner {
+  motive work for o in objects { when o.kind == bench, when not o.taken }
+  decide best { work, fallback idle }
+}
+test "t" {
+  spawn Joiner
+  see objects {
+    | id | kind | taken |
+    ${beds.join("\n")}
+    | 7 | bench | true |
+  }
+  expect choice work
+}`;
+  const { page } = await open(source, { status: 1 });
+  const shown = await texts(page, ".candidate:not(.chosen) summary");
+  assert.match(shown.join(), /work\(7\) – not o.taken is false/);
+  const rest = beds.length + 1 - shown.length;
+  assert.deepEqual(await texts(page, ".others"), [
+    `and ${rest} more`,
+    `${rest} of work: o.kind == bench is false`,
+  ]);
+});
+
 /** The names that are cut off, stick out of their card, or take over three lines. @param {Page} page */
 function illegible(page) {
   return page.$$eval(".name, code, .place, text", (names) => {
