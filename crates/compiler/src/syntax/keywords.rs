@@ -269,7 +269,8 @@ impl Place {
         let distances =
             self.keywords().iter().map(|it| (strsim::osa_distance(word, it.word), it.word));
         let (distance, keyword) = distances.min()?;
-        (distance <= keyword.len().max(word.len()).div_ceil(4) && distance < word.len())
+        let length = word.chars().count();
+        (distance <= keyword.len().max(length).div_ceil(4) && distance < length)
             .then_some(keyword)
     }
 }

@@ -256,6 +256,7 @@ fn help_names_what_was_meant() {
     let night = "archetype A {\nwindow night { from 22:00, to 06:00 }\nlet a = nite\n}";
     for (text, help) in [
         ("archetype A { let a = fear }\narchetype B extends A { tank fear }", "`B` has one"),
+        ("test \"t\" { 곕빔띰 }", "start the line with one of"),
         (night, "did you mean `night`?"),
         ("archetype A { trait g: bool = 25% }", "write `true` or `false`; for odds"),
         ("input size\nconst a = sise", "declare it with `const sise = …`"),

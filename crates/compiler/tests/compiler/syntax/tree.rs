@@ -173,3 +173,21 @@ fn spans_point_into_the_text_as_written() {
     let written: Vec<_> = ast.exprs.iter().map(|expr| &text[expr.span.range()]).collect();
     assert_eq!(written, ["1,5", "–1,5", "b", "–1,5 && b", "2"]);
 }
+
+#[test]
+fn each_keywords_example_is_a_line_of_its_block() {
+    use temperament_compiler::syntax::keywords::Place;
+    for (place, header) in [
+        (Place::Tank, "tank t"),
+        (Place::Window, "window w"),
+        (Place::Motive, "motive m"),
+        (Place::Group, "best b"),
+        (Place::Reaction, "on e"),
+    ] {
+        for keyword in place.keywords() {
+            let text = format!("archetype A {{ {header} {{ {} }} }}", keyword.example);
+            assert_eq!(parse(super::FILE, &text).1, [], "{text}");
+            assert!(keyword.example.starts_with(keyword.word));
+        }
+    }
+}
