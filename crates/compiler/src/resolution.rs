@@ -41,6 +41,9 @@ pub struct Resolution {
     pub sheet_warnings: Vec<(Diagnostic, Span)>,
     /// Each quoted path that opened only because this system ignores case, and how to write it.
     pub miscased: Vec<(Span, String)>,
+    /// Each quoted folder, with a file in it that is not read although it seems meant to be, such
+    /// as `wolf.NPC` or `wolf.npc.txt`.
+    pub skipped: Vec<(Span, String)>,
 }
 
 /// A name that stands for a declaration, or that declares it again.

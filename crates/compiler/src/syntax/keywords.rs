@@ -270,7 +270,6 @@ impl Place {
             self.keywords().iter().map(|it| (strsim::osa_distance(word, it.word), it.word));
         let (distance, keyword) = distances.min()?;
         let length = word.chars().count();
-        (distance <= keyword.len().max(length).div_ceil(4) && distance < length)
-            .then_some(keyword)
+        (distance <= keyword.len().max(length).div_ceil(4) && distance < length).then_some(keyword)
     }
 }

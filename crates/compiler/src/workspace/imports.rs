@@ -26,6 +26,7 @@ pub(crate) struct Loaded {
     /// The file that each `import` or `rain from` names, by the span of its path.
     pub targets: FxHashMap<Span, FileId>,
     pub miscased: Vec<(Span, String)>,
+    pub skipped: Vec<(Span, String)>,
     pub reads: Reads,
     pub errors: Vec<Diagnostic>,
     /// Whether a `.npc` file is missing, so that any name might have been declared.
@@ -51,6 +52,7 @@ pub(super) struct Unit {
 #[derive(Clone)]
 enum Content {
     File(Arc<Source>),
+    /// With the names of all its files that are not hidden.
     Folder(PathBuf, Vec<PathBuf>),
 }
 
@@ -88,6 +90,7 @@ impl Workspace<'_> {
             names: FxHashMap::from_iter([(PRELUDE, "<prelude>".into()), (root, name)]),
             targets: FxHashMap::default(),
             miscased: Vec::new(),
+            skipped: Vec::new(),
             reads: Reads::default(),
             errors: Vec::new(),
             is_partial: false,
@@ -101,8 +104,12 @@ impl Workspace<'_> {
             let imports = self.imports(id);
             let content = &self.cache.units[id.0 as usize].content;
             let Some(import) = imports.get(next) else {
-                if let Content::File(source) = content {
-                    loaded.add(source);
+                match content {
+                    Content::File(source) => loaded.add(source),
+                    Content::Folder(_, names) => {
+                        let names = names.iter().filter(|name| is_misnamed(name));
+                        loaded.skipped.extend(names.map(|it| (blamed, it.display().to_string())));
+                    }
                 }
                 continue;
             };
@@ -177,7 +184,7 @@ impl Workspace<'_> {
                     let target = self.open(role, &path).map_err(|cause| Failure::of(&path, &cause));
                     Import { role, relative, path, span: None, recased: None, target }
                 };
-                names.into_iter().map(import).collect()
+                names.into_iter().filter(|name| is_behavior(name)).map(import).collect()
             }
         };
         self.cache.units[id.0 as usize].imports = Some(imports.clone());
@@ -190,7 +197,7 @@ impl Workspace<'_> {
         }
         let listed = self.files.list(&path)?;
         let names = listed.iter().filter_map(|path| path.file_name()).map(PathBuf::from);
-        let mut names: Vec<_> = names.filter(|name| is_behavior(name)).collect();
+        let mut names: Vec<_> = names.filter(|name| !is_hidden(name)).collect();
         names.sort();
         Ok(Content::Folder(path, names))
     }
@@ -352,9 +359,18 @@ fn recased(written: &str, real: &Path) -> Option<String> {
 }
 
 /// Hidden files are editors' locks and backups.
+fn is_hidden(name: &Path) -> bool {
+    name.as_os_str().as_encoded_bytes().starts_with(b".")
+}
+
 fn is_behavior(name: &Path) -> bool {
-    let is_hidden = name.as_os_str().as_encoded_bytes().starts_with(b".");
-    !is_hidden && name.extension().is_some_and(|extension| extension == "npc")
+    name.extension().is_some_and(|extension| extension == "npc")
+}
+
+/// Notepad adds a `.txt`, which Windows then hides.
+fn is_misnamed(name: &Path) -> bool {
+    let lower = name.to_string_lossy().to_lowercase();
+    !is_behavior(name) && (lower.ends_with(".npc") || lower.ends_with(".npc.txt"))
 }
 
 fn beside(file: &Path, relative: &Path) -> PathBuf {

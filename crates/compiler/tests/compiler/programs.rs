@@ -407,3 +407,14 @@ fn a_cell_may_have_a_plus_sign() {
     assert_eq!(world.get(agent, world.var("joy").unwrap()).unwrap().number(), Some(20.0));
     assert_eq!(temperament_compiler::format::format(Default::default(), text).unwrap(), text);
 }
+
+#[test]
+fn a_folders_misnamed_files_are_noted_and_not_read() {
+    let names = ["a/.lock.NPC", "a/bear.npc.txt", "a/elk.npc.bak", "a/notes.txt", "a/wolf.NPC"];
+    let others = names.into_iter().map(|path| (path, "?"));
+    let disk: MemoryFiles = others.chain([("main.npc", "import \"a/\"")]).collect();
+    let compilation = compile(Path::new("main.npc"), &disk, Options::default());
+    let noted: Vec<_> = compilation.resolution.skipped.iter().map(|(_, name)| name).collect();
+    assert_eq!(noted, ["bear.npc.txt", "wolf.NPC"]);
+    assert!(compilation.program.is_some());
+}
