@@ -196,7 +196,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Does something among the names of each archetype that may be spawned. `None` if any of them fails.
+    /// Does something among the names of each of these archetypes. `None` if any of them fails.
     pub(super) fn for_each_spawned<T>(
         &mut self,
         scopes: &mut TestScopes<'a>,
@@ -213,7 +213,7 @@ impl<'a> Lowering<'a> {
         results.into_iter().collect::<Option<Vec<T>>>().filter(|all| !all.is_empty())
     }
 
-    /// An expression, of the wanted type if there is one, and its type on the first of those spawned.
+    /// An expression, of the wanted type if there is one, and its type on the first archetype.
     pub(super) fn operand(
         &mut self,
         scopes: &mut TestScopes<'a>,

@@ -53,7 +53,7 @@ impl Size {
 }
 
 fn tokens(source: &Source) -> usize {
-    let cells = || source.text.bytes().filter(|it| b",;\t\r\n".contains(it)).count();
+    let cells = || source.text.bytes().filter(|it| b",;|\t\r\n".contains(it)).count();
     let tokens = if source.kind == SourceKind::Sheet { cells() } else { source.tokens };
     tokens + ERROR * source.errors.len()
 }
