@@ -107,12 +107,10 @@ fn simplest(
             calls.insert(index, left_out);
         }
     }
-    let lines = (seed > 0).then(|| format!("seed {seed}")).into_iter();
-    let lines = lines.chain(situation::statements(&calls, EXACT));
-    let body: String = lines.map(|line| format!("  {line}\n")).collect();
+    let lines = situation::statements(&calls, EXACT);
     Some(FirstChange {
         place: format!("a situation drawn for {}", code(archetype)),
-        test: Some(format!("test \"a drawn situation\" {{\n{body}}}")),
+        test: Some(situation::test_text("a drawn situation", &[], seed, &lines)),
         ..first_change(&calls)?.1
     })
 }

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::mem::{Discriminant, discriminant};
 
 use temperament_calls::{Call, Item, Json, Number, StepAnswer};
+use temperament_compiler::Compilation;
 use temperament_compiler::script::Script;
-use temperament_compiler::{Compilation, FileId, format::format};
 use temperament_runtime::explanation::Verdict;
 use temperament_runtime::inspect::Type;
 use temperament_runtime::limits;
@@ -17,7 +17,7 @@ use temperament_runtime::{Explanation, Program, WorldEvent, text};
 
 use super::moment::{Moment, Transition};
 use crate::script::{self, Limits};
-use crate::situation::{self, Declarations, EXACT, FIRST, Kind, Settable, Situation};
+use crate::situation::{self, Declarations, EXACT, FIRST, Kind, Settable, Situation, test_text};
 use crate::{Error, Monitor, Observer, Result};
 
 /// Seeds are tried until the game's throw should have come up this many times.
@@ -97,14 +97,17 @@ impl Writer<'_> {
             if !is_faithful {
                 notes.push("The choice is the game's, but not for all the same reasons.".into());
             }
-            return Ok(Some(Draft { text: self.written(&notes, seed, &lines), is_faithful }));
+            return Ok(Some(Draft {
+                text: test_text(&self.name, &notes, seed, &lines),
+                is_faithful,
+            }));
         }
         Ok(None)
     }
 
     /// A seed with which these lines pass, and whether they do so for the game's reasons.
     fn best_seed(&self, lines: &[String]) -> Result<Option<(u64, bool)>> {
-        let compiled = self.compiled(&self.written(&[], 0, lines));
+        let compiled = self.compiled(&test_text(&self.name, &[], 0, lines));
         let wanted = reasons(&self.moment.explanation);
         let seeds = self.seeds();
         let mut best = None;
@@ -131,7 +134,7 @@ impl Writer<'_> {
                 "The game ran another program. This one chooses otherwise: nothing is expected."
             }
         };
-        let test = self.written(&[limitation(0), why.into()], 0, &lines);
+        let test = test_text(&self.name, &[limitation(0), why.into()], 0, &lines);
         let compiled = self.compiled(&test);
         let play = |(program, script)| script::play(program, script, Limits::default(), &mut ());
         let cause = match compiled.program.as_ref().zip(compiled.scripts.first()).map(play) {
@@ -187,14 +190,6 @@ impl Writer<'_> {
 
     fn compiled(&self, test: &str) -> Compilation {
         situation::with_tests(self.source, vec![test.into()])
-    }
-
-    fn written(&self, notes: &[String], seed: u64, lines: &[String]) -> String {
-        let comments = notes.iter().flat_map(|note| note.lines()).map(|line| format!("// {line}"));
-        let seed = (seed > 0).then(|| format!("seed {seed}"));
-        let body: Vec<_> = comments.chain(seed).chain(lines.iter().cloned()).collect();
-        let text = format!("test \"{}\" {{\n  {}\n}}\n", self.name, body.join("\n  "));
-        format(FileId::default(), &text).unwrap_or(text)
     }
 }
 

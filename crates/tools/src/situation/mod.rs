@@ -12,7 +12,7 @@ use temperament_runtime::{Agent, Entry, Key, Step, World, text};
 
 pub use declarations::{Declarations, Kind, Reads, Settable, Situation};
 pub use scripts::{with_tests, without_expects};
-pub use statements::{literal, statements};
+pub use statements::{literal, statements, test_text};
 
 /// The key of a test's first agent.
 pub const FIRST: Id = Id(1);

@@ -3,17 +3,23 @@
 use std::collections::BTreeSet;
 
 use temperament_calls::{Call, Item, Json};
+use temperament_compiler::{FileId, format::format};
 use temperament_runtime::text;
-use unicode_width::UnicodeWidthStr;
 
 use super::rounded;
 
+/// A whole test in the one style, with the notes as its first comments.
+pub fn test_text(name: &str, notes: &[String], seed: u64, lines: &[String]) -> String {
+    let comments = notes.iter().flat_map(|note| note.lines()).map(|line| format!("// {line}"));
+    let seed = (seed > 0).then(|| format!("seed {seed}"));
+    let body: Vec<_> = comments.chain(seed).chain(lines.iter().cloned()).collect();
+    let text = format!("test \"{name}\" {{\n{}\n}}\n", body.join("\n"));
+    format(FileId::default(), &text).unwrap_or(text)
+}
+
 /// The lines that make these calls on one agent, with numbers to so many significant digits.
 pub fn statements(calls: &[Call], digits: usize) -> Vec<String> {
-    let number = |number: f64| match rounded(number, digits) {
-        number if number == 0.0 || (1e-6..1e15).contains(&number.abs()) => number.to_string(),
-        number => format!("{number:e}"),
-    };
+    let number = |number| text::significant(number, digits);
     let within =
         |entry: &Option<String>| entry.as_ref().map_or("".into(), |it| format!(" in {it}"));
     let mut lines = Vec::new();
@@ -56,8 +62,7 @@ pub fn literal(value: &Json, number: impl Fn(f64) -> String) -> String {
         Json::Word(word) => word.clone(),
         Json::Point(parts) => {
             let shown = parts.iter().enumerate().filter(|(axis, part)| *axis < 2 || part.0 != 0.0);
-            let shown: Vec<_> = shown.map(|(_, part)| number(part.0)).collect();
-            format!("point({})", shown.join(", "))
+            text::call("point", shown.map(|(_, part)| number(part.0)))
         }
         Json::Item(id) => id.0.to_string(),
     }
@@ -65,20 +70,11 @@ pub fn literal(value: &Json, number: impl Fn(f64) -> String) -> String {
 
 fn table(items: &[Item], number: impl Fn(f64) -> String + Copy) -> Vec<String> {
     let fields: BTreeSet<&String> = items.iter().flat_map(|item| item.fields.keys()).collect();
-    let header = ["id".to_owned()].into_iter().chain(fields.iter().map(|name| name.to_string()));
-    let mut rows = vec![header.collect::<Vec<_>>()];
-    for item in items {
-        let cell = |name: &&String| item.fields.get(*name).map(|value| literal(value, number));
-        let cells = fields.iter().map(|name| cell(name).unwrap_or_default());
-        rows.push([item.id.0.to_string()].into_iter().chain(cells).collect());
-    }
-    let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..=fields.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths);
-        let cells =
-            cells.map(|(cell, width)| format!(" {cell}{} |", " ".repeat(width - cell.width())));
-        format!("  |{}", cells.collect::<String>())
-    };
-    rows.iter().map(line).collect()
+    let header: String = fields.iter().map(|name| format!(" {name} |")).collect();
+    let rows = items.iter().map(|item| {
+        let cells = fields.iter().map(|name| item.fields.get(*name).map(|it| literal(it, number)));
+        let cells: String = cells.map(|cell| format!(" {} |", cell.unwrap_or_default())).collect();
+        format!("| {} |{cells}", item.id.0)
+    });
+    [format!("| id |{header}")].into_iter().chain(rows).collect()
 }
