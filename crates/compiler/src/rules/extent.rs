@@ -58,11 +58,14 @@ impl<'r, 'a> Body<'r, 'a> {
         let members: usize = archetype.groups.iter().map(|it| it.members.len()).sum();
         let lines = archetype.motives.len() + archetype.rain.len() + tanks.len() + members;
         let durations = ranges.roots.iter().filter(|it| it.role == Role::Duration);
+        let mut tank_of: FxHashMap<_, _> = (0..).zip(tanks).flat_map(numbers).collect();
+        // A setting that is just a `let` shares its node with the `let`'s other readers.
+        archetype.lets.iter().for_each(|it| _ = tank_of.remove(&it.value.0));
         Body {
             durations: durations.map(|it| it.line.0).collect(),
             size: ranges.size() + lines,
             tanks,
-            tank_of: (0..).zip(tanks).flat_map(numbers).collect(),
+            tank_of,
             window_traits,
         }
     }

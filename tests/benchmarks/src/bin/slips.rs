@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use temperament_compiler::syntax::ast::{Declaration, ExprKind, Number, Operator, Unit};
 use temperament_compiler::syntax::keywords::Place;
-use temperament_compiler::{FileId, MemoryFiles, Options, Source, Workspace};
+use temperament_compiler::{Diagnostic, FileId, MemoryFiles, Options, Source, Workspace, proposal};
 
 /// Text to put in place of some bytes.
 type Slip = (Range<usize>, String);
@@ -98,8 +98,20 @@ fn programs_with(files: &MemoryFiles, path: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// Panics if a warning says to type something that doesn't compile.
 fn reports(files: &MemoryFiles, paths: &[PathBuf]) -> bool {
-    !Workspace::new(files).check(paths).diagnostics.is_empty()
+    let findings = Workspace::new(files).check(paths);
+    for warning in findings.diagnostics.iter().filter(|it| !it.is_error()) {
+        let Some(text) = proposal(warning) else { continue };
+        let source = &findings.sources[warning.span.file];
+        let mut edited = source.text.clone();
+        edited.replace_range(warning.span.range(), text);
+        let mut files = files.clone();
+        files.insert(&source.path, edited);
+        let errors = Workspace::new(&files).check(paths).diagnostics;
+        assert!(!errors.iter().any(Diagnostic::is_error), "{warning:#?} leads to {errors:#?}");
+    }
+    !findings.diagnostics.is_empty()
 }
 
 fn is_in_test(source: &Source, offset: usize) -> bool {

@@ -201,7 +201,9 @@ fn scaled(a: Inferred, b: Inferred, unit: Unit, numbers: Numbers) -> Inferred {
     let converts = |it: Inferred| {
         it.unit == Unit::Plain && it.numbers.single().is_some_and(|it| CONVERSIONS.contains(&it))
     };
-    let is_converted = converts(a) || converts(b);
+    // Nobody converts a number between 0 and 1.
+    let is_share = |it: Inferred| it.numbers.is_within(Numbers::UNIT);
+    let is_converted = (converts(a) && !is_share(b)) || (converts(b) && !is_share(a));
     let unit = match unit {
         // `60 / day` is still a slip, but `day * 86400` is seconds.
         Unit::Days(_) if converts(a) && a.numbers.low() <= 1000.0 => unit,

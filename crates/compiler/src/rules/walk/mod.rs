@@ -35,6 +35,8 @@ pub struct Survey<'a> {
     pub quantities: Vec<Quantity<'a>>,
     /// The parts of each `ratio` that are figures.
     pub ratios: Vec<Vec<Figure>>,
+    /// The two ends of each roll.
+    pub rolls: Vec<(Span, Span)>,
     /// Each `share(ACTION)`, with the archetype that was spawned last.
     pub shares: Vec<(u32, &'a Name)>,
     /// The shortest duration that is written outside the tests.
@@ -231,6 +233,7 @@ impl<'a> Walk<'_, 'a> {
     fn pair(&mut self, expected: Expected, relation: Relation, found: Inferred) {
         let expects = expected.unit.power().is_some_and(|it| it != 0)
             || expected.scale != Scale::Free
+            || (relation == Relation::Added && found.figure.is_some_and(|it| it.is_percent))
             || (expected.numbers != Numbers::ANY && expected.numbers.single().is_none());
         let pairing = Pairing { expected, found, relation, in_call: self.calls > 0 };
         match (found.named, found.unit) {

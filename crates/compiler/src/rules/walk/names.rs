@@ -17,6 +17,8 @@ use temperament_runtime::ir::{Constant, Range};
 const MAX_LOCALS: usize = 256;
 /// Of a tank that gives none.
 const TANK_RANGE: Range = Range { low: 0.0, high: 100.0 };
+/// A memory that goes no higher counts something, and keeps no time.
+const LARGEST_TALLY: f64 = 10.0;
 const DEFAULT_AMOUNT: f64 = 100.0;
 
 #[derive(Default)]
@@ -272,7 +274,15 @@ impl<'a> Walk<'_, 'a> {
                     return earlier;
                 }
                 (Part::Trait(it), _) => walk.variable(scope, it, true),
-                (Part::Memory(it), _) => walk.variable(scope, it, false),
+                (Part::Memory(it), _) => {
+                    let mut value = walk.variable(scope, it, false);
+                    if value.unit == Unit::Unknown
+                        && value.numbers.is_within(Numbers::between(0.0, LARGEST_TALLY))
+                    {
+                        value.unit = Unit::Plain;
+                    }
+                    value
+                }
                 (Part::Tank(it), _) => {
                     let range = match (tank_range(it), earlier) {
                         (Some(bounds), _) => walk.bounds(scope, bounds).0,
@@ -324,7 +334,10 @@ impl<'a> Walk<'_, 'a> {
     fn initial(&mut self, scope: Scope<'a>, variable: &Variable) -> Vec<Inferred> {
         match variable.default {
             Some(Initial::Value(value)) => vec![self.infer(scope, value)],
-            Some(Initial::Roll(low, high)) => vec![self.infer(scope, low), self.infer(scope, high)],
+            Some(Initial::Roll(low, high)) => {
+                self.survey.rolls.push((scope.ast[low].span, scope.ast[high].span));
+                vec![self.infer(scope, low), self.infer(scope, high)]
+            }
             None => Vec::new(),
         }
     }

@@ -67,7 +67,12 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
             );
             let warning = (RULE.warning(context.span(*place), message))
                 .with_label(context.span(rival.1), "always available")
-                .with_help(format!("put both scores on one scale, or write `fallback {name}`"));
+                .with_help(match (&group.fallback, choice) {
+                    (None, Choice::Motive(_)) => {
+                        format!("put both scores on one scale, or write `fallback {name}`")
+                    }
+                    _ => format!("put both scores on one scale, or give `{winner}` a `when`"),
+                });
             let is_heirs_own = context.declares(rival.1)
                 || matches!(rival.0, Choice::Motive(it) if context.declares(context.archetype.motives[it as usize].place));
             found.push(context.line_finding(warning).blaming_heir(!is_heirs_own));

@@ -5,6 +5,7 @@ use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::excerpt;
 use crate::rules::walk::{Figure, Fit, Pairing, Relation, Survey, Unit};
 use crate::source::{PRELUDE, Sources};
+use crate::syntax::ast::Operator;
 use temperament_runtime::text::time_of_day;
 
 pub const RULE: Entry = Entry {
@@ -17,7 +18,7 @@ midnight, and `fill 4 * appetite` adds 4 each second. Units are followed through
 `let`s, functions, traits and arithmetic. What the game writes may have any unit,
 unless its default or range shows one.
 
-A comparison such as `since(hit) < 5` is taken to mean seconds, unless every
+A comparison such as `since(fed) > 5` is taken to mean seconds, unless every
 duration outside the tests is a minute or more.",
     bad: Text(
         "
@@ -63,6 +64,8 @@ pub fn check(sources: &Sources, survey: &Survey, pairing: &Pairing) -> Option<Di
         (Unit::Duration, Added | Alternative) if is_small => {
             (format!("{by} is a duration"), ["s", "min", "h"])
         }
+        // Even in a slow game, `since(hit) < 5` may mean "just now".
+        (Unit::Elapsed, Compared(Operator::Less | Operator::LessOrEqual)) => return None,
         (Unit::Duration | Unit::Elapsed, Compared(_) | Tolerance | Edge) if is_small && is_slow => {
             (format!("{by} counts seconds"), ["h", "min", "s"])
         }

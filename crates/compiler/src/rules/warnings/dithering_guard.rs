@@ -83,7 +83,12 @@ pub fn check<'a>(
     } else {
         format!("add `hold until {name} {order} {}`", figure(level.midpoint(end)))
     };
-    Some(context.line_finding(RULE.warning(span, message).with_help(help)).blaming_heir(true))
+    Some(
+        context
+            .line_finding(RULE.warning(span, message).with_help(help))
+            .blaming_heir(true)
+            .unless_a_part(),
+    )
 }
 
 /// Whether the motive can be chosen at that level, and nothing else gives it a memory.

@@ -131,5 +131,10 @@ pub fn check<'a>(
     };
     let span = context.span(until.line.1);
     let message = format!("{cause}, so `{}` never ends the hold", context.text(span));
-    Some(context.line_finding(RULE.warning(span, message).with_help(help)).blaming_heir(true))
+    Some(
+        context
+            .line_finding(RULE.warning(span, message).with_help(help))
+            .blaming_heir(true)
+            .unless_a_part(),
+    )
 }

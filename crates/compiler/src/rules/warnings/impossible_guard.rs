@@ -4,6 +4,7 @@ use crate::ranges::{Facts, FailingLine, Kind, Role, Root, Scope, Value, Within};
 use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::{RuleContext, at_least, at_most};
+use rustc_hash::FxHashSet;
 use temperament_runtime::ir::{Binary, NodeId, Op, Placed};
 use temperament_runtime::text::time_of_day;
 
@@ -39,28 +40,41 @@ archetype Deer {
     ),
 };
 
-/// Of one line.
-const MAX_VISITS: usize = 1_000;
-
 pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
-    for &root in &context.ranges.roots {
+    let ranges = context.ranges;
+    let mut report = |root: Root, warning: Option<Diagnostic>| {
+        let about = About::Line(context.span(root.line.1));
+        found.extend(warning.map(|it| context.finding(about, it).blaming_heir(true)));
+    };
+    let mut seen = FxHashSet::default();
+    for &root in &ranges.roots {
         let warning = match (root.within, root.role) {
             (Within::Motive(motive), Role::Guard(position))
-                if context.ranges.motive_bounds[motive as usize].failing_line
+                if ranges.motive_bounds[motive as usize].failing_line
                     == Some(FailingLine::Guard(position)) =>
             {
                 guard(context, root, motive as usize, position)
             }
-            (_, Role::Until)
-                if !context.ranges.graph[context.ranges.root_id(root)].value.can_be(true) =>
-            {
+            (_, Role::Until) if !ranges.graph[ranges.root_id(root)].value.can_be(true) => {
                 let help = "it never ends the hold: change the condition or the range";
                 Diagnosis::new(context, root, &[]).warning(root.line.0, "", help)
             }
-            _ => contradiction(context, root),
+            _ => continue,
         };
-        let about = About::Line(context.span(root.line.1));
-        found.extend(warning.map(|it| context.finding(about, it).blaming_heir(true)));
+        report(root, warning);
+        // The cause isn't to be reported again.
+        contradiction(context, root, &mut seen);
+    }
+    for &root in &ranges.roots {
+        let help = "change one side of the `and`";
+        let node = contradiction(context, root, &mut seen);
+        report(
+            root,
+            node.and_then(|it| {
+                Diagnosis { is_condition: false, ..Diagnosis::new(context, root, &[]) }
+                    .warning(it, "", help)
+            }),
+        );
     }
 }
 
@@ -86,33 +100,36 @@ fn guard(context: &RuleContext, root: Root, index: usize, position: usize) -> Op
     diagnosis.warning(root.line.0, &given, &help)
 }
 
-/// An `and` in any line whose sides can each be true, but not together.
-fn contradiction(context: &RuleContext, root: Root) -> Option<Diagnostic> {
+/// An `and` whose sides can each be true, but not together, among the nodes not yet seen.
+fn contradiction(
+    context: &RuleContext,
+    root: Root,
+    seen: &mut FxHashSet<NodeId>,
+) -> Option<NodeId> {
     let ranges = context.ranges;
-    let line = context.span(root.line.1);
     let can_be_true =
-        |node| ranges.find(node, ranges.scope(root)).map(|id| ranges.graph[id].value.can_be(true));
+        |node| Some(ranges.graph[ranges.find(node, ranges.scope(root))?].value.can_be(true));
     let mut pending = vec![root.line.0];
-    for _ in 0..MAX_VISITS {
-        let node = pending.pop()?;
+    let mut found = None;
+    while let Some(node) = pending.pop() {
+        if !seen.insert(node) {
+            continue;
+        }
         let op = &context.checked.ir.nodes[node.0 as usize].0;
         if let Op::Binary(Binary::And, a, b) = *op
             && [node, a, b].map(can_be_true) == [Some(false), Some(true), Some(true)]
         {
-            return Diagnosis::new(context, root, &[]).warning(
-                node,
-                "",
-                "change one side of the `and`",
-            );
+            found = Some(node);
         }
-        pending
-            .extend(op.operands().into_iter().filter(|&it| line.contains(context.node_span(it))));
+        pending.extend(op.operands());
     }
-    None
+    found
 }
 
 struct Diagnosis<'i, 'a> {
     context: &'i RuleContext<'i, 'a>,
+    /// Whether the whole of a guard or an `until` is judged, and not a part of a line.
+    is_condition: bool,
     line: Placed,
     shown: &'i [(String, NodeId)],
     scope: Scope,
@@ -122,14 +139,21 @@ struct Diagnosis<'i, 'a> {
 impl<'i, 'a> Diagnosis<'i, 'a> {
     fn new(context: &'i RuleContext<'i, 'a>, root: Root, shown: &'i [(String, NodeId)]) -> Self {
         let facts = Facts::new(&context.ranges.graph);
-        Diagnosis { context, line: root.line, shown, scope: context.ranges.scope(root), facts }
+        Diagnosis {
+            context,
+            is_condition: true,
+            line: root.line,
+            shown,
+            scope: context.ranges.scope(root),
+            facts,
+        }
     }
 
     /// For a condition that is never true. `given` says what else that takes.
     fn warning(mut self, node: NodeId, given: &str, help: &str) -> Option<Diagnostic> {
         let context = self.context;
         let span =
-            if node == self.line.0 { context.span(self.line.1) } else { context.node_span(node) };
+            if self.is_condition { context.span(self.line.1) } else { context.node_span(node) };
         let (failing_part, truth) = self.failing_part(node);
         let is_constant = |id| context.ranges.graph[id].reads == 0;
         if context.ranges.find(failing_part, self.scope).is_some_and(is_constant)

@@ -98,7 +98,10 @@ pub fn check_rain<'a>(
     let room = tank.range.high - tank.range.low;
     for cell in &lines.rain {
         let Some(value) = bare(context, cell) else { continue };
-        let valve = tank.valve.filter(|_| value > 0.0).map(|it| context.numbers(it).high());
+        // Among percentages, neither a narrow valve nor a small amount explains it.
+        let is_alone = style.percentages.get(&cell.event).is_some_and(|&in_row| in_row >= 2);
+        let valve =
+            tank.valve.filter(|_| value > 0.0 && !is_alone).map(|it| context.numbers(it).high());
         let each = (value * valve.unwrap_or(1.0).min(1.0)).abs();
         if value.abs() < 2.0 || each * DEFAULT_AMOUNT < 2.0 * room {
             continue;
@@ -109,8 +112,7 @@ pub fn check_rain<'a>(
             !style.percentages.is_empty() || (style.whole_numbers > 2 && !style.has_fraction);
         let event = &context.checked.ir.events[cell.event as usize];
         let tested = context.family.tested.amounts.get(event.as_str());
-        let is_tested = tested.is_some_and(|amount| amount * each <= room)
-            && style.percentages.get(&cell.event).is_none_or(|&in_row| in_row < 2);
+        let is_tested = tested.is_some_and(|amount| amount * each <= room) && !is_alone;
         if is_tested || (!is_odd && each * DEFAULT_AMOUNT < 5.0 * room) {
             continue;
         }

@@ -42,15 +42,12 @@ use super::context::RuleContext;
 use super::extent::{Allowance, Body, Extent};
 use super::family::Family;
 use super::tanks::TankLines;
-use super::walk::{Relation, Survey};
 use super::{Certainty, Entry, Finding, fault};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ranges::{FreeLocals, Ranges, Replaced};
-use crate::suggest::proposal;
 use missing_percent::RainStyle;
 use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 use window::Window;
 
 /// In the manual's order.
@@ -94,7 +91,7 @@ pub const ALL: &[&Entry] = &[
 pub fn check(family: &Family) -> Vec<Finding> {
     let resolution = family.checked.resolution;
     let mut findings = check_archetypes(family);
-    check_pairings(family, &mut findings);
+    pairing::check(family, &mut findings);
     unused::check_names(family, &mut findings);
     test_without_expect::check(family.checked.sources, &mut findings);
 
@@ -115,45 +112,6 @@ pub fn check(family: &Family) -> Vec<Finding> {
 
 fn certain(warning: Diagnostic) -> Finding {
     Finding::new(warning, Certainty::Certain)
-}
-
-/// The rules that read the walk over what is written.
-fn check_pairings(family: &Family, found: &mut Vec<Finding>) {
-    let sources = family.checked.sources;
-    let survey = Survey::new(family);
-    let habits = stray_percent::habits(&survey);
-    let has_percent_valve = missing_percent::has_percent_valve(&survey);
-    let guards =
-        found.iter().enumerate().filter(|it| it.1.warning.code == impossible_guard::RULE.code);
-    let guards: BTreeMap<Span, usize> =
-        guards.map(|(index, it)| (it.warning.span, index)).collect();
-    let mut seen = FxHashSet::default();
-    for pairing in &survey.pairings {
-        let warning = (wrong_unit::check(sources, pairing))
-            .or_else(|| bare_number::check(sources, &survey, pairing))
-            .or_else(|| stray_percent::check(sources, &survey, &habits, pairing))
-            .or_else(|| missing_percent::check(sources, has_percent_valve, pairing));
-        if let Some(warning) = warning {
-            found.extend(seen.insert(warning.span).then(|| certain(warning)));
-        } else if let Some(warning) = out_of_range::check(sources, pairing) {
-            let at = pairing.found.span;
-            let guard = guards.range(..Span { end: u32::MAX, ..at }).next_back();
-            match (guard.filter(|it| it.0.contains(at)), proposal(&warning)) {
-                // `impossible-guard` has said it, but may not know what to type.
-                (Some((_, &guard)), Some(text)) => {
-                    found[guard].warning.help = Some(format!("for a percentage, write `{text}`"));
-                }
-                (Some(_), None) => {}
-                // An heir in another program may have a wider range.
-                (None, _) if matches!(pairing.relation, Relation::Compared(_)) => {
-                    found.push(Finding::new(warning, Certainty::Provisional));
-                }
-                (None, _) => found.push(certain(warning)),
-            }
-        }
-    }
-    found.extend(survey.ratios.iter().flat_map(|it| missing_percent::check_ratio(it)).map(certain));
-    found.extend(uncounted_share::check(family, &survey).into_iter().map(certain));
 }
 
 /// The rules that read each archetype's ranges.
@@ -179,7 +137,12 @@ fn check_archetypes(family: &Family) -> Vec<Finding> {
             let own = (!replaced.is_empty())
                 .then(|| Ranges::replacing(checked.ir, &free, archetype, replaced));
             let context = &RuleContext::new(family, index, own.as_ref().unwrap_or(&ranges));
-            tanks.iter().for_each(|tank| check_tank(context, tank, &style, found));
+            let own_tanks = own.as_ref().map(|own| TankLines::all(checked, archetype, own));
+            own_tanks
+                .as_ref()
+                .unwrap_or(&tanks)
+                .iter()
+                .for_each(|tank| check_tank(context, tank, &style, found));
             check_choices(context, found);
         };
         check_whole(sharers[0], Replaced::default(), &mut locals);

@@ -3,7 +3,7 @@ use crate::diagnostic::{Diagnostic, Severity, Span};
 use crate::ranges::{Kind, figure};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::walk::{Figure, Fit, Pairing, Quantity, Relation, Scale, Survey};
+use crate::rules::walk::{Figure, Fit, Pairing, Quantity, Relation, Scale, Survey, Unit};
 use crate::source::Sources;
 use rustc_hash::FxHashSet;
 use temperament_runtime::ir::{Binary, Choice, Floor, Group, Range};
@@ -37,6 +37,9 @@ const SMALLEST_TOP: f64 = 50.0;
 
 /// And so may a value that is never given a number this large.
 const SMALLEST_AMOUNT: f64 = 10.0;
+
+/// `1 + 20%` and `2 + 50%` are multipliers.
+const SMALLEST_SUMMAND: f64 = 3.0;
 
 /// The figures that one quantity is given or compared with.
 #[derive(Clone, Default)]
@@ -89,6 +92,17 @@ pub fn check(
         }
         Scale::Count => {
             (format!("{} counts whole things", expecter(sources, pairing)), 100.0, None)
+        }
+        // `0.5%` is the two ways to write a half, at once.
+        Scale::Inertia | Scale::Valve if number.value.abs() < 0.01 => {
+            (format!("{} then does next to nothing", expecter(sources, pairing)), 100.0, None)
+        }
+        // A calculator makes 55 of `50 + 10%`.
+        Scale::Free if pairing.relation == Relation::Added && pairing.found.is_literal => {
+            let other =
+                pairing.expected.numbers.single().filter(|it| it.abs() >= SMALLEST_SUMMAND)?;
+            (pairing.expected.unit == Unit::Plain && number.value.abs() <= 1.0).then_some(())?;
+            (format!("it stands beside {} in a sum", figure(other)), 100.0, None)
         }
         Scale::Free | Scale::Probability | Scale::Inertia | Scale::Valve => return None,
     };

@@ -66,5 +66,5 @@ pub fn check<'a>(
         "fill it by at least {} per {unit}, or lengthen the half-life",
         figure((needed * seconds).floor() + 1.0)
     );
-    Some(context.line_finding(RULE.warning(span, message).with_help(help)))
+    Some(context.line_finding(RULE.warning(span, message).with_help(help)).unless_a_part())
 }

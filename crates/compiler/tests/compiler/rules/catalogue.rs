@@ -35,6 +35,13 @@ fn codes(code: &str, example: &Example) -> BTreeSet<(&'static str, Severity)> {
         "miscased-path" => Workspace::new(&Caseless(files)).check(&["main.npc".into()]),
         _ => Workspace::new(&files).check(&["main.npc".into()]),
     };
+    if let Example::Text(text) = example {
+        super::suggestions_compile(
+            &[("main.npc", *text)].into_iter().collect(),
+            &findings,
+            "main.npc",
+        );
+    }
     findings.diagnostics.iter().map(|it| (it.code, it.severity)).collect()
 }
 
@@ -90,7 +97,12 @@ fn the_manual_is_current() {
 }
 
 #[test]
-fn the_cases_get_no_warning() {
+fn the_behaviors_and_the_cases_get_no_warning() {
+    let behaviors = files_in(&root().join("behaviors"), "npc");
+    let files: MemoryFiles =
+        behaviors.iter().map(|it| (it.clone(), fs::read(it).unwrap())).collect();
+    assert_eq!(said(&Workspace::new(&files).check(&behaviors)), [""; 0]);
+
     let paths = files_in(&root().join("tests/cases"), "npc");
     assert!(paths.len() >= 8);
     for path in paths {

@@ -130,3 +130,70 @@ fn parents_that_clash() {
     family("50", &diamond("extend motive a { hold 1s }"), &[]);
     family("50", &diamond("override motive a {}"), &["clashing-parents: `Both` inherits `a`"]);
 }
+
+#[test]
+fn parents_that_change_a_tank() {
+    let base = "archetype Base { tank a { fill 4 per h }\ndecide first { a } }\n";
+    let parts =
+        "archetype L { tank a { fill 8 per h } }\narchetype R { tank a { fill 6 per h } }\n";
+    let heir = |header: &str| format!("{base}{parts}archetype Heir extends {header}");
+    program(&heir("Base, L, R {}"), &["clashing-parents: `Heir` inherits the fill of `a`"]);
+    program(&heir("Base, L, R { tank a { fill 14 per h } }"), &[]);
+    program(&heir("Base, L {}\narchetype Other extends Base, R {}"), &[]);
+}
+
+#[test]
+fn overrides_that_miss() {
+    let base = "archetype Base {
+        trait nerve = 1
+        let reward = 1
+        window night { from 22:00, to 06:00, base 1 }
+        fn appeal(x) = x
+        motive a { factor mood = night, term bonus1 = nerve + reward + appeal(reach) }
+        decide first { a }
+    }\n";
+    let heir = |line: &str| format!("{base}archetype Heir extends Base {{ {line} }}");
+    for line in [
+        "let rewrad = 2",
+        "window Night { from 20:00, to 06:00 }",
+        "fn apeal(x) = 2 * x",
+        "extend motive a { factor mod = 2 }",
+        "extend motive a { term bonsu1 = 2 }",
+    ] {
+        program(&heir(line), &["misspelt-override"]);
+    }
+    for line in [
+        "trait nerves = 2\nextend motive a { term nerves }",
+        "trait nerves = 2\ntrait nerve = 2",
+        "extend motive a { term bonus2 = 2, factor food = 2 }",
+    ] {
+        program(&heir(line), &[]);
+    }
+    let part = "archetype Brave { trait nerv = 5 }\narchetype Heir extends Base, Brave {}";
+    program(&format!("{base}{part}"), &["misspelt-override"]);
+}
+
+/// There are more heirs than can each be analysed, and the last ones matter.
+#[test]
+fn a_large_cast_gets_the_findings_that_hold_and_no_others() {
+    let sum = "reach + ".repeat(900);
+    let heirs: String = (0..150)
+        .map(|i| format!("archetype H{i} extends Base {{ let most = {} }}\n", 200 + i))
+        .collect();
+    let text = format!(
+        "archetype Base {{
+            let most = 150
+            tank t {{ fill 2 per s, leak 1 per s }}
+            motive a {{ when health > most, term {sum}t }}
+            motive b {{ when health > 900 }}
+            decide best {{ a, b }}
+        }}
+        {heirs}
+        archetype Mild extends Base {{ let most = 50 }}
+        archetype Leaky extends Base {{ tank t {{ leak 3 per s }} }}"
+    );
+    program(
+        &text,
+        &["impossible-guard: `health` never exceeds 100, so `health > 900`", "swallowed-fill"],
+    );
+}

@@ -3,14 +3,20 @@
 mod allow;
 mod catalogue;
 mod choices;
+mod dynamics;
 mod faults;
 mod heirs;
 mod hover;
 mod size;
+mod slips;
 mod tanks;
+mod units;
 mod writing;
 
-use temperament_compiler::{Findings, MemoryFiles, Workspace};
+use temperament_compiler::diagnostic::apply_fixes;
+use temperament_compiler::{
+    Diagnostic, Findings, MemoryFiles, Options, Workspace, compile, proposal,
+};
 
 /// In a file of its own that isn't checked, so that no test need use all of it.
 const VOCABULARY: &str = "
@@ -28,7 +34,48 @@ action a, b, c, hit(foes)
 /// Checks `checked`, among `files`.
 fn check(files: &[(&str, &str)], checked: &[&str]) -> Findings {
     let files = MemoryFiles::from_iter(files.iter().copied());
-    Workspace::new(&files).check(&checked.iter().map(Into::into).collect::<Vec<_>>())
+    let findings =
+        Workspace::new(&files).check(&checked.iter().map(Into::into).collect::<Vec<_>>());
+    suggestions_compile(&files, &findings, checked[0]);
+    findings
+}
+
+/// Every warning of every test comes through here, so whatever one says to type is tried.
+fn suggestions_compile(files: &MemoryFiles, findings: &Findings, root: &str) {
+    for warning in findings.diagnostics.iter().filter(|it| !it.is_error()) {
+        let source = &findings.sources[warning.span.file];
+        for edited in suggestions(&source.text, warning) {
+            let mut files = files.clone();
+            files.insert(&source.path, edited.as_str());
+            let options = Options { tests: true, ..Options::default() };
+            let errors = compile(root.as_ref(), &files, options).diagnostics;
+            assert!(errors.is_empty(), "{:?} leads to\n{edited}\n{errors:#?}", warning.help);
+        }
+    }
+}
+
+/// The text after each thing that the warning says to do.
+fn suggestions(text: &str, warning: &Diagnostic) -> Vec<String> {
+    let help = warning.help.as_deref().expect("each warning says what to do");
+    let before = &text[..warning.span.range().start];
+    let after = &text[warning.span.range().end..];
+    let own = &text[warning.span.range()];
+    let quoted = |words: &str| Some(help.split_once(words)?.1.split_once('`')?.0);
+    let mut all: Vec<String> =
+        proposal(warning).map(|it| format!("{before}{it}{after}")).into_iter().collect();
+    if !warning.fix.is_empty() {
+        all.push(apply_fixes(warning.span.file, text, std::slice::from_ref(warning)).0);
+    }
+    let replacement = match warning.code {
+        "always-beaten" => quoted("write `"),
+        "endless-hold" => quoted("as in `").or(quoted("wait for `")),
+        _ => None,
+    };
+    all.extend(replacement.map(|it| format!("{before}{it}{after}")));
+    let adds_a_line = ["dithering-guard", "empty-sense", "endless-hold", "unstarted-cooldown"];
+    let line = quoted("add `").filter(|_| adds_a_line.contains(&warning.code));
+    all.extend(line.map(|it| format!("{before}{own}, {it}{after}")));
+    all
 }
 
 fn check_program(text: &str) -> Findings {

@@ -47,7 +47,7 @@ fn a_percentage_for_a_value_that_runs_to_100() {
     let stray = ["stray-percent: `50%` is 0.5, but `nerve` runs 0..100"];
     let base = "archetype Base { trait nerve: 0..100 = 50 }\n";
     archetype("trait nerve: 0..100 = 50%", &stray);
-    archetype("trait nerve: 0..100 = 30%..50%", &["stray-percent: `30%` is 0.3", stray[0]]);
+    archetype("trait nerve: 0..100 = 30%..50%", &stray);
     program(&format!("{base}archetype Heir extends Base {{ trait nerve = 50% }}"), &stray);
     program(&format!("{base}test \"t\" {{ spawn Base, set nerve = 50%, expect true }}"), &stray);
     motive("when health < 30%", &["stray-percent: `30%` is 0.3, but `health` runs 0..100"]);
