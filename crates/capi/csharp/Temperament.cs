@@ -837,6 +837,17 @@ namespace Temperament
             return Read(buffer, made, (int)count);
         }
 
+        /// <summary>
+        /// An entry's current choice, to start its animation again after a load, and the seconds since it
+        /// was first chosen. Its ticket is 0 if there is none.
+        /// </summary>
+        public Decision Current(Agent agent, out double age, DecisionBuffer buffer = null, EntryId entry = default(EntryId))
+        {
+            IntPtr made;
+            Native.Check(Native.tmt_current(Handle, agent, entry.Bits, out made, out age));
+            return Read(buffer, made, 1)[0];
+        }
+
         /// <summary>Works out what an agent would choose now. It changes nothing.</summary>
         public Proposal Evaluate(Agent agent, EntryId entry = default(EntryId))
         {
@@ -1039,7 +1050,7 @@ namespace Temperament
         const string Library = "temperament_capi";
 #endif
         const CallingConvention Cdecl = CallingConvention.Cdecl;
-        const uint ApiLevel = 1;
+        const uint ApiLevel = 2;
         static readonly UTF8Encoding Strict = new UTF8Encoding(false, true);
 
         internal static void Check(Status status)
@@ -1234,6 +1245,8 @@ namespace Temperament
         internal static extern Status tmt_decide(WorldHandle world, Agent agent, ulong entry, out IntPtr decision);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_decide_all(WorldHandle world, ulong entry, out IntPtr decisions, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_current(WorldHandle world, Agent agent, ulong entry, out IntPtr decision, out double age);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_explain(WorldHandle world, Agent agent, ulong entry, Format format, out IntPtr explanation);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -24,7 +24,7 @@
 #include <stdint.h>
 
 // What this header declares. It rises whenever a release adds something.
-#define TMT_API_LEVEL 1
+#define TMT_API_LEVEL 2
 
 // The amount of an event that has none of its own.
 #define TMT_USUAL_AMOUNT 100.0
@@ -449,7 +449,7 @@ TmtStatus tmt_see(struct TmtWorld *world,
 
 // Decides one of an agent's entries, usually TMT_DEFAULT_ENTRY.
 //
-// `*decision` is lent until this world's next tmt_decide or tmt_commit.
+// `*decision` is lent until this world's next tmt_decide, tmt_commit or tmt_current.
 TmtStatus tmt_decide(struct TmtWorld *world,
                      struct TmtAgent agent,
                      TmtHandle entry,
@@ -463,6 +463,16 @@ TmtStatus tmt_decide_all(struct TmtWorld *world,
                          TmtHandle entry,
                          const struct TmtDecision **decisions,
                          size_t *count);
+
+// Reads an entry's current choice, so that a game can start its animation again after a load. The
+// decision's `ticket` is 0 if there is none. `*age` is the seconds since it was first chosen.
+//
+// `*decision` is lent until this world's next tmt_decide, tmt_commit or tmt_current.
+TmtStatus tmt_current(struct TmtWorld *world,
+                      struct TmtAgent agent,
+                      TmtHandle entry,
+                      const struct TmtDecision **decision,
+                      double *age);
 
 // Says why the agent would choose what it would choose now. It changes nothing.
 //
@@ -511,7 +521,7 @@ TmtStatus tmt_proposal_steps(const struct TmtProposal *proposal,
 // reloaded, the agent despawned, the entry's choice changed, or a target lost from sight. A
 // proposal gets one try, and is still yours to free.
 //
-// `*decision` is lent until this world's next tmt_decide or tmt_commit.
+// `*decision` is lent until this world's next tmt_decide, tmt_commit or tmt_current.
 TmtStatus tmt_commit(struct TmtWorld *world,
                      struct TmtProposal *proposal,
                      const struct TmtDecision **decision);

@@ -3,6 +3,7 @@
 use std::ffi::{CString, c_char};
 use std::ptr::null;
 
+use temperament::inspect::Choice;
 use temperament::{Agent, Decision, Decisions, Entry, Step, Ticket};
 
 use crate::names::TmtHandle;
@@ -51,7 +52,7 @@ pub struct TmtDecision {
 
 /// Decides one of an agent's entries, usually TMT_DEFAULT_ENTRY.
 ///
-/// `*decision` is lent until this world's next tmt_decide or tmt_commit.
+/// `*decision` is lent until this world's next tmt_decide, tmt_commit or tmt_current.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_decide(
     world: *mut TmtWorld,
@@ -87,6 +88,29 @@ pub unsafe extern "C" fn tmt_decide_all(
         let held = world.crowd.hold_all(&world.decided);
         decisions.write(held.as_ptr());
         count.write(held.len());
+        Ok(())
+    })
+}
+
+/// Reads an entry's current choice, so that a game can start its animation again after a load. The
+/// decision's `ticket` is 0 if there is none. `*age` is the seconds since it was first chosen.
+///
+/// `*decision` is lent until this world's next tmt_decide, tmt_commit or tmt_current.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_current(
+    world: *mut TmtWorld,
+    agent: TmtAgent,
+    entry: TmtHandle,
+    decision: *mut *const TmtDecision,
+    age: *mut f64,
+) -> TmtStatus {
+    call(|| unsafe {
+        let world = unique(world, "world")?;
+        let decision = output(decision, "decision")?;
+        let age = output(age, "age")?;
+        let choice = world.inner.current(agent.into(), Entry::from_bits(entry))?;
+        decision.write(world.one.hold_current(agent.into(), choice.as_ref()));
+        age.write(choice.map_or(0.0, |choice| choice.age));
         Ok(())
     })
 }
@@ -188,25 +212,30 @@ pub(crate) struct LentSteps {
 impl Lent {
     pub(crate) fn hold(&mut self, made: &Decision) -> *const TmtDecision {
         self.clear();
-        let ticket = made.ticket();
-        let score = made.score();
-        let changed = made.changed();
-        self.push(made.agent(), made.steps(), made.ended(), (ticket, score, changed));
+        let outcome = (made.ticket(), made.score(), made.changed());
+        self.push(made.agent(), made.steps(), made.ended(), outcome);
+        self.link().as_ptr()
+    }
+
+    fn hold_current(&mut self, agent: Agent, choice: Option<&Choice>) -> *const TmtDecision {
+        self.clear();
+        match choice {
+            Some(it) => self.push(agent, it.steps(), &[], (Some(it.ticket), it.score, false)),
+            None => self.push_nothing(agent),
+        };
         self.link().as_ptr()
     }
 
     fn hold_all(&mut self, crowd: &Decisions) -> &[TmtDecision] {
         self.clear();
         for made in crowd.iter() {
-            let ticket = made.ticket();
-            let score = made.score();
-            let changed = made.changed();
-            self.push(made.agent(), made.steps(), made.ended(), (ticket, score, changed));
+            let outcome = (made.ticket(), made.score(), made.changed());
+            self.push(made.agent(), made.steps(), made.ended(), outcome);
         }
         self.errors.extend(crowd.errors().iter().map(|(_, error)| c_string(error.to_string())));
         for (index, (agent, _)) in crowd.errors().iter().enumerate() {
             let error = self.errors[index].as_ptr();
-            self.push(*agent, [].into_iter(), &[], (None, 0.0, false)).error = error;
+            self.push_nothing(*agent).error = error;
         }
         self.link()
     }
@@ -245,6 +274,10 @@ impl Lent {
             changed,
         });
         &mut self.decisions[index]
+    }
+
+    fn push_nothing(&mut self, agent: Agent) -> &mut TmtDecision {
+        self.push(agent, [].into_iter(), &[], (None, 0.0, false))
     }
 
     /// Fills in the pointers, now that the vectors have stopped moving.

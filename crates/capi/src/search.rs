@@ -66,7 +66,7 @@ pub unsafe extern "C" fn tmt_proposal_steps(
 /// reloaded, the agent despawned, the entry's choice changed, or a target lost from sight. A
 /// proposal gets one try, and is still yours to free.
 ///
-/// `*decision` is lent until this world's next tmt_decide or tmt_commit.
+/// `*decision` is lent until this world's next tmt_decide, tmt_commit or tmt_current.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_commit(
     world: *mut TmtWorld,

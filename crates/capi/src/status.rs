@@ -9,7 +9,7 @@ use temperament::{Error, ErrorKind, LoadError};
 use crate::text::c_string;
 
 /// What this header declares. It rises whenever a release adds something.
-pub const TMT_API_LEVEL: u32 = 1;
+pub const TMT_API_LEVEL: u32 = 2;
 
 /// TMT_OK, or the sort of mistake for which a call was refused.
 pub type TmtStatus = i32;

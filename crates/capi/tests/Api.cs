@@ -167,6 +167,9 @@ archetype Wolf {
     {
         Agent found;
         world.Set(wolf, health, 12);
+        See(3);
+        world.Decide(wolf);
+        world.Advance(2.5);
         world.SaveTo("saved é.ron");
         string alone = world.SaveAgent(wolf);
         using (World copy = world.Clone())
@@ -179,6 +182,10 @@ archetype Wolf {
         Refused(() => world.Load("Save("), Status.BadData, "save");
         world.Load(File.ReadAllText("saved é.ron"));
         Expect(world.TryGetAgent(ulong.MaxValue, out found) && found == cub);
+        double age;
+        Decision current = world.Current(wolf, out age);
+        Expect(current.Action == chase && current.Steps[0].Args[0].Item == 3 && current.Ticket == 1 && age == 2.5);
+        Expect(world.Current(cub, out age).Ticket == 0);
     }
 
     Report Await(Source source)

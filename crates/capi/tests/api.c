@@ -295,6 +295,22 @@ static void saves_and_clones(void) {
     tmt_text_free(alone);
 }
 
+static void the_current_choice_outlasts_a_save(void) {
+    see(wolf, 3);
+    OK(tmt_decide(world, wolf, TMT_DEFAULT_ENTRY, &made));
+    OK(tmt_advance(world, 2.5));
+    OK(tmt_save(world, &text));
+    fresh_world();
+    OK(tmt_load(world, text));
+    tmt_text_free(text);
+    OK(tmt_current(world, wolf, TMT_DEFAULT_ENTRY, &made, &real));
+    EXPECT(made->action == chase && made->steps[0].args[0].data.item == 3);
+    EXPECT(made->ticket == 1 && made->score == 0.5 && !made->changed && real == 2.5);
+    OK(tmt_current(world, cub, TMT_DEFAULT_ENTRY, &made, &real));
+    EXPECT(made->ticket == 0 && made->step_count == 0 && real == 0);
+    NEEDS("age", tmt_current(world, wolf, TMT_DEFAULT_ENTRY, &made, NULL));
+}
+
 static void packing(void) {
     // Six circles ring a seventh in a circle of three times their radius.
     TmtPoint center = {10, 20, 5}, spots[4];
@@ -432,7 +448,7 @@ int main(void) {
     void (*const tests[])(void) = {
         layouts_never_change, agents_come_and_go, values_and_clocks, columns, decisions_and_tickets,
         faults_and_limits, slices_and_proposals, saves_and_clones, packing, edits, bad_text,
-        null_objects, null_arguments_change_nothing,
+        null_objects, null_arguments_change_nothing, the_current_choice_outlasts_a_save,
     };
     TmtFile files[] = {
         {"wolf.npc", (const uint8_t *)WOLF, sizeof WOLF - 1},
