@@ -56,7 +56,8 @@ impl<G: Game> Session<G> {
 
     pub fn frame(&mut self) -> std::result::Result<(), Failure> {
         let played = self.game.frame(&mut self.world, &mut self.journal);
-        self.recorder.record(&mut self.world)?;
+        // The game matters more than its recording. A later save says why that ended.
+        _ = self.recorder.record(&mut self.world);
         Ok(played?)
     }
 

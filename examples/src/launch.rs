@@ -7,7 +7,7 @@ use std::{
 };
 
 use lexopt::{Arg, ValueExt};
-use temperament::Source;
+use temperament::{Source, output::Output};
 
 use crate::{Failure, Game, Session, terminal};
 
@@ -64,6 +64,11 @@ pub fn launch<G: Game>() -> ExitCode {
 }
 
 fn play<G: Game>(options: Options) -> Result<(), Failure> {
+    // Better now than after an hour of play.
+    if let Some(file) = &options.record {
+        let refused = |cause| format!("can't save a recording to {}: {cause}", file.display());
+        Output::Recording.check(file).map_err(refused)?;
+    }
     let file = options.behavior.unwrap_or_else(shipped_file::<G>);
     let on_terminal = io::stdout().is_terminal();
     let source = if on_terminal { Source::watch(&file) } else { Source::load(&file) };

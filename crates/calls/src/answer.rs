@@ -89,6 +89,12 @@ pub struct Refusal {
 }
 
 impl Answer {
+    /// Of a load: what found no place in the program, if anything.
+    pub fn loaded(world: &World) -> Answer {
+        let lines: Vec<_> = world.load_report().iter().map(ToString::to_string).collect();
+        if lines.is_empty() { Answer::Done {} } else { Answer::Report { report: lines.join("\n") } }
+    }
+
     /// The line that answers a call, without its line end.
     pub fn line(result: &Result<Answer, impl Serialize>) -> String {
         #[derive(Serialize)]

@@ -53,8 +53,12 @@ impl Call {
             Call::Reload {} => return Err(Refusal::new("there are no files to reload")),
             Call::Recording(header) => header.check()?,
             Call::Program { ir } => return restore::program(world, ir),
-            Call::Restore { save } => restore::state(world, save)?,
-            Call::RestoreAgent { save } => restore::agent(world, save)?,
+            Call::Restore { save } => {
+                return restore::state(world, save).map(|()| Answer::loaded(world));
+            }
+            Call::RestoreAgent { save } => {
+                return restore::agent(world, save).map(|()| Answer::loaded(world));
+            }
             Call::WorkLimit { nodes } => world.set_work_limit(nodes.0),
             Call::Dial { time, day } => restore::dial(world, *time, *day)?,
             Call::Commit { agent, entry, proposal, .. } => {
@@ -111,7 +115,9 @@ fn see(world: &mut World, agent: Agent, name: &str, items: &[Item]) -> Result<()
     let mut rows = vec![Vec::new(); items.len()];
     for field_name in names {
         let field = world.field(sense, field_name)?;
-        let default = default_of(world, world.name(sense), world.name(field))?;
+        let has_gaps = items.iter().any(|item| !item.fields.contains_key(field_name));
+        let default =
+            if has_gaps { default_of(world, world.name(sense), world.name(field))? } else { None };
         let given = |item: &Item| item.fields.get(field_name).map(|json| json.to_value(world));
         let column: Option<Vec<_>> =
             items.iter().map(|item| given(item).or(default.map(Ok))).collect();

@@ -940,6 +940,17 @@ namespace Temperament
         /// <summary>Replaces the world's state with a save's, keeping the program.</summary>
         public void Load(string save) => Native.Check(Native.tmt_load(Handle, Native.Utf8(save, nameof(save))));
 
+        /// <summary>
+        /// What the latest <see cref="Load"/> or <see cref="LoadAgent"/> couldn't keep as it was saved, because the
+        /// program has been edited since; null if all of it found its place.
+        /// </summary>
+        public string LoadReport(Format format = Format.Text)
+        {
+            IntPtr text;
+            Native.Check(Native.tmt_load_report(Handle, format, out text));
+            return Native.Take(text);
+        }
+
         /// <summary>Saves one agent, as when its region is streamed out.</summary>
         public string SaveAgent(Agent agent)
         {
@@ -1283,6 +1294,8 @@ namespace Temperament
         internal static extern Status tmt_save_agent(WorldHandle world, Agent agent, out IntPtr save);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_load_agent(WorldHandle world, byte[] save, out Agent agent);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_load_report(WorldHandle world, Format format, out IntPtr report);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_write_atomically(byte[] path, byte[] content);
     }

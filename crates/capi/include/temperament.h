@@ -561,7 +561,7 @@ void tmt_search_free(struct TmtSearch *search);
 TmtStatus tmt_save(const struct TmtWorld *world, char **save);
 
 // Replaces the world's state with a save's, keeping the program, which may have been edited since.
-// tmt_agent finds the agents by their keys.
+// tmt_agent finds the agents by their keys, and tmt_load_report says what found no place.
 TmtStatus tmt_load(struct TmtWorld *world, const char *save);
 
 // Saves one agent, as when its region is streamed out.
@@ -571,6 +571,14 @@ TmtStatus tmt_save_agent(const struct TmtWorld *world, struct TmtAgent agent, ch
 
 // Adds a saved agent, under its own key and with its own dice.
 TmtStatus tmt_load_agent(struct TmtWorld *world, const char *save, struct TmtAgent *agent);
+
+// Says what the latest tmt_load or tmt_load_agent couldn't keep as it was saved, because the program
+// has been edited since: state that lies dormant or was reset or clamped, and frozen agents.
+//
+// `*report` is null if all of it found its place, and otherwise owned: tmt_text_free.
+TmtStatus tmt_load_report(const struct TmtWorld *world,
+                          TmtFormat format,
+                          char **report);
 
 // Writes text such as a save to a file, whole or not at all.
 TmtStatus tmt_write_atomically(const char *path, const char *content);

@@ -6,7 +6,7 @@ use temperament::Save;
 
 use crate::pointers::{output, shared, text, unique};
 use crate::status::{TMT_BAD_FILE, TmtStatus, call, refuse};
-use crate::text::owned_text;
+use crate::text::{Format, TmtFormat, owned_text};
 use crate::world::{TmtAgent, TmtWorld};
 
 /// Saves everything but the program, the work limit and how many events are kept.
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn tmt_save(world: *const TmtWorld, save: *mut *mut c_char
 }
 
 /// Replaces the world's state with a save's, keeping the program, which may have been edited since.
-/// tmt_agent finds the agents by their keys.
+/// tmt_agent finds the agents by their keys, and tmt_load_report says what found no place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_load(world: *mut TmtWorld, save: *const c_char) -> TmtStatus {
     call(|| unsafe {
@@ -60,6 +60,24 @@ pub unsafe extern "C" fn tmt_load_agent(
         let world = unique(world, "world")?;
         let agent = output(agent, "agent")?;
         agent.write(world.inner.load_agent(&Save::from_ron(text(save, "save")?)?)?.into());
+        Ok(())
+    })
+}
+
+/// Says what the latest tmt_load or tmt_load_agent couldn't keep as it was saved, because the program
+/// has been edited since: state that lies dormant or was reset or clamped, and frozen agents.
+///
+/// `*report` is null if all of it found its place, and otherwise owned: tmt_text_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_load_report(
+    world: *const TmtWorld,
+    format: TmtFormat,
+    report: *mut *mut c_char,
+) -> TmtStatus {
+    call(|| unsafe {
+        let world = shared(world, "world")?;
+        let format = Format::new(format)?;
+        output(report, "report")?.write(format.load_report(world.inner.load_report()));
         Ok(())
     })
 }

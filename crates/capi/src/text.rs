@@ -3,6 +3,7 @@
 use std::ffi::{CString, c_char};
 
 use serde_json::json;
+use temperament::changes::StateChange;
 use temperament::{Changes, Explanation, Report};
 
 use crate::status::{Result, TMT_BAD_VALUE, TMT_INTERNAL, refuse};
@@ -55,6 +56,8 @@ impl Format {
                 "added": changes.added,
                 "removed": changes.removed,
                 "changed": changes.changed,
+                "details": lines(&changes.details),
+                "state": lines(&changes.state),
                 "new_actions": changes.new_actions,
                 "new_inputs": changes.new_inputs,
                 "diagnostics": report.diagnostics(),
@@ -62,6 +65,18 @@ impl Format {
             .to_string(),
         })
     }
+
+    pub(crate) fn load_report(self, state: &[StateChange]) -> *mut c_char {
+        match self {
+            _ if state.is_empty() => std::ptr::null_mut(),
+            Format::Text => owned_text(lines(state).join("\n")),
+            Format::Json => owned_text(json!({ "state": lines(state) }).to_string()),
+        }
+    }
+}
+
+fn lines(all: &[impl ToString]) -> Vec<String> {
+    all.iter().map(ToString::to_string).collect()
 }
 
 pub(crate) fn owned_text(text: impl Into<String>) -> *mut c_char {

@@ -182,6 +182,13 @@ archetype Wolf {
         Refused(() => world.Load("Save("), Status.BadData, "save");
         world.Load(File.ReadAllText("saved é.ron"));
         Expect(world.TryGetAgent(ulong.MaxValue, out found) && found == cub);
+        Expect(world.LoadReport() == null);
+        using (var cats = NpcProgram.Compile("cat.npc", new Dictionary<string, string> { { "cat.npc", "archetype Cat {}" } }))
+        using (var other = new World(cats, 7))
+        {
+            other.Load(world.Save());
+            Expect(other.LoadReport().Contains("no archetype `Wolf`, which leaves 2 agents frozen"));
+        }
         double age;
         Decision current = world.Current(wolf, out age);
         Expect(current.Action == chase && current.Steps[0].Args[0].Item == 3 && current.Ticket == 1 && age == 2.5);

@@ -290,6 +290,20 @@ static void saves_and_clones(void) {
     EXPECT(number_of(back, health) == 99);
     OK(tmt_load(world, save));
     EXPECT(number_of(wolf, health) == 12);
+    OK(tmt_load_report(world, TMT_TEXT, &text));
+    EXPECT(!text);
+
+    TmtFile file = {"cat.npc", (const uint8_t *)"archetype Cat {}", 16};
+    TmtProgram *cats;
+    OK(tmt_program_compile("cat.npc", &file, 1, &cats));
+    OK(tmt_world_new(cats, 7, &copy));
+    OK(tmt_load(copy, save));
+    OK(tmt_load_report(copy, TMT_TEXT, &text));
+    EXPECT(text_has("no archetype `Wolf`, which leaves 2 agents frozen"));
+    OK(tmt_load_report(copy, TMT_JSON, &text));
+    EXPECT(text_has("{\"state\":[\"there is no "));
+    tmt_world_free(copy);
+    tmt_program_free(cats);
     REFUSED(tmt_write_atomically("absent/a.ron", save), TMT_BAD_FILE, "absent/a.ron");
     tmt_text_free(save);
     tmt_text_free(alone);

@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata, OpenOptions, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use temperament_runtime::limits::MAX_SOURCE_BYTES;
+use temperament_runtime::limits::{MAX_IR_BYTES, MAX_SOURCE_BYTES};
 use tempfile::TempPath;
 
 /// As many links as Linux follows.
@@ -91,22 +91,29 @@ pub fn open(path: &Path) -> io::Result<File> {
 
 /// Reads a source file or a table, which may not pass the limit on their size.
 pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
+    read_within(path, MAX_SOURCE_BYTES as u64, "source")
+}
+
+pub(crate) fn read_built(path: &Path) -> io::Result<Vec<u8>> {
+    read_within(path, MAX_IR_BYTES as u64, "IR")
+}
+
+fn read_within(path: &Path, limit: u64, what: &str) -> io::Result<Vec<u8>> {
     let file = open(path)?;
-    let limit = MAX_SOURCE_BYTES as u64;
     let length = file.metadata()?.len();
     let mut bytes = Vec::new();
     if length <= limit {
-        bytes.reserve(length as usize + 1);
+        bytes.try_reserve(length as usize + 1)?;
         file.take(limit + 1).read_to_end(&mut bytes)?;
     }
-    if length > limit || bytes.len() > MAX_SOURCE_BYTES {
-        let cause = format!("it is over the source size limit of {} MiB", limit >> 20);
+    if length > limit || bytes.len() as u64 > limit {
+        let cause = format!("it is over the {what} size limit of {} MiB", limit >> 20);
         return Err(io::Error::new(ErrorKind::FileTooLarge, cause));
     }
     Ok(bytes)
 }
 
-/// Reads built IR or a save. These grow with the game, so they have no size limit.
+/// Reads a save. These grow with the game, so they have no size limit.
 pub fn read_stored(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     open(path)?.read_to_end(&mut bytes)?;

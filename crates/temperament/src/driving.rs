@@ -43,7 +43,10 @@ pub fn apply(call: &Call, world: &mut World) -> Result<Answer, Refusal> {
         Call::Save { path } => Output::Save
             .write(path, world.save().to_ron())
             .map_err(|error| refuse_file("write", path, error))?,
-        Call::Load { path } => load(world, path)?,
+        Call::Load { path } => {
+            load(world, path)?;
+            return Ok(Answer::loaded(world));
+        }
         _ => return call.apply(world),
     }
     Ok(Answer::Done {})

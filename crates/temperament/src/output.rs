@@ -142,6 +142,16 @@ impl Claim {
     }
 }
 
+impl Write for Claim {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
 #[cfg(windows)]
 const FILE_SHARE_READ: u32 = 1;
 #[cfg(windows)]

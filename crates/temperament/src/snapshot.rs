@@ -43,7 +43,7 @@ type Answer<T> = Result<T, (ErrorKind, String)>;
 struct SeenFile {
     stamp: Option<Stamp>,
     content: Answer<Arc<[u8]>>,
-    /// Built IR, which has no size limit.
+    /// Built IR, which has a higher limit on its size.
     stored: bool,
 }
 
@@ -193,7 +193,7 @@ impl Snapshot {
     fn look_at_file(&self, path: &Path, stored: bool, last: Option<&Arc<[u8]>>) -> SeenFile {
         // Stamped first, so that a write during the read shows as a later change.
         let stamp = self.stamp(path);
-        let read = if stored { disk::read_stored } else { disk::read_source };
+        let read = if stored { disk::read_built } else { disk::read_source };
         let content = remember(read(&self.base.join(path))).map(|bytes| match last {
             Some(last) if bytes.is_empty() => last.clone(),
             _ => bytes.into(),

@@ -60,3 +60,23 @@ fn every_game_takes_every_key_and_fills_every_size_of_window() {
     exercise::<Village>();
     exercise::<Tactics>();
 }
+
+#[test]
+fn a_recording_does_not_replace_the_behaviour() {
+    let folder = Folder::new();
+    let file = folder.file("arena.npc");
+    let before = std::fs::read(&file).unwrap();
+    let output = Command::new(ARENA).arg("--record").arg(&file).output().unwrap();
+    assert_eq!((output.status.code(), &*output.stdout), (Some(1), &[][..]));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("other than a recording"));
+    assert_eq!(std::fs::read(&file).unwrap(), before);
+}
+
+#[test]
+fn a_bad_flag_is_named() {
+    for (flags, cause) in [(["--seed", "x"], "\"x\""), (["--sed", "1"], "--sed")] {
+        let output = Command::new(ARENA).args(flags).output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&output.stderr).lines().next().unwrap().contains(cause));
+    }
+}

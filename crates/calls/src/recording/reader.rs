@@ -19,11 +19,11 @@ impl<R: BufRead> Reader<R> {
     pub fn new(bytes: R) -> Result<Reader<R>, String> {
         let mut lines = Lines::new(bytes);
         let first = lines.next().ok_or("it is empty")?.map_err(|cause| cause.to_string())?;
-        let Ok(Call::Recording(header)) = first.call else {
-            return Err(
-                r#"it isn't a recording, which begins with {"call":"recording","version":1}"#
-                    .into(),
-            );
+        let begins = r#"it isn't a recording, which begins with {"call":"recording","version":1}"#;
+        let header = match first.call {
+            Ok(Call::Recording(header)) => header,
+            Ok(_) => return Err(begins.into()),
+            Err(cause) => return Err(format!("{begins} (line {}: {cause})", first.number)),
         };
         header.check().map_err(|refusal| refusal.error)?;
         let ticks = header.elapsed.map_or(0, |seconds| limits::ticks(seconds.0));

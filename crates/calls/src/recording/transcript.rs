@@ -1,10 +1,10 @@
 //! From a world's events to a recording's lines.
 
-use std::io;
+use std::io::{self, Write};
 
 use serde::Serialize;
 use temperament_runtime::limits::{self, MAX_SOURCE_BYTES};
-use temperament_runtime::{Agent, Decision, Entry, Program, Seed, World, WorldEvent};
+use temperament_runtime::{Agent, Decision, Entry, Program, Save, World, WorldEvent};
 
 use super::{Header, VERSION};
 use crate::{Call, DecisionAnswer, Ending, Id, Item, Json, Number};
@@ -12,16 +12,17 @@ use crate::{Call, DecisionAnswer, Ending, Id, Item, Json, Number};
 /// The last line of a recording that wasn't cut off.
 pub const END: &[u8] = b"{\"call\":\"end\"}\n";
 
-/// Lines of calls.
-pub struct Transcript {
-    pub bytes: Vec<u8>,
+/// Writes calls a line at a time, so that it holds no more than one.
+pub struct Transcript<W> {
+    pub out: W,
+    line: Vec<u8>,
     /// What the world ran at the last line. The world itself may have moved on.
     running: Program,
 }
 
-impl Transcript {
-    pub fn new(world: &World) -> Transcript {
-        Transcript { bytes: Vec::new(), running: world.program().clone() }
+impl<W: Write> Transcript<W> {
+    pub fn new(world: &World, out: W) -> Transcript<W> {
+        Transcript { out, line: Vec::new(), running: world.program().clone() }
     }
 
     /// The first line of a recording that begins after this many ticks.
@@ -53,13 +54,22 @@ impl Transcript {
 
     /// Each agent has a line of its own, so that no crowd passes the limit on a line's size.
     fn state(&mut self, world: &World) -> io::Result<()> {
-        let mut emptied = world.clone();
-        world.agents().try_for_each(|agent| emptied.despawn(agent)).map_err(io::Error::other)?;
-        self.call(&Call::Restore { save: compact(&emptied.save())? })?;
-        world.agents().try_for_each(|agent| {
-            let save = world.save_agent(agent).map_err(io::Error::other)?;
-            self.call(&Call::RestoreAgent { save: compact(&save)? })
-        })
+        self.call(&Call::Restore { save: compact(&world.save_emptied())? })?;
+        world
+            .agents()
+            .try_for_each(|agent| self.agent(&world.save_agent(agent).map_err(io::Error::other)?))
+    }
+
+    fn saved_state(&mut self, save: &Save) -> io::Result<()> {
+        let mut pieces = save.pieces();
+        if let Some(emptied) = pieces.next() {
+            self.call(&Call::Restore { save: compact(&emptied)? })?;
+        }
+        pieces.try_for_each(|agent| self.agent(&agent))
+    }
+
+    fn agent(&mut self, save: &Save) -> io::Result<()> {
+        self.call(&Call::RestoreAgent { save: compact(save)? })
     }
 
     fn work_limit(&mut self, nodes: u64) -> io::Result<()> {
@@ -127,12 +137,8 @@ impl Transcript {
                 if failed { Call::Fail(ending) } else { Call::Finish(ending) }
             }
             WorldEvent::Reloaded { program, .. } => return self.program(program),
-            WorldEvent::Loaded { agent: None, save, .. } => {
-                let mut loaded = World::new(&self.running, Seed(0));
-                loaded.load(&save).map_err(io::Error::other)?;
-                return self.state(&loaded);
-            }
-            WorldEvent::Loaded { save, .. } => Call::RestoreAgent { save: compact(&save)? },
+            WorldEvent::Loaded { agent: None, save, .. } => return self.saved_state(&save),
+            WorldEvent::Loaded { save, .. } => return self.agent(&save),
             WorldEvent::SetWorkLimit { nodes, .. } => return self.work_limit(nodes),
             other => return Err(io::Error::other(format!("{other:?} has no call"))),
         };
@@ -140,15 +146,16 @@ impl Transcript {
     }
 
     fn call(&mut self, call: &Call) -> io::Result<()> {
-        let start = self.bytes.len();
-        serde_json::to_writer(&mut self.bytes, call)?;
-        if self.bytes.len() - start > MAX_SOURCE_BYTES {
+        self.line.clear();
+        serde_json::to_writer(&mut self.line, call)?;
+        if self.line.len() > MAX_SOURCE_BYTES {
+            let what = if matches!(call, Call::Program { .. }) { "the program" } else { "a call" };
             let limit = MAX_SOURCE_BYTES >> 20;
-            let cause = format!("a call is over the size limit of {limit} MiB for a line");
+            let cause = format!("{what} is over the size limit of {limit} MiB for a line");
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
         }
-        self.bytes.push(b'\n');
-        Ok(())
+        self.line.push(b'\n');
+        self.out.write_all(&self.line)
     }
 }
 

@@ -67,10 +67,13 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
             break;
         }
     }
+    if let Some(Err(cause)) = recorder.map(|recorder| recorder.stop(&mut world)) {
+        notice(format_args!("warning: the recording is incomplete: {cause}"));
+    }
     Ok(Status::Fine)
 }
 
-/// `drive --record wolf.npc` is an easy slip, and must not cost anybody their file.
+/// `drive --record wolf.npc` is an easy slip, even where there is no such file yet.
 fn recording_path(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     match disk::is_source(&path) || disk::is_built(&path) {

@@ -126,3 +126,39 @@ fn a_broken_program_leaves_standard_output_empty() {
     let ran = Folder::with(&[("bad.npc", "const a = b")]).run("drive bad.npc");
     assert!(ran.status == 1 && ran.out.is_empty() && ran.err.contains("bad.npc:1:11"), "{ran:?}");
 }
+
+#[test]
+fn a_load_reports_what_found_no_place() {
+    let folder =
+        Folder::with(&[("wolf.npc", WOLF), ("edited.npc", &WOLF.replace("fear", "dread"))]);
+    let mut before = folder.start("drive wolf.npc");
+    bitten_wolf(&mut before);
+    before.call(json!({"call": "save", "path": "a.ron"}));
+    let load = json!({"call": "load", "path": "a.ron"});
+    assert_eq!(before.call(load.clone()), json!({"ok": true}));
+    let report = folder.start("drive edited.npc").call(load)["report"].take();
+    assert_eq!(report, "there is no tank `fear`, so it lies dormant for 1 agent");
+}
+
+#[test]
+fn a_save_or_a_recording_replaces_only_its_own_kind() {
+    const TABLE: &str = "event,fear\nbitten,70%\n";
+    let folder = Folder::with(&[("wolf.npc", WOLF), ("rain.csv", TABLE)]);
+    let mut first = folder.start("drive wolf.npc --record game.jsonl");
+    bitten_wolf(&mut first);
+    for path in ["rain.csv", "wolf.npc", "game.jsonl"] {
+        let answer = first.send(json!({"call": "save", "path": path}).to_string().as_bytes());
+        assert!(answer["error"].to_string().contains("other than a save"), "{answer}");
+    }
+    for (path, cause) in
+        [("rain.csv", "other than a recording"), ("game.jsonl", "another recorder")]
+    {
+        let mut second = folder.start(&format!("drive wolf.npc --record {path}"));
+        assert_eq!(second.end(), 2);
+        assert!(second.err.iter().any(|line| line.contains(cause)));
+    }
+    assert_eq!(action(&mut first), "flee");
+    assert_eq!(first.end(), 0);
+    assert_eq!([folder.read("rain.csv"), folder.read("wolf.npc")], [TABLE, WOLF]);
+    assert_eq!(temperament::recording::verify(folder.path("game.jsonl")), Ok(1));
+}

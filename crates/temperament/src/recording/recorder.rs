@@ -1,7 +1,7 @@
 //! The game's side of a recording.
 
 use std::fmt;
-use std::io::{self, Seek, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use temperament_calls::recording::{END, Transcript};
@@ -35,21 +35,21 @@ use crate::output::{Claim, Output};
 /// # }
 /// ```
 pub struct Recorder {
-    sink: Sink,
-    /// The lines that the sink has yet to take.
-    transcript: Transcript,
+    /// An error is why calls were lost, after which later ones would not replay.
+    recording: Result<Recording, String>,
+}
+
+struct Recording {
+    transcript: Transcript<Sink>,
+    follower: Follower,
     /// How far the world has advanced since recording began.
     ticks: u64,
-    /// None once the recording has ended.
-    reader: Option<Follower>,
 }
 
 enum Sink {
     /// With its canonical path.
-    File(Claim, PathBuf),
+    File(BufWriter<Claim>, PathBuf),
     Buffer(Ring),
-    /// Calls were lost, for this reason, so later ones would not replay.
-    Broken(String),
 }
 
 impl Recorder {
@@ -59,13 +59,12 @@ impl Recorder {
     /// An earlier recording there is replaced. Any other file is refused, and so is one that another
     /// recorder is writing.
     pub fn to_file(world: &mut World, path: impl AsRef<Path>) -> io::Result<Recorder> {
-        let mut transcript = Transcript::new(world);
-        transcript.header(0)?;
-        transcript.checkpoint(world)?;
-        let mut file = Claim::emptied(path.as_ref())?;
-        file.0.write_all(&std::mem::take(&mut transcript.bytes))?;
-        let sink = Sink::File(file, path.as_ref().canonicalize()?);
-        Ok(Recorder { sink, transcript, ticks: 0, reader: Some(world.follow()) })
+        let file = BufWriter::new(Claim::emptied(path.as_ref())?);
+        let mut recording = Recording::new(world, Sink::File(file, path.as_ref().canonicalize()?));
+        recording.transcript.header(0)?;
+        recording.transcript.checkpoint(world)?;
+        recording.transcript.out.flush()?;
+        Ok(Recorder { recording: Ok(recording) })
     }
 
     /// Keeps the last stretch of the game in about this many bytes of memory, until
@@ -73,14 +72,9 @@ impl Recorder {
     ///
     /// A budget too small for four copies of the world's program and state is raised to that.
     pub fn buffered(world: &mut World, bytes: usize) -> Recorder {
-        let sink = Sink::Buffer(Ring::new(bytes));
-        let transcript = Transcript::new(world);
-        let reader = Some(world.follow());
-        let mut recorder = Recorder { sink, transcript, ticks: 0, reader };
-        if let Err(error) = recorder.checkpoint_if_due(world) {
-            recorder.sink = Sink::Broken(error.to_string());
-        }
-        recorder
+        let mut recording = Recording::new(world, Sink::Buffer(Ring::new(bytes)));
+        let started = recording.checkpoint_if_due(world).map_err(|error| error.to_string());
+        Recorder { recording: started.map(|()| recording) }
     }
 
     /// Takes in the calls since this was last called. If the world has been replaced meanwhile, as
@@ -88,13 +82,7 @@ impl Recorder {
     ///
     /// An error, such as a full disk, ends the recording and leaves the game alone.
     pub fn record(&mut self, world: &mut World) -> io::Result<()> {
-        self.take_in(world).inspect_err(|error| {
-            if !matches!(self.sink, Sink::Broken(_)) {
-                self.sink = Sink::Broken(error.to_string());
-            }
-            self.transcript.bytes = Vec::new();
-            self.reader = None;
-        })
+        self.live()?.take_in(world).inspect_err(|error| self.recording = Err(error.to_string()))
     }
 
     /// Writes all that is recorded so far to a file, atomically, and goes on recording. It
@@ -102,21 +90,22 @@ impl Recorder {
     pub fn save(&mut self, world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
         self.record(world)?;
         let path = path.as_ref();
-        if let Sink::File(_, own) = &self.sink
+        let sink = &mut self.live()?.transcript.out;
+        if let Sink::File(_, own) = sink
             && path.canonicalize().is_ok_and(|it| it == *own)
         {
             let cause = "it is the file that is being recorded to";
             return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
         }
         Output::Recording.write_with(path, |copy| {
-            match &mut self.sink {
-                Sink::File(Claim(file), _) => {
+            match sink {
+                Sink::File(file, _) => {
+                    let Claim(file) = file.get_mut();
                     let copied = file.rewind().and_then(|()| io::copy(file, copy));
                     file.seek(io::SeekFrom::End(0))?;
                     copied?;
                 }
                 Sink::Buffer(ring) => ring.pieces().try_for_each(|it| copy.write_all(it))?,
-                Sink::Broken(cause) => return Err(ended(cause)),
             }
             copy.write_all(END)
         })
@@ -128,11 +117,29 @@ impl Recorder {
         self.complete()
     }
 
+    fn live(&mut self) -> io::Result<&mut Recording> {
+        let ended = |cause| io::Error::other(format!("the recording has ended: {cause}"));
+        self.recording.as_mut().map_err(ended)
+    }
+
+    fn complete(&mut self) -> io::Result<()> {
+        let recording = std::mem::replace(&mut self.recording, Err(String::new()));
+        let Ok(Sink::File(mut file, _)) = recording.map(|it| it.transcript.out) else {
+            return Ok(());
+        };
+        file.write_all(END)?;
+        file.flush()?;
+        file.get_ref().0.sync_all()
+    }
+}
+
+impl Recording {
+    fn new(world: &mut World, sink: Sink) -> Recording {
+        Recording { transcript: Transcript::new(world, sink), follower: world.follow(), ticks: 0 }
+    }
+
     fn take_in(&mut self, world: &mut World) -> io::Result<()> {
-        if let Sink::Broken(cause) = &self.sink {
-            return Err(ended(cause));
-        }
-        match self.reader.as_ref().and_then(|reader| world.events(reader)) {
+        match world.events(&self.follower) {
             Some(events) => events.into_iter().try_for_each(|event| {
                 if let WorldEvent::Advanced { agent: None, seconds, .. } = event {
                     self.ticks = self.ticks.saturating_add(limits::ticks(seconds));
@@ -140,35 +147,40 @@ impl Recorder {
                 self.transcript.event(world, event)
             })?,
             None => {
-                self.reader = Some(world.follow());
+                self.follower = world.follow();
                 self.transcript.jump(world)?;
             }
         }
-        match &mut self.sink {
-            Sink::File(file, _) => file.0.write_all(&self.transcript.bytes)?,
-            Sink::Buffer(ring) => ring.extend(&self.transcript.bytes),
-            Sink::Broken(_) => {}
-        }
-        self.transcript.bytes.clear();
+        self.transcript.out.flush()?;
         self.checkpoint_if_due(world)
     }
 
     fn checkpoint_if_due(&mut self, world: &World) -> io::Result<()> {
-        if let Sink::Buffer(ring) = &mut self.sink
+        if let Sink::Buffer(ring) = &mut self.transcript.out
             && ring.wants_checkpoint()
         {
-            let mut opening = Transcript::new(world);
+            let mut opening = Transcript::new(world, Vec::new());
             opening.header(self.ticks)?;
             opening.checkpoint(world)?;
-            ring.begin(&opening.bytes);
+            ring.begin(opening.out);
         }
         Ok(())
     }
+}
 
-    fn complete(&mut self) -> io::Result<()> {
-        match std::mem::replace(&mut self.sink, Sink::Broken(String::new())) {
-            Sink::File(mut file, _) => file.0.write_all(END).and_then(|()| file.0.sync_all()),
-            _ => Ok(()),
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Sink::File(file, _) => return file.write(bytes),
+            Sink::Buffer(ring) => ring.extend(bytes),
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match self {
+            Sink::File(file, _) => file.flush(),
+            Sink::Buffer(_) => Ok(()),
         }
     }
 }
@@ -184,12 +196,7 @@ impl Drop for Recorder {
 
 impl fmt::Debug for Recorder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recorder")
-            .field("seconds", &limits::seconds(self.ticks))
-            .finish_non_exhaustive()
+        let seconds = self.recording.as_ref().map(|it| limits::seconds(it.ticks));
+        f.debug_struct("Recorder").field("seconds", &seconds).finish_non_exhaustive()
     }
-}
-
-fn ended(cause: &str) -> io::Error {
-    io::Error::other(format!("the recording has ended: {cause}"))
 }

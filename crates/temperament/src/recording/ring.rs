@@ -29,9 +29,10 @@ impl Ring {
         })
     }
 
-    pub fn begin(&mut self, opening: &[u8]) {
+    pub fn begin(&mut self, mut opening: Vec<u8>) {
+        opening.shrink_to_fit();
         self.all.iter_mut().for_each(|segment| segment.calls.shrink_to_fit());
-        self.all.push_back(Segment { opening: opening.to_vec(), calls: Vec::new() });
+        self.all.push_back(Segment { opening, calls: Vec::new() });
         self.trim();
     }
 

@@ -5,6 +5,7 @@ mod disk;
 mod editor;
 mod folders;
 mod game;
+mod growth;
 mod loading;
 #[cfg(target_os = "linux")]
 mod outputs;
