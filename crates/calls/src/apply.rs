@@ -17,7 +17,12 @@ impl Call {
     /// Makes any call that needs no file.
     pub fn apply(&self, world: &mut World) -> Result<Answer> {
         match self {
-            Call::Spawn { agent, archetype } => _ = world.spawn(archetype, Key(agent.0))?,
+            Call::Spawn { agent, archetype, values } => {
+                let values =
+                    values.iter().map(|(name, json)| Ok((world.var(name)?, json.to_value(world)?)));
+                let values = values.collect::<Result<Vec<_>>>()?;
+                world.spawn_with(archetype, Key(agent.0), &values)?;
+            }
             Call::Despawn { agent } => world.despawn(find(world, *agent)?)?,
             Call::Set { agent, name, value } => set(world, *agent, name, value.to_value(world)?)?,
             Call::Get { agent, name } => {
@@ -40,7 +45,18 @@ impl Call {
             Call::Decide { agent, entry, explain, .. } => {
                 return decide(world, find(world, *agent)?, find_entry(world, entry)?, *explain);
             }
-            Call::DecideAll { entry } => return decide_all(world, find_entry(world, entry)?),
+            Call::DecideAll { entry } => {
+                let mut crowd = Decisions::default();
+                world.decide_all(find_entry(world, entry)?, &mut crowd)?;
+                return Ok(crowd_answer(world, &crowd));
+            }
+            Call::DecideSome { agents, entry } => {
+                let agents =
+                    agents.iter().map(|key| find(world, *key)).collect::<Result<Vec<_>>>()?;
+                let mut crowd = Decisions::default();
+                world.decide_some(&agents, find_entry(world, entry)?, &mut crowd)?;
+                return Ok(crowd_answer(world, &crowd));
+            }
             Call::Current { agent, entry } => {
                 let choice = world.current(find(world, *agent)?, find_entry(world, entry)?)?;
                 let choice = choice.map(|choice| ChoiceAnswer::new(world, &choice));
@@ -155,9 +171,7 @@ fn decide(world: &mut World, agent: Agent, entry: Entry, explain: bool) -> Resul
     Ok(Answer::Decision { decision, explanation })
 }
 
-fn decide_all(world: &mut World, entry: Entry) -> Result<Answer> {
-    let mut crowd = Decisions::default();
-    world.decide_all(entry, &mut crowd)?;
+fn crowd_answer(world: &World, crowd: &Decisions) -> Answer {
     let key = |agent: Agent| Id(agent.key().0);
     let mut decisions: Vec<_> = (crowd.iter())
         .map(|made| {
@@ -177,7 +191,7 @@ fn decide_all(world: &mut World, entry: Entry) -> Result<Answer> {
         .map(|(agent, error)| Undecided { agent: key(*agent), error: error.to_string() })
         .collect();
     errors.sort_by_key(|undecided| undecided.agent);
-    Ok(Answer::Decisions { decisions, errors })
+    Answer::Decisions { decisions, errors }
 }
 
 fn end(

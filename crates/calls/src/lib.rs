@@ -8,6 +8,7 @@ mod json;
 mod lines;
 pub mod recording;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,9 @@ pub enum Call {
     Spawn {
         agent: Id,
         archetype: String,
+        /// There before its tanks start.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        values: BTreeMap<String, Json>,
     },
     Despawn {
         agent: Id,
@@ -69,6 +73,11 @@ pub enum Call {
         result: Option<Box<DecisionAnswer>>,
     },
     DecideAll {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        entry: Option<String>,
+    },
+    DecideSome {
+        agents: Vec<Id>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         entry: Option<String>,
     },
@@ -132,7 +141,7 @@ pub struct Ending {
 
 impl Call {
     pub fn spawn(agent: Id, archetype: impl Into<String>) -> Call {
-        Call::Spawn { agent, archetype: archetype.into() }
+        Call::Spawn { agent, archetype: archetype.into(), values: BTreeMap::new() }
     }
 
     /// Reads one line, without its line end.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use temperament_runtime::limits::{self, MAX_SOURCE_BYTES};
-use temperament_runtime::{Agent, Decision, Entry, Program, Save, World, WorldEvent};
+use temperament_runtime::{Agent, Decision, Entry, Program, Save, Var, World, WorldEvent};
 
 use super::{Header, VERSION};
 use crate::{Call, DecisionAnswer, Ending, Id, Item, Json, Number};
@@ -86,8 +86,12 @@ impl<W: Write> Transcript<W> {
             Err(_) => Call::Set { agent: None, name: name.into(), value: Json::Number(number) },
         };
         let call = match event {
-            WorldEvent::Spawned { agent, archetype, .. } => {
-                Call::Spawn { agent: id(agent), archetype }
+            WorldEvent::Spawned { agent, archetype, values, .. } => {
+                let by_name = |(var, value): (Var, _)| {
+                    (world.name(var).to_owned(), Json::from_value(value, world))
+                };
+                let values = values.into_iter().map(by_name).collect();
+                Call::Spawn { agent: id(agent), archetype, values }
             }
             WorldEvent::Despawned { agent, .. } => Call::Despawn { agent: id(agent) },
             WorldEvent::Set { agent, var, value, .. } => Call::Set {

@@ -173,6 +173,20 @@ fn a_crowd_answers_by_rising_key_and_large_numbers_are_strings() {
 }
 
 #[test]
+fn some_agents_decide_and_the_others_do_not() {
+    let mut driver = Driver::new();
+    for agent in [2, 3] {
+        driver.done(json!({"call": "spawn", "agent": agent, "archetype": "Cub"}));
+    }
+    assert_eq!(driver.call(json!({"call": "decide_some", "agents": [1, 9]}))["ok"], false);
+    let some = driver.call(json!({"call": "decide_some", "agents": [3, 2, 3]}));
+    let agents: Json =
+        some["decisions"].as_array().unwrap().iter().map(|it| it["agent"].clone()).collect();
+    assert_eq!(agents, json!([2, 3]));
+    assert_eq!(driver.decide()["changed"], true);
+}
+
+#[test]
 fn an_explanation_and_faults_are_data() {
     let mut driver = Driver::new();
     driver.done(json!({"call": "set", "name": "alarm", "value": true}));

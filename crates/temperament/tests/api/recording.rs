@@ -169,6 +169,26 @@ fn a_buffer_keeps_the_last_stretch_within_its_budget() {
 }
 
 #[test]
+fn values_at_spawn_skipped_agents_and_a_subset_replay() {
+    let mut game = Game::new();
+    game.world.reload(&program(&PACK.replace("leak 9 per s", "start nerve * 2")));
+    let recorder = game.record_to("a.jsonl");
+    let world = &mut game.world;
+    let [nerve, fear] = ["nerve", "fear"].map(|name| world.var(name).unwrap());
+    let cub = world.spawn_with("Wolf", Key(9), &[(nerve, Value::Number(7.0))]).unwrap();
+    assert_eq!(world.get(cub, fear).unwrap(), Value::Number(14.0));
+    let fears = Column::Floats(&[99.5, 0.1, 99.5, f32::NAN]);
+    assert_eq!(world.set_columns_or_skip(&[(fear, fears)]).unwrap()[0].0, cub);
+    let first = world.agent(Key(1)).unwrap();
+    world.decide_some(&[cub, first], Entry::DEFAULT, &mut Decisions::default()).unwrap();
+    recorder.stop(world).unwrap();
+
+    let path = game.path("a.jsonl");
+    assert!(fs::read_to_string(&path).unwrap().contains(r#""values":{"nerve":7.0}"#));
+    assert_eq!(verify(path), Ok(2));
+}
+
+#[test]
 fn two_recorders_on_one_world_both_get_every_call() {
     let mut game = Game::new();
     let mut file = game.record_to("all.jsonl");
