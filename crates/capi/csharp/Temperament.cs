@@ -5,6 +5,7 @@ using System;
 using System.Collections;
 using System.Collections.Generic;
 using System.Globalization;
+using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Text;
 
@@ -39,6 +40,8 @@ namespace Temperament
         BadFile,
         /// <summary>A bug in Temperament.</summary>
         Internal,
+        /// <summary>The world is split into parts, until it is joined.</summary>
+        Split,
     }
 
     /// <summary>A refused call, which changed nothing.</summary>
@@ -330,6 +333,17 @@ namespace Temperament
         public static implicit operator Column(Point[] values) => new Column { Values = values, Kind = ValueKind.Point };
         /// <summary>Wraps variants.</summary>
         public static implicit operator Column(VariantId[] values) => new Column { Values = values, Kind = ValueKind.Variant };
+        /// <summary>Wraps numbers of single precision.</summary>
+        public static implicit operator Column(float[] values) => new Column { Values = values, Kind = Native.NumberF32 };
+
+        /// <summary>Wraps positions of three floats each, such as Unity's or Godot's Vector3.</summary>
+        public static Column OfVectors<T>(T[] values) where T : struct
+        {
+            FieldInfo[] fields = typeof(T).GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic);
+            if (fields.Length != 3 || !Array.TrueForAll(fields, field => field.FieldType == typeof(float)) || Marshal.SizeOf<T>() != 12)
+                throw new ArgumentException($"{typeof(T).Name} is not three floats.", nameof(values));
+            return new Column { Values = values, Kind = Native.PointF32 };
+        }
 
         // The library can't see an array's length, so this check keeps it within the array.
         internal Native.Column Pin(ulong handle, int count, out GCHandle pin)
@@ -337,6 +351,101 @@ namespace Temperament
             Native.CheckCount(Values, count, "values");
             pin = GCHandle.Alloc(Values, GCHandleType.Pinned);
             return new Native.Column { Handle = handle, Values = pin.AddrOfPinnedObject(), Type = Kind };
+        }
+    }
+
+    /// <summary>Which of the ids and values in <see cref="World.SeeAll"/> are one agent's items.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct ItemSpan
+    {
+        /// <summary>The place of its first item.</summary>
+        public int Start;
+        /// <summary>How many it has.</summary>
+        public int Count;
+
+        /// <summary>Makes a span.</summary>
+        public ItemSpan(int start, int count)
+        {
+            Start = start;
+            Count = count;
+        }
+    }
+
+    /// <summary>An agent that a bulk call left as it was, because of a bad value.</summary>
+    public struct SkippedAgent
+    {
+        /// <summary>Which agent.</summary>
+        public Agent Agent { get; internal set; }
+        /// <summary>The sort of mistake.</summary>
+        public Status Status { get; internal set; }
+        /// <summary>Why.</summary>
+        public string Error { get; internal set; }
+        /// <inheritdoc/>
+        public override string ToString() => Error;
+    }
+
+    // The arguments of one bulk call, held in place until this is disposed. It is used again.
+    sealed class BulkArguments : IDisposable
+    {
+        internal Native.Column[] Columns = { };
+        GCHandle[] pins = { };
+        int pinned;
+        readonly IntPtr[] skipped = new IntPtr[1], skippedCount = new IntPtr[1];
+        List<SkippedAgent> list;
+
+        internal IntPtr Width => (IntPtr)pinned;
+        // Null tells the library to refuse the whole call.
+        internal IntPtr[] Skipped => list == null ? null : skipped;
+        internal IntPtr[] SkippedCount => list == null ? null : skippedCount;
+
+        internal BulkArguments Begin(List<SkippedAgent> wanted = null)
+        {
+            list = wanted;
+            return this;
+        }
+
+        // Gives the length of the shortest column.
+        internal IntPtr Pin(VarId[] names, Column[] values)
+        {
+            Reserve(Native.Given(names, nameof(names)).Length, values);
+            int count = values.Length == 0 ? 0 : int.MaxValue;
+            foreach (Column column in values) count = Math.Min(count, Native.Given(column.Values, nameof(values)).Length);
+            for (; pinned < names.Length; pinned++) Columns[pinned] = values[pinned].Pin(names[pinned].Bits, count, out pins[pinned]);
+            return (IntPtr)count;
+        }
+
+        internal void Pin(ulong[] ids, int count, FieldId[] fields, Column[] values)
+        {
+            Native.CheckCount(ids, count, nameof(ids));
+            Reserve(Native.Given(fields, nameof(fields)).Length, values);
+            for (; pinned < fields.Length; pinned++) Columns[pinned] = values[pinned].Pin(fields[pinned].Bits, count, out pins[pinned]);
+        }
+
+        internal void Check(Status status, World owner)
+        {
+            Native.Check(status);
+            if (list == null) return;
+            list.Clear();
+            for (int i = 0; i < (int)skippedCount[0]; i++)
+            {
+                var one = Marshal.PtrToStructure<Native.Skipped>(skipped[0] + i * Marshal.SizeOf<Native.Skipped>());
+                list.Add(new SkippedAgent { Agent = one.Agent, Status = one.Status, Error = Native.Text(one.Error) });
+            }
+            GC.KeepAlive(owner);
+        }
+
+        public void Dispose()
+        {
+            while (pinned > 0) pins[--pinned].Free();
+        }
+
+        void Reserve(int width, Column[] values)
+        {
+            if (Native.Given(values, nameof(values)).Length != width)
+                throw new ArgumentException($"There are {values.Length} columns for {width} names.", nameof(values));
+            if (Columns.Length >= width) return;
+            Columns = new Native.Column[width];
+            pins = new GCHandle[width];
         }
     }
 
@@ -415,7 +524,7 @@ namespace Temperament
         public ulong Ticket { get; internal set; }
         /// <summary>The tickets of earlier choices that are over, though the game didn't end them.</summary>
         public Slice<ulong> Ended { get; internal set; }
-        /// <summary>Null, unless this agent of a crowd passed the work limit and so keeps its choice.</summary>
+        /// <summary>Null, unless this agent of a crowd is stale, or passed the work limit and so keeps its choice.</summary>
         public string Error { get; internal set; }
     }
 
@@ -632,8 +741,9 @@ namespace Temperament
     public sealed class World : IDisposable
     {
         internal Native.WorldHandle Handle;
-        Native.Column[] columns = { };
-        GCHandle[] pins = { };
+        readonly BulkArguments bulk = new BulkArguments();
+        IntPtr[] partHandles = { };
+        WorldPart[] parts = { };
 
         World() { }
 
@@ -703,6 +813,17 @@ namespace Temperament
             return agent;
         }
 
+        /// <summary>Adds an agent with a value for each name. They are there before its tanks start.</summary>
+        public Agent Spawn(string archetype, ulong key, VarId[] names, Value[] values)
+        {
+            Agent agent;
+            IntPtr count = Native.Length(names, nameof(names));
+            if (Native.Length(values, nameof(values)) != count)
+                throw new ArgumentException($"There are {values.Length} values for {count} names.", nameof(values));
+            Native.Check(Native.tmt_spawn_with(Handle, Native.Utf8(archetype, nameof(archetype)), key, names, values, count, out agent));
+            return agent;
+        }
+
         /// <summary>Removes an agent, which frees its key.</summary>
         public void Despawn(Agent agent) => Native.Check(Native.tmt_despawn(Handle, agent));
 
@@ -765,28 +886,43 @@ namespace Temperament
         }
 
         /// <summary>
+        /// Several of <see cref="SetColumn"/> in one pass. One bad value, such as a NaN, refuses the call, unless
+        /// there is a list for <paramref name="skipped"/>: then only its agent is left as it was, and listed.
+        /// </summary>
+        public void SetColumns(VarId[] names, Column[] values, List<SkippedAgent> skipped = null)
+        {
+            using (bulk.Begin(skipped))
+            {
+                IntPtr count = bulk.Pin(names, values);
+                bulk.Check(Native.tmt_set_columns(Handle, bulk.Columns, bulk.Width, count, bulk.Skipped, bulk.SkippedCount), this);
+            }
+        }
+
+        /// <summary>
         /// Replaces an agent's items of a sense with the first <paramref name="count"/> ids. Each field has
         /// the column at its own place in <paramref name="values"/>; the other fields take their defaults.
         /// </summary>
         public void See(Agent agent, SenseId sense, ulong[] ids, int count, FieldId[] fields, Column[] values)
         {
-            Native.CheckCount(ids, count, nameof(ids));
-            int width = (int)Native.Length(fields, nameof(fields)), pinned = 0;
-            if ((int)Native.Length(values, nameof(values)) != width)
-                throw new ArgumentException($"There are {values.Length} columns for {width} fields.", nameof(values));
-            if (columns.Length < width)
+            using (bulk.Begin())
             {
-                columns = new Native.Column[width];
-                pins = new GCHandle[width];
+                bulk.Pin(ids, count, fields, values);
+                bulk.Check(Native.tmt_see(Handle, agent, sense.Bits, ids, (IntPtr)count, bulk.Columns, bulk.Width), this);
             }
-            try
+        }
+
+        /// <summary>
+        /// <see cref="See"/> for every agent at once, with a span at each <see cref="Agent.Index"/>. Spans may
+        /// overlap. <paramref name="skipped"/> is as in <see cref="SetColumns"/>.
+        /// </summary>
+        public void SeeAll(SenseId sense, ItemSpan[] spans, ulong[] ids, int count, FieldId[] fields, Column[] values, List<SkippedAgent> skipped = null)
+        {
+            using (bulk.Begin(skipped))
             {
-                for (; pinned < width; pinned++) columns[pinned] = values[pinned].Pin(fields[pinned].Bits, count, out pins[pinned]);
-                Native.Check(Native.tmt_see(Handle, agent, sense.Bits, ids, (IntPtr)count, columns, (IntPtr)width));
-            }
-            finally
-            {
-                while (pinned > 0) pins[--pinned].Free();
+                bulk.Pin(ids, count, fields, values);
+                bulk.Check(Native.tmt_see_all(
+                    Handle, sense.Bits, spans, Native.Length(spans, nameof(spans)), ids, (IntPtr)count,
+                    bulk.Columns, bulk.Width, bulk.Skipped, bulk.SkippedCount), this);
             }
         }
 
@@ -835,6 +971,44 @@ namespace Temperament
             IntPtr made, count;
             Native.Check(Native.tmt_decide_all(Handle, entry.Bits, out made, out count));
             return Read(buffer, made, (int)count);
+        }
+
+        /// <summary>Like <see cref="DecideAll"/>, for the first <paramref name="count"/> of these agents only.</summary>
+        public Slice<Decision> DecideSome(Agent[] agents, int count, DecisionBuffer buffer = null, EntryId entry = default(EntryId))
+        {
+            IntPtr made, madeCount;
+            Native.CheckCount(agents, count, nameof(agents));
+            Native.Check(Native.tmt_decide_some(Handle, agents, (IntPtr)count, entry.Bits, out made, out madeCount));
+            return Read(buffer, made, (int)madeCount);
+        }
+
+        /// <summary>
+        /// Advances the world, leaving the agents' share of the step to at most this many parts, for a job each.
+        /// The world refuses other calls until <see cref="Join"/>.
+        /// </summary>
+        public Slice<WorldPart> Split(int most, double seconds)
+        {
+            IntPtr count;
+            if (most < 1) throw new ArgumentOutOfRangeException(nameof(most));
+            if (partHandles.Length < most) partHandles = new IntPtr[most];
+            Native.Check(Native.tmt_split(Handle, seconds, partHandles, (IntPtr)most, out count));
+            if (parts.Length < (int)count) parts = new WorldPart[(int)count];
+            for (int i = 0; i < (int)count; i++)
+            {
+                if (parts[i] == null) parts[i] = new WorldPart(this);
+                parts[i].Lent = partHandles[i];
+            }
+            return new Slice<WorldPart>(parts, 0, (int)count);
+        }
+
+        /// <summary>Ends a split, once all of its jobs are done.</summary>
+        public void Join()
+        {
+            foreach (WorldPart part in parts)
+            {
+                if (part != null) part.Lent = IntPtr.Zero;
+            }
+            Native.Check(Native.tmt_join(Handle));
         }
 
         /// <summary>
@@ -981,12 +1155,119 @@ namespace Temperament
             return Native.Take(text);
         }
 
-        Slice<Decision> Read(DecisionBuffer buffer, IntPtr first, int count)
+        internal Slice<Decision> Read(DecisionBuffer buffer, IntPtr first, int count)
         {
             Slice<Decision> read = (buffer ?? new DecisionBuffer()).Read(first, count);
             // The memory is the world's, so the collector must not free it meanwhile.
             GC.KeepAlive(this);
             return read;
+        }
+    }
+
+    /// <summary>
+    /// Some of a world's agents, for one job to take through a frame. It takes its step before it first decides.
+    /// Its bulk calls take the whole crowd's arrays, and read its own agents' values.
+    /// </summary>
+    public sealed class WorldPart
+    {
+        internal IntPtr Lent;
+        readonly World world;
+        readonly BulkArguments bulk = new BulkArguments();
+
+        internal WorldPart(World world) { this.world = world; }
+
+        IntPtr Handle
+        {
+            get
+            {
+                if (Lent == IntPtr.Zero || world.Handle.IsClosed) throw new ObjectDisposedException(nameof(WorldPart), "Its split has ended.");
+                return Lent;
+            }
+        }
+
+        /// <summary>Writes as many of its agents as fit in the array, and says how many it has.</summary>
+        public int GetAgents(Agent[] agents)
+        {
+            IntPtr count;
+            Check(Native.tmt_part_agents(Handle, agents, Native.Length(agents, nameof(agents)), out count));
+            return (int)count;
+        }
+
+        /// <summary>Sets an input, trait, tank or memory of one of its agents.</summary>
+        public void Set(Agent agent, VarId name, Value value) => Check(Native.tmt_part_set(Handle, agent, name.Bits, value));
+        /// <summary>Reports an event to one of its agents.</summary>
+        public void Emit(Agent agent, EventId name, double amount = 100) => Check(Native.tmt_part_emit(Handle, agent, name.Bits, amount));
+
+        /// <summary>See <see cref="World.SetColumns"/>.</summary>
+        public void SetColumns(VarId[] names, Column[] values, List<SkippedAgent> skipped = null)
+        {
+            using (bulk.Begin(skipped))
+            {
+                IntPtr count = bulk.Pin(names, values);
+                bulk.Check(Native.tmt_part_set_columns(Handle, bulk.Columns, bulk.Width, count, bulk.Skipped, bulk.SkippedCount), world);
+            }
+        }
+
+        /// <summary>See <see cref="World.See"/>.</summary>
+        public void See(Agent agent, SenseId sense, ulong[] ids, int count, FieldId[] fields, Column[] values)
+        {
+            using (bulk.Begin())
+            {
+                bulk.Pin(ids, count, fields, values);
+                bulk.Check(Native.tmt_part_see(Handle, agent, sense.Bits, ids, (IntPtr)count, bulk.Columns, bulk.Width), world);
+            }
+        }
+
+        /// <summary>See <see cref="World.SeeAll"/>.</summary>
+        public void SeeAll(SenseId sense, ItemSpan[] spans, ulong[] ids, int count, FieldId[] fields, Column[] values, List<SkippedAgent> skipped = null)
+        {
+            using (bulk.Begin(skipped))
+            {
+                bulk.Pin(ids, count, fields, values);
+                bulk.Check(Native.tmt_part_see_all(
+                    Handle, sense.Bits, spans, Native.Length(spans, nameof(spans)), ids, (IntPtr)count,
+                    bulk.Columns, bulk.Width, bulk.Skipped, bulk.SkippedCount), world);
+            }
+        }
+
+        /// <summary>See <see cref="World.DecideAll"/>. Each job needs a buffer of its own.</summary>
+        public Slice<Decision> DecideAll(DecisionBuffer buffer = null, EntryId entry = default(EntryId))
+        {
+            IntPtr made, count;
+            Check(Native.tmt_part_decide_all(Handle, entry.Bits, out made, out count));
+            return world.Read(buffer, made, (int)count);
+        }
+
+        /// <summary>See <see cref="World.DecideSome"/>.</summary>
+        public Slice<Decision> DecideSome(Agent[] agents, int count, DecisionBuffer buffer = null, EntryId entry = default(EntryId))
+        {
+            IntPtr made, madeCount;
+            Native.CheckCount(agents, count, nameof(agents));
+            Check(Native.tmt_part_decide_some(Handle, agents, (IntPtr)count, entry.Bits, out made, out madeCount));
+            return world.Read(buffer, made, (int)madeCount);
+        }
+
+        /// <summary>See <see cref="World.Finish"/>.</summary>
+        public bool Finish(Agent agent, ulong ticket)
+        {
+            byte wasCurrent;
+            Check(Native.tmt_part_finish(Handle, agent, ticket, out wasCurrent));
+            return wasCurrent != 0;
+        }
+
+        /// <summary>See <see cref="World.Fail"/>.</summary>
+        public bool Fail(Agent agent, ulong ticket)
+        {
+            byte wasCurrent;
+            Check(Native.tmt_part_fail(Handle, agent, ticket, out wasCurrent));
+            return wasCurrent != 0;
+        }
+
+        // The part is the world's memory, so the collector must not free that during a call.
+        void Check(Status status)
+        {
+            GC.KeepAlive(world);
+            Native.Check(status);
         }
     }
 
@@ -1062,6 +1343,7 @@ namespace Temperament
 #endif
         const CallingConvention Cdecl = CallingConvention.Cdecl;
         const uint ApiLevel = 2;
+        internal const ValueKind NumberF32 = (ValueKind)6, PointF32 = (ValueKind)7;
         static readonly UTF8Encoding Strict = new UTF8Encoding(false, true);
 
         internal static void Check(Status status)
@@ -1158,6 +1440,9 @@ namespace Temperament
         internal struct Column { public ulong Handle; public IntPtr Values, Stride; public ValueKind Type; }
 
         [StructLayout(LayoutKind.Sequential)]
+        internal struct Skipped { public Agent Agent; public IntPtr Error; public Status Status; }
+
+        [StructLayout(LayoutKind.Sequential)]
         internal struct Step { public ulong Action; public IntPtr Args, ArgCount; }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -1207,6 +1492,8 @@ namespace Temperament
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_spawn(WorldHandle world, byte[] archetype, ulong key, out Agent agent);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_spawn_with(WorldHandle world, byte[] archetype, ulong key, VarId[] names, Value[] values, IntPtr count, out Agent agent);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_despawn(WorldHandle world, Agent agent);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_agent(WorldHandle world, ulong key, out Agent agent);
@@ -1251,11 +1538,17 @@ namespace Temperament
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_set_column(WorldHandle world, Column column, IntPtr count);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_set_columns(WorldHandle world, Column[] columns, IntPtr columnCount, IntPtr count, [In, Out] IntPtr[] skipped, [In, Out] IntPtr[] skippedCount);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_see(WorldHandle world, Agent agent, ulong sense, ulong[] ids, IntPtr count, Column[] columns, IntPtr columnCount);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_see_all(WorldHandle world, ulong sense, ItemSpan[] spans, IntPtr spanCount, ulong[] ids, IntPtr count, Column[] columns, IntPtr columnCount, [In, Out] IntPtr[] skipped, [In, Out] IntPtr[] skippedCount);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_decide(WorldHandle world, Agent agent, ulong entry, out IntPtr decision);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_decide_all(WorldHandle world, ulong entry, out IntPtr decisions, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_decide_some(WorldHandle world, Agent[] agents, IntPtr agentCount, ulong entry, out IntPtr decisions, out IntPtr count);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_current(WorldHandle world, Agent agent, ulong entry, out IntPtr decision, out double age);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -1268,6 +1561,30 @@ namespace Temperament
         internal static extern Status tmt_finish_in(WorldHandle world, Agent agent, ulong entry);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_fail_in(WorldHandle world, Agent agent, ulong entry);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_split(WorldHandle world, double seconds, [In, Out] IntPtr[] parts, IntPtr capacity, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_join(WorldHandle world);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_agents(IntPtr part, [In, Out] Agent[] agents, IntPtr capacity, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_set(IntPtr part, Agent agent, ulong name, Value value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_emit(IntPtr part, Agent agent, ulong name, double amount);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_set_columns(IntPtr part, Column[] columns, IntPtr columnCount, IntPtr count, [In, Out] IntPtr[] skipped, [In, Out] IntPtr[] skippedCount);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_see(IntPtr part, Agent agent, ulong sense, ulong[] ids, IntPtr count, Column[] columns, IntPtr columnCount);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_see_all(IntPtr part, ulong sense, ItemSpan[] spans, IntPtr spanCount, ulong[] ids, IntPtr count, Column[] columns, IntPtr columnCount, [In, Out] IntPtr[] skipped, [In, Out] IntPtr[] skippedCount);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_decide_all(IntPtr part, ulong entry, out IntPtr decisions, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_decide_some(IntPtr part, Agent[] agents, IntPtr agentCount, ulong entry, out IntPtr decisions, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_finish(IntPtr part, Agent agent, ulong ticket, out byte wasCurrent);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_part_fail(IntPtr part, Agent agent, ulong ticket, out byte wasCurrent);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_evaluate(WorldHandle world, Agent agent, ulong entry, out ProposalHandle proposal);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -19,7 +19,11 @@ sealed class Den
 
     // Made once, so that a frame allocates nothing. Those of the wolves go by Agent.Index.
     readonly Agent[] wolves = new Agent[Wolves];
-    readonly double[] xs = { 0, 9, 18 }, healths = { 100, 100, 100 }, distances = new double[DeerIds.Length];
+    readonly double[] xs = { 0, 9, 18 }, healths = { 100, 100, 100 };
+    // All that the wolves see is one list, of which each has a span.
+    readonly ItemSpan[] spans = new ItemSpan[Wolves];
+    readonly ulong[] ids = new ulong[Wolves * DeerIds.Length];
+    readonly double[] distances = new double[Wolves * DeerIds.Length];
     readonly FieldId[] fields;
     readonly Column[] columns;
     readonly DecisionBuffer decisions = new DecisionBuffer();
@@ -84,11 +88,17 @@ sealed class Den
             world.Emit(wolves[frame / 40 % Wolves], bitten);
         }
         world.SetColumn(health, healths);
+        int count = 0;
         foreach (Agent wolf in wolves)
         {
-            for (int d = 0; d < DeerIds.Length; d++) distances[d] = Math.Abs(DeerX(DeerIds[d]) - xs[wolf.Index]);
-            world.See(wolf, prey, DeerIds, DeerIds.Length, fields, columns);
+            spans[wolf.Index] = new ItemSpan(count, DeerIds.Length);
+            foreach (ulong deer in DeerIds)
+            {
+                ids[count] = deer;
+                distances[count++] = Math.Abs(DeerX(deer) - xs[wolf.Index]);
+            }
         }
+        world.SeeAll(prey, spans, ids, count, fields, columns);
         world.Advance(1.0 / FramesPerSecond);
         foreach (Decision decision in world.DecideAll(decisions))
         {

@@ -51,12 +51,22 @@ static void sense(TmtWorld *world, const Names *names, const Wolf *wolves) {
     // No wolf is ever despawned, so each one's index is its place in `wolves`.
     TmtColumn health = {names->health, &wolves[0].health, sizeof(Wolf), TMT_NUMBER};
     check(tmt_set_column(world, health, WOLVES));
+
+    // All that the wolves see is one list, of which each has a span.
+    TmtSpan spans[WOLVES];
+    uint64_t ids[WOLVES * DEER];
+    double distances[WOLVES * DEER];
+    uint32_t count = 0;
     for (int w = 0; w < WOLVES; w++) {
-        double distances[DEER];
-        for (int d = 0; d < DEER; d++) distances[d] = fabs(deer_x(deer_ids[d]) - wolves[w].x);
-        TmtColumn distance = {names->distance, distances, 0, TMT_NUMBER};
-        check(tmt_see(world, wolves[w].agent, names->prey, deer_ids, DEER, &distance, 1));
+        spans[w].start = count;
+        spans[w].count = DEER;
+        for (int d = 0; d < DEER; d++, count++) {
+            ids[count] = deer_ids[d];
+            distances[count] = fabs(deer_x(deer_ids[d]) - wolves[w].x);
+        }
     }
+    TmtColumn distance = {names->distance, distances, 0, TMT_NUMBER};
+    check(tmt_see_all(world, names->prey, spans, WOLVES, ids, count, &distance, 1, NULL, NULL));
 }
 
 static void act(TmtWorld *world, const Names *names, Wolf *wolf, const TmtDecision *decision) {

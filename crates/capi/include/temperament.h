@@ -2,9 +2,10 @@
 //
 // Status     A function that can fail returns TMT_OK or another status, and tmt_last_error() then
 //            has the message. A refused call changes nothing, and writes none of its outputs.
-// Pointers   A null pointer is an error, except as an array of 0 elements or an argument to a
-//            *_free function. Any other pointer must be valid for its type and length, and
-//            outputs must not overlap. Text is UTF-8 and ends with a zero byte.
+// Pointers   A null pointer is an error, except as an array of 0 elements, as an argument to a
+//            *_free function, or where a function allows it. Any other pointer must be valid for
+//            its type and length, and outputs must not overlap. Text is UTF-8 and ends with a
+//            zero byte.
 // Ownership  An argument is "borrowed": it stays the caller's, and is not kept after the call. So
 //            is the place that an output is written to. A pointer that you get back is marked
 //            "owned", with the function that frees it, or "lent", with how long it lasts.
@@ -28,6 +29,10 @@
 
 // The amount of an event that has none of its own.
 #define TMT_USUAL_AMOUNT 100.0
+
+// Some of a world's agents, for one job to take through a frame. Different parts may be used on
+// different threads at once, and give the same bits as the whole world would.
+typedef struct TmtPart TmtPart;
 
 // Behaviour that is ready to run.
 typedef struct TmtProgram TmtProgram;
@@ -70,21 +75,6 @@ typedef struct TmtAgent {
     uint32_t generation;
 } TmtAgent;
 
-// A place where something came out NaN or infinite, so that it was skipped.
-typedef struct TmtFault {
-    // From the root file's folder. Lent for as long as the fault is.
-    const char *file;
-    // Counted from 1.
-    uint32_t line;
-    // Counted in characters, from 1.
-    uint32_t column;
-    // How often it happened.
-    uint64_t count;
-} TmtFault;
-
-// A set of names.
-typedef uint32_t TmtKind;
-
 // Stands for a name. Compare handles with ==. They hold across reloads, saves and worlds.
 typedef uint64_t TmtHandle;
 
@@ -113,6 +103,21 @@ typedef struct TmtValue {
     union TmtData data;
 } TmtValue;
 
+// A place where something came out NaN or infinite, so that it was skipped.
+typedef struct TmtFault {
+    // From the root file's folder. Lent for as long as the fault is.
+    const char *file;
+    // Counted from 1.
+    uint32_t line;
+    // Counted in characters, from 1.
+    uint32_t column;
+    // How often it happened.
+    uint64_t count;
+} TmtFault;
+
+// A set of names.
+typedef uint32_t TmtKind;
+
 // Many values of one name: an array of them, or one member of each struct in an array.
 typedef struct TmtColumn {
     // The var or the field.
@@ -121,9 +126,27 @@ typedef struct TmtColumn {
     const void *values;
     // The bytes from one value to the next; 0 for a plain array, which is the fastest.
     size_t stride;
-    // TMT_NUMBER, TMT_BOOL, TMT_POINT or TMT_VARIANT.
+    // TMT_NUMBER, TMT_BOOL, TMT_POINT, TMT_VARIANT, TMT_NUMBER_F32 or TMT_POINT_F32.
     TmtType type;
 } TmtColumn;
+
+// An agent that a bulk call left as it was, because of a bad value.
+typedef struct TmtSkipped {
+    // Which agent.
+    struct TmtAgent agent;
+    // Why. Lent for as long as this is.
+    const char *error;
+    // The sort of mistake.
+    TmtStatus status;
+} TmtSkipped;
+
+// Which of the ids and values in tmt_see_all are one agent's items.
+typedef struct TmtSpan {
+    // The place of its first item.
+    uint32_t start;
+    // How many it has.
+    uint32_t count;
+} TmtSpan;
 
 // An action to carry out.
 typedef struct TmtStep {
@@ -153,8 +176,8 @@ typedef struct TmtDecision {
     const uint64_t *ended;
     // How many have ended.
     size_t ended_count;
-    // Null, unless this agent of a crowd passed the work limit. Then this is the message, the agent
-    // keeps its choice, and the other members but `agent` are empty.
+    // Null, unless this agent of a crowd passed the work limit or is stale. Then this is the
+    // message, the agent keeps its choice, and the other members but `agent` are empty.
     const char *error;
     // Whether the motive or its targets differ from those of the entry's choice until now.
     bool changed;
@@ -199,6 +222,9 @@ typedef struct TmtDecision {
 // A bug in Temperament. Unlike any other refusal, it may have left its objects half changed.
 #define TMT_INTERNAL 12
 
+// The world is split into parts, until tmt_join.
+#define TMT_SPLIT 13
+
 // Lines for a log or an on-screen console. The wording may change between releases.
 #define TMT_TEXT 0
 
@@ -240,6 +266,12 @@ typedef struct TmtDecision {
 
 // The uint64_t id of a sensed item. Only an action's arguments have this type.
 #define TMT_ITEM 5
+
+// A float. Only a column has this type.
+#define TMT_NUMBER_F32 6
+
+// Three floats, as in most engines' vectors. Only a column has this type.
+#define TMT_POINT_F32 7
 
 #ifdef __cplusplus
 extern "C" {
@@ -342,6 +374,16 @@ TmtStatus tmt_spawn(struct TmtWorld *world,
                     uint64_t key,
                     struct TmtAgent *agent);
 
+// Like tmt_spawn, with one of `values` for each of `vars`. They are there before its tanks start,
+// so a `start` sees these traits.
+TmtStatus tmt_spawn_with(struct TmtWorld *world,
+                         const char *archetype,
+                         uint64_t key,
+                         const TmtHandle *vars,
+                         const struct TmtValue *values,
+                         size_t count,
+                         struct TmtAgent *agent);
+
 // Removes an agent, which frees its key.
 TmtStatus tmt_despawn(struct TmtWorld *world, struct TmtAgent agent);
 
@@ -437,6 +479,18 @@ TmtStatus tmt_pack_circles(struct TmtPoint center,
 // with one at each living agent's `index`. Those at other indexes are read, and ignored.
 TmtStatus tmt_set_column(struct TmtWorld *world, struct TmtColumn column, size_t count);
 
+// Several of tmt_set_column in one pass over the agents. This is the fastest way in.
+//
+// If `skipped` and `skipped_count` are both null, one bad value, such as a NaN, refuses the call.
+// Otherwise only its agent is left as it was, and listed. `*skipped` is lent until this world's
+// next tmt_set_column, tmt_set_columns or tmt_see_all.
+TmtStatus tmt_set_columns(struct TmtWorld *world,
+                          const struct TmtColumn *columns,
+                          size_t column_count,
+                          size_t count,
+                          const struct TmtSkipped **skipped,
+                          size_t *skipped_count);
+
 // Replaces an agent's items of a sense. Each column is a field, with a value for each of the `count`
 // ids; the other fields take their defaults. The items' order doesn't matter.
 TmtStatus tmt_see(struct TmtWorld *world,
@@ -446,6 +500,19 @@ TmtStatus tmt_see(struct TmtWorld *world,
                   size_t count,
                   const struct TmtColumn *columns,
                   size_t column_count);
+
+// tmt_see for every agent at once, which is fastest. `spans` has one at each living agent's
+// `index`, and they may overlap. `skipped` is as in tmt_set_columns.
+TmtStatus tmt_see_all(struct TmtWorld *world,
+                      TmtHandle sense,
+                      const struct TmtSpan *spans,
+                      size_t span_count,
+                      const uint64_t *ids,
+                      size_t count,
+                      const struct TmtColumn *columns,
+                      size_t column_count,
+                      const struct TmtSkipped **skipped,
+                      size_t *skipped_count);
 
 // Decides one of an agent's entries, usually TMT_DEFAULT_ENTRY.
 //
@@ -458,11 +525,22 @@ TmtStatus tmt_decide(struct TmtWorld *world,
 // Decides an entry for every agent that has it, as each would alone, but much faster. The decisions
 // come in no promised order.
 //
-// `*decisions` is lent until this world's next tmt_decide_all.
+// `*decisions` is lent until this world's next tmt_decide_all or tmt_decide_some.
 TmtStatus tmt_decide_all(struct TmtWorld *world,
                          TmtHandle entry,
                          const struct TmtDecision **decisions,
                          size_t *count);
+
+// Like tmt_decide_all, for these agents only, such as those near the player. An agent that is
+// listed twice decides once.
+//
+// `*decisions` is lent until this world's next tmt_decide_all or tmt_decide_some.
+TmtStatus tmt_decide_some(struct TmtWorld *world,
+                          const struct TmtAgent *agents,
+                          size_t agent_count,
+                          TmtHandle entry,
+                          const struct TmtDecision **decisions,
+                          size_t *count);
 
 // Reads an entry's current choice, so that a game can start its animation again after a load. The
 // decision's `ticket` is 0 if there is none. `*age` is the seconds since it was first chosen.
@@ -500,6 +578,94 @@ TmtStatus tmt_finish_in(struct TmtWorld *world, struct TmtAgent agent, TmtHandle
 
 // Fails whatever an entry has chosen. With no current choice, it only throws the dice.
 TmtStatus tmt_fail_in(struct TmtWorld *world, struct TmtAgent agent, TmtHandle entry);
+
+// Advances the world by `seconds`, leaving the agents' share of the step to at most `capacity` parts
+// of about equal size. A part takes its step before it first decides, or else at tmt_join. `*count`
+// is how many there are.
+//
+// The parts are lent until tmt_join. Meanwhile the world refuses other calls with TMT_SPLIT.
+TmtStatus tmt_split(struct TmtWorld *world,
+                    double seconds,
+                    struct TmtPart **parts,
+                    size_t capacity,
+                    size_t *count);
+
+// Ends a split, once all of its jobs are done. It does nothing to a world that is whole.
+TmtStatus tmt_join(struct TmtWorld *world);
+
+// Writes the first `capacity` of a part's agents. `*count` is how many it has.
+TmtStatus tmt_part_agents(struct TmtPart *part,
+                          struct TmtAgent *agents,
+                          size_t capacity,
+                          size_t *count);
+
+// tmt_set, for one of a part's agents.
+TmtStatus tmt_part_set(struct TmtPart *part,
+                       struct TmtAgent agent,
+                       TmtHandle var,
+                       struct TmtValue value);
+
+// tmt_emit, for one of a part's agents.
+TmtStatus tmt_part_emit(struct TmtPart *part,
+                        struct TmtAgent agent,
+                        TmtHandle event,
+                        double amount);
+
+// tmt_set_columns. Every part takes the whole columns, and reads its own agents' values. What a part
+// lends lasts as the world's does, and no longer than the part.
+TmtStatus tmt_part_set_columns(struct TmtPart *part,
+                               const struct TmtColumn *columns,
+                               size_t column_count,
+                               size_t count,
+                               const struct TmtSkipped **skipped,
+                               size_t *skipped_count);
+
+// tmt_see, for one of a part's agents.
+TmtStatus tmt_part_see(struct TmtPart *part,
+                       struct TmtAgent agent,
+                       TmtHandle sense,
+                       const uint64_t *ids,
+                       size_t count,
+                       const struct TmtColumn *columns,
+                       size_t column_count);
+
+// tmt_see_all. Every part takes all the spans, and reads its own agents'.
+TmtStatus tmt_part_see_all(struct TmtPart *part,
+                           TmtHandle sense,
+                           const struct TmtSpan *spans,
+                           size_t span_count,
+                           const uint64_t *ids,
+                           size_t count,
+                           const struct TmtColumn *columns,
+                           size_t column_count,
+                           const struct TmtSkipped **skipped,
+                           size_t *skipped_count);
+
+// tmt_decide_all, for a part's agents.
+TmtStatus tmt_part_decide_all(struct TmtPart *part,
+                              TmtHandle entry,
+                              const struct TmtDecision **decisions,
+                              size_t *count);
+
+// tmt_decide_some. Every part takes the whole list, and decides for its own agents.
+TmtStatus tmt_part_decide_some(struct TmtPart *part,
+                               const struct TmtAgent *agents,
+                               size_t agent_count,
+                               TmtHandle entry,
+                               const struct TmtDecision **decisions,
+                               size_t *count);
+
+// tmt_finish, for one of a part's agents.
+TmtStatus tmt_part_finish(struct TmtPart *part,
+                          struct TmtAgent agent,
+                          uint64_t ticket,
+                          bool *was_current);
+
+// tmt_fail, for one of a part's agents.
+TmtStatus tmt_part_fail(struct TmtPart *part,
+                        struct TmtAgent agent,
+                        uint64_t ticket,
+                        bool *was_current);
 
 // Works out what an agent would choose now. It changes nothing, so threads may share the world.
 //

@@ -7,7 +7,7 @@ use temperament::inspect::Choice;
 use temperament::{Agent, Decision, Decisions, Entry, Step, Ticket};
 
 use crate::names::TmtHandle;
-use crate::pointers::{output, shared, unique};
+use crate::pointers::output;
 use crate::status::{TmtStatus, call};
 use crate::text::{Format, TmtFormat, c_string};
 use crate::values::TmtValue;
@@ -43,8 +43,8 @@ pub struct TmtDecision {
     pub ended: *const u64,
     /// How many have ended.
     pub ended_count: usize,
-    /// Null, unless this agent of a crowd passed the work limit. Then this is the message, the agent
-    /// keeps its choice, and the other members but `agent` are empty.
+    /// Null, unless this agent of a crowd passed the work limit or is stale. Then this is the
+    /// message, the agent keeps its choice, and the other members but `agent` are empty.
     pub error: *const c_char,
     /// Whether the motive or its targets differ from those of the entry's choice until now.
     pub changed: bool,
@@ -61,7 +61,7 @@ pub unsafe extern "C" fn tmt_decide(
     decision: *mut *const TmtDecision,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let decision = output(decision, "decision")?;
         let made = world.inner.decide_in(agent.into(), Entry::from_bits(entry))?;
         decision.write(world.one.hold(&made));
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn tmt_decide(
 /// Decides an entry for every agent that has it, as each would alone, but much faster. The decisions
 /// come in no promised order.
 ///
-/// `*decisions` is lent until this world's next tmt_decide_all.
+/// `*decisions` is lent until this world's next tmt_decide_all or tmt_decide_some.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_decide_all(
     world: *mut TmtWorld,
@@ -81,11 +81,40 @@ pub unsafe extern "C" fn tmt_decide_all(
     count: *mut usize,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let decisions = output(decisions, "decisions")?;
         let count = output(count, "count")?;
         world.inner.decide_all(Entry::from_bits(entry), &mut world.decided)?;
-        let held = world.crowd.hold_all(&world.decided);
+        let held = world.buffers.decisions.hold_all(&world.decided);
+        decisions.write(held.as_ptr());
+        count.write(held.len());
+        Ok(())
+    })
+}
+
+/// Like tmt_decide_all, for these agents only, such as those near the player. An agent that is
+/// listed twice decides once.
+///
+/// `*decisions` is lent until this world's next tmt_decide_all or tmt_decide_some.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_decide_some(
+    world: *mut TmtWorld,
+    agents: *const TmtAgent,
+    agent_count: usize,
+    entry: TmtHandle,
+    decisions: *mut *const TmtDecision,
+    count: *mut usize,
+) -> TmtStatus {
+    call(|| unsafe {
+        let TmtWorld { inner, buffers, decided, .. } = TmtWorld::unique(world)?;
+        let decisions = output(decisions, "decisions")?;
+        let count = output(count, "count")?;
+        inner.decide_some(
+            buffers.agents(agents, agent_count)?,
+            Entry::from_bits(entry),
+            decided,
+        )?;
+        let held = buffers.decisions.hold_all(decided);
         decisions.write(held.as_ptr());
         count.write(held.len());
         Ok(())
@@ -105,7 +134,7 @@ pub unsafe extern "C" fn tmt_current(
     age: *mut f64,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let decision = output(decision, "decision")?;
         let age = output(age, "age")?;
         let choice = world.inner.current(agent.into(), Entry::from_bits(entry))?;
@@ -127,7 +156,7 @@ pub unsafe extern "C" fn tmt_explain(
     explanation: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = &shared(world, "world")?.inner;
+        let world = &TmtWorld::shared(world)?.inner;
         let format = Format::new(format)?;
         let explanation = output(explanation, "explanation")?;
         let why = world.explain(agent.into(), Entry::from_bits(entry))?;
@@ -145,7 +174,7 @@ pub unsafe extern "C" fn tmt_finish(
     was_current: *mut bool,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let was_current = output(was_current, "was_current")?;
         was_current.write(world.inner.finish(agent.into(), Ticket(ticket))?);
         Ok(())
@@ -161,7 +190,7 @@ pub unsafe extern "C" fn tmt_fail(
     was_current: *mut bool,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let was_current = output(was_current, "was_current")?;
         was_current.write(world.inner.fail(agent.into(), Ticket(ticket))?);
         Ok(())
@@ -176,7 +205,7 @@ pub unsafe extern "C" fn tmt_finish_in(
     entry: TmtHandle,
 ) -> TmtStatus {
     call(|| {
-        let world = &mut unsafe { unique(world, "world") }?.inner;
+        let world = &mut unsafe { TmtWorld::unique(world) }?.inner;
         Ok(world.finish_in(agent.into(), Entry::from_bits(entry))?)
     })
 }
@@ -189,7 +218,7 @@ pub unsafe extern "C" fn tmt_fail_in(
     entry: TmtHandle,
 ) -> TmtStatus {
     call(|| {
-        let world = &mut unsafe { unique(world, "world") }?.inner;
+        let world = &mut unsafe { TmtWorld::unique(world) }?.inner;
         Ok(world.fail_in(agent.into(), Entry::from_bits(entry))?)
     })
 }
@@ -226,7 +255,7 @@ impl Lent {
         self.link().as_ptr()
     }
 
-    fn hold_all(&mut self, crowd: &Decisions) -> &[TmtDecision] {
+    pub(crate) fn hold_all(&mut self, crowd: &Decisions) -> &[TmtDecision] {
         self.clear();
         for made in crowd.iter() {
             let outcome = (made.ticket(), made.score(), made.changed());

@@ -20,8 +20,12 @@ mod columns;
 
 mod decisions;
 
+mod parts;
+
 mod search;
 
 mod saves;
 
+mod crowd;
 mod pointers;
+mod staging;

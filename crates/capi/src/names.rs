@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use temperament::{Sense, Var};
 
-use crate::pointers::{output, shared, text};
+use crate::pointers::{output, text};
 use crate::status::{TMT_BAD_VALUE, TMT_UNKNOWN_NAME, TmtStatus, call, refuse};
 use crate::text::owned_text;
 use crate::world::TmtWorld;
@@ -39,7 +39,7 @@ pub unsafe extern "C" fn tmt_handle(
     handle: *mut TmtHandle,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = &shared(world, "world")?.inner;
+        let world = &TmtWorld::shared(world)?.inner;
         let name = text(name, "name")?;
         let handle = output(handle, "handle")?;
         handle.write(match kind {
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn tmt_field(
     field: *mut TmtHandle,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = &shared(world, "world")?.inner;
+        let world = &TmtWorld::shared(world)?.inner;
         let name = text(name, "name")?;
         let field = output(field, "field")?;
         field.write(world.field(Sense::from_bits(sense), name)?.to_bits());
@@ -82,7 +82,7 @@ pub unsafe extern "C" fn tmt_name(
     name: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = &shared(world, "world")?.inner;
+        let world = &TmtWorld::shared(world)?.inner;
         let name = output(name, "name")?;
         // All kinds share one table, so any of them will do.
         match world.name(Var::from_bits(handle)) {

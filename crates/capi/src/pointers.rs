@@ -82,6 +82,6 @@ pub(crate) unsafe fn free<T>(pointer: *mut T) {
 }
 
 #[cold]
-fn null(name: &str) -> Refusal {
+pub(crate) fn null(name: &str) -> Refusal {
     refuse(TMT_NULL_POINTER, format!("`{name}` is null"))
 }

@@ -185,7 +185,7 @@ unsafe fn swap(
 ) -> TmtStatus {
     call(|| unsafe {
         let source = unique(source, "source")?;
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let loaded = output(loaded, "loaded")?;
         let report = output(report, "report")?;
         let format = Format::new(format)?;

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use temperament::Save;
 
-use crate::pointers::{output, shared, text, unique};
+use crate::pointers::{output, text};
 use crate::status::{TMT_BAD_FILE, TmtStatus, call, refuse};
 use crate::text::{Format, TmtFormat, owned_text};
 use crate::world::{TmtAgent, TmtWorld};
@@ -15,7 +15,7 @@ use crate::world::{TmtAgent, TmtWorld};
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_save(world: *const TmtWorld, save: *mut *mut c_char) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let save = output(save, "save")?;
         save.write(owned_text(world.inner.save().to_ron()));
         Ok(())
@@ -27,7 +27,7 @@ pub unsafe extern "C" fn tmt_save(world: *const TmtWorld, save: *mut *mut c_char
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_load(world: *mut TmtWorld, save: *const c_char) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         Ok(world.inner.load(&Save::from_ron(text(save, "save")?)?)?)
     })
 }
@@ -42,7 +42,7 @@ pub unsafe extern "C" fn tmt_save_agent(
     save: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let save = output(save, "save")?;
         save.write(owned_text(world.inner.save_agent(agent.into())?.to_ron()));
         Ok(())
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn tmt_load_agent(
     agent: *mut TmtAgent,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let agent = output(agent, "agent")?;
         agent.write(world.inner.load_agent(&Save::from_ron(text(save, "save")?)?)?.into());
         Ok(())
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn tmt_load_report(
     report: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let format = Format::new(format)?;
         output(report, "report")?.write(format.load_report(world.inner.load_report()));
         Ok(())

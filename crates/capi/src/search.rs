@@ -32,7 +32,7 @@ pub unsafe extern "C" fn tmt_evaluate(
     proposal: *mut *mut TmtProposal,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let proposal = output(proposal, "proposal")?;
         let made = world.inner.evaluate(agent.into(), Entry::from_bits(entry))?;
         proposal.write(owned(TmtProposal::new(made)));
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn tmt_commit(
     decision: *mut *const TmtDecision,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let proposal = unique(proposal, "proposal")?;
         let decision = output(decision, "decision")?;
         let spent = || refuse(TMT_STALE_PROPOSAL, "this proposal was committed or refused before");
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn tmt_search_new(
     search: *mut *mut TmtSearch,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let search = output(search, "search")?;
         search.write(owned(TmtSearch(world.inner.search(agent.into(), Entry::from_bits(entry))?)));
         Ok(())

@@ -39,6 +39,8 @@ pub const TMT_BAD_DATA: TmtStatus = 10;
 pub const TMT_BAD_FILE: TmtStatus = 11;
 /// A bug in Temperament. Unlike any other refusal, it may have left its objects half changed.
 pub const TMT_INTERNAL: TmtStatus = 12;
+/// The world is split into parts, until tmt_join.
+pub const TMT_SPLIT: TmtStatus = 13;
 
 /// The TMT_API_LEVEL that the library was built with. A game needs its header's, or a higher one.
 #[unsafe(no_mangle)]
@@ -88,19 +90,22 @@ pub(crate) fn call(body: impl FnOnce() -> Result<()>) -> TmtStatus {
     refusal.status
 }
 
+pub(crate) fn status_of(error: &Error) -> TmtStatus {
+    match error.kind() {
+        ErrorKind::StaleAgent => TMT_STALE_AGENT,
+        ErrorKind::UnknownName => TMT_UNKNOWN_NAME,
+        ErrorKind::WrongType => TMT_WRONG_TYPE,
+        ErrorKind::Duplicate => TMT_DUPLICATE,
+        ErrorKind::Limit => TMT_LIMIT,
+        ErrorKind::StaleProposal => TMT_STALE_PROPOSAL,
+        ErrorKind::BadData => TMT_BAD_DATA,
+        _ => TMT_BAD_VALUE,
+    }
+}
+
 impl From<Error> for Refusal {
     fn from(error: Error) -> Refusal {
-        let status = match error.kind() {
-            ErrorKind::StaleAgent => TMT_STALE_AGENT,
-            ErrorKind::UnknownName => TMT_UNKNOWN_NAME,
-            ErrorKind::WrongType => TMT_WRONG_TYPE,
-            ErrorKind::Duplicate => TMT_DUPLICATE,
-            ErrorKind::Limit => TMT_LIMIT,
-            ErrorKind::StaleProposal => TMT_STALE_PROPOSAL,
-            ErrorKind::BadData => TMT_BAD_DATA,
-            _ => TMT_BAD_VALUE,
-        };
-        refuse(status, error.to_string())
+        refuse(status_of(&error), error.to_string())
     }
 }
 

@@ -3,7 +3,7 @@
 use temperament::{Event, Point, Value, Var, Variant};
 
 use crate::names::TmtHandle;
-use crate::pointers::{fill, output, shared, unique};
+use crate::pointers::{fill, output};
 use crate::status::{Refusal, Result, TMT_WRONG_TYPE, TmtStatus, call, refuse};
 use crate::world::{TmtAgent, TmtWorld};
 
@@ -19,6 +19,10 @@ pub const TMT_POINT: TmtType = 3;
 pub const TMT_VARIANT: TmtType = 4;
 /// The uint64_t id of a sensed item. Only an action's arguments have this type.
 pub const TMT_ITEM: TmtType = 5;
+/// A float. Only a column has this type.
+pub const TMT_NUMBER_F32: TmtType = 6;
+/// Three floats, as in most engines' vectors. Only a column has this type.
+pub const TMT_POINT_F32: TmtType = 7;
 
 /// The amount of an event that has none of its own.
 #[allow(dead_code, reason = "for the header")]
@@ -64,7 +68,7 @@ pub unsafe extern "C" fn tmt_set(
     value: TmtValue,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = &mut unique(world, "world")?.inner;
+        let world = &mut TmtWorld::unique(world)?.inner;
         Ok(world.set(agent.into(), Var::from_bits(var), value.read()?)?)
     })
 }
@@ -78,7 +82,7 @@ pub unsafe extern "C" fn tmt_get(
     value: *mut TmtValue,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let value = output(value, "value")?;
         value.write(world.inner.get(agent.into(), Var::from_bits(var))?.into());
         Ok(())
@@ -93,7 +97,7 @@ pub unsafe extern "C" fn tmt_set_world(
     value: TmtValue,
 ) -> TmtStatus {
     call(|| unsafe {
-        Ok(unique(world, "world")?.inner.set_world(Var::from_bits(var), value.read()?)?)
+        Ok(TmtWorld::unique(world)?.inner.set_world(Var::from_bits(var), value.read()?)?)
     })
 }
 
@@ -105,7 +109,7 @@ pub unsafe extern "C" fn tmt_get_world(
     value: *mut TmtValue,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let value = output(value, "value")?;
         value.write(world.inner.get_world(Var::from_bits(var))?.into());
         Ok(())
@@ -121,7 +125,7 @@ pub unsafe extern "C" fn tmt_emit(
     amount: f64,
 ) -> TmtStatus {
     call(|| {
-        let world = &mut unsafe { unique(world, "world") }?.inner;
+        let world = &mut unsafe { TmtWorld::unique(world) }?.inner;
         Ok(world.emit_amount(agent.into(), Event::from_bits(event), amount)?)
     })
 }
@@ -146,7 +150,7 @@ pub unsafe extern "C" fn tmt_pack_circles(
 
 impl TmtValue {
     #[inline]
-    unsafe fn read(&self) -> Result<Value> {
+    pub(crate) unsafe fn read(&self) -> Result<Value> {
         Ok(match self.r#type {
             TMT_NUMBER => Value::Number(unsafe { self.data.number }),
             TMT_BOOL => Value::Bool(unsafe { self.data.truth } != 0),

@@ -2,22 +2,27 @@
 
 use std::ffi::{CString, c_char};
 
-use temperament::{Agent, Decisions, Key, Report, Seed, World};
+use temperament::{Agent, Decisions, Key, Report, Seed, Var, World};
 
-use crate::columns::Staging;
+use crate::crowd::Buffers;
 use crate::decisions::Lent;
-use crate::pointers::{fill, free, output, owned, shared, text, unique};
+use crate::names::TmtHandle;
+use crate::parts::TmtPart;
+use crate::pointers::{array, fill, free, null, output, owned, shared, text};
 use crate::program::TmtProgram;
-use crate::status::{TmtStatus, call};
+use crate::status::{Result, TMT_SPLIT, TmtStatus, call, refuse};
 use crate::text::{Format, TmtFormat, c_string, owned_text};
+use crate::values::TmtValue;
 
 /// Agents, their state, and the program that they run.
 pub struct TmtWorld {
     pub(crate) inner: World,
-    pub(crate) staging: Staging,
+    /// While this is true, `parts` borrow `inner`, and no reference to the whole may be made.
+    pub(crate) is_split: bool,
+    pub(crate) parts: Vec<TmtPart>,
+    pub(crate) buffers: Buffers,
     pub(crate) decided: Decisions,
-    /// Apart from `one`, so that a game can decide for an agent as it walks through the crowd.
-    pub(crate) crowd: Lent,
+    /// Apart from the crowd's, so that a game can decide for an agent as it walks through them.
     pub(crate) one: Lent,
     faults: Vec<TmtFault>,
     fault_files: Vec<CString>,
@@ -74,7 +79,7 @@ pub unsafe extern "C" fn tmt_world_clone(
     copy: *mut *mut TmtWorld,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let copy = output(copy, "copy")?;
         copy.write(owned(TmtWorld::new(world.inner.clone())));
         Ok(())
@@ -92,7 +97,7 @@ pub unsafe extern "C" fn tmt_world_reload(
     report: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let program = shared(program, "program")?;
         let format = Format::new(format)?;
         let report = output(report, "report")?;
@@ -104,6 +109,9 @@ pub unsafe extern "C" fn tmt_world_reload(
 /// Frees a world, and all that it has lent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_world_free(world: *mut TmtWorld) {
+    if !world.is_null() {
+        unsafe { crate::parts::tmt_join(world) };
+    }
     unsafe { free(world) }
 }
 
@@ -116,9 +124,33 @@ pub unsafe extern "C" fn tmt_spawn(
     agent: *mut TmtAgent,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let agent = output(agent, "agent")?;
         agent.write(world.inner.spawn(text(archetype, "archetype")?, Key(key))?.into());
+        Ok(())
+    })
+}
+
+/// Like tmt_spawn, with one of `values` for each of `vars`. They are there before its tanks start,
+/// so a `start` sees these traits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_spawn_with(
+    world: *mut TmtWorld,
+    archetype: *const c_char,
+    key: u64,
+    vars: *const TmtHandle,
+    values: *const TmtValue,
+    count: usize,
+    agent: *mut TmtAgent,
+) -> TmtStatus {
+    call(|| unsafe {
+        let world = TmtWorld::unique(world)?;
+        let archetype = text(archetype, "archetype")?;
+        let agent = output(agent, "agent")?;
+        let given = (array(vars, count, "vars")?.iter().zip(array(values, count, "values")?))
+            .map(|(var, value)| Ok((Var::from_bits(*var), value.read()?)))
+            .collect::<Result<Vec<_>>>()?;
+        agent.write(world.inner.spawn_with(archetype, Key(key), &given)?.into());
         Ok(())
     })
 }
@@ -126,7 +158,7 @@ pub unsafe extern "C" fn tmt_spawn(
 /// Removes an agent, which frees its key.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_despawn(world: *mut TmtWorld, agent: TmtAgent) -> TmtStatus {
-    call(|| Ok(unsafe { unique(world, "world") }?.inner.despawn(agent.into())?))
+    call(|| Ok(unsafe { TmtWorld::unique(world) }?.inner.despawn(agent.into())?))
 }
 
 /// Finds the living agent with this key.
@@ -137,7 +169,7 @@ pub unsafe extern "C" fn tmt_agent(
     agent: *mut TmtAgent,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let agent = output(agent, "agent")?;
         agent.write(world.inner.agent(Key(key))?.into());
         Ok(())
@@ -153,7 +185,7 @@ pub unsafe extern "C" fn tmt_agents(
     count: *mut usize,
 ) -> TmtStatus {
     call(|| unsafe {
-        let living = shared(world, "world")?.inner.agents().map(TmtAgent::from);
+        let living = TmtWorld::shared(world)?.inner.agents().map(TmtAgent::from);
         fill(living, (agents, "agents"), capacity, count)
     })
 }
@@ -168,7 +200,7 @@ pub unsafe extern "C" fn tmt_archetype(
     name: *mut *mut c_char,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = shared(world, "world")?;
+        let world = TmtWorld::shared(world)?;
         let name = output(name, "name")?;
         name.write(owned_text(world.inner.archetype(agent.into())?));
         Ok(())
@@ -178,7 +210,7 @@ pub unsafe extern "C" fn tmt_archetype(
 /// Turns the dial, and advances every agent's clock and tanks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_advance(world: *mut TmtWorld, seconds: f64) -> TmtStatus {
-    call(|| Ok(unsafe { unique(world, "world") }?.inner.advance(seconds)?))
+    call(|| Ok(unsafe { TmtWorld::unique(world) }?.inner.advance(seconds)?))
 }
 
 /// Advances one agent's clock and tanks, and leaves the dial alone.
@@ -188,7 +220,7 @@ pub unsafe extern "C" fn tmt_advance_agent(
     agent: TmtAgent,
     seconds: f64,
 ) -> TmtStatus {
-    call(|| Ok(unsafe { unique(world, "world") }?.inner.advance_agent(agent.into(), seconds)?))
+    call(|| Ok(unsafe { TmtWorld::unique(world) }?.inner.advance_agent(agent.into(), seconds)?))
 }
 
 /// Reads the dial: the seconds since midnight, and the whole days that have passed.
@@ -199,7 +231,7 @@ pub unsafe extern "C" fn tmt_get_dial(
     day: *mut f64,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = &shared(world, "world")?.inner;
+        let world = &TmtWorld::shared(world)?.inner;
         let time = output(time, "time")?;
         let day = output(day, "day")?;
         time.write(world.time());
@@ -211,25 +243,25 @@ pub unsafe extern "C" fn tmt_get_dial(
 /// Sets the time of day, wrapping round the dial. It keeps the day, and advances nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_set_time(world: *mut TmtWorld, seconds: f64) -> TmtStatus {
-    call(|| Ok(unsafe { unique(world, "world") }?.inner.set_time(seconds)?))
+    call(|| Ok(unsafe { TmtWorld::unique(world) }?.inner.set_time(seconds)?))
 }
 
 /// Sets the day, rounding down. It advances nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_set_day(world: *mut TmtWorld, day: f64) -> TmtStatus {
-    call(|| Ok(unsafe { unique(world, "world") }?.inner.set_day(day)?))
+    call(|| Ok(unsafe { TmtWorld::unique(world) }?.inner.set_day(day)?))
 }
 
 /// Sets how many nodes one agent's decision may evaluate. The default is 100,000,000.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_set_work_limit(world: *mut TmtWorld, nodes: u64) -> TmtStatus {
-    call(|| unsafe { unique(world, "world") }.map(|world| world.inner.set_work_limit(nodes)))
+    call(|| unsafe { TmtWorld::unique(world) }.map(|world| world.inner.set_work_limit(nodes)))
 }
 
 /// Makes each agent keep its latest `count` events, for explanations to show. The default is 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_keep_events(world: *mut TmtWorld, count: usize) -> TmtStatus {
-    call(|| unsafe { unique(world, "world") }.map(|world| world.inner.keep_events(count)))
+    call(|| unsafe { TmtWorld::unique(world) }.map(|world| world.inner.keep_events(count)))
 }
 
 /// The faults since this was last called, in the order of their places.
@@ -242,7 +274,7 @@ pub unsafe extern "C" fn tmt_take_faults(
     count: *mut usize,
 ) -> TmtStatus {
     call(|| unsafe {
-        let world = unique(world, "world")?;
+        let world = TmtWorld::unique(world)?;
         let faults = output(faults, "faults")?;
         let count = output(count, "count")?;
         let taken = world.inner.take_faults();
@@ -261,12 +293,34 @@ pub unsafe extern "C" fn tmt_take_faults(
 }
 
 impl TmtWorld {
+    #[inline]
+    pub(crate) unsafe fn shared<'a>(world: *const TmtWorld) -> Result<&'a TmtWorld> {
+        unsafe { TmtWorld::check(world).map(|()| &*world) }
+    }
+
+    #[inline]
+    pub(crate) unsafe fn unique<'a>(world: *mut TmtWorld) -> Result<&'a mut TmtWorld> {
+        unsafe { TmtWorld::check(world).map(|()| &mut *world) }
+    }
+
+    #[inline]
+    unsafe fn check(world: *const TmtWorld) -> Result<()> {
+        if world.is_null() {
+            return Err(null("world"));
+        }
+        if unsafe { (*world).is_split } {
+            return Err(refuse(TMT_SPLIT, "the world is split into parts, until it is joined"));
+        }
+        Ok(())
+    }
+
     fn new(inner: World) -> TmtWorld {
         TmtWorld {
             inner,
-            staging: Staging::default(),
+            is_split: false,
+            parts: Vec::new(),
+            buffers: Buffers::default(),
             decided: Decisions::default(),
-            crowd: Lent::default(),
             one: Lent::default(),
             faults: Vec::new(),
             fault_files: Vec::new(),

@@ -7,6 +7,7 @@ using System.IO;
 using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Threading;
+using System.Threading.Tasks;
 using Temperament;
 
 sealed class Api
@@ -57,7 +58,7 @@ archetype Wolf {
         {
             t => t.ValuesAndClocks(), t => t.DecisionsAndTickets(), t => t.FaultsAndLimits(),
             t => t.SlicesAndPacking(), t => t.SavesAndClones(), t => t.Edits(), t => t.Mistakes(),
-            t => t.ASteadyTickAllocatesNothing(),
+            t => t.Crowds(), t => t.Parts(), t => t.ASteadyTickAllocatesNothing(),
         };
         foreach (var test in tests) test(new Api());
         // The worlds were not disposed, so this runs their finalizers.
@@ -132,6 +133,57 @@ archetype Wolf {
         Expect(world.Decide(wolf).Ticket == 4);
         world.FailIn(wolf);
         Expect(world.Decide(wolf).Steps[0].Args[0].Item == 2);
+    }
+
+    struct Vector3 { public float X, Y, Z; }
+
+    void Crowds()
+    {
+        var skipped = new List<SkippedAgent>();
+        VarId[] names = { health, world.Var("home") };
+        var homes = new[] { new Vector3 { X = 1, Y = 2, Z = 3 }, new Vector3() };
+        Column[] columns = { new[] { 30.5f, float.NaN }, Column.OfVectors(homes) };
+        Refused(() => world.SetColumns(names, columns), Status.BadValue, "health");
+        world.SetColumns(names, columns, skipped);
+        Expect(skipped.Single().Agent == cub && skipped[0].Status == Status.BadValue && skipped[0].Error.Contains("health"));
+        Expect(Near(world.Get(wolf, health), 30.5) && Near(world.Get(cub, health), 100));
+        Expect(world.Get(wolf, names[1]).ToString() == "(1, 2, 3)");
+        Throws<ArgumentException>(() => Column.OfVectors(new Point[1]));
+
+        ItemSpan[] spans = { new ItemSpan(-1, 2), new ItemSpan(1, 2) };
+        world.SeeAll(prey, spans, new ulong[] { 7, 8, 9 }, 3, new[] { distance }, new Column[] { new[] { 4f, 8f, 2f } }, skipped);
+        Expect(skipped.Single().Agent == wolf);
+        Expect(world.DecideSome(new[] { cub, wolf }, 1).Single().Steps[0].Args[0].Item == 9);
+        Expect(Near(world.Get(world.Spawn("Wolf", 3, new[] { health }, new Value[] { 12 }), health), 12));
+        Throws<ArgumentException>(() => world.Spawn("Wolf", 4, names, new Value[] { 12 }));
+    }
+
+    void Parts()
+    {
+        for (ulong key = 100; key < 398; key++) world.Spawn("Wolf", key);
+        double[] fears = Enumerable.Range(0, 300).Select(i => i % 100 + 0.5).ToArray();
+        ItemSpan[] spans = Enumerable.Range(0, 300).Select(i => new ItemSpan(0, i % 2)).ToArray();
+        var actions = new ActionId[300];
+        Slice<WorldPart> parts = world.Split(2, 1);
+        Refused(() => world.Advance(1), Status.Split, "joined");
+        Parallel.ForEach(parts, part =>
+        {
+            part.SetColumns(new[] { fear }, new Column[] { fears });
+            part.SeeAll(prey, spans, new ulong[] { 7 }, 1, new[] { distance }, new Column[] { new[] { 2.0 } });
+            foreach (Decision made in part.DecideAll()) actions[made.Agent.Index] = made.Action;
+        });
+        WorldPart first = parts[0];
+        var own = new Agent[300];
+        Expect(parts.Count == 2 && parts[1].GetAgents(own) + first.GetAgents(own) == 300 && own[0] == wolf);
+        first.Set(wolf, health, 5);
+        first.Emit(wolf, bitten, 10);
+        first.See(cub, prey, new ulong[0], 0, new FieldId[0], new Column[0]);
+        Expect(first.Finish(wolf, 1) && !first.Fail(wolf, 1) && first.DecideSome(new[] { cub }, 1).Single().Action != chase);
+        world.Join();
+        Throws<ObjectDisposedException>(() => first.DecideAll());
+        Expect(Near(world.Get(wolf, health), 5) && Near(world.Get(wolf, fear), 7));
+        // The step leaks 2 of fear before the decision.
+        for (int i = 0; i < 300; i++) Expect(world.Name(actions[i]) == (fears[i] - 2 > 50 ? "flee" : i % 2 == 1 ? "chase" : "wander"));
     }
 
     void FaultsAndLimits()
@@ -261,6 +313,10 @@ archetype Wolf {
         Column[] columns = { distances, new[] { false, true, false } };
         DecisionBuffer crowd = new DecisionBuffer(), one = new DecisionBuffer();
         VarId home = world.Var("home");
+        VarId[] names = { health };
+        Column[] inputs = { healths };
+        var spans = new ItemSpan[agents.Length];
+        var skipped = new List<SkippedAgent>();
         int changes = 0, arguments = 0;
 
         using (var source = Source.Watch("wolf.npc"))
@@ -269,6 +325,8 @@ archetype Wolf {
             {
                 Expect(source.Apply(world) == null);
                 world.SetColumn(health, healths);
+                world.SetColumns(names, inputs, skipped);
+                world.SeeAll(prey, spans, ids, 3, fields, columns, skipped);
                 foreach (Agent agent in agents)
                 {
                     world.Set(agent, home, new Point(frame, 0));
@@ -283,6 +341,9 @@ archetype Wolf {
                     if (made.Action == chase && frame % 5 == 0) world.Finish(made.Agent, made.Ticket);
                 }
                 healths[0] = world.Get(world.Decide(wolf, one).Agent, fear).Number;
+                Expect(world.DecideSome(agents, 1, one).Count == 1);
+                foreach (WorldPart part in world.Split(2, 0)) part.SetColumns(names, inputs);
+                world.Join();
                 Expect(world.TakeFaults().Length == 0);
             };
             Expect(BytesAllocatedBy(() => tick(0)) > 0);

@@ -1,9 +1,10 @@
 // Calls every function as a C game would, and as a careless one would. It writes files in the
 // current folder, where it also expects `built.ron`, the IR of examples/den.npc.
 
-#define _POSIX_C_SOURCE 199309L
+#define _POSIX_C_SOURCE 200112L
 
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,7 @@ static void layouts_never_change(void) {
     EXPECT(sizeof(TmtAgent) == 16 && sizeof(TmtPoint) == 24 && sizeof(TmtValue) == 32);
     EXPECT(sizeof(TmtFile) == 24 && sizeof(TmtFault) == 24 && sizeof(TmtStep) == 24);
     EXPECT(sizeof(TmtColumn) == 32 && offsetof(TmtColumn, type) == 24);
+    EXPECT(sizeof(TmtSpan) == 8 && sizeof(TmtSkipped) == 32 && offsetof(TmtSkipped, status) == 24);
     EXPECT(sizeof(TmtDecision) == 88 && offsetof(TmtDecision, changed) == 80);
 }
 
@@ -188,6 +190,133 @@ static void columns(void) {
     uint64_t twice[] = {4, 4};
     REFUSED(tmt_see(world, wolf, prey, twice, 2, NULL, 0), TMT_DUPLICATE, "4");
     OK(tmt_see(world, wolf, prey, NULL, 0, NULL, 0));
+}
+
+static void several_columns_and_skipped_agents(void) {
+    const TmtSkipped *skipped;
+    float healths[] = {30.5f, NAN};
+    struct { char tag; float fear; } wolves[] = {{'a', 11}, {'b', 22}};
+    TmtColumn both[] = {
+        {health, healths, 0, TMT_NUMBER_F32},
+        {fear, &wolves[0].fear, sizeof wolves[0], TMT_NUMBER_F32},
+    };
+    REFUSED(tmt_set_columns(world, both, 2, 2, NULL, NULL), TMT_BAD_VALUE, "health");
+    NEEDS("skipped_count", tmt_set_columns(world, both, 2, 2, &skipped, NULL));
+    EXPECT(number_of(wolf, health) == 100);
+    OK(tmt_set_columns(world, both, 2, 2, &skipped, &count));
+    EXPECT(count == 1 && skipped->agent.key == cub.key && skipped->status == TMT_BAD_VALUE);
+    EXPECT(strstr(skipped->error, "health"));
+    EXPECT(number_of(wolf, health) == 30.5 && number_of(wolf, fear) == 11);
+    EXPECT(number_of(cub, health) == 100 && number_of(cub, fear) == 0);
+
+    uint64_t ids[] = {7, 8, 9};
+    float distances[] = {4, 8, 2};
+    TmtColumn column = {distance, distances, 0, TMT_NUMBER_F32};
+    TmtSpan spans[] = {{0, 2}, {1, 2}};
+    OK(tmt_see_all(world, prey, spans, 2, ids, 3, &column, 1, NULL, NULL));
+    OK(tmt_decide_some(world, &cub, 1, TMT_DEFAULT_ENTRY, &made, &count));
+    EXPECT(count == 1 && made->agent.key == cub.key && made->steps[0].args[0].data.item == 9);
+    OK(tmt_decide(world, wolf, TMT_DEFAULT_ENTRY, &made));
+    EXPECT(made->changed && made->steps[0].args[0].data.item == 7);
+
+    TmtSpan wild[] = {{UINT32_MAX, UINT32_MAX}, {0, 0}};
+    REFUSED(tmt_see_all(world, prey, wild, 2, ids, 3, &column, 1, NULL, NULL), TMT_BAD_VALUE, "span");
+    OK(tmt_see_all(world, prey, wild, 2, ids, 3, &column, 1, &skipped, &count));
+    EXPECT(count == 1 && skipped->agent.key == wolf.key);
+    OK(tmt_despawn(world, wolf));
+    TmtAgent listed[] = {cub, wolf};
+    OK(tmt_decide_some(world, listed, 2, TMT_DEFAULT_ENTRY, &made, &count));
+    EXPECT(count == 2 && made[0].action == wander && made[1].error);
+}
+
+static void values_at_spawn(void) {
+    const char cat[] = "input home: point\naction nap\n"
+                       "archetype Cat { trait zeal = 1\ntank joy { start zeal * 2 }\ndecide first { nap } }";
+    TmtFile file = {"cat.npc", (const uint8_t *)cat, sizeof cat - 1};
+    TmtProgram *cats;
+    TmtAgent tom;
+    OK(tmt_program_compile("cat.npc", &file, 1, &cats));
+    tmt_world_free(world);
+    OK(tmt_world_new(cats, 7, &world));
+    tmt_program_free(cats);
+    TmtHandle zeal = handle(TMT_KIND_VAR, "zeal");
+    value = tmt_bool(true);
+    REFUSED(tmt_spawn_with(world, "Cat", 1, &zeal, &value, 1, &tom), TMT_WRONG_TYPE, "zeal");
+    value = tmt_number(21);
+    OK(tmt_spawn_with(world, "Cat", 1, &zeal, &value, 1, &tom));
+    EXPECT(number_of(tom, handle(TMT_KIND_VAR, "joy")) == 42);
+
+    float xyzw[] = {1, 2, 3, 4};
+    for (size_t stride = 0; stride <= sizeof xyzw; stride += sizeof xyzw, xyzw[2]++) {
+        TmtColumn homes = {handle(TMT_KIND_VAR, "home"), xyzw, stride, TMT_POINT_F32};
+        OK(tmt_set_column(world, homes, 1));
+        OK(tmt_get(world, tom, homes.handle, &value));
+        EXPECT(value.data.point.x == 1 && value.data.point.z == xyzw[2]);
+    }
+}
+
+enum { PACK = 300 };
+static double pack_fears[PACK];
+static TmtSpan pack_spans[PACK];
+static TmtHandle pack_actions[PACK];
+
+static void *job(void *part) {
+    uint64_t id = 7;
+    double near = 2;
+    TmtColumn fears = {fear, pack_fears, 0, TMT_NUMBER}, distances = {distance, &near, 0, TMT_NUMBER};
+    const TmtDecision *decisions;
+    size_t decided;
+    OK(tmt_part_set_columns(part, &fears, 1, PACK, NULL, NULL));
+    OK(tmt_part_see_all(part, prey, pack_spans, PACK, &id, 1, &distances, 1, NULL, NULL));
+    OK(tmt_part_decide_all(part, TMT_DEFAULT_ENTRY, &decisions, &decided));
+    for (size_t d = 0; d < decided; d++) pack_actions[decisions[d].agent.index] = decisions[d].action;
+    return NULL;
+}
+
+static void parts_on_threads(void) {
+    TmtAgent last;
+    TmtPart *parts[2];
+    pthread_t threads[2];
+    for (uint32_t i = 0; i < PACK; i++) {
+        if (i >= 2) OK(tmt_spawn(world, "Wolf", 100 + i, &last));
+        pack_fears[i] = i % 100 + 0.5;
+        pack_spans[i].count = i % 2;
+    }
+    REFUSED(tmt_split(world, 1, parts, 0, &count), TMT_BAD_VALUE, "0 parts");
+    OK(tmt_split(world, 1, parts, 2, &count));
+    EXPECT(count == 2);
+    REFUSED(tmt_get(world, wolf, fear, &value), TMT_SPLIT, "joined");
+    REFUSED(tmt_split(world, 1, parts, 2, &count), TMT_SPLIT, "joined");
+    for (int p = 0; p < 2; p++) EXPECT(pthread_create(&threads[p], NULL, job, parts[p]) == 0);
+    for (int p = 0; p < 2; p++) EXPECT(pthread_join(threads[p], NULL) == 0);
+    // The step leaks 2 of fear before the decision.
+    for (int i = 0; i < PACK; i++)
+        EXPECT(pack_actions[i] == (pack_fears[i] - 2 > 50 ? flee : i % 2 ? chase : wander));
+
+    TmtAgent first;
+    OK(tmt_part_agents(parts[0], &first, 1, &count));
+    EXPECT(first.key == wolf.key && count < PACK);
+    REFUSED(tmt_part_set(parts[0], last, health, tmt_number(5)), TMT_STALE_AGENT, "this part");
+    OK(tmt_part_set(parts[0], wolf, health, tmt_number(5)));
+    OK(tmt_part_emit(parts[0], wolf, bitten, 10));
+    OK(tmt_part_see(parts[0], cub, prey, NULL, 0, NULL, 0));
+    OK(tmt_part_finish(parts[0], wolf, 1, &flag));
+    EXPECT(flag);
+    OK(tmt_part_fail(parts[0], wolf, 1, &flag));
+    EXPECT(!flag);
+    TmtAgent listed[] = {last, cub};
+    OK(tmt_part_decide_some(parts[0], listed, 2, TMT_DEFAULT_ENTRY, &made, &count));
+    EXPECT(count == 1 && made->agent.key == cub.key && made->action == wander);
+    NEEDS("part", tmt_part_decide_all(NULL, TMT_DEFAULT_ENTRY, &made, &count));
+    NEEDS("world", tmt_join(NULL));
+    OK(tmt_join(world));
+    EXPECT(number_of(wolf, health) == 5 && fabs(number_of(wolf, fear) - 7) < 1e-9);
+
+    // A part that does nothing still takes its step, and a split world can be freed.
+    OK(tmt_split(world, 1, parts, 2, &count));
+    OK(tmt_join(world));
+    EXPECT(fabs(number_of(wolf, fear) - 5) < 1e-9);
+    OK(tmt_split(world, 1, parts, 2, &count));
 }
 
 static void decisions_and_tickets(void) {
@@ -463,6 +592,7 @@ int main(void) {
         layouts_never_change, agents_come_and_go, values_and_clocks, columns, decisions_and_tickets,
         faults_and_limits, slices_and_proposals, saves_and_clones, packing, edits, bad_text,
         null_objects, null_arguments_change_nothing, the_current_choice_outlasts_a_save,
+        several_columns_and_skipped_agents, values_at_spawn, parts_on_threads,
     };
     TmtFile files[] = {
         {"wolf.npc", (const uint8_t *)WOLF, sizeof WOLF - 1},
