@@ -47,12 +47,35 @@ struct Findings {
     provisional: Vec<Diagnostic>,
 }
 
+/// All that a file's findings depend on.
+#[derive(PartialEq)]
+struct Contents {
+    path: PathBuf,
+    text: String,
+    is_guessed: bool,
+    errors: Vec<Diagnostic>,
+}
+
+impl Contents {
+    fn of(source: &Source) -> Contents {
+        let Source { path, text, is_guessed, errors, .. } = source;
+        Contents {
+            path: path.clone(),
+            text: text.clone(),
+            is_guessed: *is_guessed,
+            errors: errors.clone(),
+        }
+    }
+}
+
 impl Project {
     /// Reads everything again. A program whose files are as they were keeps its findings.
     pub fn refresh(&mut self, files: &dyn Files, paths: Vec<PathBuf>) {
-        let old = take(self);
+        // The old trees go before the new ones are built, or a large project would be held twice.
+        let old_contents: FxHashMap<_, _> =
+            self.sources.iter().map(|source| (source.id, Contents::of(source))).collect();
         let mut old_roots: FxHashMap<_, _> =
-            old.roots.into_iter().map(|root| (root.path.clone(), root)).collect();
+            take(self).roots.into_iter().map(|root| (root.path.clone(), root)).collect();
         let mut workspace = Workspace::new(files);
         for path in workspace.roots(&paths) {
             let loaded = workspace.load(&path);
@@ -66,12 +89,7 @@ impl Project {
             });
             self.roots.push(Root { path, files, findings });
         }
-        let is_same = |new: &Source| {
-            old.sources.get(new.id).is_some_and(|old| {
-                (&old.path, &old.text, old.is_guessed, &old.errors)
-                    == (&new.path, &new.text, new.is_guessed, &new.errors)
-            })
-        };
+        let is_same = |new: &Source| old_contents.get(&new.id) == Some(&Contents::of(new));
         let changed = self.sources.iter().filter(|it| !is_same(it)).map(|it| it.id).collect();
         self.forget_findings(&changed);
 
@@ -91,6 +109,7 @@ impl Project {
         let imports = |workspace: &mut Workspace| {
             importer.as_ref().map(|path| ids(&workspace.load(path).sources))
         };
+        self.latest = None;
         let mut workspace = Workspace::resume(files, take(&mut self.cache));
         let before = imports(&mut workspace);
         match workspace.reread(file) {
@@ -202,7 +221,6 @@ impl Project {
     }
 
     fn forget_findings(&mut self, changed: &BTreeSet<FileId>) {
-        self.latest = None;
         for root in self.roots.iter_mut().filter(|root| !root.files.is_disjoint(changed)) {
             root.findings = None;
         }

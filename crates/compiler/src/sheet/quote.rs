@@ -65,8 +65,14 @@ impl<'t> Quote<'t> {
         self.raw.contains(LINE_ENDS)
     }
 
-    pub fn removal(&self) -> Edit {
-        Edit { span: self.mark, text: String::new() }
+    /// Removes the opening mark, and the closing one if that is on the same line.
+    pub fn removal(&self) -> Vec<Edit> {
+        let close = self.raw.rfind('"').filter(|_| self.is_tidy && !self.is_tall());
+        let remove = |offset: usize| {
+            let start = self.mark.range().start + offset;
+            Edit { span: Span::new(self.mark.file, start..start + 1), text: String::new() }
+        };
+        [0].into_iter().chain(close).map(remove).collect()
     }
 
     /// Closes it on its first line, before any empty cells.

@@ -17,7 +17,7 @@ fn a_rename_sees_the_sheet_as_it_is_now() {
     let mut editor = Editor::start(&[("pet.npc", PET), ("rain.csv", SHEET)], true);
     let on_line = |line| Ok(json!([{ "range": range(line, 6, 10), "newText": "dread" }]));
     assert_eq!(rename(&mut editor, "rain.csv"), on_line(0));
-    editor.folder.write("rain.csv", &format!("Saved\n{SHEET}"));
+    editor.folder.write("rain.csv", format!("Saved\n{SHEET}"));
     assert_eq!(rename(&mut editor, "rain.csv"), on_line(1));
     editor.open("rain.csv", &format!("Wolf moods\nUnsaved\n{SHEET}"));
     assert_eq!(rename(&mut editor, "rain.csv"), on_line(2));

@@ -82,13 +82,17 @@ impl<'t> Layout<'t> {
         self.header().at(column).is_some_and(|heading| self.heads_values(heading, known))
     }
 
-    /// The columns that hold only words and are not under a tank, whose loss can lose no number.
+    /// The columns that hold no number and are not under a tank, whose loss can lose nothing.
     pub fn remarks(&self, known: Known) -> FxHashSet<usize> {
+        let header = &self.header().fields;
         let (numbers, words): (Vec<_>, Vec<_>) =
             self.cells().partition(|it| number::is_like(it.text()));
-        let mut columns: FxHashSet<_> = words.iter().map(|it| it.column).collect();
-        let tanks = self.header().fields.iter().filter(|it| (known.is_tank)(it.text()));
-        for field in tanks.chain(numbers) {
+        let tanks: Vec<_> = header.iter().filter(|it| (known.is_tank)(it.text())).collect();
+        // Beside a tank, a column of notes may have none in it yet. A digit suggests stray data.
+        let headed =
+            header.iter().filter(|it| !tanks.is_empty() && !it.text().contains(char::is_numeric));
+        let mut columns: FxHashSet<_> = headed.chain(words).map(|it| it.column).collect();
+        for field in tanks.into_iter().chain(numbers) {
             columns.remove(&field.column);
         }
         columns

@@ -50,12 +50,13 @@ pub(crate) fn read(source: &Source, known: Known) -> (Table, Vec<Diagnostic>) {
         None => refusal(mistakes::no_table(*id)),
     };
     if let Some(layout) = layout.as_ref().filter(|_| errors.is_empty() && table.is_known(known)) {
-        table.warnings.extend(unread::warnings(layout, known).take(MAX_ERRORS));
-        let fixable = table.warnings.iter_mut().filter(|it| !it.fix.is_empty());
-        for (index, warning) in fixable.enumerate() {
-            if index >= MOST_FIXES || !loads_when_fixed(*id, text, warning, known) {
-                warning.fix.clear();
+        let mut tries = 0..MOST_FIXES;
+        for mut warning in unread::warnings(layout, known).take(MAX_ERRORS) {
+            let is_tried = !warning.fix.is_empty() && tries.next().is_some();
+            if !(is_tried && loads_when_fixed(*id, text, &warning, known)) {
+                warning.fix = Vec::new();
             }
+            table.warnings.push(warning);
         }
         return (table, errors);
     }

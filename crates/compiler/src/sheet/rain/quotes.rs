@@ -34,13 +34,23 @@ fn finding(
         line.inside().iter().any(is_label) && line.cells.iter().any(|it| number::is_like(&it.1))
     };
     let is_row = |line: &Line| {
-        hides_event(line) || (Some(line.cells.len()) == width && line.inside().iter().any(is_value))
+        let is_full = Some(line.cells.len()) == width;
+        hides_event(line)
+            || (is_full && line.inside().iter().any(|it| is_value(it) || is_label(it)))
     };
     let lines: Vec<Line> = quote.lines(grid).collect();
     let (first, later) = lines.split_first()?;
     // A note is closed, and leaves its row as wide as the header.
     let is_odd = !quote.is_tidy || width.is_some_and(|it| it != quote.row_width);
-    let hides_own_row = hides_event(first) || (is_odd && first.cells[1..].iter().any(is_value));
+    // Empty cells or headings in a quote shift those after it.
+    let hidden = || first.cells[1..].iter().map(|(_, text)| text.as_str());
+    let is_in_header = layout.is_some_and(|it| it.header().span.contains(quote.mark));
+    let shifts = match is_in_header {
+        true => hidden().any(known.is_tank),
+        false => hidden().any(str::is_empty) && width == Some(quote.row_width + hidden().count()),
+    };
+    let hides_own_row =
+        hides_event(first) || shifts || (is_odd && first.cells[1..].iter().any(is_value));
     let is_stray = hides_own_row || !quote.is_tidy || later.iter().any(is_row);
     let has_digits = |line: &&Line| line.cells.iter().any(|it| it.1.contains(char::is_numeric));
     let last = later.iter().rfind(has_digits).filter(|_| is_stray);
@@ -49,13 +59,14 @@ fn finding(
     // A quote that starts on a number can only be a slip.
     let (help, fix) = match hides_own_row || number::is_like(&first.cells[0].1) {
         true => ("remove the `\"`", quote.removal()),
-        false => ("end the note with a `\"` on this line", quote.closing(grid.delimiter)),
+        false => ("end the note with a `\"` on this line", vec![quote.closing(grid.delimiter)]),
     };
     let message = match last.span == first.span {
+        true if is_in_header => "this `\"` makes one heading of several, so the columns shift",
         true => "this `\"` makes one cell of those after it, so their numbers aren't read",
         false => "this `\"` runs on into the rows below, so they aren't read",
     };
     let new = if layout.is_some() { unread_cell } else { bad_table };
     let finding = new(quote.mark.to(last.span), message, help);
-    Some(finding.with_fix(fix.span, fix.text))
+    Some(Diagnostic { fix, ..finding })
 }

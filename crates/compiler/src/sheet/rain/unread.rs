@@ -95,13 +95,12 @@ fn packed_row(field: &Field, layout: &Layout, known: Known) -> Option<Diagnostic
     let is_gap = |c: char| c.is_whitespace() || "=:%\"".contains(c) || DELIMITERS.contains(&c);
     let parts = text.split(is_gap).filter(|part| !part.is_empty());
     let (numbers, words): (Vec<_>, Vec<_>) = parts.partition(|part| number::is_like(part));
-    let has_percent = text.contains('%');
-    // Prose has commas too.
-    let is_row = match text.contains(['\t', ';', '|']) {
-        true => has_percent || text.split(DELIMITERS).any(known.is_event),
-        false => has_percent && words.len() <= 1,
-    };
-    if numbers.is_empty() || !(is_row || (known.is_event)(&words.join(" "))) {
+    let cells = || text.split(DELIMITERS);
+    // Prose has commas too, so they alone show nothing.
+    let is_row = (cells().any(known.is_event) && cells().any(number::is_like))
+        || (known.is_event)(&words.join(" "))
+        || (text.contains('%') && (words.len() <= 1 || text.contains(['\t', ';', '|'])));
+    if numbers.is_empty() || !is_row {
         return None;
     }
     let message = format!("`{}` is all in one cell, so it isn't read", shown(text));

@@ -6,7 +6,9 @@ use proptest::sample::select;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use temperament_compiler::editor::Project;
-use temperament_compiler::{Diagnostic, MemoryFiles, Sources, Workspace};
+use temperament_compiler::format::format;
+use temperament_compiler::{Diagnostic, FileId, MemoryFiles, Sources, Workspace};
+use temperament_runtime::limits::MAX_PROGRAM_TOKENS;
 
 const SHARED: &str = "event hit, near, far\naction idle";
 
@@ -102,6 +104,20 @@ fn a_save_checks_only_what_differs() {
     editor.files.insert("3.npc", root("far"));
     editor.refresh();
     assert_eq!(editor.settle(), 1);
+}
+
+#[test]
+fn a_file_over_the_program_s_limit_is_refused_until_it_shrinks() {
+    let mut editor = Editor::new([("a.npc", "")].into_iter().collect());
+    let huge = "a\n".repeat(MAX_PROGRAM_TOKENS / 2 + 1);
+    assert_eq!(format(FileId(1), &huge).unwrap_err()[0].code, "limit-exceeded");
+    editor.edit("a.npc", &huge);
+    editor.settle();
+    let shown = &editor.shown[Path::new("a.npc")];
+    assert!(matches!(&shown[..], [only] if only.contains("passes the limit")), "{shown:?}");
+    editor.edit("a.npc", "const a = 1");
+    editor.settle();
+    assert_eq!(editor.shown[Path::new("a.npc")], [""; 0]);
 }
 
 fn texts() -> Vec<(&'static str, String)> {

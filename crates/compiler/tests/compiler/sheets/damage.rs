@@ -24,7 +24,7 @@ enum Damage {
     Junk(Index, Vec<&'static str>),
     NoCorner,
     Misspell(Index, Index),
-    /// Writes a row as one cell, with this between its parts.
+    /// Writes a row of data as one cell, with this between its parts.
     Join(Index, &'static str),
 }
 
@@ -112,6 +112,9 @@ impl Sheet {
             }
             Damage::Join(row, gap) => {
                 let row = row.get_mut(rows);
+                if !row.concat().contains('%') {
+                    return;
+                }
                 // With a note in it and only spaces between, a row would be a sentence.
                 row.iter_mut().for_each(|cell| *cell = cell.replace("a note", ""));
                 *row = vec![row.join(gap)];

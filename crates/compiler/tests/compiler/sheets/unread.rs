@@ -30,6 +30,8 @@ fn a_quote_that_swallows_rows() {
     }
     let sheet = "event,notes,fear,anger\nfed,,10%,5%\nbitten,\"big,70%,20%";
     warns_and_mends(sheet, 3, "makes one cell of those after it", all);
+    warns_and_mends("event,fear,anger\n\"fed,\",5%", 2, "makes one cell", "fed anger 0.05");
+    warns_and_mends("\"event,fear\",joy\nfed,5%,", 1, "makes one heading", "fed fear 0.05");
 }
 
 #[test]
@@ -60,6 +62,7 @@ fn a_row_above_the_header() {
     warns("Moods\nbiten,70%\nevent,fear\nfed,1%", 2, "above the header");
     warns("fed,70%\nevent,fear\nfed,1%", 1, "above the header");
     warns("bitten;70%\nevent,fear\nfed,1%", 1, "all in one cell");
+    warns("bitten,70%,a big bite\nevent;fear\nfed;1%", 1, "all in one cell");
     warns("event,anger,fear\nevent,fear,anger\nfed,1%,2%", 1, "one header");
 }
 
@@ -98,6 +101,7 @@ fn a_column_under_no_tank() {
     warns("event,anger,feer\nbitten,1%,~70%\n", 1, "`feer` is no tank");
     warns("event,feer\nbitten,high\n", 1, "`feer` is no tank");
     warns("after,event,fear\nfed,bitten,70%\n", 1, "the events are taken from");
+    assert_eq!(clean("event,fear,notes\nfed,1%,\n"), "fed fear 0.01");
     let sheet = "id,group,event,fear,notes\n7,calm,fed,1%,was 5%\n3,calm,bitten,,\n";
     assert_eq!(clean(sheet), "fed fear 0.01");
 }
