@@ -5,7 +5,7 @@ use crate::eval::Machine;
 use crate::handle::{Action, Agent, Ticket};
 use crate::layout::{EntryLayout, Vocabulary};
 use crate::page::{LANES, Page, Rows};
-use crate::plan::StepPlan;
+use crate::plan::{Shapes, StepPlan};
 use crate::value::Value;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -90,10 +90,10 @@ pub struct DecisionRef<'a> {
 }
 
 /// Each action with the number of its arguments, and all the arguments in order.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Steps {
     actions: SmallVec<[(Action, u32); 2]>,
-    args: SmallVec<[Value; 2]>,
+    args: SmallVec<[Value; 3]>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -284,11 +284,16 @@ impl Decisions {
     }
 
     pub(crate) fn push(&mut self, agent: Agent, steps: &Steps, score: f64, committed: &Committed) {
-        let shape = self.next_shape();
-        let actions = steps.actions.iter().map(|(action, count)| (*action, *count as usize));
-        self.push_shape(actions, Some(steps.args.iter().copied()));
-        let ended = self.ended.len() as u32..(self.ended.len() + committed.ended.len()) as u32;
-        self.shapes[shape as usize].own = Some((committed.changed, ended));
+        let shape = self.shapes.len() as u32;
+        let share = |start: usize, len: usize| start as u32..(start + len) as u32;
+        self.shapes.push(Shape {
+            first: steps.actions.first().map(|step| step.0),
+            actions: share(self.actions.len(), steps.actions.len()),
+            first_arg: self.args.len() as u32,
+            own: Some((committed.changed, share(self.ended.len(), committed.ended.len()))),
+        });
+        steps.actions.iter().for_each(|action| self.actions.push(*action));
+        steps.args.iter().for_each(|arg| self.args.push(*arg));
         self.agents.push(agent);
         self.scores.push(score);
         self.tickets.push(committed.ticket);
@@ -304,26 +309,19 @@ impl Decisions {
         self.errors.push((agent, error));
     }
 
-    pub(crate) fn next_shape(&self) -> u32 {
-        self.shapes.len() as u32
-    }
-
-    /// Each action comes with the number of its arguments. Without `args`, each agent has its own.
-    #[inline]
-    pub(crate) fn push_shape(
-        &mut self,
-        actions: impl Iterator<Item = (Action, usize)>,
-        args: Option<impl Iterator<Item = Value>>,
-    ) {
-        let start = self.actions.len();
-        actions.for_each(|(action, count)| self.actions.push((action, count as u32)));
-        self.shapes.push(Shape {
-            first: self.actions.get(start).map(|step| step.0),
-            actions: start as u32..self.actions.len() as u32,
-            first_arg: if args.is_some() { self.args.len() as u32 } else { 0 },
+    /// Adds a shape for each member of a plan, and gives the first.
+    pub(crate) fn push_shapes(&mut self, Shapes { members, actions, args }: &Shapes) -> u32 {
+        let [first, action, arg] =
+            [self.shapes.len(), self.actions.len(), self.args.len()].map(|len| len as u32);
+        self.shapes.extend(members.iter().map(|(own, first_arg)| Shape {
+            first: actions[span(own)].first().map(|step| step.0),
+            actions: action + own.start..action + own.end,
+            first_arg: first_arg.map_or(0, |own| arg + own),
             own: None,
-        });
-        args.into_iter().flatten().for_each(|arg| self.args.push(arg));
+        }));
+        self.actions.extend_from_slice(actions);
+        self.args.extend_from_slice(args);
+        first
     }
 
     /// Makes room for every agent so far, and `rows` more, to have this many arguments each.
@@ -408,6 +406,15 @@ impl Default for PageResults {
     }
 }
 
+/// The derived one is several times slower.
+impl Clone for Steps {
+    #[inline]
+    fn clone(&self) -> Steps {
+        let actions = copy(&self.actions, (Action(0), 0));
+        Steps { actions, args: copy(&self.args, Value::Bool(false)) }
+    }
+}
+
 impl Steps {
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Step<'_>> {
@@ -435,6 +442,17 @@ impl Steps {
     }
 }
 
+#[inline(always)]
+fn copy<T: Copy, const N: usize>(all: &[T], filler: T) -> SmallVec<[T; N]>
+where
+    [T; N]: smallvec::Array<Item = T>,
+{
+    if all.len() > N {
+        return SmallVec::from_slice(all);
+    }
+    SmallVec::from_buf_and_len(std::array::from_fn(|at| *all.get(at).unwrap_or(&filler)), all.len())
+}
+
 #[inline]
 fn steps<'a>(
     actions: &'a [(Action, u32)],
@@ -446,6 +464,7 @@ fn steps<'a>(
     })
 }
 
+#[inline]
 fn ticket(number: u64) -> Option<Ticket> {
     (number != 0).then_some(Ticket(number))
 }

@@ -2,9 +2,6 @@
 //!
 //! These functions are part of the save format: a change would alter every stored game.
 
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::SplitMix64;
-
 /// Keeps the uses of one agent's seed apart.
 pub const TRAIT: u64 = 1;
 pub const QUIRK: u64 = 2;
@@ -14,7 +11,11 @@ const THROW: u64 = 4;
 #[inline(always)]
 pub fn mix(state: u64, word: u64) -> u64 {
     let spread = word.wrapping_mul(0xD6E8_FEB8_6659_FD93).rotate_left(32);
-    SplitMix64::seed_from_u64(state ^ spread).next_u64()
+    // One step of SplitMix64, spelled out so that it inlines and vectorises.
+    let z = (state ^ spread).wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let z = (z ^ z >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    z ^ z >> 31
 }
 
 pub fn hash(text: &str) -> u64 {

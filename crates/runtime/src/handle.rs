@@ -89,6 +89,7 @@ macro_rules! handles {
                 }
 
                 #[doc(hidden)]
+                #[inline]
                 pub fn to_bits(self) -> u64 {
                     self.0
                 }
@@ -102,6 +103,7 @@ macro_rules! handles {
             impl sealed::Sealed for $name {}
 
             impl Handle for $name {
+                #[inline]
                 fn bits(self) -> u64 {
                     self.0
                 }

@@ -22,6 +22,7 @@ pub fn ticks(seconds: f64) -> u64 {
 }
 
 /// The inverse of [`ticks`].
+#[inline(always)]
 pub fn seconds(ticks: u64) -> f64 {
     ticks as f64 / TICKS_PER_SECOND as f64
 }

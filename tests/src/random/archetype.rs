@@ -1,7 +1,7 @@
 //! Random declarations.
 
 use super::Dice;
-use super::expression::{Sight, figure};
+use super::expression::{ExprContext, figure};
 
 const MOTIVES: usize = 8;
 /// Those before this one may be steps of a sequence.
@@ -29,61 +29,61 @@ pub fn program(dice: &mut Dice) -> String {
         figure(dice)
     ));
 
-    let mut sight = Sight {
+    let mut context = ExprContext {
         numbers: names(&["n0", "n1", "n2", "w0"]),
         truths: names(&["alert"]),
-        ..Sight::default()
+        ..ExprContext::default()
     };
     for i in 0..3 {
-        let inside = Sight { numbers: names(&["a", "b", "a", "n0"]), ..sight.clone() };
+        let inside = ExprContext { numbers: names(&["a", "b", "a", "n0"]), ..context.clone() };
         lines.push(format!("fn f{i}(a, b) = {}", inside.number(dice, 2)));
-        sight.functions.push(format!("f{i}"));
+        context.functions.push(format!("f{i}"));
     }
-    let base = base(dice, &mut sight).join("\n  ");
-    let heir = heir(dice, &sight).join("\n  ");
+    let base = base(dice, &mut context).join("\n  ");
+    let heir = heir(dice, &context).join("\n  ");
     format!(
         "{}\n\narchetype Base {{\n  {base}\n}}\n\narchetype Heir extends Base {{\n  {heir}\n}}\n",
         lines.join("\n")
     )
 }
 
-fn base(dice: &mut Dice, sight: &mut Sight) -> Vec<String> {
+fn base(dice: &mut Dice, context: &mut ExprContext) -> Vec<String> {
     let mut lines = vec![
         format!("trait t0: {} = {}", range(dice), figure(dice)),
         format!("trait t1: {} = 0..10", range(dice)),
         format!("memory mark: {}", range(dice)),
     ];
-    sight.numbers.extend(names(&["t0", "t1", "mark", "k0", "m0", "since(hit)"]));
+    context.numbers.extend(names(&["t0", "t1", "mark", "k0", "m0", "since(hit)"]));
     for name in ["k0", "m0"] {
         let decay = dice.pick(&["leak 1 per s", "leak 10 per s", "halflife 5s"]);
-        let (range, fill) = (dice.pick(&["0..100", "-10..10", "0..1"]), sight.number(dice, 1));
+        let (range, fill) = (dice.pick(&["0..100", "-10..10", "0..1"]), context.number(dice, 1));
         lines.push(format!("tank {name} {{ range {range}, {decay}, fill ({fill}) per s }}"));
     }
-    let [a, b, c] = [(); 3].map(|()| sight.number(dice, 1));
+    let [a, b, c] = [(); 3].map(|()| context.number(dice, 1));
     lines.push(format!(
         "rain {{\n    | event | k0 | m0 |\n    | hit | {a} | {b} |\n    | healed | {c} | |\n  }}"
     ));
     for name in ["dawn", "dusk"] {
-        lines.push(window(dice, sight, name));
+        lines.push(window(dice, context, name));
     }
-    sight.numbers.extend(names(&["dawn", "dusk"]));
+    context.numbers.extend(names(&["dawn", "dusk"]));
     for i in 0..LETS {
-        let few = sight.narrowed(dice);
+        let few = context.narrowed(dice);
         if dice.one_in(4) {
             lines.push(format!("let l{i} = {}", few.truth(dice, 2)));
-            sight.truths.push(format!("l{i}"));
+            context.truths.push(format!("l{i}"));
         } else {
             let depth = 1 + dice.below(3);
             lines.push(format!("let l{i} = {}", few.number(dice, depth)));
-            sight.numbers.extend(dice.one_in(3).then(|| format!("l{i}")));
+            context.numbers.extend(dice.one_in(3).then(|| format!("l{i}")));
         }
     }
-    let few = sight.narrowed(dice);
+    let few = context.narrowed(dice);
     for i in 0..MOTIVES {
-        let seen = if dice.one_in(2) { few.clone() } else { sight.narrowed(dice) };
+        let seen = if dice.one_in(2) { few.clone() } else { context.narrowed(dice) };
         lines.push(motive(dice, &seen, i));
     }
-    lines.push(format!("on hit {{ set mark = {}, emit healed amount }}", sight.number(dice, 1)));
+    lines.push(format!("on hit {{ set mark = {}, emit healed amount }}", context.number(dice, 1)));
 
     // The last motive may do `inner`, so it is no member of it.
     lines.push(group(dice, &few, "inner", MOTIVES - 1, None));
@@ -93,8 +93,8 @@ fn base(dice: &mut Dice, sight: &mut Sight) -> Vec<String> {
     lines
 }
 
-fn heir(dice: &mut Dice, sight: &Sight) -> Vec<String> {
-    let few = sight.narrowed(dice);
+fn heir(dice: &mut Dice, context: &ExprContext) -> Vec<String> {
+    let few = context.narrowed(dice);
     vec![
         format!("trait t0: {} = {}", range(dice), figure(dice)),
         format!("tank k0 {{ range {} }}", dice.pick(&["0..10", "0..1", "-100..100"])),
@@ -104,9 +104,9 @@ fn heir(dice: &mut Dice, sight: &Sight) -> Vec<String> {
     ]
 }
 
-fn window(dice: &mut Dice, sight: &Sight, name: &str) -> String {
+fn window(dice: &mut Dice, context: &ExprContext, name: &str) -> String {
     let hour = |dice: &mut Dice| match dice.below(8) {
-        0 => format!("06:00 + 1h * {}", sight.number(dice, 0)),
+        0 => format!("06:00 + 1h * {}", context.number(dice, 0)),
         _ => format!("{:02}:00", 3 * dice.below(8)),
     };
     let bounds = match dice.below(2) {
@@ -122,34 +122,34 @@ fn window(dice: &mut Dice, sight: &Sight, name: &str) -> String {
     )
 }
 
-fn motive(dice: &mut Dice, sight: &Sight, index: usize) -> String {
-    let mut sight = Sight { has_dice: true, ..sight.clone() };
+fn motive(dice: &mut Dice, context: &ExprContext, index: usize) -> String {
+    let mut context = ExprContext { has_dice: true, ..context.clone() };
     let (mut header, mut lines) = (format!("motive m{index}"), Vec::new());
     if dice.one_in(4) {
-        let (inside, name) = sight.with_foe();
-        sight = inside;
+        let (inside, name) = context.with_foe();
+        context = inside;
         header += &format!(" for {name} in foes");
         lines.push(format!("do aim({name})"));
     } else if index == MOTIVES - 1 {
         lines.push("do inner".to_owned());
     } else if dice.one_in(8) {
-        lines.push(format!("do shout({})", sight.number(dice, 1)));
+        lines.push(format!("do shout({})", context.number(dice, 1)));
     }
     for _ in 0..dice.pick(&[0, 0, 1, 1, 2]) {
         let depth = dice.below(2);
-        lines.push(format!("when {}", sight.truth(dice, depth)));
+        lines.push(format!("when {}", context.truth(dice, depth)));
     }
     for _ in 0..dice.pick(&[0, 0, 0, 1, 2, 3]) {
         let factor = if dice.one_in(3) {
             dice.pick(&["dawn", "dusk", "2", "0.1"]).to_owned()
         } else {
-            sight.number(dice, 1)
+            context.number(dice, 1)
         };
         lines.push(format!("factor {factor}"));
     }
     for _ in 0..dice.pick(&[0, 1, 1, 2, 3]) {
         let depth = dice.below(3);
-        lines.push(format!("term {}", sight.number(dice, depth)));
+        lines.push(format!("term {}", context.number(dice, depth)));
     }
     let extras: &[&str] = if index < FIRST_LASTING {
         &["assume n0 = n0 - 10", "assume k0 = 1000", "combine mean"]
@@ -169,7 +169,7 @@ fn motive(dice: &mut Dice, sight: &Sight, index: usize) -> String {
 
 fn group(
     dice: &mut Dice,
-    sight: &Sight,
+    context: &ExprContext,
     name: &str,
     motives: usize,
     inner: Option<&str>,
@@ -196,7 +196,7 @@ fn group(
     lines.extend(dice.one_in(4).then(|| format!("margin {}", dice.pick(&["0.5", "20", "n2"]))));
     lines.extend(dice.one_in(3).then(|| match dice.below(2) {
         0 => "floor none".to_owned(),
-        _ => format!("floor {}", sight.number(dice, 0)),
+        _ => format!("floor {}", context.number(dice, 0)),
     }));
     lines.extend(dice.one_in(3).then(|| format!("fallback {}", dice.pick(&["idle", "m0", "m1"]))));
     format!("{rule} {name} {{ {} }}", lines.join(", "))

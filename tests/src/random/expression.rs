@@ -27,7 +27,7 @@ const BUILT_INS: [(&str, usize); 19] = [
 
 /// What an expression may name.
 #[derive(Clone, Default)]
-pub struct Sight {
+pub struct ExprContext {
     pub numbers: Vec<String>,
     pub truths: Vec<String>,
     /// Variables that stand for an item of `foes`.
@@ -42,10 +42,10 @@ pub fn figure(dice: &mut Dice) -> String {
     if figure < 0.0 { format!("({figure})") } else { figure.to_string() }
 }
 
-impl Sight {
+impl ExprContext {
     /// The same with only a few of its numbers, so that conditions and values speak of the same.
-    pub fn narrowed(&self, dice: &mut Dice) -> Sight {
-        Sight { numbers: (0..2).map(|_| dice.pick(&self.numbers)).collect(), ..self.clone() }
+    pub fn narrowed(&self, dice: &mut Dice) -> ExprContext {
+        ExprContext { numbers: (0..2).map(|_| dice.pick(&self.numbers)).collect(), ..self.clone() }
     }
 
     pub fn number(&self, dice: &mut Dice, depth: usize) -> String {
@@ -146,7 +146,7 @@ impl Sight {
     }
 
     /// The same with one more variable, and its name.
-    pub fn with_foe(&self) -> (Sight, String) {
+    pub fn with_foe(&self) -> (ExprContext, String) {
         let (mut inside, name) = (self.clone(), format!("e{}", self.items.len()));
         inside.numbers.extend(["near", "near", "size"].map(|field| format!("{name}.{field}")));
         inside.truths.push(format!("{name}.armed"));
@@ -154,7 +154,7 @@ impl Sight {
         (inside, name)
     }
 
-    fn over_foes(&self, dice: &mut Dice, depth: usize) -> (Sight, String) {
+    fn over_foes(&self, dice: &mut Dice, depth: usize) -> (ExprContext, String) {
         let (inside, name) = self.with_foe();
         let filter = if dice.one_in(2) {
             format!(" where {}", inside.truth(dice, depth))

@@ -3,6 +3,7 @@
 mod archetype;
 mod expression;
 mod game;
+mod lasting;
 
 pub use game::stir;
 
@@ -48,4 +49,9 @@ impl Dice {
 /// many warnings and faults.
 pub fn program(seed: u64) -> String {
     archetype::program(&mut Dice::new(seed))
+}
+
+/// The text of a program that compiles, whose choices hold, expire and cool down at every depth.
+pub fn lasting_program(seed: u64) -> String {
+    lasting::program(&mut Dice::new(seed))
 }

@@ -3,13 +3,19 @@
 use super::play::{Happening, entries, essence, populated, programs};
 use super::{Random, program, random};
 use rand::RngExt;
+use rand::seq::SliceRandom;
 use std::collections::BTreeMap;
-use temperament::{Column, Decision, Decisions, Entry, Key, Program, Save, Value, World};
+use temperament::{
+    Agent, Column, Decision, Decisions, Entry, Key, Point, Program, Save, Value, Variant, World,
+};
+use temperament_tests::random::lasting_program;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Way {
     OneByOne,
     Crowd,
+    /// The crowd in several calls, each for a share of it.
+    Subsets,
     Threads,
     Sliced,
     /// Before each frame it is saved and loaded, cloned, or given the same program anew.
@@ -56,11 +62,113 @@ fn nested_groups_and_long_lists_give_the_same_bits() {
     compare(0, &program(SWARM), 300, 40, 40);
 }
 
+#[test]
+fn holds_limits_cooldowns_and_memories_give_the_same_bits() {
+    for seed in 0..40 {
+        let (count, copies) = if seed % 10 == 0 { (150, 25) } else { (32, 1) };
+        compare(seed, &program(&lasting_program(seed as u64)), count, 16, copies);
+    }
+}
+
+/// Loops over senses are the work that grows, whether in a score, a hold, an argument or a tank.
+#[test]
+fn the_work_limit_refuses_the_same_agents_by_every_route() {
+    let pairs = "sum(count(o in foes where o.near < e.near) for e in foes)";
+    let places = [
+        "motive rest { term sum(e.near for e in foes) }".into(),
+        "motive rest for f in foes { term f.near, do aim(f) }".into(),
+        format!("motive rest {{ term {pairs} }}"),
+        format!("motive rest {{ hold until {pairs} < 0, limit 2s }}"),
+        format!("motive rest {{ do shout({pairs}) }}"),
+        format!("motive rest {{ remember mark = {pairs} }}"),
+        format!("tank heat {{ fill {pairs} / 1000 per s }}"),
+    ];
+    for place in places {
+        let program = program(&format!(
+            "sense foes {{ near: 0.. }}\naction rest, aim(foes), shout(number)
+             archetype A {{ memory mark\n{place}\ndecide first {{ rest }} }}"
+        ));
+        let mut crowd = populated(&program, 0..40);
+        let agents: Vec<_> = crowd.agents().collect();
+        let foes = crowd.sense("foes").unwrap();
+        let near = [crowd.field(foes, "near").unwrap()];
+        for agent in &agents {
+            let items = (0..agent.key().0).map(|id| (id, [Value::Number(id as f64)]));
+            crowd.see(*agent, foes, &near, items).unwrap();
+        }
+        let (mut alone, mut some) = (crowd.clone(), crowd.clone());
+        let (mut decisions, mut has_split) = (Decisions::default(), false);
+        for limit in [100_000, 3_000, 1_000, 300, 100, 30, 10] {
+            for world in [&mut crowd, &mut alone, &mut some] {
+                world.set_work_limit(limit);
+            }
+            crowd.advance(1.0).and(some.advance(1.0)).unwrap();
+            agents.iter().for_each(|agent| alone.advance_agent(*agent, 1.0).unwrap());
+            let expected: Vec<_> = agents.iter().map(|agent| alone.decide(*agent)).collect();
+            let check = |decisions: &Decisions, agents: &[Agent]| {
+                for agent in agents {
+                    let error = decisions.errors().iter().find(|(own, _)| own == agent);
+                    let decided = decisions.get(*agent).map(Decision::from);
+                    let found = decided.ok_or_else(|| error.unwrap().1.clone());
+                    assert_eq!(found, expected[agent.index()], "{place}, {limit}");
+                }
+            };
+            crowd.decide_all(Entry::DEFAULT, &mut decisions).unwrap();
+            check(&decisions, &agents);
+            for half in agents.chunks(20) {
+                some.decide_some(half, Entry::DEFAULT, &mut decisions).unwrap();
+                check(&decisions, half);
+            }
+            let faults = alone.take_faults();
+            assert_eq!([crowd.take_faults(), some.take_faults()], [&faults[..]; 2], "{place}");
+            for agent in &agents {
+                assert_eq!(crowd.save_agent(*agent), alone.save_agent(*agent), "{place}, {limit}");
+            }
+            let refused = expected.iter().filter(|decided| decided.is_err()).count() as u64;
+            has_split |=
+                (1..40).contains(&(refused + faults.iter().map(|own| own.count).sum::<u64>()));
+        }
+        assert!(has_split, "some limit should stop only the agents with long lists: {place}");
+    }
+}
+
+/// Values in the form that a game would give them.
+enum Typed {
+    Numbers(Vec<f64>),
+    Bools(Vec<bool>),
+    Points(Vec<Point>),
+    Variants(Vec<Variant>),
+    None,
+}
+
+impl Typed {
+    fn new(values: Vec<Value>) -> Typed {
+        let all = values.iter().copied();
+        match values.first() {
+            Some(Value::Number(_)) => Typed::Numbers(all.filter_map(Value::number).collect()),
+            Some(Value::Bool(_)) => Typed::Bools(all.filter_map(Value::bool).collect()),
+            Some(Value::Point(_)) => Typed::Points(all.filter_map(Value::point).collect()),
+            Some(_) => Typed::Variants(all.filter_map(Value::variant).collect()),
+            None => Typed::None,
+        }
+    }
+
+    fn column(&self) -> Column<'_> {
+        match self {
+            Typed::Numbers(all) => Column::Numbers(all),
+            Typed::Bools(all) => Column::Bools(all),
+            Typed::Points(all) => Column::Points(all),
+            Typed::Variants(all) => Column::Variants(all),
+            Typed::None => Column::Values(&[]),
+        }
+    }
+}
+
 /// Some agents see `copies` of each item.
 fn compare(number: usize, program: &Program, count: u64, frames: usize, copies: u64) {
-    let ways = [Way::OneByOne, Way::Crowd, Way::Threads, Way::Sliced, Way::Disturbed];
+    let ways = [Way::OneByOne, Way::Crowd, Way::Threads, Way::Subsets, Way::Sliced, Way::Disturbed];
     let mut worlds = ways.map(|way| match way {
-        Way::OneByOne | Way::Threads => populated(program, 0..count),
+        Way::OneByOne | Way::Threads | Way::Subsets => populated(program, 0..count),
         Way::Crowd => populated(program, (0..count).rev()),
         // These are slow, and an agent mustn't care who else is there.
         Way::Sliced | Way::Disturbed => populated(program, 0..12),
@@ -70,7 +178,7 @@ fn compare(number: usize, program: &Program, count: u64, frames: usize, copies: 
         let mut happenings: Vec<Happening> =
             (0..count).map(|_| Happening::new(&worlds[0], &mut script)).collect();
         happenings.iter_mut().skip(frame).step_by(17).for_each(|own| own.swell(copies));
-        let seconds = [1.0 / 60.0, 0.4, 3.0, 5000.0][script.random_range(0..4)];
+        let seconds = [1.0 / 60.0, 0.25, 0.5, 0.5, 3.0, 5000.0][script.random_range(0..6)];
         let results = ways
             .iter()
             .zip(&mut worlds)
@@ -84,10 +192,10 @@ fn compare(number: usize, program: &Program, count: u64, frames: usize, copies: 
                 );
             }
         }
-        assert_eq!([results[1].len(), results[2].len()], [results[0].len(); 2]);
+        assert!(results[1..4].iter().all(|result| result.len() == results[0].len()));
     }
-    let [alone, crowd, threads, ..] = worlds.each_mut().map(World::take_faults);
-    assert_eq!((&crowd, &threads), (&alone, &alone), "program {number}");
+    let [alone, crowd, threads, subsets, ..] = worlds.each_mut().map(World::take_faults);
+    assert_eq!([&crowd, &threads, &subsets], [&alone; 3], "program {number}");
     for world in &worlds[1..] {
         for agent in world.agents() {
             let twin = worlds[0].agent(agent.key()).unwrap();
@@ -128,15 +236,10 @@ fn play(
     let inputs = program.ir().inputs.iter().enumerate().map(|(input, slot)| {
         let values: Vec<_> =
             agents.iter().map(|agent| happening(agent.key()).inputs[input]).collect();
-        let numbers: Option<Vec<f64>> = values.iter().map(|value| value.number()).collect();
-        (world.var(&slot.name).unwrap(), values, numbers)
+        (world.var(&slot.name).unwrap(), Typed::new(values))
     });
     let inputs: Vec<_> = inputs.collect();
-    let columns = || {
-        inputs.iter().map(|(var, values, numbers)| {
-            (*var, numbers.as_deref().map_or(Column::Values(values), Column::Numbers))
-        })
-    };
+    let columns = || inputs.iter().map(|(var, values)| (*var, values.column()));
     let note =
         |entry: Entry, decision: Decision| ((decision.agent().key(), entry), essence(&decision));
 
@@ -149,6 +252,21 @@ fn play(
             for entry in entries {
                 world.decide_all(entry, &mut decisions).unwrap();
                 decided.extend(decisions.iter().map(|decision| note(entry, decision.into())));
+            }
+        }
+        Way::Subsets => {
+            world.advance(seconds).unwrap();
+            let mut decisions = Decisions::default();
+            for entry in entries {
+                let mut waiting = agents.clone();
+                waiting.shuffle(noise);
+                while !waiting.is_empty() {
+                    let count = noise.random_range(1..=waiting.len().div_ceil(2) + 2);
+                    let some = waiting.split_off(waiting.len().saturating_sub(count));
+                    world.decide_some(&some, entry, &mut decisions).unwrap();
+                    assert!(decisions.iter().all(|decision| some.contains(&decision.agent())));
+                    decided.extend(decisions.iter().map(|decision| note(entry, decision.into())));
+                }
             }
         }
         Way::Threads => std::thread::scope(|scope| {
@@ -218,16 +336,14 @@ fn see_all(world: &mut World, program: &Program, happenings: &[Happening]) {
             items.len() - own.senses[number].len()..items.len()
         });
         let spans: Vec<_> = spans.collect();
-        let values = (0..declared.fields.len()).map(|field| {
-            let values: Vec<Value> = items.iter().map(|item| item.1[field]).collect();
-            let numbers: Option<Vec<f64>> = values.iter().map(|value| value.number()).collect();
-            (values, numbers)
-        });
+        let values = (0..declared.fields.len())
+            .map(|field| Typed::new(items.iter().map(|item| item.1[field]).collect()));
         let values: Vec<_> = values.collect();
-        let columns = declared.fields.iter().zip(&values).map(|(field, (values, numbers))| {
-            let column = numbers.as_deref().map_or(Column::Values(values), Column::Numbers);
-            (world.field(sense, &field.name).unwrap(), column)
-        });
+        let columns = declared
+            .fields
+            .iter()
+            .zip(&values)
+            .map(|(field, values)| (world.field(sense, &field.name).unwrap(), values.column()));
         let (columns, ids): (Vec<_>, Vec<_>) =
             (columns.collect(), items.iter().map(|item| item.0).collect());
         world.see_all(sense, &spans, &ids, &columns).unwrap();

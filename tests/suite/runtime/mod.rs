@@ -1,5 +1,6 @@
 //! The runtime, through the calls that a game makes.
 
+mod bulk;
 mod calls;
 mod changes;
 mod crowds;
@@ -8,6 +9,7 @@ mod explanations;
 mod inspection;
 mod language;
 mod laws;
+mod layers;
 mod play;
 mod reload_rules;
 mod reloads_under_fire;

@@ -3,7 +3,7 @@
 use super::Actor;
 use crate::decision::{Committed, Steps};
 use crate::eval::Scene;
-use crate::handle::Ticket;
+use crate::handle::{Entry, Ticket};
 use crate::layout::{self, EntryLayout, Parts, Vocabulary};
 use crate::plan::{MotivePlan, Path};
 use crate::time::{NEVER, TICKS_PER_SECOND};
@@ -150,9 +150,9 @@ impl Actor<'_> {
     /// that has gone are reported too, since it may never be asked again.
     pub fn settle_pending(&mut self, asked: Option<&str>, committed: &mut Committed) {
         let plan = self.plan;
-        self.page.expire_retries(self.row);
+        self.page.expire_retries(self.row, &mut self.machine.spare_extras);
         let Some(extras) = self.page.existing_extras(self.row) else { return };
-        let exists = |name: &String| plan.entries.iter().any(|entry| entry.name == *name);
+        let exists = |name: &String| plan.entry(Entry::named(name)).is_some();
         let due = extras
             .ended
             .extract_if(.., |(entry, _)| asked == Some(entry.as_str()) || !exists(entry));
@@ -169,11 +169,21 @@ impl Actor<'_> {
 
     /// Starts the cooldown of a motive, unless it is still on some path.
     pub fn cool(&mut self, motive: usize) {
-        let (plan, row) = (self.plan, self.row);
-        let layout = (plan.layout.cooldowns[motive], plan.layout.tracked[motive]);
-        if let ((Some(end), Some(paths)), Some(duration)) = (layout, &plan.motives[motive].cooldown)
-            && self.page.number(paths, row) == 0.0
-        {
+        let plan = self.plan;
+        let (Some(end), Some(duration)) =
+            (plan.layout.cooldowns[motive], &plan.motives[motive].cooldown)
+        else {
+            return;
+        };
+        let scene = self.view().0;
+        let is_current = match plan.layout.tracked[motive] {
+            Some(paths) => scene.page.number(paths, scene.row) != 0.0,
+            None => plan
+                .entries
+                .iter()
+                .any(|entry| plan.motives_on(&scene.path(entry.layout)).any(|own| own == motive)),
+        };
+        if !is_current {
             let deadline = self.deadline(duration);
             self.set_word(end, deadline);
         }
@@ -269,7 +279,7 @@ impl Actor<'_> {
         });
         let until = ends.max().unwrap_or(clock);
         let targets = self.view().0.targets(entry, path).collect();
-        self.page.extras_mut(self.row).retries.push(leaf.name.clone(), targets, until, clock);
-        self.page.has_pending = true;
+        let retries = self.page.retries_mut(self.row, &mut self.machine.spare_extras);
+        retries.push(leaf.name.clone(), targets, until, clock);
     }
 }

@@ -5,8 +5,9 @@
 
 use super::{Flow, GroupSettings, Items, Pool, Ranked, Selection, Selector};
 use crate::dice;
-use crate::graph::fault_place;
 use crate::plan::{Bundle, GroupPlan, Keep, Rule};
+use crate::tape::Routine;
+use std::hint::select_unpredictable;
 
 #[derive(Clone, Default)]
 pub struct GroupState {
@@ -52,11 +53,11 @@ impl Selection<'_> {
                     self.best(index, group, *keep, *weighted)?
                 }
                 (None, Rule::First) => self.first_of(index, group.members.len(), |_, next| {
-                    group.members.start + next as u32
+                    Some(group.members.start + next as u32)
                 })?,
                 (None, Rule::Ratio(_)) => {
                     let count = self.state(index).order.len();
-                    self.first_of(index, count, |state, next| state.order[next].1)?;
+                    self.first_of(index, count, |state, next| Some(state.order[next].1))?;
                 }
             }
             let GroupState { pool, is_falling_back, .. } = self.state(index);
@@ -157,7 +158,7 @@ impl Selection<'_> {
             let gate = self.machine.scalar(test.gate);
             if gate <= 0.0 {
                 if gate < 0.0 && self.within_limit().is_ok() {
-                    self.machine.fault(fault_place(gate), 1);
+                    self.machine.gate_fault(gate, bundle, &self.scene, None);
                 }
                 return false;
             }
@@ -168,7 +169,7 @@ impl Selection<'_> {
 
     #[inline]
     fn score_plain(&mut self, bundle: &Bundle) -> Option<f64> {
-        let (score, place) = bundle.score?;
+        let (score, _) = bundle.score?;
         let is_in_retry =
             self.scene.has_retries(bundle) && self.scene.retry_left(bundle, &[]).is_some();
         if is_in_retry || !self.pass_head(bundle) {
@@ -176,7 +177,7 @@ impl Selection<'_> {
         }
         let score = self.machine.value(score);
         if !score.is_finite() && self.within_limit().is_ok() {
-            self.machine.fault(place, 1);
+            self.machine.score_fault(bundle.steps.len() - 1, bundle, &self.scene, None);
         }
         score.is_finite().then_some(score)
     }
@@ -218,19 +219,56 @@ impl Selection<'_> {
         &mut self,
         index: u32,
         count: usize,
-        member: impl Fn(&GroupState, usize) -> u32,
+        member: impl Fn(&GroupState, usize) -> Option<u32>,
     ) -> Flow<()> {
         while self.state(index).next < count {
             let state = self.state(index);
-            let member = member(state, state.next);
-            self.offer(index, member)?;
+            if let Some(member) = member(state, state.next) {
+                self.offer(index, member)?;
+            }
             let state = self.state(index);
             state.next = if state.pool.ranked.is_empty() { state.next + 1 } else { count };
         }
         Ok(())
     }
 
+    /// Scores all the members in one tape, so that they share their values and their dispatch. If
+    /// any has a fault or a retry, it leaves them to be offered one by one.
+    #[inline]
+    fn best_of_plain(&mut self, index: u32, group: &GroupPlan, scores: &Routine) {
+        if self.state(index).pool.keeps_all || self.scene.retries().is_some() {
+            return;
+        }
+        self.machine.compute(scores, &self.scene);
+        let settings = self.state(index).pool.settings;
+        let mut current = self.selector.current.iter().copied();
+        let current = current.find(|own| group.members.contains(own) && settings.has_favourite());
+        let (mut best, mut bar, mut is_sound) = (0, settings.floor, true);
+        let values = scores.outputs().as_chunks().0;
+        for (member, [gate, score]) in group.members.clone().zip(values) {
+            let (gate, score) = (self.machine.value(*gate), self.machine.value(*score));
+            let adjusted =
+                select_unpredictable(Some(member) == current, settings.favour(score), score);
+            let offered = select_unpredictable(gate > 0.0, adjusted, f64::NEG_INFINITY);
+            best = select_unpredictable(offered > bar, member, best);
+            bar = if offered > bar { offered } else { bar };
+            is_sound &= (gate == 0.0) | ((gate > 0.0) & score.is_finite());
+        }
+        if is_sound {
+            self.state(index).next = group.members.len();
+            if best != 0 {
+                let score = self.machine.value(values[(best - group.members.start) as usize][1]);
+                self.state(index).pool.put(bar, score, best, &[]);
+            }
+        }
+    }
+
     fn best(&mut self, index: u32, group: &GroupPlan, keep: Keep, weighted: bool) -> Flow<()> {
+        if let Some(scores) = &group.plain_scores
+            && self.state(index).next == 0
+        {
+            self.best_of_plain(index, group, scores);
+        }
         while self.state(index).next < group.members.len() {
             let member = group.members.start + self.state(index).next as u32;
             self.offer(index, member)?;

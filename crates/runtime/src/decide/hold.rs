@@ -65,10 +65,10 @@ impl Selection<'_> {
         let plan = self.scene.plan;
         if let Rule::First = group.rule {
             // A member that is also the fallback doesn't interrupt itself.
-            let earlier = (group.members.start..member)
-                .filter(|other| !plan.member(*other).is_like(plan.member(member)));
-            self.first_of(index, earlier.clone().count(), |_, next| {
-                earlier.clone().nth(next).unwrap_or(member)
+            let earlier = (member - group.members.start) as usize;
+            self.first_of(index, earlier, |_, next| {
+                let other = group.members.start + next as u32;
+                (!plan.member(other).is_like(plan.member(member))).then_some(other)
             })?;
             if !self.state(index).pool.ranked.is_empty() {
                 return Ok(());

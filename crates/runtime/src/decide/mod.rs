@@ -8,7 +8,7 @@ mod pool;
 mod rank;
 mod search;
 
-pub use batch::{BatchScratch, FEWEST, Gathering, Job, push_shapes};
+pub use batch::{BatchScratch, FEWEST, Gathering, Job};
 pub use pool::{GroupSettings, Pool, Ranked};
 
 use crate::agent::Outcome;

@@ -3,7 +3,7 @@
 use super::{Items, Pool};
 use crate::eval::{Machine, Scene};
 use crate::graph::{Operand, each_form};
-use crate::page::Lanes;
+use crate::page::{Lanes, Rows};
 use crate::plan::Bundle;
 use crate::tape::Source;
 use multiversion::multiversion;
@@ -66,7 +66,7 @@ impl<'a> Ranking<'a> {
                 .zip(bound.clone().zip(current))
                 .all(|(position, (item, own))| position == self.lane || item == *own)
         });
-        let (before, mut faults) = (self.pool.ranked.len(), 0);
+        let (before, mut faulty) = (self.pool.ranked.len(), Rows::NONE);
 
         let summary = match self.pool.keeps_all || self.has_retries || has_current {
             true => None,
@@ -85,7 +85,7 @@ impl<'a> Ranking<'a> {
                 continue;
             }
             if !score.is_finite() {
-                faults += 1;
+                faulty.insert(range.start + lane);
                 continue;
             }
             let is_current = has_current && self.current.as_ref() == Some(&items);
@@ -96,8 +96,9 @@ impl<'a> Ranking<'a> {
             machine.work +=
                 (KEEPING + items.len() as u64) * (self.pool.ranked.len() - before) as u64;
         }
-        if let (Some((_, place)), false) = (self.bundle.score, machine.is_exhausted(&self.scene)) {
-            machine.fault(place, faults);
+        for lane in faulty.iter() {
+            let item = (self.bundle.binders[self.lane], lanes.item(lane));
+            machine.score_fault(self.bundle.steps.len() - 1, self.bundle, &self.scene, Some(item));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Flow, Halt, Selection, Selector};
 use crate::eval::{Machine, Scene};
-use crate::graph::{Operand, each_form, fault_place};
+use crate::graph::{Binder, Operand, each_form};
 use crate::page::{LANES, Lanes, List};
 use crate::plan::{Bundle, Nest, Stage};
 use crate::tape::Source;
@@ -108,7 +108,9 @@ impl Selection<'_> {
             if let Some(filter) = filter {
                 variable.kept.clear();
                 for lanes in list.blocks() {
-                    let Some(mask) = pass(self.machine, &scene, filter, &lanes, ALL) else {
+                    let Some(mask) =
+                        pass(self.machine, &scene, (bundle, *binder), filter, &lanes, ALL)
+                    else {
                         continue;
                     };
                     let alive = self.machine.operand(mask, &lanes);
@@ -152,7 +154,10 @@ impl Selection<'_> {
         let Nest { order, stages, score } = bundle.scoring(graph).nest(graph, bundle, *lane);
         let along = &variables[*lane];
         let (list, items) = match along.is_filtered {
-            true => (List::selected(shortened, along.count), Some(along.kept.as_slice())),
+            true => (
+                List::selected(shortened, scene.list(bundle.binders[*lane]), along.count),
+                Some(along.kept.as_slice()),
+            ),
             false => (scene.list(bundle.binders[*lane]), None),
         };
         let pool = &mut groups[group as usize].pool;
@@ -180,7 +185,14 @@ impl Selection<'_> {
                     }
                     let outer = if depth > 0 { loops[depth - 1].mask } else { ALL };
                     self.machine.work += lanes.len as u64;
-                    match pass(self.machine, &scene, &stages[depth], &lanes, outer) {
+                    match pass(
+                        self.machine,
+                        &scene,
+                        (bundle, bundle.binders[*lane]),
+                        &stages[depth],
+                        &lanes,
+                        outer,
+                    ) {
                         None => *budget = budget.saturating_sub(lanes.len as u64),
                         Some(mask) => {
                             loops[depth].mask = mask;
@@ -227,6 +239,7 @@ impl Selection<'_> {
 fn pass(
     machine: &mut Machine,
     scene: &Scene<'_>,
+    (bundle, binder): (&Bundle, Binder),
     stage: &Stage,
     lanes: &Lanes<'_>,
     mut mask: Source,
@@ -245,7 +258,7 @@ fn pass(
             let [alive, gate] =
                 [mask, test.gate].map(|source| machine.operand(source, lanes).at(lane));
             if alive > 0.0 && gate < 0.0 && !machine.is_exhausted(scene) {
-                machine.fault(fault_place(gate), 1);
+                machine.gate_fault(gate, bundle, scene, Some((binder, lanes.item(lane))));
             }
         }
         if !any_alive {

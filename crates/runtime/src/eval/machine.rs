@@ -3,12 +3,13 @@
 use super::Scene;
 use super::operation::{Register, operate, operate_along, split};
 use super::pairs::PageMemo;
-use crate::graph::{Operand, Read, Typed, Val};
+use crate::graph::fault_of;
+use crate::graph::{Binder, Operand, Read, Typed, Val};
 use crate::ir::PlaceId;
 use crate::layout::{self, Parts};
 use crate::math::{curve, truth};
-use crate::page::{LANES, Lanes, Page, Rows};
-use crate::plan::{Check, Formula};
+use crate::page::{LANES, Lanes, Page, Rows, SpareExtras, gather};
+use crate::plan::{Bundle, Check, Formula};
 use crate::tape::{Loop, Routine, Source, Step, Tape};
 use crate::time;
 use rustc_hash::FxHashMap;
@@ -41,6 +42,9 @@ pub struct Machine {
     /// Nodes evaluated for this agent.
     pub work: u64,
     pub faults: Faults,
+    pub spare_extras: SpareExtras,
+    /// Finds the term at fault, while this one is in the middle of a search.
+    second: Option<Box<Machine>>,
 }
 
 #[derive(Clone, Default)]
@@ -62,11 +66,13 @@ impl Machine {
     pub fn forget_program(&mut self) {
         self.frame = Frame::default();
         self.idle = Vec::new();
+        self.second = None;
     }
 
     /// Must be called when the shared state is replaced, since its version may then come round again.
     pub fn forget_shared(&mut self) {
         self.idle.iter_mut().chain([&mut self.frame]).for_each(|frame| frame.valid_for = None);
+        self.second = None;
     }
 
     /// Makes ready for any agent of the scene's archetype.
@@ -136,10 +142,20 @@ impl Machine {
     /// Gives each lane of a register the value that its outer lane has.
     #[inline]
     pub(super) fn spread(&mut self, out: u32, source: Source, outer: &Lanes<'_>, parents: &[u8]) {
-        let mut values = [0.0; LANES];
-        self.operand(source, outer).copy_to(&mut values[..outer.len]);
-        let lanes = self.registers[out as usize].0.iter_mut();
-        lanes.zip(parents).for_each(|(lane, parent)| *lane = values[*parent as usize % LANES]);
+        let (out, rest) =
+            split(&mut self.registers, &self.frame.values, &Lanes { len: LANES, ..*outer }, out);
+        let out = &mut out[..parents.len()];
+        let values = match source {
+            Source::Column(column) => Operand::Many(outer.onward(column)),
+            _ => rest.get(source),
+        };
+        match values {
+            Operand::One(value) => out.fill(value),
+            Operand::Many(values) => match values.first_chunk::<LANES>() {
+                Some(values) => gather(out, parents, |parent| values[parent as usize % LANES]),
+                None => gather(out, parents, |parent| *values.get(parent as usize).unwrap_or(&0.0)),
+            },
+        }
     }
 
     #[inline(always)]
@@ -189,6 +205,48 @@ impl Machine {
     pub fn fault(&mut self, place: PlaceId, count: u64) {
         if count > 0 {
             *self.faults.entry(place).or_default() += count;
+        }
+    }
+
+    /// Counts the fault that a gate below 0 names. `lane` is the item that isn't among `bound`.
+    #[cold]
+    pub fn gate_fault(
+        &mut self,
+        gate: f64,
+        bundle: &Bundle,
+        scene: &Scene<'_>,
+        lane: Option<(Binder, u32)>,
+    ) {
+        match fault_of(gate) {
+            (place, None) => self.fault(place, 1),
+            (_, Some(step)) => self.score_fault(step, bundle, scene, lane),
+        }
+    }
+
+    /// Counts a score that isn't finite: at the step's first term that isn't, or else at its motive.
+    #[cold]
+    pub fn score_fault(
+        &mut self,
+        step: usize,
+        bundle: &Bundle,
+        scene: &Scene<'_>,
+        lane: Option<(Binder, u32)>,
+    ) {
+        let (step, second) = (&bundle.steps[step], self.second.get_or_insert_default());
+        second.entry = self.entry;
+        second.work = self.work;
+        second.enter(scene);
+        second.bound.clone_from(&self.bound);
+        if let Some((binder, item)) = lane {
+            second.bound[binder.0 as usize] = item;
+        }
+        second.compute(&step.each_term, scene);
+        self.work = second.work;
+        let mut terms = step.terms.iter().zip(&step.term_places);
+        let faulty = terms.find(|(term, _)| !second.value(**term).is_finite());
+        let place = faulty.map_or(step.place, |(_, place)| *place);
+        if !self.is_exhausted(scene) {
+            self.fault(place, 1);
         }
     }
 
@@ -278,7 +336,7 @@ impl Machine {
     /// Reads along a page of agents.
     #[inline(never)]
     fn wide_read(&mut self, out: u32, read: Read, scene: &Scene<'_>, lanes: &Lanes<'_>) {
-        let (page, mut dice) = (scene.page, [0; LANES]);
+        let page = scene.page;
         let same = match read {
             Read::World(_) | Read::Time | Read::Day | Read::Step | Read::Amount => {
                 self.read(read, scene)
@@ -294,6 +352,7 @@ impl Machine {
                 read_words(out, read, page.words(column), clocks)
             }
             Read::Dice => {
+                let mut dice = [0; LANES];
                 scene.dice_along(self.entry, &mut dice[..lanes.len]);
                 read_words(out, read, &dice[..lanes.len], clocks);
             }
@@ -397,11 +456,23 @@ impl Machine {
 
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 fn read_words(out: &mut [f64], read: Read, words: &[u64], clocks: &[u64]) {
-    let rows = out.iter_mut().zip(words.iter().zip(clocks));
+    let (words, clocks) = (&words[..out.len()], &clocks[..out.len()]);
     match read {
-        Read::Reached(_) => rows.for_each(|(out, (end, clock))| *out = truth(clock >= end)),
-        Read::Since(_) => rows.for_each(|(out, (then, clock))| *out = since(*then, *clock)),
-        _ => rows.for_each(|(out, (word, _))| *out = f64::from_bits(*word)),
+        Read::Reached(_) => {
+            for row in 0..out.len() {
+                out[row] = truth(clocks[row] >= words[row]);
+            }
+        }
+        Read::Since(_) => {
+            for row in 0..out.len() {
+                out[row] = since(words[row], clocks[row]);
+            }
+        }
+        _ => {
+            for row in 0..out.len() {
+                out[row] = f64::from_bits(words[row]);
+            }
+        }
     }
 }
 

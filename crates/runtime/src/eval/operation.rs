@@ -1,7 +1,7 @@
 //! The inner loops: runs of operations, on single values or along lanes.
 
 use crate::graph::Function::MultiplyAdd;
-use crate::graph::{Operand, Val, apply_along, each_form};
+use crate::graph::{CHUNK, Operand, Val, apply_along};
 use crate::page::{LANES, Lanes};
 use crate::tape::{Run, Source, Term, WideOperation};
 use multiversion::multiversion;
@@ -31,11 +31,17 @@ pub fn operate_along(
     lanes: &Lanes<'_>,
     run: &[WideOperation],
 ) {
+    let (len, lanes) = (lanes.len, &Lanes { len: lanes.len.next_multiple_of(CHUNK), ..*lanes });
     for operation in run {
         match operation {
             WideOperation::Apply(function, out, [a, b, c]) => {
                 let (out, rest) = split(registers, values, lanes, *out);
-                apply_along(*function, out, &[rest.get(*a), rest.get(*b), rest.get(*c)]);
+                apply_along(
+                    *function,
+                    out.as_chunks_mut().0,
+                    len,
+                    &[rest.get(*a), rest.get(*b), rest.get(*c)],
+                );
             }
             WideOperation::Weigh(out, start, terms) => {
                 let (out, rest) = split(registers, values, lanes, *out);
@@ -55,20 +61,24 @@ pub fn operate_along(
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
 fn weigh<const N: usize>(out: &mut [f64], start: Operand<'_>, terms: [Term; N], rest: &Rest<'_>) {
-    let mut found: [(&[f64], f64); N] = [(&[], 0.0); N];
+    let out = out.as_chunks_mut::<CHUNK>().0;
+    let mut found: [(&[[f64; CHUNK]], f64); N] = [(&[], 0.0); N];
     for (found, (source, weight)) in found.iter_mut().zip(terms) {
         let Operand::Many(lanes) = rest.get(source) else { return };
-        *found = (&lanes[..out.len()], rest.values[weight.0 as usize]);
+        *found = (&lanes.as_chunks().0[..out.len()], rest.values[weight.0 as usize]);
     }
-    each_form!(out.len(), [start] {
-        for lane in 0..out.len() {
-            let mut sum = start(lane);
-            for (lanes, weight) in found {
-                sum = MultiplyAdd.apply([lanes[lane], weight, sum]);
+    for chunk in 0..out.len() {
+        let mut sums = match start {
+            Operand::One(start) => [start; CHUNK],
+            Operand::Many(starts) => starts.as_chunks().0[chunk],
+        };
+        for (chunks, weight) in found {
+            for lane in 0..CHUNK {
+                sums[lane] = MultiplyAdd.apply([chunks[chunk][lane], weight, sums[lane]]);
             }
-            out[lane] = sum;
         }
-    })
+        out[chunk] = sums;
+    }
 }
 
 /// Everything that an operation can read while it writes one register.

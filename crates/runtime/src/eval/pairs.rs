@@ -5,7 +5,7 @@
 
 use super::{Machine, Scene};
 use crate::graph::{Fold, Operand, each_form};
-use crate::page::{LANES, Lanes, Rows, masks};
+use crate::page::{LANES, Lanes, Rows, gather, masks};
 use crate::tape::{PairFold, PairLoop};
 
 /// A fold's results for a page, kept so that every group and argument shares them.
@@ -134,8 +134,7 @@ impl Machine {
         data.resize(data.len().max(width * LANES), 0.0);
         for field in &pairs.fields {
             let column = scene.page.sense(pairs.sense).all().column(*field);
-            let lanes = data[*field as usize * LANES..].iter_mut();
-            lanes.zip(items).for_each(|(lane, item)| *lane = column[*item as usize]);
+            gather(&mut data[*field as usize * LANES..], items, |item| column[item as usize]);
         }
         let mut owners = [0; LANES];
         for (owner, parent) in owners.iter_mut().zip(parents).filter(|_| pairs.is_nested) {

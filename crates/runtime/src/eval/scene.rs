@@ -95,10 +95,13 @@ impl<'a> Scene<'a> {
     }
 
     #[inline]
-    fn retries(&self) -> Option<&'a Retries> {
+    pub fn retries(&self) -> Option<&'a Retries> {
         if !self.page.has_pending {
             return None;
         }
-        self.page.extras(self.row).map(|extras| &extras.retries)
+        self.page
+            .extras(self.row)
+            .map(|extras| &extras.retries)
+            .filter(|retries| !retries.is_empty())
     }
 }

@@ -52,6 +52,40 @@ macro_rules! each_form {
 }
 pub(crate) use each_form;
 
+/// Operations run on whole chunks of lanes, so that no loop has a remainder to take one at a time.
+/// Whatever holds columns has this much room after the last.
+pub const CHUNK: usize = 16;
+
+/// Fills `out` chunk by chunk, for each mix of single and columnar operands. In the body, each
+/// operand is its value in one lane.
+macro_rules! each_chunk {
+    ($out:ident, [$($arg:ident),*] $body:expr) => { each_chunk!(@ $out, [$($arg),*] [$($arg),*] $body) };
+    (@ $out:ident, [] [$($arg:ident),*] $body:expr) => {
+        for chunk in 0..$out.len() {
+            $(let $arg = $arg(chunk);)*
+            let mut results = [0.0; $crate::graph::CHUNK];
+            for lane in 0..$crate::graph::CHUNK {
+                $(let $arg = $arg[lane];)*
+                results[lane] = $body;
+            }
+            $out[chunk] = results;
+        }
+    };
+    (@ $out:ident, [$first:ident $(, $rest:ident)*] $all:tt $body:expr) => {
+        match $first {
+            $crate::graph::Operand::One(value) => {
+                let $first = |_: usize| [value; $crate::graph::CHUNK];
+                each_chunk!(@ $out, [$($rest),*] $all $body)
+            }
+            $crate::graph::Operand::Many(values) => {
+                let chunks = &values.as_chunks::<{ $crate::graph::CHUNK }>().0[..$out.len()];
+                let $first = |chunk: usize| chunks[chunk];
+                each_chunk!(@ $out, [$($rest),*] $all $body)
+            }
+        }
+    };
+}
+
 macro_rules! functions {
     (
         vectorised { $($(#[$doc:meta])* $name:ident($($arg:ident),+) => $body:expr,)+ }
@@ -89,23 +123,18 @@ macro_rules! functions {
             }
         }
 
-        /// Inlined, so that it uses its caller's vector instructions.
+        /// Only the first `len` lanes matter. Inlined, so that it uses its caller's vector instructions.
         #[inline(always)]
         #[allow(clippy::needless_range_loop)]
-        pub fn apply_along(function: Function, out: &mut [f64], operands: &[Operand<'_>; 3]) {
+        pub fn apply_along(function: Function, out: &mut [[f64; CHUNK]], len: usize, operands: &[Operand<'_>; 3]) {
             match function {
                 $(Function::$name => {
                     let [$($arg,)+ ..] = *operands;
-                    each_form!(out.len(), [$($arg),+] {
-                        for lane in 0..out.len() {
-                            $(let $arg = $arg(lane);)+
-                            out[lane] = $body;
-                        }
-                    })
+                    each_chunk!(out, [$($arg),+] $body)
                 })+
                 $(Function::$slow => {
                     let [$($slow_arg,)+ ..] = *operands;
-                    for (lane, out) in out.iter_mut().enumerate() {
+                    for (lane, out) in out.as_flattened_mut()[..len].iter_mut().enumerate() {
                         $(let $slow_arg = $slow_arg.at(lane);)+
                         *out = $slow_body;
                     }
@@ -142,6 +171,8 @@ functions! {
         Select(condition, a, b) => if condition != 0.0 { a } else { b },
         /// `a`, unless `b` is NaN.
         Taint(a, b) => if b.is_nan() { b } else { a },
+        Mix(a, b) => f64::from_bits(dice::mix(a.to_bits(), b.to_bits())),
+        Unit(a) => dice::unit(a.to_bits()),
 
         // Fused forms. They round after each operation, as their parts would.
         MultiplyAdd(a, b, c) => a * b + c,
@@ -168,8 +199,6 @@ functions! {
         Cos(a) => libm::cos(a),
         Power(a, b) => math::power(a, b),
         Modulo(a, b) => math::modulo(a, b),
-        Mix(a, b) => f64::from_bits(dice::mix(a.to_bits(), b.to_bits())),
-        Unit(a) => dice::unit(a.to_bits()),
     }
 }
 

@@ -8,7 +8,7 @@ mod function;
 mod inline;
 
 pub(crate) use function::each_form;
-pub use function::{Function, Operand, accumulate, apply_along};
+pub use function::{CHUNK, Function, Operand, accumulate, apply_along};
 pub use inline::{Body, Inliner, Scope, Situation, Typed};
 
 use crate::ir::PlaceId;
@@ -92,6 +92,9 @@ pub struct Loop {
 pub struct Graph {
     values: Vec<Info>,
     known: FxHashMap<Def, Val>,
+    known_binders: FxHashMap<(u32, u32), Binder>,
+    /// By the address of their points.
+    known_curves: FxHashMap<usize, usize>,
     loops: FxHashMap<Val, Loop>,
     /// Each binder's sense, and its number among that sense's binders.
     binders: Vec<(u32, u32)>,
@@ -108,6 +111,8 @@ impl Graph {
         let mut graph = Graph {
             values: Vec::new(),
             known: FxHashMap::default(),
+            known_binders: FxHashMap::default(),
+            known_curves: FxHashMap::default(),
             loops: FxHashMap::default(),
             binders: Vec::new(),
             curves: Vec::new(),
@@ -170,11 +175,10 @@ impl Graph {
 
     /// Motives that loop over the same sense get the same binder, and so share their values.
     pub fn binder(&mut self, sense: u32, number: u32) -> Binder {
-        let found = self.binders.iter().position(|known| *known == (sense, number));
-        Binder(found.unwrap_or_else(|| {
+        *self.known_binders.entry((sense, number)).or_insert_with(|| {
             self.binders.push((sense, number));
-            self.binders.len() - 1
-        }) as u32)
+            Binder(self.binders.len() as u32 - 1)
+        })
     }
 
     /// The values that `roots` need, in an order fit to compute them, not looking past `stop`.
@@ -222,17 +226,17 @@ impl Graph {
         self.add(Def::Read(what))
     }
 
-    /// The operand of [`Function::Admit`] that names a place.
-    pub fn fault(&mut self, place: PlaceId) -> Val {
-        self.constant(-1.0 - f64::from(place.0))
+    /// The operand of [`Function::Admit`] that names a place, and perhaps the step whose score it is.
+    pub fn fault(&mut self, place: PlaceId, step: Option<usize>) -> Val {
+        let code = step.map_or(0, |step| step as u64 + 1) << 32 | u64::from(place.0);
+        self.constant(-1.0 - code as f64)
     }
 
     pub fn curve(&mut self, points: &Arc<[(f64, f64)]>, x: Val) -> Val {
         if let Some(x) = self.as_constant(x) {
             return self.constant(crate::math::curve(points, x));
         }
-        let found = self.curves.iter().position(|known| Arc::ptr_eq(known, points));
-        let index = found.unwrap_or_else(|| {
+        let index = *self.known_curves.entry(points.as_ptr().addr()).or_insert_with(|| {
             self.curves.push(points.clone());
             self.curves.len() - 1
         });
@@ -359,13 +363,16 @@ impl Graph {
     /// Frees what only building needed.
     pub fn seal(&mut self) {
         self.known = FxHashMap::default();
+        self.known_binders = FxHashMap::default();
+        self.known_curves = FxHashMap::default();
         self.values.shrink_to_fit();
     }
 }
 
-/// The place that a gate below 0 names.
-pub fn fault_place(gate: f64) -> PlaceId {
-    PlaceId((-1.0 - gate) as u32)
+/// The place that a gate below 0 names, and the step if it is that one's score.
+pub fn fault_of(gate: f64) -> (PlaceId, Option<usize>) {
+    let code = (-1.0 - gate) as u64;
+    (PlaceId(code as u32), ((code >> 32) as usize).checked_sub(1))
 }
 
 impl Fold {

@@ -132,19 +132,10 @@ impl Vocabulary {
         Ok(cell)
     }
 
+    #[inline(always)]
     pub fn decode(&self, ty: Type, parts: Parts) -> Value {
         let choices = if let Type::Enum(of) = ty { self.enums.get(of as usize) } else { None };
         decode(ty, choices, parts)
-    }
-
-    /// Decodes each into its place, asking the type only once.
-    #[inline]
-    pub fn decode_each<'a>(&self, ty: Type, all: impl Iterator<Item = (&'a mut Value, Parts)>) {
-        match ty {
-            Type::Item(_) => all.for_each(|(value, parts)| *value = decode(ty, None, parts)),
-            Type::Point => all.for_each(|(value, parts)| *value = decode(ty, None, parts)),
-            _ => all.for_each(|(value, parts)| *value = self.decode(ty, parts)),
-        }
     }
 }
 

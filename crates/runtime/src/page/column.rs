@@ -1,6 +1,7 @@
 //! A page's columns, and whole-column checks and copies.
 
 use super::LANES;
+use crate::graph::CHUNK;
 use crate::ir::Range;
 use crate::math::{confine, sign_unless_finite};
 use aligned_vec::{ABox, AVec, ConstAlign};
@@ -17,7 +18,7 @@ pub struct Columns<T> {
 impl<T: Copy + Default> Columns<T> {
     pub fn new(count: u32, stride: usize) -> Columns<T> {
         // With room after the last, each can be read as a whole page's.
-        let after = if stride > 1 { LANES.saturating_sub(stride) } else { 0 };
+        let after = if stride > 1 { LANES.saturating_sub(stride) } else { CHUNK };
         let zeroes = std::iter::repeat_n(T::default(), count as usize * stride + after);
         Columns { all: AVec::from_iter(64, zeroes).into_boxed_slice(), count }
     }
@@ -83,5 +84,20 @@ pub fn are_finite(numbers: &[f64]) -> bool {
 pub fn copy_within_range(column: &mut [f64], values: &[f64], range: Range) {
     for (number, value) in column.iter_mut().zip(values) {
         *number = confine(*value, range.low, range.high);
+    }
+}
+
+/// By fours, since the loop itself would cost as much as the moves.
+#[inline(always)]
+pub fn gather<I: Copy, T>(out: &mut [T], indexes: &[I], value: impl Fn(I) -> T) {
+    let (out, indexes) = (out[..indexes.len()].as_chunks_mut::<4>(), indexes.as_chunks::<4>());
+    for ([a, b, c, d], indexes) in out.0.iter_mut().zip(indexes.0) {
+        *a = value(indexes[0]);
+        *b = value(indexes[1]);
+        *c = value(indexes[2]);
+        *d = value(indexes[3]);
+    }
+    for (out, index) in out.1.iter_mut().zip(indexes.1) {
+        *out = value(*index);
     }
 }

@@ -5,7 +5,10 @@ use crate::clone::clone_by_fields;
 use crate::handle::Ticket;
 use crate::named::NamedState;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use std::collections::VecDeque;
+
+const MOST_SPARE: usize = 1024;
 
 /// It goes by name, so a reload leaves it alone.
 #[derive(Debug, Default)]
@@ -38,14 +41,16 @@ pub struct EventRecord {
 
 /// A page's extras.
 #[derive(Debug, Default)]
-#[allow(clippy::vec_box)]
 pub struct ExtrasColumn {
-    /// It is empty until some row has any.
-    rows: Vec<Option<Box<Extras>>>,
     present: Rows,
-    /// Emptied ones, so that the next agent to fail allocates nothing.
-    spare: Vec<Box<Extras>>,
+    /// Those rows' in order, and then perhaps some that are spare.
+    boxes: SmallVec<[Box<Extras>; 16]>,
 }
+
+/// Emptied extras, so that the next agent to fail allocates nothing.
+#[derive(Clone, Default)]
+#[allow(clippy::vec_box)]
+pub struct SpareExtras(Vec<Box<Extras>>);
 
 impl Extras {
     pub fn has_pending(&self) -> bool {
@@ -70,67 +75,76 @@ impl ExtrasColumn {
 
     #[inline]
     pub fn get(&self, row: usize) -> Option<&Extras> {
-        self.rows.get(row)?.as_deref()
+        self.present.contains(row).then(|| &*self.boxes[self.position(row)])
     }
 
     #[inline]
     pub fn get_mut(&mut self, row: usize) -> Option<&mut Extras> {
-        self.rows.get_mut(row)?.as_deref_mut()
+        let position = self.present.contains(row).then(|| self.position(row))?;
+        Some(&mut self.boxes[position])
     }
 
-    /// `len` is how many agents the page has.
-    pub fn get_or_insert(&mut self, row: usize, len: usize) -> &mut Extras {
-        self.make_room(len.max(row + 1));
-        if self.rows[row].is_none() && self.spare.is_empty() {
-            // More than it needs, so that a page soon has enough for its busiest tick.
-            let more = self.present.count().max(len / 16);
-            self.spare.reserve(self.present.count() + more);
-            self.spare.resize_with(more, Box::default);
+    pub fn get_or_insert(&mut self, row: usize, new: impl FnOnce() -> Box<Extras>) -> &mut Extras {
+        let position = self.position(row);
+        if !self.present.contains(row) {
+            self.put(row, Some(new()));
         }
-        self.present.insert(row);
-        self.rows[row].get_or_insert_with(|| self.spare.pop().unwrap_or_default())
+        &mut self.boxes[position]
     }
 
-    pub fn drop_if_empty(&mut self, row: usize) {
-        if self.get(row).is_some_and(Extras::is_empty) {
-            let emptied = self.take(row);
-            self.spare.extend(emptied.filter(|_| self.spare.len() < self.spare.capacity()));
-        }
+    pub fn take_if_empty(&mut self, row: usize) -> Option<Box<Extras>> {
+        self.get(row).is_some_and(Extras::is_empty).then(|| self.take(row))?
     }
 
     pub fn take(&mut self, row: usize) -> Option<Box<Extras>> {
+        let position = self.present.contains(row).then(|| self.position(row))?;
         self.present.remove(row);
-        self.rows.get_mut(row)?.take()
+        Some(self.boxes.remove(position))
     }
 
     pub fn put(&mut self, row: usize, extras: Option<Box<Extras>>) {
         self.take(row);
-        if extras.is_some() {
-            self.make_room(row + 1);
+        if let Some(extras) = extras {
+            self.boxes.insert(self.position(row), extras);
             self.present.insert(row);
-            self.rows[row] = extras;
         }
     }
 
-    fn make_room(&mut self, len: usize) {
-        if self.rows.len() < len {
-            self.rows.resize_with(len, || None);
-        }
+    #[inline]
+    fn position(&self, row: usize) -> usize {
+        (self.present & Rows::first(row)).count()
     }
 }
 
 impl Clone for ExtrasColumn {
     fn clone(&self) -> ExtrasColumn {
-        ExtrasColumn { rows: self.rows.clone(), present: self.present, spare: Vec::new() }
+        let mut clone = ExtrasColumn::default();
+        clone.clone_from(self);
+        clone
     }
 
     fn clone_from(&mut self, source: &ExtrasColumn) {
-        for row in (self.present - source.present).iter() {
-            self.get_mut(row).map(std::mem::take);
-            self.drop_if_empty(row);
+        let count = source.present.count();
+        self.present = source.present;
+        self.boxes.resize_with(count.max(self.boxes.len()), Box::default);
+        let pairs = self.boxes.iter_mut().zip(&source.boxes[..count]);
+        pairs.for_each(|(own, source)| own.clone_from(source));
+    }
+}
+
+impl SpareExtras {
+    /// When it runs out, it makes enough for the busier ticks to come. `agents` is a page's worth.
+    pub fn take(&mut self, agents: usize) -> Box<Extras> {
+        if self.0.is_empty() {
+            self.0.reserve(MOST_SPARE.min(agents * 8));
+            self.0.resize_with(agents / 2, Box::default);
         }
-        for (row, extras) in source.present.iter().filter_map(|row| Some((row, source.get(row)?))) {
-            self.get_or_insert(row, source.rows.len()).clone_from(extras);
+        self.0.pop().unwrap_or_default()
+    }
+
+    pub fn keep(&mut self, emptied: Box<Extras>) {
+        if self.0.len() < MOST_SPARE {
+            self.0.push(emptied);
         }
     }
 }

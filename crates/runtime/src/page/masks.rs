@@ -7,9 +7,6 @@ use super::{LANES, Rows};
 use crate::graph::{Operand, each_form};
 use multiversion::multiversion;
 
-/// Up to this many rows are quicker to visit one by one.
-const FEW: usize = 4;
-
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn equal(words: &[u64; LANES], value: u64) -> Rows {
     Rows::such_that(|row| words[row] == value)
@@ -23,6 +20,23 @@ pub fn alike(a: &[u64; LANES], b: &[u64; LANES]) -> Rows {
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn reached(clocks: &[u64; LANES], deadlines: &[u64; LANES]) -> Rows {
     Rows::such_that(|row| clocks[row] >= deadlines[row])
+}
+
+/// The rows in which a gate passes, and whether any may have met a fault.
+#[inline]
+pub fn passing(gate: Operand<'_>) -> (Rows, bool) {
+    #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+    fn along(gates: &[f64]) -> (Rows, bool) {
+        let (gates, mut signs) = (&gates[..LANES], 0);
+        for gate in gates {
+            signs |= gate.to_bits();
+        }
+        (Rows::such_that(|row| gates[row] > 0.0), signs >> 63 != 0)
+    }
+    match gate {
+        Operand::One(one) => (positive(gate), one < 0.0),
+        Operand::Many(gates) => along(gates),
+    }
 }
 
 /// Defines a function that gives the rows in which an operand passes a test.
@@ -50,24 +64,53 @@ tests! {
     not_finite(x) => !x.is_finite(),
 }
 
+/// What a column holds.
+pub trait Word: Copy {
+    /// `new` if the mask is -1, and itself if it is 0.
+    fn blend(self, new: Self, mask: i8) -> Self;
+}
+
+impl Word for u64 {
+    #[inline(always)]
+    fn blend(self, new: u64, mask: i8) -> u64 {
+        self ^ ((self ^ new) & i64::from(mask) as u64)
+    }
+}
+
+impl Word for u32 {
+    #[inline(always)]
+    fn blend(self, new: u32, mask: i8) -> u32 {
+        self ^ ((self ^ new) & i32::from(mask) as u32)
+    }
+}
+
+impl Word for f64 {
+    #[inline(always)]
+    fn blend(self, new: f64, mask: i8) -> f64 {
+        f64::from_bits(self.to_bits().blend(new.to_bits(), mask))
+    }
+}
+
+/// Gives the rows a value made from each one's number and old value.
 #[inline(always)]
-fn mix(mask: u64, new: u64, old: u64) -> u64 {
-    std::hint::select_unpredictable(mask != 0, new, old)
+#[allow(clippy::needless_range_loop)]
+pub fn update<T: Word>(column: &mut [T; LANES], rows: Rows, new: impl Fn(usize, T) -> T) {
+    for (eight, values) in column.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        let (masks, mut blended) = (rows.masks(eight), *values);
+        for lane in 0..8 {
+            blended[lane] = values[lane].blend(new(8 * eight + lane, values[lane]), masks[lane]);
+        }
+        *values = blended;
+    }
 }
 
 #[inline]
 pub fn put(column: &mut [f64; LANES], rows: Rows, values: Operand<'_>) {
     #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
     fn along(column: &mut [f64; LANES], rows: Rows, values: Operand<'_>) {
-        each_form!(LANES, [values] {
-            rows.each_mask(|row, mask| {
-                column[row] = f64::from_bits(mix(mask, values(row).to_bits(), column[row].to_bits()));
-            })
-        })
+        each_form!(LANES, [values] { update(column, rows, #[inline(always)] |row, _| values(row)) })
     }
-    if is_few(rows) {
-        rows.iter().for_each(|row| column[row] = values.at(row));
-    } else {
+    if !rows.is_empty() {
         along(column, rows, values);
     }
 }
@@ -79,17 +122,9 @@ macro_rules! writes {
         pub fn $name(column: &mut [$word; LANES], rows: Rows $(, $arg: $ty)*) {
             #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
             fn along(column: &mut [$word; LANES], rows: Rows $(, $arg: $ty)*) {
-                rows.each_mask(|$row, mask| {
-                    let $old = column[$row];
-                    column[$row] = std::hint::select_unpredictable(mask != 0, $new, $old);
-                })
+                update(column, rows, #[inline(always)] |$row, $old| $new)
             }
-            if is_few(rows) {
-                for $row in rows.iter() {
-                    let $old = column[$row];
-                    column[$row] = $new;
-                }
-            } else {
+            if !rows.is_empty() {
                 along(column, rows $(, $arg)*);
             }
         }
@@ -97,18 +132,31 @@ macro_rules! writes {
 }
 
 writes! {
-    fill(_old: u64, row, value: u64) => value,
-    fill_short(_old: u32, row, value: u32) => value,
-    copy(_old: u64, row, from: &[u64; LANES]) => from[row],
+    fill(_old: u64, _row, value: u64) => value,
+    fill_short(_old: u32, _row, value: u32) => value,
+    copy_whole(_old: u64, row, from: &[u64; LANES]) => from[row],
     copy_short(_old: u32, row, from: &[u32; LANES]) => from[row],
-    count_up(old: u64, row) => old.wrapping_add(1),
-    add(old: f64, row, amount: f64) => old + amount,
-    deadline(_old: u64, row, clocks: &[u64; LANES], ticks: u64, latest: u64) => {
+    count_up(old: u64, _row) => old.wrapping_add(1),
+    add(old: f64, _row, amount: f64) => old + amount,
+    deadline_whole(_old: u64, row, clocks: &[u64; LANES], ticks: u64, latest: u64) => {
         clocks[row].saturating_add(ticks).min(latest)
     },
 }
 
-#[inline(always)]
-fn is_few(rows: Rows) -> bool {
-    rows.is_empty() || rows.count() <= FEW
+#[inline]
+pub fn copy(column: &mut [u64; LANES], rows: Rows, from: &[u64]) {
+    match from.first_chunk() {
+        Some(from) => copy_whole(column, rows, from),
+        None => rows.iter().for_each(|row| column[row] = from[row]),
+    }
+}
+
+#[inline]
+pub fn deadline(column: &mut [u64; LANES], rows: Rows, clocks: &[u64], ticks: u64, latest: u64) {
+    match clocks.first_chunk() {
+        Some(clocks) => deadline_whole(column, rows, clocks, ticks, latest),
+        None => {
+            rows.iter().for_each(|row| column[row] = clocks[row].saturating_add(ticks).min(latest))
+        }
+    }
 }

@@ -9,8 +9,8 @@ mod retries;
 mod rows;
 mod sense;
 
-pub use column::{are_finite, copy_within_range, count_nonzero};
-pub use extras::{EventRecord, Extras, Frozen};
+pub use column::{are_finite, copy_within_range, count_nonzero, gather};
+pub use extras::{EventRecord, Extras, Frozen, SpareExtras};
 pub use retries::{Retries, Retry};
 pub use rows::Rows;
 pub use sense::{List, ListMut, SenseTable};
@@ -45,6 +45,12 @@ impl<'a> Lanes<'a> {
     #[inline]
     pub fn column(&self, column: u32) -> &'a [f64] {
         &self.data[column as usize * self.stride + self.start..][..self.len]
+    }
+
+    /// A column, and all that lies after it.
+    #[inline]
+    pub fn onward(&self, column: u32) -> &'a [f64] {
+        &self.data[column as usize * self.stride + self.start..]
     }
 
     /// The row of a lane's agent, along a page or along gathered pairs.
@@ -232,6 +238,13 @@ impl Page {
         self.words.whole_mut(column as usize * self.stride)
     }
 
+    /// A word column to write, and an earlier one to read. That may be short on a small page.
+    #[inline]
+    pub fn whole_words_beside(&mut self, column: u32, earlier: u32) -> (&mut [u64; LANES], &[u64]) {
+        let (before, after) = self.words.split_at_mut(column as usize * self.stride);
+        (&mut after[..LANES].as_chunks_mut().0[0], &before[earlier as usize * self.stride..])
+    }
+
     #[inline]
     pub fn indexes(&self) -> Range<usize> {
         self.indexes.clone()
@@ -271,11 +284,6 @@ impl Page {
         &mut self.senses[sense]
     }
 
-    #[inline]
-    pub fn sense_and_agents(&mut self, sense: usize) -> (&mut SenseTable, &[Agent]) {
-        (&mut self.senses[sense], &self.agents)
-    }
-
     /// The rows whose lists are so long that this work could pass the limit.
     #[inline]
     pub fn over_limit(&self, work: Work, limit: u64) -> Rows {
@@ -305,16 +313,22 @@ impl Page {
     }
 
     pub fn extras_mut(&mut self, row: usize) -> &mut Extras {
-        self.extras.get_or_insert(row, self.agents.len())
+        self.extras.get_or_insert(row, Box::default)
+    }
+
+    /// Its retries, for one more to be added.
+    pub fn retries_mut(&mut self, row: usize, spare: &mut SpareExtras) -> &mut Retries {
+        self.has_pending = true;
+        &mut self.extras.get_or_insert(row, || spare.take(self.agents.len())).retries
     }
 
     /// Of these rows, those with a retry running, and those with a ticket to report.
     #[inline]
-    pub fn pending(&mut self, rows: Rows) -> (Rows, Rows) {
+    pub fn pending(&mut self, rows: Rows, spare: &mut SpareExtras) -> (Rows, Rows) {
         if !self.has_pending {
             return (Rows::NONE, Rows::NONE);
         }
-        (rows & self.extras.present()).iter().for_each(|row| self.expire_retries(row));
+        (rows & self.extras.present()).iter().for_each(|row| self.expire_retries(row, spare));
         let retrying = self.rows_with(|extras| !extras.retries.is_empty());
         let unreported = self.rows_with(|extras| !extras.ended.is_empty());
         self.has_pending = !(retrying | unreported).is_empty();
@@ -322,11 +336,11 @@ impl Page {
     }
 
     #[inline]
-    pub fn expire_retries(&mut self, row: usize) {
+    pub fn expire_retries(&mut self, row: usize, spare: &mut SpareExtras) {
         let clock = self.word(layout::CLOCK, row);
         if let Some(extras) = self.extras.get_mut(row) {
             extras.retries.expire(clock);
-            self.extras.drop_if_empty(row);
+            self.extras.take_if_empty(row).into_iter().for_each(|emptied| spare.keep(emptied));
         }
     }
 
@@ -334,7 +348,7 @@ impl Page {
         if !state.is_empty() {
             self.extras_mut(row).dormant = state;
         }
-        self.extras.drop_if_empty(row);
+        self.extras.take_if_empty(row);
     }
 
     /// A page of this one agent.

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 /// Writes the positions of one agent's ids, by rising id, from `first` on. Gives an id that is
 /// there twice, if any.
-#[inline]
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn of_list(ids: &[u64], span: Range<usize>, order: &mut Vec<u32>, first: usize) -> Option<u64> {
     make_room(order, first + span.len());
     sort(ids, span.start, span.len(), &mut order[first..])
@@ -17,7 +17,7 @@ pub fn of_list(ids: &[u64], span: Range<usize>, order: &mut Vec<u32>, first: usi
 
 /// The same for each of a page's agents in turn, and gives where the last one's end. It gives
 /// `None` if any span or id is at fault.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn of_page(
     agents: &[Agent],
     spans: &[Range<usize>],
@@ -26,19 +26,24 @@ pub fn of_page(
     mut end: usize,
 ) -> Option<usize> {
     let (mut firsts, mut needs_sorting) = ([0; LANES], [false; LANES]);
-    for ((agent, first), needs_sorting) in agents.iter().zip(&mut firsts).zip(&mut needs_sorting) {
+    let mut starts = [0; LANES];
+    let agents = &agents[..agents.len().min(LANES)];
+    for (row, agent) in agents.iter().enumerate() {
         let span = spans.get(agent.index())?;
         let len = ids.get(span.clone())?.len();
-        make_room(order, end + len);
-        // Right for one item, and harmless for none.
-        order[end] = span.start as u32;
-        *needs_sorting = len > 1;
-        *first = end;
+        starts[row] = span.start as u32;
+        needs_sorting[row] = len > 1;
+        firsts[row] = end;
         end += len;
     }
+    make_room(order, end);
+    let order = order.as_mut_slice();
+    // Right for one item, and harmless for none.
+    (0..agents.len()).for_each(|row| order[firsts[row]] = starts[row]);
     for row in Rows::from_bools(&needs_sorting).iter() {
-        let span = &spans[agents[row].index()];
-        if sort(ids, span.start, span.len(), &mut order[firsts[row]..]).is_some() {
+        let next = if row + 1 < agents.len() { firsts[row + 1] } else { end };
+        if sort(ids, starts[row] as usize, next - firsts[row], &mut order[firsts[row]..]).is_some()
+        {
             return None;
         }
     }
@@ -58,7 +63,11 @@ fn make_room(order: &mut Vec<u32>, len: usize) {
 fn sort(ids: &[u64], start: usize, len: usize, order: &mut [u32]) -> Option<u64> {
     let is_done = match (ids[start..].first_chunk(), order.first_chunk_mut()) {
         (Some(four), Some(order)) if len <= 4 => sort_four(four, start as u32, len, order),
-        _ => len <= 64 && count_below(&ids[start..][..len], start as u32, &mut order[..len]),
+        _ if len <= 8 => count_below::<8>(&ids[start..][..len], start as u32, order),
+        _ if len <= 16 => count_below::<16>(&ids[start..][..len], start as u32, order),
+        _ if len <= 32 => count_below::<32>(&ids[start..][..len], start as u32, order),
+        _ if len <= 64 => count_below::<64>(&ids[start..][..len], start as u32, order),
+        _ => false,
     };
     if is_done { None } else { sort_many(ids, start, &mut order[..len]) }
 }
@@ -83,28 +92,26 @@ fn sort_four(ids: &[u64; 4], start: u32, len: usize, order: &mut [u32; 4]) -> bo
 }
 
 /// Says whether the ids all differ.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn count_below(ids: &[u64], start: u32, order: &mut [u32]) -> bool {
-    let (eights, rest) = ids.as_chunks::<8>();
-    let padded = (!rest.is_empty()).then(|| std::array::from_fn(|at| *rest.get(at).unwrap_or(&0)));
-    let (mut items, mut total) = (start..start + ids.len() as u32, 0);
-    for own in eights.iter().chain(&padded) {
-        let mut below = [0u64; 8];
-        for others in eights {
-            others.iter().for_each(|id| tally(&mut below, own, *id));
-        }
-        rest.iter().for_each(|id| tally(&mut below, own, *id));
-        for (place, item) in below.into_iter().zip(&mut items) {
-            order[place as usize] = item;
-            total += place as usize;
+#[inline(always)]
+#[allow(clippy::needless_range_loop)]
+fn count_below<const N: usize>(ids: &[u64], start: u32, order: &mut [u32]) -> bool {
+    // Nothing is below 0, so the padding adds nothing to the total.
+    let (mut own, mut below) = ([0; N], [0u64; N]);
+    match ids.first_chunk() {
+        Some(all) => own = *all,
+        None => own[..ids.len()].copy_from_slice(ids),
+    }
+    for id in ids {
+        for lane in 0..N {
+            below[lane] += u64::from(*id < own[lane]);
         }
     }
+    let mut total = 0;
+    for (item, place) in below[..ids.len()].iter().enumerate() {
+        order[*place as usize] = start + item as u32;
+        total += *place as usize;
+    }
     2 * total + ids.len() == ids.len() * ids.len()
-}
-
-#[inline(always)]
-fn tally(below: &mut [u64; 8], own: &[u64; 8], id: u64) {
-    below.iter_mut().zip(own).for_each(|(below, own)| *below += u64::from(id < *own));
 }
 
 #[inline(never)]

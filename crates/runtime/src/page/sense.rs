@@ -6,6 +6,7 @@
 
 use super::{LANES, Lanes, Rows};
 use crate::clone::clone_by_fields;
+use crate::graph::CHUNK;
 use std::ops::Range;
 
 /// The owner of a gap.
@@ -15,7 +16,11 @@ pub const NOBODY: u8 = LANES as u8;
 pub struct SenseTable {
     /// The ids' bits come first.
     data: Vec<f64>,
+    width: usize,
     stride: usize,
+    /// For each column, the bits that it has throughout, if that is known. Games leave many fields at
+    /// their defaults, which then cost nothing.
+    uniform: Vec<Option<u64>>,
     /// The row that each position belongs to. It is as long as the table has room for.
     owners: Vec<u8>,
     /// The end of the last stretch.
@@ -27,20 +32,31 @@ pub struct SenseTable {
     longest: usize,
 }
 
-clone_by_fields!(SenseTable { data, stride, owners, used, spans, occupied, longest });
+clone_by_fields!(SenseTable {
+    data,
+    width,
+    stride,
+    uniform,
+    owners,
+    used,
+    spans,
+    occupied,
+    longest
+});
 
 /// One agent's items.
 #[derive(Clone, Copy, Default)]
 pub struct List<'a> {
     data: &'a [f64],
+    width: usize,
     stride: usize,
     len: usize,
 }
 
 /// Room for some items. The caller fills every column.
 pub struct ListMut<'a> {
-    data: &'a mut [f64],
-    stride: usize,
+    table: &'a mut SenseTable,
+    start: usize,
     len: usize,
 }
 
@@ -53,13 +69,18 @@ impl SenseTable {
     #[inline]
     pub fn list(&self, row: usize) -> List<'_> {
         let span = self.span(row);
-        List { data: &self.data[span.start..], stride: self.stride, len: span.len() }
+        List {
+            data: &self.data[span.start..],
+            width: self.width,
+            stride: self.stride,
+            len: span.len(),
+        }
     }
 
     /// Everybody's items, and the gaps between them.
     #[inline]
     pub fn all(&self) -> List<'_> {
-        List { data: &self.data, stride: self.stride, len: self.used }
+        List { data: &self.data, width: self.width, stride: self.stride, len: self.used }
     }
 
     #[inline]
@@ -85,41 +106,38 @@ impl SenseTable {
             self.resize(row, len, width as usize);
         }
         let start = self.span(row).start;
-        ListMut { data: &mut self.data[start..], stride: self.stride, len }
+        ListMut { table: self, start, len }
     }
 
     /// Replaces every agent's items, laying them end to end.
     #[inline]
-    pub fn replace_all(&mut self, lens: impl Iterator<Item = usize>, width: u32) -> ListMut<'_> {
-        let (mut total, mut longest) = (0, 0);
-        self.spans.clear();
-        self.spans.extend(lens.map(|len| {
-            total += len;
-            longest = longest.max(len);
-            total - len..total
-        }));
+    pub fn replace_all(&mut self, lens: &[u32], width: u32) -> ListMut<'_> {
+        let (total, longest, occupied) = measure(lens);
+        self.spans.resize(lens.len(), 0..0);
         self.used = 0;
-        // Owners are written eight at a time, which spares short lists a loop.
-        if total + 8 > self.stride {
-            self.grow(total + 8, width as usize);
+        // Owners are written a chunk at a time, which spares short lists a loop.
+        if total + CHUNK > self.stride {
+            self.grow(total + CHUNK, width as usize);
         }
-        let mut occupied = [false; LANES];
-        for ((row, span), occupied) in (0u8..).zip(&self.spans).zip(&mut occupied) {
-            self.owners[span.start..][..8].fill(row);
-            if span.end - span.start > 8 {
-                self.owners[span.clone()].fill(row);
+        let (owners, mut start) = (&mut self.owners[..], 0);
+        for (row, (span, len)) in self.spans.iter_mut().zip(lens).enumerate() {
+            let row = row as u8;
+            *span = start..start + *len as usize;
+            owners[start..start + CHUNK].copy_from_slice(&[row; CHUNK]);
+            if *len as usize > CHUNK {
+                owners[span.clone()].fill(row);
             }
-            *occupied = span.end != span.start;
+            start = span.end;
         }
-        self.occupied = Rows::from_bools(&occupied);
+        self.occupied = occupied;
         self.used = total;
         self.longest = longest;
-        ListMut { data: &mut self.data, stride: self.stride, len: total }
+        ListMut { table: self, start: 0, len: total }
     }
 
     /// Gives a row the items that a row of another table has.
     pub fn copy(&mut self, row: usize, from: &SenseTable, from_row: usize) {
-        let width = from.width().max(self.width()) as u32;
+        let width = from.width.max(self.width) as u32;
         let list = from.list(from_row);
         let mut room = self.replace(row, list.len(), width);
         for column in (0..width).filter(|_| list.len() > 0) {
@@ -132,10 +150,6 @@ impl SenseTable {
         self.used = 0;
         self.occupied = Rows::NONE;
         self.longest = 0;
-    }
-
-    fn width(&self) -> usize {
-        self.data.len().checked_div(self.stride).unwrap_or(0)
     }
 
     fn resize(&mut self, row: usize, len: usize, width: usize) {
@@ -173,7 +187,7 @@ impl SenseTable {
                 from += 1;
                 continue;
             };
-            for column in self.data.chunks_exact_mut(self.stride) {
+            for column in self.data.chunks_exact_mut(self.stride).take(self.width) {
                 column.copy_within(span.clone(), to);
             }
             self.owners.copy_within(span.clone(), to);
@@ -188,28 +202,46 @@ impl SenseTable {
     #[cold]
     fn grow(&mut self, needed: usize, width: usize) {
         let stride = (needed + needed / 3 + self.spans.len() / 2) | 1;
-        let mut data = vec![0.0; stride * width];
-        for (new, old) in data.chunks_mut(stride).zip(self.data.chunks(self.stride.max(1))) {
+        let mut data = vec![0.0; stride * width + CHUNK];
+        for (new, old) in
+            data.chunks_mut(stride).zip(self.data.chunks(self.stride.max(1))).take(width)
+        {
             new[..self.used].copy_from_slice(&old[..self.used]);
         }
         self.data = data;
+        self.width = width;
+        self.uniform.clear();
+        self.uniform.resize(width, None);
         self.stride = stride;
         self.owners.resize(stride, NOBODY);
     }
+}
+
+/// The lists' total and longest, and the rows in which they aren't empty.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn measure(lens: &[u32]) -> (usize, usize, Rows) {
+    let (mut total, mut longest, mut occupied) = (0, 0, [false; LANES]);
+    for (len, occupied) in lens.iter().zip(&mut occupied) {
+        total += *len as usize;
+        longest = longest.max(*len);
+        *occupied = *len != 0;
+    }
+    (total, longest as usize, Rows::from_bools(&occupied))
 }
 
 impl<'a> List<'a> {
     /// Copies some of another list's items into `data`.
     pub fn select(data: &mut Vec<f64>, from: List<'_>, items: &[u32]) {
         data.clear();
-        for column in from.data.chunks(from.stride.max(1)) {
+        for column in (0..from.width as u32).map(|column| from.column(column)) {
             data.extend(items.iter().map(|item| column[*item as usize]));
         }
+        data.extend([0.0; CHUNK]);
     }
 
     /// What [`List::select`] wrote.
-    pub fn selected(data: &'a [f64], len: usize) -> List<'a> {
-        List { data, stride: len, len }
+    pub fn selected(data: &'a [f64], from: List<'_>, len: usize) -> List<'a> {
+        List { data, width: from.width, stride: len, len }
     }
 
     #[inline]
@@ -257,6 +289,25 @@ impl ListMut<'_> {
 
     #[inline]
     pub fn column(&mut self, column: u32) -> &mut [f64] {
-        &mut self.data[column as usize * self.stride..][..self.len]
+        let SenseTable { data, stride, uniform, .. } = self.table;
+        if let Some(uniform) = uniform.get_mut(column as usize) {
+            *uniform = None;
+        }
+        &mut data[column as usize * *stride + self.start..][..self.len]
+    }
+
+    /// There must be some items.
+    #[inline]
+    pub fn fill(&mut self, column: u32, value: f64) {
+        let SenseTable { data, stride, uniform, used, .. } = self.table;
+        if uniform[column as usize] == Some(value.to_bits()) {
+            return;
+        }
+        if self.len == *used {
+            data[column as usize * *stride..][..*stride].fill(value);
+            uniform[column as usize] = Some(value.to_bits());
+        } else {
+            self.column(column).fill(value);
+        }
     }
 }

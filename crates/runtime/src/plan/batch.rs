@@ -3,10 +3,12 @@
 use super::footprint::{Footprint, survey};
 use super::{Bundle, Formula, GroupPlan, Keep, Member, MotivePlan, Plan, Rule, StepPlan};
 use crate::graph::{Binder, Graph, Val};
+use crate::handle::Action;
 use crate::ir::Type;
-use crate::layout::EntryLayout;
+use crate::layout::{EntryLayout, Vocabulary};
 use crate::tape::{Lane, PairLoop, Routine, Scheduler, Source, Tape, Work};
 use crate::time::{self, NEVER};
+use crate::value::Value;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -25,11 +27,22 @@ pub struct BatchPlan {
     pub groups: Vec<BatchGroup>,
     /// For each member of the plan.
     pub members: Vec<MemberFacts>,
+    pub shapes: Shapes,
     /// The most arguments of one choice that vary from agent to agent.
     pub most_arguments: usize,
     /// No agent that the batch decides would evaluate more than this alone.
     pub work: Work,
     pub footprint: Footprint,
+}
+
+/// What each member of the plan has an agent do.
+#[derive(Debug, Default)]
+pub struct Shapes {
+    /// Each one's share of the actions, and its first argument unless they vary from agent to agent.
+    pub members: Vec<(Range<u32>, Option<u32>)>,
+    /// Each with the number of its arguments.
+    pub actions: Vec<(Action, u32)>,
+    pub args: Vec<Value>,
 }
 
 #[derive(Debug, Default)]
@@ -109,21 +122,27 @@ pub struct Transition {
     /// With the latest that it can end.
     pub hold: Option<(u64, u64)>,
     pub limit: Option<u64>,
-    /// For each of its motives that has one, the column that counts its paths; and its cooldown's
-    /// column and length.
-    pub tracked: Vec<(u32, Option<(u32, u64)>)>,
+    pub motives: Vec<MotiveTransition>,
+}
+
+#[derive(Debug)]
+pub struct MotiveTransition {
+    /// The column that counts the paths that it is on, if one does.
+    pub paths: Option<u32>,
+    /// Its column and length.
+    pub cooldown: Option<(u32, u64)>,
 }
 
 impl Plan {
     /// `None` if the entry's agents are always decided alone.
     #[inline]
-    pub fn batch(&self, entry: usize) -> Option<&BatchPlan> {
-        self.entries[entry].batch.get_or_init(|| BatchPlan::new(self, entry)).as_ref()
+    pub fn batch(&self, entry: usize, vocabulary: &Vocabulary) -> Option<&BatchPlan> {
+        self.entries[entry].batch.get_or_init(|| BatchPlan::new(self, entry, vocabulary)).as_ref()
     }
 }
 
 impl BatchPlan {
-    fn new(plan: &Plan, index: usize) -> Option<BatchPlan> {
+    fn new(plan: &Plan, index: usize, vocabulary: &Vocabulary) -> Option<BatchPlan> {
         let entry = plan.entries[index].layout;
         if plan.members.len() > MOST_MEMBERS || entry.depth > MOST_DEPTH {
             return None;
@@ -173,8 +192,34 @@ impl BatchPlan {
         };
         let most_arguments = (0..).zip(&members).filter_map(arguments).max().unwrap_or(0);
         let (work, footprint) = survey(plan, entry, &groups, &members);
-        let batch = BatchPlan { index, entry, groups, members, most_arguments, work, footprint };
+        let shapes = Shapes::new(plan, &members, vocabulary);
+        let batch =
+            BatchPlan { index, entry, groups, members, shapes, most_arguments, work, footprint };
         work.is_bounded().then_some(batch)
+    }
+}
+
+impl Shapes {
+    fn new(plan: &Plan, members: &[MemberFacts], vocabulary: &Vocabulary) -> Shapes {
+        let mut shapes = Shapes::default();
+        for (member, facts) in (0..).zip(members) {
+            let bundle = plan.bundle(member).filter(|_| facts.first_alike != 0);
+            let steps = bundle.map_or(&[][..], |bundle| &bundle.steps);
+            let (start, first_arg) = (shapes.actions.len() as u32, shapes.args.len() as u32);
+            let actions =
+                steps.iter().filter_map(|step| Some((step.action?, step.arguments.len() as u32)));
+            shapes.actions.extend(actions);
+            let first_arg = (!facts.has_varying_arguments).then_some(first_arg);
+            for (typed, _) in
+                steps.iter().flat_map(|step| &step.arguments).filter(|_| first_arg.is_some())
+            {
+                let constant = |part| plan.graph.as_constant(*typed.parts.get(part)?);
+                let parts = std::array::from_fn(|part| constant(part).unwrap_or(0.0));
+                shapes.args.push(vocabulary.decode(typed.ty, parts));
+            }
+            shapes.members.push((start..shapes.actions.len() as u32, first_arg));
+        }
+        shapes
     }
 }
 
@@ -203,6 +248,7 @@ fn outline(plan: &Plan, group: &GroupPlan) -> BatchGroup {
         name: _,
         place: _,
         settings: _,
+        plain_scores: _,
     } = group;
     let all = members.start..fallback.map_or(members.end, |fallback| fallback + 1);
     let scalar = BatchGroup { members: all.clone(), ..BatchGroup::default() };
@@ -227,7 +273,8 @@ fn outline(plan: &Plan, group: &GroupPlan) -> BatchGroup {
     while !rest.is_empty() {
         // A ratio's members are tried in an order of each row's own.
         let neighbours = if let Order::Ratio(_) = order { 1 } else { rest.len() };
-        let count = rest.clone().take(neighbours).map_while(|member| plain(plan, member)).count();
+        let count =
+            rest.clone().take(neighbours).map_while(|member| plan.bundle(member)?.plain()).count();
         let taken = rest.start..rest.start + count.max(1) as u32;
         rest.start = taken.end;
         offers.push(offer(plan, taken));
@@ -264,17 +311,11 @@ fn offer(plan: &Plan, members: Range<u32>) -> Offer {
         }
         (Some([gate, _]), _, Some(_)) => Offer::Doing(member, Routine::new([gate, bundle.score()])),
         _ => {
-            let values = members.clone().filter_map(|member| plain(plan, member)).flatten();
+            let values =
+                members.clone().filter_map(|member| plan.bundle(member)?.plain()).flatten();
             Offer::Plain(members.clone(), Routine::new(values))
         }
     }
-}
-
-/// The gate and score of a member with no target and no group.
-fn plain(plan: &Plan, member: u32) -> Option<[Val; 2]> {
-    let bundle = plan.bundle(member)?;
-    let is_plain = bundle.binders.is_empty() && bundle.child.is_none();
-    bundle.gates.filter(|_| is_plain).map(|[gate, _]| [gate, bundle.score()])
 }
 
 fn targeted(graph: &Graph, [head, gate]: [Val; 2], score: Val, binder: Binder) -> Targeted {
@@ -323,6 +364,9 @@ fn facts(plan: &Plan, member: u32, is_unique: bool) -> MemberFacts {
             guards: _,
             factors: _,
             terms: _,
+            each_term: _,
+            term_places: _,
+            place: _,
             parts: _,
             score: _,
             targets: _,
@@ -390,7 +434,7 @@ fn transition(plan: &Plan, member: u32, bundle: &Bundle) -> Option<Transition> {
             Some((column, length)) => Some((column, ticks(length)?)),
             None => None,
         };
-        transition.tracked.extend(plan.layout.tracked[index].map(|paths| (paths, cooldown)));
+        transition.motives.push(MotiveTransition { paths: plan.layout.tracked[index], cooldown });
     }
     Some(transition)
 }

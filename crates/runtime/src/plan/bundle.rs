@@ -11,6 +11,7 @@ use crate::ir::{self, Assumed, Does, PlaceId, Placed, Type};
 use crate::layout::{Cell, distinct};
 use crate::limits::MAX_NESTING;
 use crate::tape::Routine;
+use rustc_hash::FxHashSet;
 use std::sync::{Arc, OnceLock};
 
 /// What a motive does besides scoring.
@@ -66,6 +67,10 @@ pub struct StepPlan {
     pub guards: Vec<(Val, Vec<Typed>)>,
     pub factors: Vec<Val>,
     pub terms: Vec<Val>,
+    /// For finding where a score that isn't finite went wrong.
+    pub each_term: Routine,
+    pub term_places: Vec<PlaceId>,
+    pub place: PlaceId,
     /// The factors combined, and the terms summed.
     pub parts: [Val; 2],
     pub score: Val,
@@ -80,6 +85,12 @@ impl Bundle {
         self.scoring.get_or_init(|| Scoring::new(graph, self))
     }
 
+    /// Its gate and score, if it has no target and no group.
+    pub fn plain(&self) -> Option<[Val; 2]> {
+        let is_plain = self.binders.is_empty() && self.child.is_none();
+        self.gates.filter(|_| is_plain).map(|[gate, _]| [gate, self.score()])
+    }
+
     pub fn score(&self) -> Val {
         self.score.map_or(Graph::ZERO, |score| score.0)
     }
@@ -87,9 +98,20 @@ impl Bundle {
 
 impl Builder<'_> {
     pub(super) fn motives(&mut self) -> Result<Vec<MotivePlan>> {
-        let ir::Archetype { motives, groups, .. } = self.archetype;
+        let ir::Archetype { motives, groups, entries, .. } = self.archetype;
         let names = motives.iter().map(|motive| &motive.name);
         distinct("motive or group", names.chain(groups.iter().map(|group| &group.name)))?;
+        let mut listings = vec![0; motives.len()];
+        for ir::Member(choice, _) in
+            groups.iter().flat_map(|own| own.members.iter().chain(&own.fallback))
+        {
+            let listed = match choice {
+                ir::Choice::Motive(motive) => std::slice::from_ref(motive),
+                ir::Choice::Sequence(steps) => steps,
+                ir::Choice::Group(_) => &[],
+            };
+            listed.iter().for_each(|motive| listings[*motive as usize] += entries.len());
+        }
         let plans = (0..).zip(motives).map(|(index, motive)| {
             // No `..`, so that a new setting doesn't build until it has a place in the plan.
             let ir::Motive {
@@ -111,7 +133,8 @@ impl Builder<'_> {
                 // These go into the tanks' step.
                 flows: _,
             } = motive;
-            if cooldown.is_some() {
+            // A motive that can be on two paths cools down only once it has left both.
+            if cooldown.is_some() && listings[index as usize] > 1 {
                 self.layout()?.track(index);
             }
             let hold = hold.map(|ir::Hold { duration, until: _ }| self.duration(duration));
@@ -131,7 +154,7 @@ impl Builder<'_> {
 
     pub(super) fn bundle(&mut self, steps: &[u32]) -> Result<Bundle> {
         let mut bundle = Bundle::default();
-        let mut real = None;
+        let (mut real, mut distinct_steps) = (None, FxHashSet::default());
         for (position, index) in steps.iter().enumerate() {
             let motive = pick(&self.archetype.motives, *index, "motive")?;
             let is_last = position + 1 == steps.len();
@@ -161,7 +184,7 @@ impl Builder<'_> {
                 .score
                 .map_or(step.score, |so_far| self.graph().apply(Add, [so_far.0, step.score]));
             bundle.score = Some((total, motive.place));
-            if !bundle.motives.contains(index) {
+            if distinct_steps.insert(*index) {
                 bundle.motives.push(*index);
             }
             bundle.steps.push(step);
@@ -233,9 +256,9 @@ impl Builder<'_> {
         };
         let (factors, terms) = (numbers(&motive.factors)?, numbers(&motive.terms)?);
 
-        let own_tank =
-            self.layout()?.tanks.iter().find(|tank| terms.is_empty() && tank.name == motive.name);
-        let sum = match own_tank.cloned() {
+        let own_tank = self.tanks.get(motive.name.as_str()).copied().filter(|_| terms.is_empty());
+        let layout = self.layout()?;
+        let sum = match own_tank.map(|tank| layout.tanks[tank].clone()) {
             Some(tank) => self.inliner.cell(&tank).parts[0],
             None if terms.is_empty() => Graph::ONE,
             None => self.graph().chain(Add, &terms),
@@ -297,6 +320,9 @@ impl Builder<'_> {
             conditions,
             guards,
             factors,
+            each_term: Routine::new(terms.iter().copied()),
+            term_places: motive.terms.iter().map(|term| term.value.1).collect(),
+            place: motive.place,
             terms,
             parts,
             score,

@@ -54,12 +54,16 @@ impl Bundle {
                 Condition::Retry => {}
                 Condition::Guard(guard) => self.add_guard(step.guards[guard].0, graph, &mut seen),
                 Condition::Factor(factor, place) => {
-                    let fault = graph.fault(place);
+                    let fault = graph.fault(place, None);
                     gate = graph.apply(Admit, [gate, step.factors[factor], fault]);
                 }
-                Condition::Score(place) => score = finite(graph, Graph::ONE, step.score, place),
+                Condition::Score(place) => {
+                    let fault = graph.fault(place, Some(self.steps.len()));
+                    score = finite(graph, Graph::ONE, step.score, fault)
+                }
                 Condition::Argument(part, place) => {
-                    arguments = finite(graph, arguments, part, place)
+                    let fault = graph.fault(place, None);
+                    arguments = finite(graph, arguments, part, fault)
                 }
             }
         }
@@ -99,8 +103,8 @@ impl StepPlan {
     }
 }
 
-fn finite(graph: &mut Graph, gate: Val, value: Val, place: PlaceId) -> Val {
-    let (finite, fault) = (graph.apply(Finite, [value]), graph.fault(place));
+fn finite(graph: &mut Graph, gate: Val, value: Val, fault: Val) -> Val {
+    let finite = graph.apply(Finite, [value]);
     let own = graph.apply(Select, [finite, Graph::ONE, fault]);
     graph.apply(Then, [gate, own])
 }

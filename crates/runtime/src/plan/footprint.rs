@@ -58,9 +58,9 @@ pub fn survey(
             for (memory, ..) in bundle.steps.iter().flat_map(|step| &step.remembers) {
                 numbers.extend(plan.layout.memories[*memory].columns());
             }
-            for (paths, cooldown) in facts.transition.iter().flat_map(|own| &own.tracked) {
-                numbers.insert(*paths);
-                words.extend(cooldown.map(|(column, _)| column));
+            for motive in facts.transition.iter().flat_map(|own| &own.motives) {
+                numbers.extend(motive.paths);
+                words.extend(motive.cooldown.map(|(column, _)| column));
             }
         }
     }

@@ -29,6 +29,8 @@ pub struct GroupPlan {
     pub floor: Val,
     pub checks: Vec<Check>,
     pub settings: Routine,
+    /// For a `best` of distinct members that need no loop and no group: each one's gate and score.
+    pub plain_scores: Option<Routine>,
 }
 
 #[derive(Debug)]
@@ -117,7 +119,19 @@ impl Builder<'_> {
                 let die = dice::mix(dice::mix(dice::hash(&group.name), dice::hash(&name)), *repeat);
                 members.push(Member { name, place: *place, group: index, bundle, child, die });
             }
-            groups.push(self.group(group, first).map_err(|error| error.at(group.place))?);
+            let mut plan = self.group(group, first).map_err(|error| error.at(group.place))?;
+            if let (Rule::Best { .. }, true) =
+                (&plan.rule, repeats.len() == members.len() - first as usize)
+            {
+                let own = &members[first as usize..plan.members.end as usize];
+                let scored = own.iter().map(|member| bundles[member.bundle? as usize].plain());
+                let values = scored.collect::<Option<Vec<[Val; 2]>>>().map(Vec::into_flattened);
+                let is_cheap = |values: &Vec<Val>| {
+                    !values.iter().any(|own| self.inliner.graph.info(*own).folds)
+                };
+                plan.plain_scores = values.filter(is_cheap).map(Routine::new);
+            }
+            groups.push(plan);
         }
         Ok((groups, members))
     }
@@ -186,6 +200,7 @@ impl Builder<'_> {
             floor,
             checks,
             settings,
+            plain_scores: None,
         })
     }
 

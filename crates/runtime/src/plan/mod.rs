@@ -10,7 +10,7 @@ mod nest;
 mod reaction;
 mod tank;
 
-pub use batch::{BatchGroup, BatchPlan, Offer, Order, Targeted, Transition};
+pub use batch::{BatchGroup, BatchPlan, Offer, Order, Shapes, Targeted, Transition};
 pub use bundle::{Bundle, MotivePlan, StepPlan};
 pub use condition::Condition;
 pub use footprint::Footprint;
@@ -49,6 +49,7 @@ pub struct Plan {
     pub members: Vec<Member>,
     pub entries: Vec<EntryPlan>,
     pub default_entry: usize,
+    entry_index: FxHashMap<Entry, usize>,
     /// Whether anything depends on a motive being current.
     pub tracks_motives: bool,
     /// Ticks between throws of the dice, or 0 for never.
@@ -91,7 +92,8 @@ impl Plan {
         let heirs = Heirs::new(ir, vocabulary, &layout, heirs)?;
         let words = layout.words as usize;
         let inliner = Inliner::new(ir, Some(Body { vocabulary, archetype, layout }));
-        let mut builder = Builder { ir, vocabulary, archetype, inliner };
+        let tanks = archetype.tanks.iter().map(|tank| tank.name.as_str()).zip(0..).collect();
+        let mut builder = Builder { ir, vocabulary, archetype, tanks, inliner };
         builder.inliner.spend(words / 4)?;
 
         let lets = builder.lets()?;
@@ -117,8 +119,9 @@ impl Plan {
             name: archetype.name.clone(),
             heirs,
             frozen: false,
-            tracks_motives: layout.tracked.iter().any(Option::is_some),
+            tracks_motives: layout.tracked.iter().chain(&layout.cooldowns).any(Option::is_some),
             default_entry: entries.iter().position(|entry| entry.name == "main").unwrap_or(0),
+            entry_index: entries.iter().map(|entry| entry.handle).zip(0..).collect(),
             reroll: archetype.reroll.map_or(0, |seconds| crate::time::ticks(seconds).max(1)),
             shared: OnceLock::new(),
             loads: loads.collect(),
@@ -153,7 +156,7 @@ impl Plan {
         if entry == Entry::DEFAULT {
             return (!self.entries.is_empty()).then_some(self.default_entry);
         }
-        self.entries.iter().position(|own| own.handle == entry)
+        self.entry_index.get(&entry).copied()
     }
 
     #[inline]
@@ -200,6 +203,7 @@ struct Builder<'a> {
     ir: &'a Ir,
     vocabulary: &'a Vocabulary,
     archetype: &'a ir::Archetype,
+    tanks: FxHashMap<&'a str, usize>,
     inliner: Inliner<'a>,
 }
 

@@ -72,11 +72,12 @@ impl<'a> CallContext<'a> {
                 continue;
             };
             let is_whole = rows.count() == page.len();
-            match plan.batch(index) {
+            match plan.batch(index, &self.program.vocabulary) {
                 Some(_) if rows.is_empty() => {}
                 Some(_) if !is_whole && rows.count() < SPARSE => {
                     // A retry or an unreported ticket stays on its agent's own page.
-                    let (retrying, unreported) = page.pending(rows);
+                    let (retrying, unreported) =
+                        page.pending(rows, &mut self.scratch.machine.spare_extras);
                     let alone = retrying | unreported;
                     alone.iter().for_each(|row| self.decide_into(page, row, index, out));
                     if !gathering.has_room_for(page, rows - alone) {
@@ -122,7 +123,11 @@ impl<'a> CallContext<'a> {
         out: &mut Decisions,
     ) {
         let Some(plan) = gathering.homes.first().map(|(page, _)| self.plan(page)) else { return };
-        let Some(batch) = plan.entry(entry).and_then(|index| plan.batch(index)) else { return };
+        let Some(batch) =
+            plan.entry(entry).and_then(|index| plan.batch(index, &self.program.vocabulary))
+        else {
+            return;
+        };
         let all = Rows::first(gathering.len());
         let mut left = all;
         if gathering.len() >= decide::FEWEST {
@@ -156,7 +161,7 @@ impl<'a> CallContext<'a> {
     ) -> Rows {
         let (plan, vocabulary, shared) = (self.plan(page), &self.program.vocabulary, self.shared);
         shapes.take_if(|(plan_index, _)| *plan_index != page.plan_index);
-        let push = || (page.plan_index, decide::push_shapes(plan, batch, vocabulary, out));
+        let push = || (page.plan_index, out.push_shapes(&batch.shapes));
         let shapes = shapes.get_or_insert_with(push).1;
         let Scratch { machine, batch: scratch, .. } = &mut *self.scratch;
         Job { plan, batch, vocabulary, shared, machine, scratch, shapes }.run(page, rows, out)

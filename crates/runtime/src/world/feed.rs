@@ -3,7 +3,7 @@
 use crate::ir::{Range as Bounds, Type};
 use crate::layout::Cell;
 use crate::math::{confine, sign_unless_finite, truth};
-use crate::page::are_finite;
+use crate::page::{are_finite, gather};
 use crate::value::{Column, Value};
 use multiversion::multiversion;
 use std::ops::Range;
@@ -97,9 +97,18 @@ fn are_among(variants: &[crate::Variant], few: &[crate::Variant; 8]) -> bool {
 #[multiversion(targets("x86_64+avx2"))]
 pub fn store(out: &mut [f64], cell: &Cell, part: usize, feed: &Feed<'_>, picks: Picks<'_>) {
     let Bounds { low, high } = cell.range;
-    let copy = Copier { out, feed, picks };
+    let copy = Copier { out: &mut *out, feed, picks };
     match (feed.values, part, cell.choices.as_ref().and_then(|choices| choices.few)) {
-        (Column::Numbers(all), ..) => copy.each(all, |number| confine(*number, low, high)),
+        (Column::Numbers(all), ..) if matches!(picks, Picks::From(_)) => {
+            copy.each(all, |number| confine(*number, low, high))
+        }
+        (Column::Numbers(all), ..) => {
+            // Gathering goes one number at a time, but clamping needn't.
+            copy.each(all, |number| *number);
+            for number in out {
+                *number = confine(*number, low, high);
+            }
+        }
         (Column::Floats(all), ..) => copy.each(all, |number| confine((*number).into(), low, high)),
         (Column::Bools(all), ..) => copy.each(all, |holds| truth(*holds)),
         (Column::Points(all), 0, _) => copy.each(all, |point| point.x),
@@ -131,24 +140,21 @@ impl Copier<'_> {
         let Copier { out, feed: &Feed { stride, offset, .. }, picks } = self;
         match (picks, stride) {
             (Picks::From(first), 1) => {
-                out.iter_mut().zip(&all[first..]).for_each(|(out, value)| *out = encode(value))
+                for (out, value) in out.iter_mut().zip(&all[first..]) {
+                    *out = encode(value);
+                }
             }
             (Picks::From(first), _) => {
                 for (out, index) in out.iter_mut().zip(first..) {
                     *out = encode(&all[index * stride + offset]);
                 }
             }
-            (Picks::Each(indexes), 1) => {
-                let put = |out: &mut [f64], indexes: &[u32]| {
-                    for (out, index) in out.iter_mut().zip(indexes) {
-                        *out = encode(&all[*index as usize]);
-                    }
-                };
-                // By fours, since the loop itself would cost as much as the moves.
-                let (out, indexes) = (out.as_chunks_mut::<4>(), indexes.as_chunks::<4>());
-                out.0.iter_mut().zip(indexes.0).for_each(|(out, indexes)| put(out, indexes));
-                put(out.1, indexes.1);
-            }
+            (Picks::Each(indexes), 1) => gather(
+                out,
+                indexes,
+                #[inline(always)]
+                |index| encode(&all[index as usize]),
+            ),
             (Picks::Each(indexes), _) => {
                 for (out, index) in out.iter_mut().zip(indexes) {
                     *out = encode(&all[*index as usize * stride + offset]);

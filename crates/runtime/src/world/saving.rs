@@ -24,7 +24,9 @@ impl World {
         let Some(world) = save.world() else {
             fail!(ErrorKind::BadData, "this is a save of one agent, not of a world");
         };
-        (self.seed, self.shared.dial, self.latest_clock) = (world.seed, world.dial, 0);
+        self.seed = world.seed;
+        self.shared.dial = world.dial;
+        self.latest_clock = 0;
         self.dormant.clone_from(&world.values);
         let mut tally = Tally::default();
         self.restore_world_values(&mut tally);

@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Field, Kind, Sense};
 use crate::layout::SensePlan;
 use crate::named::{Datum, StoredList};
-use crate::page::{ListMut, Page};
+use crate::page::{LANES, ListMut, Page, gather};
 use crate::value::{Column, Value};
 use std::ops::Range;
 
@@ -199,9 +199,15 @@ impl<'a> CallContext<'a> {
         for row in page.rows_with(|extras| !extras.dormant.senses.is_empty()).iter() {
             self.see_dormant(page, row, input, Some(plan), 0..0);
         }
-        let (table, agents) = page.sense_and_agents(index);
-        let room =
-            table.replace_all(agents.iter().map(|agent| spans[agent.index()].len()), plan.width);
+        let mut lens = [0; LANES];
+        let lens = &mut lens[..page.len()];
+        let len_of = |span: &Range<usize>| (span.end - span.start) as u32;
+        if page.is_run {
+            lens.iter_mut().zip(&spans[page.indexes()]).for_each(|(len, span)| *len = len_of(span));
+        } else {
+            gather(lens, &page.agents, |agent| len_of(&spans[agent.index()]));
+        }
+        let room = page.sense_mut(index).replace_all(lens, plan.width);
         let count = room.len();
         self.fill(room, plan, input, first);
         Some(count)
@@ -220,17 +226,18 @@ impl<'a> CallContext<'a> {
         }
         let SenseScratch { sources, order, .. } = &self.scratch.senses;
         let order = &order[first..][..room.len()];
-        for (bits, item) in room.column(0).iter_mut().zip(order) {
-            *bits = f64::from_bits(input.ids[*item as usize]);
-        }
+        gather(room.column(0), order, |item| f64::from_bits(input.ids[item as usize]));
         for (cell, source) in plan.fields.iter().zip(sources) {
             for (part, column) in cell.columns().enumerate() {
-                let out = room.column(column);
                 match source {
-                    Some(source) => {
-                        feed::store(out, cell, part, &input.feeds.at(*source).1, Picks::Each(order))
-                    }
-                    None => out.fill(cell.default[part]),
+                    Some(source) => feed::store(
+                        room.column(column),
+                        cell,
+                        part,
+                        &input.feeds.at(*source).1,
+                        Picks::Each(order),
+                    ),
+                    None => room.fill(column, cell.default[part]),
                 }
             }
         }

@@ -4,7 +4,7 @@ use super::{BatchSelection, State, Visit};
 use crate::decision::PageResults;
 use crate::graph::Operand;
 use crate::layout;
-use crate::page::{Page, Rows, masks};
+use crate::page::{LANES, Page, Rows, masks};
 use crate::plan::{BatchPlan, Transition};
 use crate::time::NEVER;
 
@@ -20,6 +20,7 @@ pub struct Moves {
 
 impl BatchSelection<'_> {
     /// Leaves the rows whose move takes more than the batch can do.
+    #[inline(never)]
     pub(super) fn find_moves(&mut self, rows: Rows, idle: Rows) -> Moves {
         let (batch, state) = (self.batch, &mut *self.state);
         let mut changed = Rows::NONE;
@@ -37,11 +38,9 @@ impl BatchSelection<'_> {
             if let Some(sense) = facts.sense {
                 let (all, items) = (self.scene.page.sense(sense).all(), &state.tables[group].items);
                 let aimed = self.scene.page.whole_words(batch.entry.target_id(0));
-                for row in same.iter() {
-                    if all.id(items[row]) != aimed[row] {
-                        same.remove(row);
-                    }
-                }
+                let mut is_same = [false; LANES];
+                same.iter().for_each(|row| is_same[row] = all.id(items[row]) == aimed[row]);
+                same = Rows::from_bools(&is_same);
             }
             changed |= rows - same;
         }
@@ -55,6 +54,7 @@ impl BatchSelection<'_> {
     }
 }
 
+#[inline(never)]
 pub(super) fn commit(
     batch: &BatchPlan,
     state: &State,
@@ -91,8 +91,8 @@ pub(super) fn commit(
     results.before = *page.whole_words(entry.ticket);
     if !moved.is_empty() {
         masks::count_up(page.whole_words_mut(layout::TICKETS), changed - idle);
-        let issued = *page.whole_words(layout::TICKETS);
-        masks::copy(page.whole_words_mut(entry.ticket), changed, &issued);
+        let (tickets, issued) = page.whole_words_beside(entry.ticket, layout::TICKETS);
+        masks::copy(tickets, changed, issued);
         masks::fill(page.whole_words_mut(entry.ticket), changed & idle, 0);
         take_paths(batch, state, changed, moved, page);
         leave_paths(batch, state, moved, page);
@@ -101,14 +101,15 @@ pub(super) fn commit(
 }
 
 fn take_paths(batch: &BatchPlan, state: &State, changed: Rows, moved: Rows, page: &mut Page) {
-    let (entry, clocks) = (batch.entry, *page.whole_words(layout::CLOCK));
-    masks::copy(page.whole_words_mut(entry.began()), changed, &clocks);
+    let entry = batch.entry;
+    let (began, clocks) = page.whole_words_beside(entry.began(), layout::CLOCK);
+    masks::copy(began, changed, clocks);
     for depth in 0..entry.depth {
         masks::fill(page.whole_words_mut(entry.member(depth)), moved, 0);
     }
     for &Visit { group, depth, member, rows } in &state.new {
         let (facts, rows) = (&batch.members[member as usize], rows & moved);
-        let Some(Transition { hold, limit, tracked }) = &facts.transition else { continue };
+        let Some(Transition { hold, limit, motives }) = &facts.transition else { continue };
         if rows.is_empty() {
             continue;
         }
@@ -125,13 +126,13 @@ fn take_paths(batch: &BatchPlan, state: &State, changed: Rows, moved: Rows, page
             }
         }
         if let Some((column, (ticks, latest))) = entry.hold(depth).zip(*hold) {
-            masks::deadline(page.whole_words_mut(column), restarting, &clocks, ticks, latest);
+            set_deadline(page, column, restarting, ticks, latest);
         }
         if let Some((column, ticks)) = entry.limit(depth).zip(*limit) {
-            masks::deadline(page.whole_words_mut(column), entering, &clocks, ticks, NEVER);
+            set_deadline(page, column, entering, ticks, NEVER);
         }
-        for (paths, _) in tracked {
-            masks::add(page.whole_numbers_mut(*paths), entering, 1.0);
+        for paths in motives.iter().filter_map(|motive| motive.paths) {
+            masks::add(page.whole_numbers_mut(paths), entering, 1.0);
         }
     }
 }
@@ -142,13 +143,21 @@ fn leave_paths(batch: &BatchPlan, state: &State, moved: Rows, page: &mut Page) {
         let leaving = (rows & moved) - state.members[member as usize].chosen;
         let transition = batch.members[member as usize].transition.as_ref();
         let Some(transition) = transition.filter(|_| !leaving.is_empty()) else { continue };
-        for (paths, cooldown) in &transition.tracked {
-            masks::add(page.whole_numbers_mut(*paths), leaving, -1.0);
-            if let Some((end, ticks)) = cooldown {
-                let cooling = leaving - masks::nonzero(Operand::Many(page.whole_numbers(*paths)));
-                let clocks = *page.whole_words(layout::CLOCK);
-                masks::deadline(page.whole_words_mut(*end), cooling, &clocks, *ticks, NEVER);
+        for motive in &transition.motives {
+            let mut gone = leaving;
+            if let Some(paths) = motive.paths {
+                masks::add(page.whole_numbers_mut(paths), leaving, -1.0);
+                gone -= masks::nonzero(Operand::Many(page.whole_numbers(paths)));
+            }
+            if let Some((end, ticks)) = motive.cooldown {
+                set_deadline(page, end, gone, ticks, NEVER);
             }
         }
     }
+}
+
+#[inline]
+fn set_deadline(page: &mut Page, column: u32, rows: Rows, ticks: u64, latest: u64) {
+    let (ends, clocks) = page.whole_words_beside(column, layout::CLOCK);
+    masks::deadline(ends, rows, clocks, ticks, latest);
 }

@@ -4,7 +4,7 @@
 use crate::decide::GroupSettings;
 use crate::graph::{Operand, each_form};
 use crate::math::sign_unless_finite;
-use crate::page::{LANES, Rows};
+use crate::page::{LANES, Rows, masks};
 use multiversion::multiversion;
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -22,6 +22,8 @@ pub struct Contest {
     pub inertia: [f64; LANES],
     pub margin: [f64; LANES],
     pub has_favourite: bool,
+    /// The settings while they are the same for every row, and have yet to be put in the columns.
+    pub uniform: Option<GroupSettings>,
 }
 
 impl Default for Contest {
@@ -34,6 +36,7 @@ impl Default for Contest {
             inertia: [0.0; LANES],
             margin: [0.0; LANES],
             has_favourite: false,
+            uniform: None,
         }
     }
 }
@@ -59,7 +62,9 @@ impl Contest {
     /// Makes the latest to contend the leader in these rows.
     #[inline]
     pub fn take(&mut self, rows: Rows, scores: Operand<'_>) {
-        if !rows.is_empty() {
+        if self.uniform.is_some() {
+            masks::put(&mut self.scores, rows, scores);
+        } else if !rows.is_empty() {
             take(self, rows, scores);
         }
     }
@@ -96,19 +101,22 @@ pub fn contend(
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 fn take(contest: &mut Contest, rows: Rows, scores: Operand<'_>) {
-    each_form!(LANES, [scores] {
-        rows.each_mask(|row, mask| {
-            contest.bars[row] = blend(mask != 0, contest.adjusted[row], contest.bars[row]);
-            contest.scores[row] = blend(mask != 0, scores(row), contest.scores[row]);
-        })
-    })
+    let Contest { bars, scores: leading, adjusted, .. } = contest;
+    masks::update(
+        bars,
+        rows,
+        #[inline(always)]
+        |row, _| adjusted[row],
+    );
+    each_form!(LANES, [scores] { masks::update(leading, rows, #[inline(always)] |row, _| scores(row)) })
 }
 
 #[multiversion(targets("x86_64+avx2"))]
 fn merge_current(current: &mut [u64; LANES], taken: &[u64; LANES], members: &Range<u32>) {
     let members = i64::from(members.start)..i64::from(members.end);
     for (current, taken) in current.iter_mut().zip(taken) {
-        *current = select_unpredictable(members.contains(&(*taken as i64)), *taken, *current);
+        let own = |member: u64| if members.contains(&(member as i64)) { member } else { 0 };
+        *current = own(*current) | own(*taken);
     }
 }
 

@@ -1,7 +1,7 @@
 //! A few agents from each of many pages, copied onto one so that they fill a batch.
 
 use crate::layout::Layout;
-use crate::page::{LANES, Page, Rows};
+use crate::page::{self, LANES, Page, Rows};
 use crate::plan::Footprint;
 use smallvec::SmallVec;
 
@@ -49,12 +49,16 @@ impl<'p> Gathering<'p> {
             for column in &footprint.numbers.read {
                 gather(
                     &mut page.whole_numbers_mut(*column)[first..],
-                    home.numbers(*column),
+                    home.whole_numbers(*column),
                     listed,
                 );
             }
             for column in &footprint.words.read {
-                gather(&mut page.whole_words_mut(*column)[first..], home.words(*column), listed);
+                gather(
+                    &mut page.whole_words_mut(*column)[first..],
+                    home.whole_words(*column),
+                    listed,
+                );
             }
             for sense in &footprint.senses {
                 for (lane, row) in (first..).zip(listed) {
@@ -72,10 +76,10 @@ impl<'p> Gathering<'p> {
             let listed = list(*rows);
             let listed = &listed[..rows.count()];
             for column in &footprint.numbers.written {
-                scatter(home.numbers_mut(*column), &page.numbers(*column)[first..], listed);
+                scatter(home.whole_numbers_mut(*column), &page.numbers(*column)[first..], listed);
             }
             for column in &footprint.words.written {
-                scatter(home.words_mut(*column), &page.words(*column)[first..], listed);
+                scatter(home.whole_words_mut(*column), &page.words(*column)[first..], listed);
             }
             first += listed.len();
         }
@@ -90,11 +94,11 @@ fn list(rows: Rows) -> [u8; LANES] {
 }
 
 #[inline]
-fn gather<T: Copy>(lanes: &mut [T], column: &[T], rows: &[u8]) {
-    lanes.iter_mut().zip(rows).for_each(|(lane, row)| *lane = column[*row as usize]);
+fn gather<T: Copy>(lanes: &mut [T], column: &[T; LANES], rows: &[u8]) {
+    page::gather(lanes, rows, |row| column[row as usize % LANES]);
 }
 
 #[inline]
-fn scatter<T: Copy>(column: &mut [T], lanes: &[T], rows: &[u8]) {
-    lanes.iter().zip(rows).for_each(|(lane, row)| column[*row as usize] = *lane);
+fn scatter<T: Copy>(column: &mut [T; LANES], lanes: &[T], rows: &[u8]) {
+    lanes.iter().zip(rows).for_each(|(lane, row)| column[*row as usize % LANES] = *lane);
 }

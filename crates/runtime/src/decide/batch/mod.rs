@@ -13,7 +13,6 @@ mod select;
 mod targets;
 
 pub use gather::Gathering;
-pub use outcome::push_shapes;
 
 use crate::decision::{Decisions, PageResults};
 use crate::eval::{Machine, Scene, Shared};
@@ -104,7 +103,7 @@ impl Job<'_> {
         let Job { plan, batch, vocabulary, shared, shapes, .. } = *self;
         let BatchScratch { state, results } = &mut *self.scratch;
         state.reset(batch);
-        let (retrying, unreported) = page.pending(rows);
+        let (retrying, unreported) = page.pending(rows, &mut self.machine.spare_extras);
         state.retrying = retrying;
         state.left = unreported | page.over_limit(batch.work, shared.work_limit);
 

@@ -3,11 +3,11 @@
 use super::{BatchSelection, Visit};
 use crate::decision::{Decisions, PageResults};
 use crate::graph::Operand;
-use crate::ir::Range;
-use crate::layout::{Parts, Vocabulary};
+use crate::ir::{Range, Type};
+use crate::layout::Vocabulary;
 use crate::page::{LANES, Page, Rows, copy_within_range, masks};
-use crate::plan::{BatchPlan, Plan};
 use crate::tape::Source;
+use crate::value::Value;
 
 /// Values that wait until all have been computed, since each reads the memories as they were.
 #[derive(Default)]
@@ -25,27 +25,8 @@ struct Column {
     values: [f64; LANES],
 }
 
-/// Adds a shape for each member of the plan, and gives the first.
-pub fn push_shapes(
-    plan: &Plan,
-    batch: &BatchPlan,
-    vocabulary: &Vocabulary,
-    out: &mut Decisions,
-) -> u32 {
-    let first = out.next_shape();
-    for (member, facts) in (0..).zip(&batch.members) {
-        let steps = plan.bundle(member).map_or(&[][..], |bundle| &bundle.steps);
-        let actions = steps.iter().filter_map(|step| Some((step.action?, step.arguments.len())));
-        let fixed = steps.iter().flat_map(|step| &step.arguments).map(|(typed, _)| {
-            let constant = |part| plan.graph.as_constant(*typed.parts.get(part)?);
-            vocabulary.decode(typed.ty, std::array::from_fn(|part| constant(part).unwrap_or(0.0)))
-        });
-        out.push_shape(actions, (!facts.has_varying_arguments).then_some(fixed));
-    }
-    first
-}
-
 impl BatchSelection<'_> {
+    #[inline(never)]
     pub(super) fn compute_outcomes(
         &mut self,
         vocabulary: &Vocabulary,
@@ -78,19 +59,27 @@ impl BatchSelection<'_> {
             let count = bundle.steps.iter().map(|step| step.arguments.len()).sum::<usize>();
             let mut args = &mut [][..];
             if facts.has_varying_arguments {
-                let first;
-                (first, args) = out.push_args(rows.count() * count);
-                for (row, first) in rows.iter().zip((first..).step_by(count)) {
+                let (mut first, room) = out.push_args(rows.count() * count);
+                args = room;
+                for row in rows.iter() {
                     results.first_args[row] = first;
+                    first += count as u32;
                 }
             }
             let mut position = 0;
             for step in &bundle.steps {
                 for (typed, _) in &step.arguments {
                     let parts = self.parts(next(typed.parts.len()));
-                    let own = args.iter_mut().skip(position).step_by(count);
-                    let values = rows.iter().map(|row| -> Parts { parts.map(|part| part.at(row)) });
-                    vocabulary.decode_each(typed.ty, own.zip(values));
+                    if facts.has_varying_arguments {
+                        decode_along(
+                            vocabulary,
+                            typed.ty,
+                            parts,
+                            rows,
+                            &mut args[position..],
+                            count,
+                        );
+                    }
                     position += 1;
                 }
                 for (memory, typed, _) in &step.remembers {
@@ -115,6 +104,32 @@ impl BatchSelection<'_> {
     fn parts(&self, sources: &[Source]) -> [Operand<'_>; 3] {
         let part = |part| sources.get(part).map_or(Operand::One(0.0), |own| self.output(*own));
         std::array::from_fn(part)
+    }
+}
+
+/// Writes the rows' values to every `stride`th place.
+#[inline(never)]
+fn decode_along(
+    vocabulary: &Vocabulary,
+    ty: Type,
+    parts: [Operand<'_>; 3],
+    rows: Rows,
+    out: &mut [Value],
+    stride: usize,
+) {
+    // The commonest types each get a loop that doesn't ask.
+    macro_rules! each {
+        ($ty:expr) => {
+            for (place, row) in rows.iter().enumerate() {
+                let [x, y, z] = parts;
+                out[place * stride] = vocabulary.decode($ty, [x.at(row), y.at(row), z.at(row)]);
+            }
+        };
+    }
+    match ty {
+        Type::Item(sense) => each!(Type::Item(sense)),
+        Type::Point => each!(Type::Point),
+        _ => each!(ty),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::contest::{self, Contest};
 use super::{BatchSelection, Visit};
+use crate::decide::GroupSettings;
 use crate::dice;
 use crate::eval::Scene;
 use crate::graph::{Operand, each_form};
@@ -17,6 +18,8 @@ pub struct Table {
     pub items: [u32; LANES],
     /// For each member of a ratio, the bits of its time in the race.
     races: Vec<[u64; LANES]>,
+    /// Whether those are good for every row.
+    is_raced: bool,
     asked: Rows,
     pub chosen: Rows,
     /// Where a hold keeps it in its current member.
@@ -32,6 +35,7 @@ impl Default for Table {
             contest: Box::default(),
             items: [0; LANES],
             races: Vec::new(),
+            is_raced: false,
             asked: Rows::NONE,
             chosen: Rows::NONE,
             held: Rows::NONE,
@@ -41,6 +45,7 @@ impl Default for Table {
 
 impl Table {
     pub fn reset(&mut self) {
+        self.is_raced = false;
         self.asked = Rows::NONE;
         self.chosen = Rows::NONE;
         self.held = Rows::NONE;
@@ -67,7 +72,11 @@ impl<'a> BatchSelection<'a> {
             }
             let open = rows - held - self.state.tables[index].chosen;
             if let Some(fallback) = group.fallback.as_ref().filter(|_| !open.is_empty()) {
-                self.state.tables[index].contest.bars.fill(f64::NEG_INFINITY);
+                let contest = &mut *self.state.tables[index].contest;
+                match &mut contest.uniform {
+                    Some(settings) => settings.floor = f64::NEG_INFINITY,
+                    None => contest.bars.fill(f64::NEG_INFINITY),
+                }
                 self.offer(index, fallback, open);
             }
             self.keep_held(index, group, held);
@@ -100,30 +109,30 @@ impl<'a> BatchSelection<'a> {
     }
 
     fn open(&mut self, index: usize, group: &'a BatchGroup, rows: Rows) {
-        let (page, entry) = (self.scene.page, self.batch.entry);
+        let page = self.scene.page;
         let [inertia, margin, floor, rest @ ..] = self.compute(&group.settings, rows) else {
             return;
         };
         let output = |source: &Source| self.machine.whole(*source, page);
         let table = &mut self.state.tables[index];
-        output(floor).copy_to(&mut table.contest.bars);
-        table.contest.has_favourite = group.has_favourite;
-        if group.has_favourite {
-            output(inertia).copy_to(&mut table.contest.inertia);
-            output(margin).copy_to(&mut table.contest.margin);
-            let depths = (0..entry.depth).filter(|depth| group.depths >> depth & 1 == 1);
-            let columns = depths.map(|depth| page.whole_words(entry.member(depth)));
-            table.contest.find_current(columns, &group.members);
+        let contest = &mut *table.contest;
+        contest.has_favourite = group.has_favourite;
+        contest.uniform = None;
+        match [inertia, margin, floor].map(output) {
+            [Operand::One(inertia), Operand::One(margin), Operand::One(floor)] => {
+                contest.uniform = Some(GroupSettings { inertia, margin, floor })
+            }
+            [inertia, margin, floor] => {
+                inertia.copy_to(&mut contest.inertia);
+                margin.copy_to(&mut contest.margin);
+                floor.copy_to(&mut contest.bars);
+            }
         }
-        // A member that is listed twice is favoured in both places, and doesn't interrupt itself.
+        // A member that is listed twice doesn't interrupt itself.
         for member in group.members.clone().filter(|_| group.has_repeats) {
-            let first = self.batch.members[member as usize].first_in_group;
-            let own = self.state.members[member as usize];
-            if first != member {
-                masks::fill(&mut table.contest.current, own.current, first.into());
-                if group.order == Order::First {
-                    self.state.left |= rows & own.held;
-                }
+            let is_repeat = self.batch.members[member as usize].first_in_group != member;
+            if is_repeat && group.order == Order::First {
+                self.state.left |= rows & self.state.members[member as usize].held;
             }
         }
 
@@ -138,11 +147,51 @@ impl<'a> BatchSelection<'a> {
             }
             table.races.resize(table.races.len().max(dice.len()), [0; LANES]);
             let thrown = self.state.dice.first_chunk().filter(|_| is_contested);
-            for ((die, times), part) in dice.iter().zip(&mut table.races).zip(parts) {
-                race(times, thrown.filter(|_| !is_idle(&part)), *die, part);
+            if !table.is_raced {
+                for ((die, times), part) in dice.iter().zip(&mut table.races).zip(parts) {
+                    race(times, thrown.filter(|_| !is_idle(&part)), *die, part);
+                }
             }
+            let graph = &self.scene.plan.graph;
+            table.is_raced = !group.settings.outputs().iter().any(|own| graph.info(*own).folds);
         }
         checks.iter().for_each(|faulty| self.state.left |= rows & masks::nonzero(output(faulty)));
+        if table.contest.uniform.is_none() {
+            self.find_current(index);
+        } else if group.order == Order::Best {
+            self.spread(index);
+        }
+    }
+
+    /// Puts the group's settings in their columns, if they aren't there yet.
+    pub(super) fn spread(&mut self, index: usize) {
+        let contest = &mut *self.state.tables[index].contest;
+        let Some(GroupSettings { inertia, margin, floor }) = contest.uniform.take() else { return };
+        contest.bars.fill(floor);
+        if contest.has_favourite {
+            contest.inertia.fill(inertia);
+            contest.margin.fill(margin);
+        }
+        self.find_current(index);
+    }
+
+    fn find_current(&mut self, index: usize) {
+        let (group, entry) = (&self.batch.groups[index], self.batch.entry);
+        if !group.has_favourite {
+            return;
+        }
+        let depths = (0..entry.depth).filter(|depth| group.depths >> depth & 1 == 1);
+        let columns = depths.map(|depth| self.scene.page.whole_words(entry.member(depth)));
+        let contest = &mut *self.state.tables[index].contest;
+        contest.find_current(columns, &group.members);
+        // A member that is listed twice is favoured in both places.
+        for member in group.members.clone().filter(|_| group.has_repeats) {
+            let first = self.batch.members[member as usize].first_in_group;
+            if first != member {
+                let current = self.state.members[member as usize].current;
+                masks::fill(&mut contest.current, current, first.into());
+            }
+        }
     }
 
     /// Only the members before a held one can interrupt it.
@@ -247,10 +296,25 @@ impl<'a> BatchSelection<'a> {
     /// The rows in which a member with no target is available and beats the bar.
     #[inline]
     fn contend(&mut self, index: usize, member: u32, sources: [Source; 2], rows: Rows) -> Rows {
+        // A score that is the same for all, and clears the floor whoever is favoured, leaves just the gate.
+        let is_sure = match (self.state.tables[index].contest.uniform, self.output(sources[1])) {
+            (Some(settings), Operand::One(score)) => {
+                score.is_finite()
+                    && score > settings.floor
+                    && settings.favour(score) > settings.floor
+            }
+            _ => false,
+        };
+        if !is_sure {
+            self.spread(index);
+        }
         let [gate, score] = sources.map(|source| self.machine.whole(source, self.scene.page));
         let contest = &mut self.state.tables[index].contest;
         let listed = self.batch.members[member as usize].first_in_group;
-        let (leading, is_suspect) = contest::contend(contest, listed.into(), gate, score);
+        let (leading, is_suspect) = match is_sure {
+            true => masks::passing(gate),
+            false => contest::contend(contest, listed.into(), gate, score),
+        };
         if is_suspect {
             let faulty = masks::negative(gate) | (masks::positive(gate) & masks::not_finite(score));
             self.state.left |= rows & faulty;
@@ -272,7 +336,9 @@ impl<'a> BatchSelection<'a> {
 fn race(times: &mut [u64; LANES], dice: Option<&[u64; LANES]>, die: u64, part: Operand<'_>) {
     each_form!(LANES, [part] {
         match dice {
-            None => (0..LANES).for_each(|row| times[row] = if part(row) > 0.0 { 0 } else { NEVER }),
+            None => for row in 0..LANES {
+                times[row] = if part(row) > 0.0 { 0 } else { NEVER };
+            },
             Some(dice) => for row in 0..LANES {
                 let time = dice::race(dice::mix(dice[row], die), part(row)).to_bits();
                 times[row] = if part(row) > 0.0 { time } else { NEVER };
