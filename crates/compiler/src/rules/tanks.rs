@@ -106,11 +106,15 @@ impl<'a> TankLines<'a> {
         self.is_set || self.rain.iter().any(|cell| context.numbers(cell.value).meets(wanted))
     }
 
+    /// The rates at which the motive itself moves it.
+    pub fn flows_of(&self, motive: u32) -> impl Iterator<Item = Placed> {
+        let first = self.flows.partition_point(|it| it.0 < motive);
+        self.flows[first..].iter().take_while(move |it| it.0 == motive).map(|it| it.1)
+    }
+
     /// What the motive itself adds each second.
     pub fn own_flow(&self, context: &RuleContext, motive: u32) -> Numbers {
-        let first = self.flows.partition_point(|it| it.0 < motive);
-        let own = self.flows[first..].iter().take_while(|it| it.0 == motive);
-        own.map(|it| context.numbers(it.1)).fold(Numbers::ZERO, add)
+        self.flows_of(motive).map(|it| context.numbers(it)).fold(Numbers::ZERO, add)
     }
 
     /// What is added each second while the motive is current, or else at any time.

@@ -25,6 +25,8 @@ use temperament_runtime::ir::Range;
 
 /// Expressions that are followed into function calls, besides two for each that is written.
 const CALL_ALLOWANCE: usize = 20_000;
+/// Bounds the memory. Figures after this many are not judged.
+const MAX_PAIRINGS: usize = 1 << 19;
 /// How many different uses of one trait its figures are held against.
 const MAX_USES: usize = 4;
 
@@ -212,7 +214,9 @@ impl<'a> Survey<'a> {
                     pairing.expected.scale = Scale::Free;
                     pairing.expected.numbers = Numbers::ANY;
                 }
-                survey.pairings.push(pairing);
+                if survey.pairings.len() < MAX_PAIRINGS {
+                    survey.pairings.push(pairing);
+                }
             }
         }
         survey
@@ -237,7 +241,7 @@ impl<'a> Walk<'_, 'a> {
             || (expected.numbers != Numbers::ANY && expected.numbers.single().is_none());
         let pairing = Pairing { expected, found, relation, in_call: self.calls > 0 };
         match (found.named, found.unit) {
-            _ if !expects => {}
+            _ if !expects || self.survey.pairings.len() >= MAX_PAIRINGS => {}
             (Some(named), Unit::Plain | Unit::Unknown) => {
                 let uses = &mut self.survey.quantities[named as usize].uses;
                 let is_like = |it: &Pairing| {

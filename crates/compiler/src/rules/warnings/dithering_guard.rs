@@ -103,10 +103,8 @@ fn is_unsteadied(context: &RuleContext, lines: &TankLines, guard: &Threshold, le
     };
     let roots = [&own.guards[..], &own.factors, &own.terms].concat();
     // Where a step is a turn, taking turns is the idea.
-    let is_per_turn = lines
-        .flows
-        .iter()
-        .any(|it| it.0 == guard.motive && context.text(context.place(it.1)).contains("turn"));
+    let is_per_turn =
+        lines.flows_of(guard.motive).any(|it| context.text(context.place(it)).contains("turn"));
     if is_per_turn || context.search(&roots, remembers).is_none_or(|found| !found.is_empty()) {
         return false;
     }

@@ -122,6 +122,10 @@ fn contradiction(
             found = Some(node);
         }
         pending.extend(op.operands());
+        // Of a function's body, only what reads no parameter is found.
+        if let Op::Call(function, _) = *op {
+            pending.push(context.checked.ir.functions[function as usize].body);
+        }
     }
     found
 }

@@ -22,6 +22,7 @@ mod out_of_range;
 mod overlong_window;
 mod pairing;
 mod range_without_roll;
+mod skipped_file;
 mod stray_percent;
 mod swallowed_fill;
 mod test_without_expect;
@@ -86,6 +87,7 @@ pub const ALL: &[&Entry] = &[
     &test_without_expect::RULE,
     &uncounted_share::RULE,
     &miscased_path::RULE,
+    &skipped_file::RULE,
 ];
 
 pub fn check(family: &Family) -> Vec<Finding> {
@@ -104,6 +106,7 @@ pub fn check(family: &Family) -> Vec<Finding> {
 
     findings.extend(clashing_parents::check(family).into_iter().map(certain));
     findings.extend(resolution.miscased.iter().map(miscased_path::warning).map(certain));
+    findings.extend(skipped_file::check(&resolution.skipped).into_iter().map(certain));
     for (warning, path) in &resolution.sheet_warnings {
         findings.push(Finding { causes: vec![*path], ..certain(warning.clone()) });
     }

@@ -46,10 +46,6 @@ fn every_rule_reaches_every_place() {
     ];
     for (condition, code) in conditions {
         for place in PLACES {
-            // Only a function's callers give its body a range.
-            if code == "impossible-guard" && place.starts_with("fn") {
-                continue;
-            }
             let lines = place.replace('@', &format!("(if {condition} then 0.5 else 1)"));
             let findings =
                 check_program(&format!("archetype W {{\n{lines}\ndecide best {{ a }}\n}}"));
