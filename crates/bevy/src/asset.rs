@@ -9,7 +9,7 @@ use bevy_reflect::TypePath;
 use temperament::{Built, Diagnostic, MemoryFiles, Program, disk};
 
 use crate::reads::{self, Found, Reads};
-use crate::watch::Ledger;
+use crate::watch::LoadHistory;
 
 /// A program: a root `.npc` file with all that it imports, or a `.ron` file of built IR.
 ///
@@ -46,7 +46,7 @@ impl From<String> for Failure {
 #[derive(TypePath)]
 pub(crate) struct BehaviorLoader {
     pub server: AssetServer,
-    pub ledger: Ledger,
+    pub history: LoadHistory,
 }
 
 impl AssetLoader for BehaviorLoader {
@@ -63,13 +63,13 @@ impl AssetLoader for BehaviorLoader {
         context: &mut LoadContext<'_>,
     ) -> Result<Behavior, BevyError> {
         let root = context.path().clone();
-        let before = self.ledger.reads(&root);
+        let before = self.history.reads(&root);
         let mut reads = Reads::new();
         let found = reads::read(reader, root.path()).await.or_kept(before.get(root.path()));
         reads.insert(root.path().to_owned(), found);
         let mut built = self.build(&root, &before, &mut reads).await;
         if self.server.watching_for_changes() {
-            built = self.ledger.record(root, reads, built);
+            built = self.history.record(root, reads, built);
         }
         // Bevy puts its own words before these.
         built.map(Behavior).map_err(|failure| format!("\n{}", failure.text).into())

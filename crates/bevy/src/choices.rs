@@ -48,9 +48,7 @@ impl Choices {
     }
 
     pub(crate) fn find_default(&mut self, world: &World, agent: Agent) {
-        let entries = world.entries(agent).unwrap_or_default();
-        let main = entries.iter().find(|entry| world.name(**entry) == "main");
-        self.default = main.or(entries.first()).copied();
+        self.default = world.default_entry(agent).ok().flatten();
     }
 
     pub(crate) fn of(&mut self, entry: Entry, world: &World) -> &mut Choice {

@@ -92,23 +92,23 @@ impl Default for TemperamentPlugin {
 impl Plugin for TemperamentPlugin {
     fn build(&self, app: &mut App) {
         use NpcSystems::{Act, Reload, Sense, Think};
-        let ledger = watch::Ledger::default();
+        let history = watch::LoadHistory::default();
         let server = app.init_asset::<Behavior>().world().resource::<AssetServer>().clone();
         let open = worlds::open_and_close.after(AssetTrackingSystems);
-        app.register_asset_loader(asset::BehaviorLoader { server, ledger: ledger.clone() })
-            .insert_resource(ledger)
+        app.register_asset_loader(asset::BehaviorLoader { server, history: history.clone() })
+            .insert_resource(history)
             .insert_resource(Worlds::new(self.seed, self.only_entries.clone()))
             .init_resource::<WorldInputs>()
             .init_resource::<Pace>()
-            .init_resource::<messages::Mailbox>()
+            .init_resource::<messages::MessageQueue>()
             .add_message::<Emit>()
             .add_message::<Finish>()
             .add_message::<Fail>()
             .add_message::<Decided>()
             .add_message::<Reloaded>()
             .add_message::<NotReloaded>()
-            .add_observer(worlds::enlist)
-            .add_observer(worlds::dismiss)
+            .add_observer(worlds::add_agent)
+            .add_observer(worlds::remove_agent)
             .add_systems(PreUpdate, (watch::poll, open, worlds::reload.in_set(Reload)).chain())
             .add_systems(PreUpdate, watch::report_broken_edits.after(Reload))
             .configure_sets(self.schedule, (Sense, Think, Act).chain())

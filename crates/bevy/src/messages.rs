@@ -88,26 +88,26 @@ impl Emit {
 
 /// Messages that wait for a tick, or for their agent's program to load.
 #[derive(Resource, Default)]
-pub(crate) struct Mailbox {
-    pub letters: Vec<(Entity, Letter)>,
+pub(crate) struct MessageQueue {
+    pub pending: Vec<(Entity, Pending)>,
     cursors: (MessageCursor<Finish>, MessageCursor<Fail>, MessageCursor<Emit>),
 }
 
-pub(crate) enum Letter {
+pub(crate) enum Pending {
     Finish(Ticket),
     Fail(Ticket),
     Emit(Emit),
 }
 
-impl Letter {
+impl Pending {
     pub fn deliver(&self, world: &mut World, agent: Agent) -> Result<(), Error> {
         match self {
-            Letter::Finish(ticket) => world.finish(agent, *ticket).map(drop),
-            Letter::Fail(ticket) => world.fail(agent, *ticket).map(drop),
-            Letter::Emit(Emit { event, amount: None, .. }) => {
+            Pending::Finish(ticket) => world.finish(agent, *ticket).map(drop),
+            Pending::Fail(ticket) => world.fail(agent, *ticket).map(drop),
+            Pending::Emit(Emit { event, amount: None, .. }) => {
                 world.emit(agent, world.event(event)?)
             }
-            Letter::Emit(Emit { event, amount: Some(amount), .. }) => {
+            Pending::Emit(Emit { event, amount: Some(amount), .. }) => {
                 world.emit_amount(agent, world.event(event)?, *amount)
             }
         }
@@ -115,20 +115,20 @@ impl Letter {
 
     pub fn subject(&self) -> &str {
         match self {
-            Letter::Finish(_) | Letter::Fail(_) => "ticket",
-            Letter::Emit(emit) => &emit.event,
+            Pending::Finish(_) | Pending::Fail(_) => "ticket",
+            Pending::Emit(emit) => &emit.event,
         }
     }
 }
 
 pub(crate) fn collect(
-    mailbox: ResMut<Mailbox>,
+    queue: ResMut<MessageQueue>,
     finished: Res<Messages<Finish>>,
     failed: Res<Messages<Fail>>,
     emitted: Res<Messages<Emit>>,
 ) {
-    let Mailbox { letters, cursors } = mailbox.into_inner();
-    letters.extend(cursors.0.read(&finished).map(|it| (it.entity, Letter::Finish(it.ticket))));
-    letters.extend(cursors.1.read(&failed).map(|it| (it.entity, Letter::Fail(it.ticket))));
-    letters.extend(cursors.2.read(&emitted).map(|it| (it.entity, Letter::Emit(it.clone()))));
+    let MessageQueue { pending, cursors } = queue.into_inner();
+    pending.extend(cursors.0.read(&finished).map(|it| (it.entity, Pending::Finish(it.ticket))));
+    pending.extend(cursors.1.read(&failed).map(|it| (it.entity, Pending::Fail(it.ticket))));
+    pending.extend(cursors.2.read(&emitted).map(|it| (it.entity, Pending::Emit(it.clone()))));
 }

@@ -7,8 +7,8 @@ use bevy_time::Time;
 use temperament::{Decisions, ErrorKind, Value};
 
 use crate::inputs::Delivery;
-use crate::messages::Mailbox;
-use crate::worlds::Stage;
+use crate::messages::MessageQueue;
+use crate::worlds::HostedWorld;
 use crate::{Choices, Decided, Inputs, Npc, Senses, WorldInputs, Worlds};
 
 /// How far each tick advances the agents' clocks and tanks.
@@ -40,7 +40,7 @@ pub(crate) fn tick(
     mut worlds: ResMut<Worlds>,
     mut npcs: Npcs,
     mut shared: ResMut<WorldInputs>,
-    mut mailbox: ResMut<Mailbox>,
+    mut queue: ResMut<MessageQueue>,
     (pace, time): (Res<Pace>, Res<Time>),
     mut decided: MessageWriter<Decided>,
     mut scratch: Local<Scratch>,
@@ -49,33 +49,33 @@ pub(crate) fn tick(
     admit(&mut worlds, &mut npcs);
     share(&mut worlds, shared.bypass_change_detection());
     feed(&mut worlds, &mut npcs, &mut scratch.values);
-    post(&mut worlds, &mut mailbox);
+    deliver_messages(&mut worlds, &mut queue);
     let seconds = match *pace {
         Pace::Time => time.delta_secs_f64(),
         Pace::Step(seconds) => seconds,
     };
-    for stage in worlds.stages.values_mut() {
-        if let Err(error) = stage.world.advance(seconds) {
-            stage.log.refusal(None, "the pace", &error);
+    for hosted in worlds.by_behavior.values_mut() {
+        if let Err(error) = hosted.world.advance(seconds) {
+            hosted.log.refusal(None, "the pace", &error);
         }
-        decide(stage, &mut npcs, &mut scratch.decisions, &mut decided);
-        stage.world.take_faults().iter().for_each(|fault| stage.log.fault(fault));
+        decide(hosted, &mut npcs, &mut scratch.decisions, &mut decided);
+        hosted.world.take_faults().iter().for_each(|fault| hosted.log.fault(fault));
     }
 }
 
 /// Follows whatever a reload, or the game's own calls, did to a world.
-fn catch_up(Worlds { stages, seats, waiting, .. }: &mut Worlds, npcs: &mut Npcs) {
-    for stage in stages.values_mut().filter(|stage| stage.was_reloaded || stage.was_lent) {
+fn catch_up(Worlds { by_behavior, agents, waiting, .. }: &mut Worlds, npcs: &mut Npcs) {
+    for hosted in by_behavior.values_mut().filter(|hosted| hosted.was_reloaded || hosted.was_lent) {
         let mut lost = Vec::new();
-        for (key, entity) in &stage.members {
+        for (key, entity) in &hosted.entities {
             let Ok((.., mut inputs, mut senses, mut choices)) = npcs.get_mut(*entity) else {
                 continue;
             };
-            match stage.world.agent(*key) {
-                Ok(agent) if stage.was_reloaded => {
+            match hosted.world.agent(*key) {
+                Ok(agent) if hosted.was_reloaded => {
                     inputs.bypass_change_detection().repeat(Delivery::Refused);
                     senses.bypass_change_detection().repeat(Delivery::Refused);
-                    choices.bypass_change_detection().find_default(&stage.world, agent);
+                    choices.bypass_change_detection().find_default(&hosted.world, agent);
                 }
                 Ok(_) => {}
                 Err(_) => lost.push((*key, *entity)),
@@ -83,80 +83,82 @@ fn catch_up(Worlds { stages, seats, waiting, .. }: &mut Worlds, npcs: &mut Npcs)
         }
         lost.sort();
         for (key, entity) in lost {
-            stage.members.remove(&key);
-            seats.remove(&entity);
+            hosted.entities.remove(&key);
+            agents.remove(&entity);
             waiting.insert(entity, ());
         }
-        if stage.was_reloaded {
-            stage.inputs.repeat(Delivery::Refused);
+        if hosted.was_reloaded {
+            hosted.inputs.repeat(Delivery::Refused);
         }
-        stage.was_reloaded = false;
-        stage.was_lent = false;
+        hosted.was_reloaded = false;
+        hosted.was_lent = false;
     }
 }
 
 /// An entity that is refused goes on waiting, since an edit may add its archetype.
-fn admit(Worlds { stages, seats, waiting, .. }: &mut Worlds, npcs: &mut Npcs) {
+fn admit(Worlds { by_behavior, agents, waiting, .. }: &mut Worlds, npcs: &mut Npcs) {
     waiting.retain(|entity, ()| {
         let Ok((_, npc, mut inputs, mut senses, mut choices)) = npcs.get_mut(*entity) else {
             return true;
         };
-        let Some(stage) = stages.get_mut(&npc.behavior().id()) else { return true };
-        let admitted = stage.admit(*entity, npc);
-        let refused = |error: &_| stage.log.refusal(Some(*entity), npc.archetype(), error);
+        let Some(hosted) = by_behavior.get_mut(&npc.behavior().id()) else { return true };
+        let admitted = hosted.admit(*entity, npc);
+        let refused = |error: &_| hosted.log.refusal(Some(*entity), npc.archetype(), error);
         let Ok(agent) = admitted.inspect_err(refused) else { return true };
-        seats.insert(*entity, (npc.behavior().id(), agent.key()));
+        agents.insert(*entity, (npc.behavior().id(), agent.key()));
         for state in [Delivery::Done, Delivery::Refused] {
             inputs.repeat(state);
             senses.repeat(state);
         }
         *choices = Choices::default();
-        choices.find_default(&stage.world, agent);
+        choices.find_default(&hosted.world, agent);
         false
     });
 }
 
 fn share(worlds: &mut Worlds, shared: &mut WorldInputs) {
     for (name, value) in shared.0.take_due() {
-        worlds.stages.values_mut().for_each(|stage| stage.inputs.set(name, value.clone()));
+        worlds.by_behavior.values_mut().for_each(|hosted| hosted.inputs.set(name, value.clone()));
     }
     let mut refusals = Vec::new();
-    for (id, Stage { world, inputs, .. }) in &mut worlds.stages {
+    for (id, HostedWorld { world, inputs, .. }) in &mut worlds.by_behavior {
         inputs.deliver(world, None, |name, error| refusals.push((*id, name.to_owned(), error)));
     }
     for (id, name, error) in refusals {
         let is_anothers = error.kind() == ErrorKind::UnknownName
-            && (worlds.stages.iter())
-                .any(|(other, stage)| *other != id && stage.world.var(&name).is_ok());
-        if let Some(stage) = worlds.stages.get_mut(&id).filter(|_| !is_anothers) {
-            stage.log.refusal(None, &name, &error);
+            && (worlds.by_behavior.iter())
+                .any(|(other, hosted)| *other != id && hosted.world.var(&name).is_ok());
+        if let Some(hosted) = worlds.by_behavior.get_mut(&id).filter(|_| !is_anothers) {
+            hosted.log.refusal(None, &name, &error);
         }
     }
 }
 
 fn feed(worlds: &mut Worlds, npcs: &mut Npcs, scratch: &mut Vec<Value>) {
     for (entity, _, mut inputs, mut senses, _) in npcs {
-        let Some((Stage { world, log, .. }, agent)) = seated(worlds, entity) else { continue };
+        let Some((HostedWorld { world, log, .. }, agent)) = agent_of(worlds, entity) else {
+            continue;
+        };
         let mut refused = |name: &str, error| log.refusal(Some(entity), name, &error);
         inputs.bypass_change_detection().deliver(world, Some(agent), &mut refused);
         senses.bypass_change_detection().deliver(world, agent, scratch, &mut refused);
     }
 }
 
-fn post(worlds: &mut Worlds, mailbox: &mut Mailbox) {
-    mailbox.letters.retain(|(entity, letter)| {
-        let Some((stage, agent)) = seated(worlds, *entity) else {
+fn deliver_messages(worlds: &mut Worlds, queue: &mut MessageQueue) {
+    queue.pending.retain(|(entity, message)| {
+        let Some((hosted, agent)) = agent_of(worlds, *entity) else {
             return worlds.waiting.contains_key(entity);
         };
-        if let Err(error) = letter.deliver(&mut stage.world, agent) {
-            stage.log.refusal(Some(*entity), letter.subject(), &error);
+        if let Err(error) = message.deliver(&mut hosted.world, agent) {
+            hosted.log.refusal(Some(*entity), message.subject(), &error);
         }
         false
     });
 }
 
 fn decide(
-    Stage { world, members, entries, log, .. }: &mut Stage,
+    HostedWorld { world, entities, entries, log, .. }: &mut HostedWorld,
     npcs: &mut Npcs,
     decisions: &mut Decisions,
     decided: &mut MessageWriter<Decided>,
@@ -167,11 +169,11 @@ fn decide(
             continue;
         }
         for (agent, error) in decisions.errors() {
-            log.refusal(members.get(&agent.key()).copied(), world.name(entry), error);
+            log.refusal(entities.get(&agent.key()).copied(), world.name(entry), error);
         }
         for made in decisions.iter() {
-            let member = members.get(&made.agent().key());
-            let Some(Ok((entity, .., mut choices))) = member.map(|it| npcs.get_mut(*it)) else {
+            let entity = entities.get(&made.agent().key());
+            let Some(Ok((entity, .., mut choices))) = entity.map(|it| npcs.get_mut(*it)) else {
                 continue;
             };
             let choice = choices.bypass_change_detection().of(entry, world);
@@ -192,9 +194,9 @@ fn decide(
     }
 }
 
-fn seated(worlds: &mut Worlds, entity: Entity) -> Option<(&mut Stage, temperament::Agent)> {
-    let (behavior, key) = worlds.seats.get(&entity)?;
-    let stage = worlds.stages.get_mut(behavior)?;
-    let agent = stage.world.agent(*key).ok()?;
-    Some((stage, agent))
+fn agent_of(worlds: &mut Worlds, entity: Entity) -> Option<(&mut HostedWorld, temperament::Agent)> {
+    let (behavior, key) = worlds.agents.get(&entity)?;
+    let hosted = worlds.by_behavior.get_mut(behavior)?;
+    let agent = hosted.world.agent(*key).ok()?;
+    Some((hosted, agent))
 }

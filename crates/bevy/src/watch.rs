@@ -22,7 +22,7 @@ const INTERVAL: Duration = Duration::from_millis(150);
 
 /// What each root's latest load read. It stays empty unless Bevy watches for changes.
 #[derive(Resource, Clone, Default)]
-pub(crate) struct Ledger(Arc<Mutex<HashMap<AssetPath<'static>, Record>>>);
+pub(crate) struct LoadHistory(Arc<Mutex<HashMap<AssetPath<'static>, Record>>>);
 
 #[derive(Default)]
 struct Record {
@@ -35,7 +35,7 @@ struct Record {
     edit: Option<(Reads, u64)>,
 }
 
-impl Ledger {
+impl LoadHistory {
     pub fn reads(&self, root: &AssetPath<'static>) -> Reads {
         self.lock().get(root).map(|record| record.reads.clone()).unwrap_or_default()
     }
@@ -106,7 +106,7 @@ pub(crate) struct Polling {
 
 pub(crate) fn poll(
     server: Res<AssetServer>,
-    ledger: Res<Ledger>,
+    history: Res<LoadHistory>,
     time: Res<Time<Real>>,
     mut failures: MessageReader<AssetLoadFailedEvent<Behavior>>,
     mut polling: Local<Polling>,
@@ -117,18 +117,18 @@ pub(crate) fn poll(
     // A root that isn't there never reaches the loader.
     for AssetLoadFailedEvent { path, .. } in failures.read() {
         let reads = Reads::from([(path.path().to_owned(), Found::Missing)]);
-        ledger.lock().entry(path.clone()).or_insert(Record { reads, ..Record::default() });
+        history.lock().entry(path.clone()).or_insert(Record { reads, ..Record::default() });
     }
     if time.elapsed() < polling.due || Arc::strong_count(&polling.busy) > 1 {
         return;
     }
     polling.due = time.elapsed() + INTERVAL;
-    ledger.lock().retain(|root, _| server.get_path_id(root).is_some());
+    history.lock().retain(|root, _| server.get_path_id(root).is_some());
     let server = server.clone();
-    let ledger = ledger.clone();
+    let history = history.clone();
     let busy = polling.busy.clone();
     let look = async move {
-        ledger.look_again(&server).await;
+        history.look_again(&server).await;
         drop(busy);
     };
     IoTaskPool::get().spawn(look).detach();
@@ -136,10 +136,10 @@ pub(crate) fn poll(
 
 pub(crate) fn report_broken_edits(
     server: Res<AssetServer>,
-    ledger: Res<Ledger>,
+    history: Res<LoadHistory>,
     mut broken: MessageWriter<NotReloaded>,
 ) {
-    for (root, record) in ledger.lock().iter_mut() {
+    for (root, record) in history.lock().iter_mut() {
         if let Some(Failure { text, diagnostics }) = record.untold.take()
             && let Some(behavior) = server.get_handle::<Behavior>(root)
         {

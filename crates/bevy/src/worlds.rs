@@ -35,16 +35,16 @@ pub struct Npc {
 pub struct Worlds {
     seed: Seed,
     only_entries: Option<Vec<String>>,
-    pub(crate) stages: BTreeMap<AssetId<Behavior>, Stage>,
-    pub(crate) seats: EntityHashMap<(AssetId<Behavior>, Key)>,
+    pub(crate) by_behavior: BTreeMap<AssetId<Behavior>, HostedWorld>,
+    pub(crate) agents: EntityHashMap<(AssetId<Behavior>, Key)>,
     /// Entities that aren't agents yet. Their order fixes their keys, so it must not be a hash's.
     pub(crate) waiting: EntityIndexMap<()>,
 }
 
 /// A world, and what ties it to Bevy's.
-pub(crate) struct Stage {
+pub(crate) struct HostedWorld {
     pub world: World,
-    pub members: HashMap<Key, Entity>,
+    pub entities: HashMap<Key, Entity>,
     /// Those that an edit removed stay, to report the choices that it ended.
     pub entries: Vec<Entry>,
     pub inputs: Inputs,
@@ -84,20 +84,20 @@ impl Npc {
 impl Worlds {
     /// A program's world, once the program has loaded.
     pub fn get(&self, behavior: impl Into<AssetId<Behavior>>) -> Option<&World> {
-        Some(&self.stages.get(&behavior.into())?.world)
+        Some(&self.by_behavior.get(&behavior.into())?.world)
     }
 
     /// The same, to change. After [`World::load`], each entity carries on as the saved agent that
     /// has its key, or else starts afresh. An entity that is spawned later may claim one too.
     pub fn get_mut(&mut self, behavior: impl Into<AssetId<Behavior>>) -> Option<&mut World> {
-        let stage = self.stages.get_mut(&behavior.into())?;
-        stage.was_lent = true;
-        Some(&mut stage.world)
+        let hosted = self.by_behavior.get_mut(&behavior.into())?;
+        hosted.was_lent = true;
+        Some(&mut hosted.world)
     }
 
     /// An entity's world and agent, once it has become one.
     pub fn agent(&self, entity: Entity) -> Option<(&World, Agent)> {
-        let (behavior, key) = self.seats.get(&entity)?;
+        let (behavior, key) = self.agents.get(&entity)?;
         let world = self.get(*behavior)?;
         Some((world, world.agent(*key).ok()?))
     }
@@ -110,21 +110,26 @@ impl Worlds {
     }
 
     pub(crate) fn new(seed: u64, only_entries: Option<Vec<String>>) -> Self {
-        let (stages, seats, waiting) = Default::default();
-        Self { seed: Seed(seed), only_entries, stages, seats, waiting }
+        Self {
+            seed: Seed(seed),
+            only_entries,
+            by_behavior: BTreeMap::new(),
+            agents: EntityHashMap::default(),
+            waiting: EntityIndexMap::default(),
+        }
     }
 }
 
-impl Stage {
+impl HostedWorld {
     pub fn admit(&mut self, entity: Entity, npc: &Npc) -> Result<Agent> {
         while self.world.agent(Key(self.next_key)).is_ok() {
             self.next_key += 1;
         }
         let key = npc.key.unwrap_or(Key(self.next_key));
-        let unclaimed = self.world.agent(key).ok().filter(|_| !self.members.contains_key(&key));
+        let unclaimed = self.world.agent(key).ok().filter(|_| !self.entities.contains_key(&key));
         let agent = unclaimed.map_or_else(|| self.world.spawn(&npc.archetype, key), Ok)?;
         self.next_key += u64::from(npc.key.is_none());
-        self.members.insert(key, entity);
+        self.entities.insert(key, entity);
         Ok(agent)
     }
 
@@ -143,19 +148,19 @@ impl Stage {
     }
 }
 
-pub(crate) fn enlist(inserted: On<Insert, Npc>, mut worlds: ResMut<Worlds>) {
+pub(crate) fn add_agent(inserted: On<Insert, Npc>, mut worlds: ResMut<Worlds>) {
     worlds.waiting.insert(inserted.entity, ());
 }
 
-pub(crate) fn dismiss(
+pub(crate) fn remove_agent(
     discarded: On<Discard, Npc>,
     mut worlds: ResMut<Worlds>,
     mut choices: Query<&mut Choices, Allow<Disabled>>,
 ) {
     worlds.waiting.swap_remove(&discarded.entity);
-    let Some((behavior, key)) = worlds.seats.remove(&discarded.entity) else { return };
-    if let Some(Stage { world, members, .. }) = worlds.stages.get_mut(&behavior) {
-        members.remove(&key);
+    let Some((behavior, key)) = worlds.agents.remove(&discarded.entity) else { return };
+    if let Some(HostedWorld { world, entities, .. }) = worlds.by_behavior.get_mut(&behavior) {
+        entities.remove(&key);
         // The game may have removed the agent itself.
         _ = world.agent(key).and_then(|agent| world.despawn(agent));
     }
@@ -170,14 +175,14 @@ pub(crate) fn open_and_close(
     server: Res<AssetServer>,
     shared: Res<WorldInputs>,
 ) {
-    let Worlds { seed, only_entries, stages, .. } = worlds.into_inner();
-    stages.retain(|id, stage| behaviors.contains(*id) || !stage.members.is_empty());
+    let Worlds { seed, only_entries, by_behavior, .. } = worlds.into_inner();
+    by_behavior.retain(|id, hosted| behaviors.contains(*id) || !hosted.entities.is_empty());
     for (id, behavior) in behaviors.iter() {
-        stages.entry(id).or_insert_with(|| {
+        by_behavior.entry(id).or_insert_with(|| {
             let name = server.get_path(id).map_or("a behavior".into(), |path| path.to_string());
-            let mut stage = Stage {
+            let mut hosted = HostedWorld {
                 world: World::new(behavior.program(), *seed),
-                members: HashMap::new(),
+                entities: HashMap::new(),
                 entries: Vec::new(),
                 inputs: shared.0.clone(),
                 log: Log::new(name),
@@ -185,9 +190,9 @@ pub(crate) fn open_and_close(
                 was_lent: false,
                 next_key: FIRST_FREE_KEY,
             };
-            stage.inputs.repeat(Delivery::Done);
-            stage.learn_entries(only_entries.as_deref());
-            stage
+            hosted.inputs.repeat(Delivery::Done);
+            hosted.learn_entries(only_entries.as_deref());
+            hosted
         });
     }
 }
@@ -197,17 +202,17 @@ pub(crate) fn reload(
     behaviors: Res<Assets<Behavior>>,
     mut reloaded: MessageWriter<Reloaded>,
 ) {
-    let Worlds { only_entries, stages, .. } = worlds.into_inner();
-    for (id, stage) in stages {
+    let Worlds { only_entries, by_behavior, .. } = worlds.into_inner();
+    for (id, hosted) in by_behavior {
         let Some(program) = behaviors.get(*id).map(Behavior::program) else { continue };
-        if std::ptr::eq(program.ir(), stage.world.program().ir()) {
+        if std::ptr::eq(program.ir(), hosted.world.program().ir()) {
             continue;
         }
-        let changes = stage.world.reload(program);
-        info!("{} {}", stage.log.program, Report::Loaded(changes.clone()));
-        stage.learn_entries(only_entries.as_deref());
-        stage.log.forget();
-        stage.was_reloaded = true;
+        let changes = hosted.world.reload(program);
+        info!("{} {}", hosted.log.program, Report::Loaded(changes.clone()));
+        hosted.learn_entries(only_entries.as_deref());
+        hosted.log.forget();
+        hosted.was_reloaded = true;
         reloaded.write(Reloaded { behavior: *id, changes });
     }
 }
