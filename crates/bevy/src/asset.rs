@@ -6,7 +6,7 @@ use bevy_asset::io::Reader;
 use bevy_asset::{Asset, AssetLoader, AssetPath, AssetServer, LoadContext};
 use bevy_ecs::error::BevyError;
 use bevy_reflect::TypePath;
-use temperament::{Built, Diagnostic, MemoryFiles, Program, disk};
+use temperament::{Built, Diagnostic, MemoryFiles, Program, disk, limits};
 
 use crate::reads::{self, Found, Reads};
 use crate::watch::LoadHistory;
@@ -95,6 +95,7 @@ impl BehaviorLoader {
             let text = str::from_utf8(bytes).map_err(not_text)?;
             return Program::from_ron(text).map_err(|error| error.to_string().into());
         }
+        let mut size = 0;
         loop {
             let built = compile(&in_memory(reads)?, root.path());
             let mut wanted: Vec<PathBuf> = built.missing.into_iter().chain(built.folders).collect();
@@ -107,7 +108,16 @@ impl BehaviorLoader {
                 if let Found::Folder(files) = &found {
                     wanted.extend_from_slice(files);
                 }
+                size += found.size();
                 reads.insert(path, found);
+                // The compiler would refuse it too, but only once a whole folder was in memory.
+                if size > limits::MAX_PROGRAM_BYTES {
+                    let limit = limits::MAX_PROGRAM_BYTES >> 20;
+                    return Err(format!(
+                        "its files are over the program size limit of {limit} MiB"
+                    )
+                    .into());
+                }
             }
             if reads.len() == known {
                 return built.program.map_err(|errors| Failure {

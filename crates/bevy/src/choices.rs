@@ -12,6 +12,8 @@ use crate::Datum;
 pub struct Choices {
     all: Vec<(Entry, Box<str>, Choice)>,
     default: Option<Entry>,
+    /// Entries whose choices came from a save, and that the game has yet to hear of.
+    resumed: Vec<Entry>,
 }
 
 /// One entry's latest decision.
@@ -49,6 +51,15 @@ impl Choices {
 
     pub(crate) fn find_default(&mut self, world: &World, agent: Agent) {
         self.default = world.default_entry(agent).ok().flatten();
+    }
+
+    pub(crate) fn resume(&mut self, world: &World, agent: Agent) {
+        self.resumed = world.entries(agent).unwrap_or_default();
+    }
+
+    pub(crate) fn take_resumed(&mut self, entry: Entry) -> bool {
+        let index = self.resumed.iter().position(|own| *own == entry);
+        index.map(|index| self.resumed.swap_remove(index)).is_some()
     }
 
     pub(crate) fn of(&mut self, entry: Entry, world: &World) -> &mut Choice {

@@ -36,7 +36,8 @@ pub struct Fail {
     pub ticket: Ticket,
 }
 
-/// Sent when an agent's choice changes, or one ends that the game didn't end.
+/// Sent when an agent's choice changes or is loaded from a save, or one ends that the game didn't
+/// end.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Decided {

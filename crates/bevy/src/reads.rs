@@ -23,6 +23,10 @@ pub(crate) enum Found {
 }
 
 impl Found {
+    pub fn size(&self) -> usize {
+        if let Found::File(bytes) = self { bytes.len() } else { 0 }
+    }
+
     /// A file that has just become empty is a save in progress, and keeps its last content.
     pub fn or_kept(self, before: Option<&Found>) -> Found {
         match (&self, before) {
@@ -33,10 +37,10 @@ impl Found {
 }
 
 pub(crate) async fn read(reader: &mut dyn Reader, path: &Path) -> Found {
-    // One byte too many is enough for the compiler to refuse a file.
-    let most = if disk::is_built(path) { u64::MAX } else { limits::MAX_SOURCE_BYTES as u64 + 1 };
+    // One byte too many is enough for a file to be refused.
+    let most = if disk::is_built(path) { limits::MAX_IR_BYTES } else { limits::MAX_SOURCE_BYTES };
     let mut bytes = Vec::new();
-    match AsyncReadExt::read_to_end(&mut reader.take(most), &mut bytes).await {
+    match AsyncReadExt::read_to_end(&mut reader.take(most as u64 + 1), &mut bytes).await {
         Ok(_) => Found::File(bytes.into()),
         Err(error) => Found::Unreadable(error.to_string()),
     }

@@ -22,8 +22,11 @@ struct List {
 }
 
 impl Senses {
-    /// Replaces a sense's items. Each is an id, such as [`Entity::to_bits`], and a value for each of
-    /// `fields`; the other fields take their defaults.
+    /// Replaces a sense's items. Each is an id and a value for each of `fields`; the other fields
+    /// take their defaults.
+    ///
+    /// A save holds these ids, so use ones that your own saves keep. [`Entity::to_bits`] differs from
+    /// one run to the next.
     pub fn see<const N: usize>(
         &mut self,
         sense: &str,

@@ -66,19 +66,25 @@ pub(crate) fn tick(
 /// Follows whatever a reload, or the game's own calls, did to a world.
 fn catch_up(Worlds { by_behavior, agents, waiting, .. }: &mut Worlds, npcs: &mut Npcs) {
     for hosted in by_behavior.values_mut().filter(|hosted| hosted.was_reloaded || hosted.was_lent) {
+        let was_loaded = hosted.notice_load();
         let mut lost = Vec::new();
         for (key, entity) in &hosted.entities {
             let Ok((.., mut inputs, mut senses, mut choices)) = npcs.get_mut(*entity) else {
                 continue;
             };
-            match hosted.world.agent(*key) {
-                Ok(agent) if hosted.was_reloaded => {
-                    inputs.bypass_change_detection().repeat(Delivery::Refused);
-                    senses.bypass_change_detection().repeat(Delivery::Refused);
-                    choices.bypass_change_detection().find_default(&hosted.world, agent);
-                }
-                Ok(_) => {}
-                Err(_) => lost.push((*key, *entity)),
+            let Ok(agent) = hosted.world.agent(*key) else {
+                lost.push((*key, *entity));
+                continue;
+            };
+            if hosted.was_reloaded || was_loaded {
+                inputs.bypass_change_detection().repeat(Delivery::Refused);
+                senses.bypass_change_detection().repeat(Delivery::Refused);
+                choices.bypass_change_detection().find_default(&hosted.world, agent);
+            }
+            if was_loaded {
+                // The saved items are what the agent sensed in another run of the game.
+                senses.bypass_change_detection().repeat(Delivery::Done);
+                choices.bypass_change_detection().resume(&hosted.world, agent);
             }
         }
         lost.sort();
@@ -112,6 +118,7 @@ fn admit(Worlds { by_behavior, agents, waiting, .. }: &mut Worlds, npcs: &mut Np
         }
         *choices = Choices::default();
         choices.find_default(&hosted.world, agent);
+        choices.resume(&hosted.world, agent);
         false
     });
 }
@@ -176,18 +183,22 @@ fn decide(
             let Some(Ok((entity, .., mut choices))) = entity.map(|it| npcs.get_mut(*it)) else {
                 continue;
             };
-            let choice = choices.bypass_change_detection().of(entry, world);
+            let own = choices.bypass_change_detection();
+            let is_resumed = own.take_resumed(entry);
+            let choice = own.of(entry, world);
+            let changed =
+                made.changed() || is_resumed && choice.ticket().or(made.ticket()).is_some();
             let differs = choice.update(made, world);
-            if made.changed() || !made.ended().is_empty() {
+            if changed || !made.ended().is_empty() {
                 decided.write(Decided {
                     entity,
                     entry: world.name(entry).into(),
                     choice: choice.clone(),
-                    changed: made.changed(),
+                    changed,
                     ended: made.ended().into(),
                 });
             }
-            if differs {
+            if differs || is_resumed && changed {
                 choices.set_changed();
             }
         }

@@ -1,7 +1,7 @@
 //! One runtime world for each program, and which entity is which agent.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use bevy_asset::{AssetId, AssetServer, Assets, Handle};
 use bevy_ecs::entity::{EntityHashMap, EntityIndexMap};
@@ -9,8 +9,9 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::{Discard, Insert};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
+use temperament::changes::StateChange;
 use temperament::{Agent, Entry, Error, ErrorKind, Explanation, Key, Report, Result, Seed, World};
-use tracing::info;
+use tracing::{info, warn};
 
 use crate::inputs::Delivery;
 use crate::log::Log;
@@ -52,6 +53,9 @@ pub(crate) struct HostedWorld {
     pub was_reloaded: bool,
     /// The game has had the world, and may have loaded a save into it.
     pub was_lent: bool,
+    /// The world's count of loads, and its report, when the plugin last looked.
+    loads: u64,
+    load_report: Vec<StateChange>,
     next_key: u64,
 }
 
@@ -88,7 +92,8 @@ impl Worlds {
     }
 
     /// The same, to change. After [`World::load`], each entity carries on as the saved agent that
-    /// has its key, or else starts afresh. An entity that is spawned later may claim one too.
+    /// has its key, or else starts afresh. An entity that is spawned later may claim one too. Its
+    /// [`Senses`] are passed on again, and a [`Decided`](crate::Decided) tells of its choice.
     pub fn get_mut(&mut self, behavior: impl Into<AssetId<Behavior>>) -> Option<&mut World> {
         let hosted = self.by_behavior.get_mut(&behavior.into())?;
         hosted.was_lent = true;
@@ -133,6 +138,19 @@ impl HostedWorld {
         Ok(agent)
     }
 
+    /// Logs what a load couldn't place, and says whether the game has loaded the whole world since
+    /// this was last asked.
+    pub fn notice_load(&mut self) -> bool {
+        let was_loaded = std::mem::replace(&mut self.loads, self.world.loads()) != self.loads;
+        if was_loaded || self.load_report != self.world.load_report() {
+            self.load_report = self.world.load_report().to_vec();
+            for change in &self.load_report {
+                warn!("{}: in the loaded save, {change}", self.log.program);
+            }
+        }
+        was_loaded
+    }
+
     /// Lists the program's entries in the order of their declaration.
     fn learn_entries(&mut self, only: Option<&[String]>) {
         let archetypes = self.world.program().ir().archetypes.iter();
@@ -140,11 +158,9 @@ impl HostedWorld {
             .flat_map(|of| of.entries.iter().map(|group| &of.groups[*group as usize].name))
             .filter(|name| only.is_none_or(|only| only.contains(name)));
         let declared = names.filter_map(|name| self.world.entry(name).ok());
-        for entry in declared.chain(std::mem::take(&mut self.entries)) {
-            if !self.entries.contains(&entry) {
-                self.entries.push(entry);
-            }
-        }
+        let mut known = HashSet::new();
+        let all = declared.chain(std::mem::take(&mut self.entries));
+        self.entries = all.filter(|entry| known.insert(*entry)).collect();
     }
 }
 
@@ -188,6 +204,8 @@ pub(crate) fn open_and_close(
                 log: Log::new(name),
                 was_reloaded: false,
                 was_lent: false,
+                loads: 0,
+                load_report: Vec::new(),
                 next_key: FIRST_FREE_KEY,
             };
             hosted.inputs.repeat(Delivery::Done);

@@ -22,6 +22,8 @@ struct Wolf {
 
 #[derive(Component)]
 struct Deer {
+    /// Unlike an `Entity`, this is the same in every run, so a save can hold it.
+    id: u64,
     x: f32,
 }
 
@@ -50,7 +52,7 @@ fn populate(mut commands: Commands, assets: Res<AssetServer>) {
             Npc::new(assets.load("den.npc"), "Wolf").with_key(key),
         ));
     }
-    commands.spawn_batch([Deer { x: 4.0 }, Deer { x: 17.0 }]);
+    commands.spawn_batch([Deer { id: 1, x: 4.0 }, Deer { id: 2, x: 17.0 }]);
 }
 
 fn bite(
@@ -67,10 +69,10 @@ fn bite(
     }
 }
 
-fn sense(mut wolves: Query<(&Wolf, &mut Inputs, &mut Senses)>, deer: Query<(Entity, &Deer)>) {
+fn sense(mut wolves: Query<(&Wolf, &mut Inputs, &mut Senses)>, deer: Query<&Deer>) {
     for (wolf, mut inputs, mut senses) in &mut wolves {
         inputs.set("health", wolf.health);
-        let prey = deer.iter().map(|(entity, deer)| (entity.to_bits(), [(deer.x - wolf.x).abs()]));
+        let prey = deer.iter().map(|deer| (deer.id, [(deer.x - wolf.x).abs()]));
         senses.see("prey", ["distance"], prey);
     }
 }
@@ -93,7 +95,7 @@ fn act(
         let choice = choices.main();
         match (choice.action(), choice.args(), choice.ticket()) {
             (Some("chase"), [Datum::Item(id)], Some(ticket)) => {
-                let gap = deer.get(Entity::from_bits(*id))?.x - wolf.x;
+                let gap = deer.iter().find(|deer| deer.id == *id).ok_or("no such deer")?.x - wolf.x;
                 wolf.x += gap.clamp(-0.5, 0.5);
                 if gap.abs() <= 0.5 {
                     finish.write(Finish { entity, ticket });
@@ -101,7 +103,10 @@ fn act(
                 }
             }
             (Some("flee"), ..) => wolf.x -= 0.3,
-            _ => (wolf.x, wolf.health) = (wolf.x + 0.1, f32::min(100.0, wolf.health + 1.0)),
+            _ => {
+                wolf.x += 0.1;
+                wolf.health = f32::min(100.0, wolf.health + 1.0);
+            }
         }
     }
     Ok(())

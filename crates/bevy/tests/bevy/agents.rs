@@ -109,6 +109,67 @@ fn a_loaded_save_finds_its_entities_by_key() {
     assert_eq!([stays, returns, newcomer].map(|wolf| game.number(wolf, "fear")), [11.0, 22.0, 0.0]);
 }
 
+pub const HUNTER: &str = "\
+enum Place { den, woods }
+input health: 0..100 = 100
+input place: Place
+sense prey { distance: 0.. = 1, plump: bool }
+action chase(prey), wander
+archetype Wolf {
+  trait zeal = 1
+  tank joy { start zeal * 2 }
+  motive chase for p in prey { term 1 / p.distance }
+  decide first { chase, fallback wander }
+}
+";
+
+#[test]
+fn after_a_load_senses_are_sent_again_and_choices_are_announced() {
+    let mut game = Game::new(&[("hunter.npc", HUNTER)]);
+    let behavior = game.loaded("hunter.npc");
+    let spawn = |game: &mut Game, key| game.spawn(Npc::new(behavior.clone(), "Wolf").with_key(key));
+    let [moves_on, stays, leaves] = [1, 2, 3].map(|key| spawn(&mut game, key));
+    for wolf in [moves_on, stays, leaves] {
+        game.senses(wolf).see("prey", ["distance"], [(7, [2.0])]);
+    }
+    game.tick();
+    let save = game.worlds().get(&behavior).unwrap().save();
+    game.app.world_mut().despawn(leaves);
+    game.senses(moves_on).see("prey", ["distance"], [(8, [2.0])]);
+    game.tick();
+    game.heard::<Decided>();
+
+    game.app.world_mut().resource_mut::<Worlds>().get_mut(&behavior).unwrap().load(&save).unwrap();
+    let returns = spawn(&mut game, 3);
+    game.tick();
+    let heard = game.heard::<Decided>();
+    let told = [moves_on, stays, returns].map(|wolf| {
+        let news = heard.iter().find(|news| news.entity == wolf && news.changed).unwrap();
+        (news.choice.args()[0].item().unwrap(), news.choice.ticket().unwrap().0)
+    });
+    assert_eq!(told, [(8, 2), (7, 1), (7, 1)]);
+    // Borrowing the world is not a load.
+    game.app.world_mut().resource_mut::<Worlds>().get_mut(&behavior);
+    game.tick();
+    assert_eq!(game.heard::<Decided>().len(), 0);
+}
+
+#[test]
+fn what_a_load_could_not_place_is_logged_once() {
+    let mut game = Game::new(&[("old.npc", WOLF), ("new.npc", &WOLF.replace("fear", "dread"))]);
+    let wolf = game.wolf("old.npc");
+    game.send(Emit::new(wolf, "bitten"));
+    game.tick();
+    let save = game.worlds().agent(wolf).unwrap().0.save();
+    let edited = game.loaded("new.npc");
+    game.app.world_mut().resource_mut::<Worlds>().get_mut(&edited).unwrap().load(&save).unwrap();
+    for _ in 0..2 {
+        game.tick();
+        game.app.world_mut().resource_mut::<Worlds>().get_mut(&edited);
+    }
+    assert_eq!(logged("WARN new.npc: in the loaded save, there is no tank `fear`").len(), 1);
+}
+
 #[test]
 fn world_inputs_reach_each_program_that_has_them() {
     let alarmed = format!("world siren: bool\n{}", WOLF.replace("health < 20", "siren"));

@@ -189,3 +189,18 @@ fn a_refused_input_is_logged_once_and_arrives_when_an_edit_declares_it() {
     game.tick();
     assert_eq!(wolves.map(|wolf| game.number(wolf, "thirst")), [42.0; 2]);
 }
+
+#[test]
+fn a_mod_over_the_size_limit_leaves_the_game_running() {
+    let root = format!("import \"mods/\"\n{WOLF}");
+    let mut game = Game::new(&[("wolf.npc", &root), ("mods/empty.npc", "")]);
+    let wolf = game.wolf("wolf.npc");
+    // Four are at the limit. They arrive at once, as a folder.
+    for number in 0..5 {
+        game.write(&format!("huge/{number}.npc"), &"\n".repeat(16 << 20));
+    }
+    game.write("wolf.npc", &root.replace("mods/", "huge/"));
+    assert!(game.until_broken().text.contains("64 MiB"));
+    game.tick();
+    assert_eq!(game.action(wolf), Some("wander"));
+}

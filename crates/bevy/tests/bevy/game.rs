@@ -115,6 +115,10 @@ impl Game {
         self.app.world_mut().get_mut(entity).unwrap()
     }
 
+    pub fn senses(&mut self, entity: Entity) -> Mut<'_, Senses> {
+        self.app.world_mut().get_mut(entity).unwrap()
+    }
+
     pub fn choices(&self, entity: Entity) -> &Choices {
         self.app.world().get(entity).unwrap()
     }
