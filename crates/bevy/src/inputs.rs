@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use temperament::{Agent, Error, ErrorKind, Result, Var, World};
 
 use crate::Datum;
+use crate::bulk::Bulk;
 
 /// Values that the game gives an agent: inputs, and also traits, tanks and memories.
 ///
@@ -68,16 +69,23 @@ impl Inputs {
         })
     }
 
-    /// Writes what is due to an agent, or with none to the world.
+    /// Marks a value that a bulk call has refused.
+    pub(crate) fn refuse(&mut self, name: &str) {
+        let slots = self.0.iter_mut().filter(|slot| *slot.name == *name);
+        slots.for_each(|slot| slot.state = Delivery::Refused);
+    }
+
+    /// Passes on what is due to an agent, or with none to the world.
     pub(crate) fn deliver(
         &mut self,
         world: &mut World,
         agent: Option<Agent>,
+        bulk: &mut Bulk,
         mut refused: impl FnMut(&str, Error),
     ) {
         for slot in self.due() {
             slot.state = Delivery::Done;
-            if let Err(error) = slot.write(world, agent) {
+            if let Err(error) = slot.write(world, agent, bulk) {
                 slot.state = Delivery::Refused;
                 refused(&slot.name, error);
             }
@@ -97,7 +105,7 @@ impl WorldInputs {
 }
 
 impl Slot {
-    fn write(&mut self, world: &mut World, agent: Option<Agent>) -> Result<()> {
+    fn write(&mut self, world: &mut World, agent: Option<Agent>, bulk: &mut Bulk) -> Result<()> {
         let var = self.var.map_or_else(|| world.var(&self.name), Ok);
         self.var = var.as_ref().ok().copied();
         let number = || {
@@ -107,7 +115,10 @@ impl Slot {
         };
         // A program's own `time` or `day` shadows the dial, as it does in the language.
         match (var, agent, &*self.name) {
-            (Ok(var), Some(agent), _) => world.set(agent, var, self.value.to_value(world)?),
+            (Ok(var), Some(agent), _) => {
+                let value = self.value.to_value(world)?;
+                if bulk.set(agent, var, value) { Ok(()) } else { world.set(agent, var, value) }
+            }
             (Ok(var), None, _) => world.set_world(var, self.value.to_value(world)?),
             (Err(_), None, "time") => world.set_time(number()?),
             (Err(_), None, "day") => world.set_day(number()?),

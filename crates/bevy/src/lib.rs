@@ -7,6 +7,7 @@
 #![warn(missing_docs)]
 
 mod asset;
+mod bulk;
 mod choices;
 mod datum;
 mod inputs;

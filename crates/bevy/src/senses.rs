@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use temperament::{Agent, Error, Field, Result, Sense, Value, World};
 
 use crate::Datum;
+use crate::bulk::Bulk;
 use crate::inputs::Delivery;
 
 /// What an agent senses. A list stays as it is until the game gives another.
@@ -55,16 +56,23 @@ impl Senses {
         lists.for_each(|list| list.state = Delivery::Due);
     }
 
+    /// Marks a list that a bulk call has refused.
+    pub(crate) fn refuse(&mut self, name: &str) {
+        let lists = self.0.iter_mut().filter(|list| *list.name == *name);
+        lists.for_each(|list| list.state = Delivery::Refused);
+    }
+
     pub(crate) fn deliver(
         &mut self,
         world: &mut World,
         agent: Agent,
+        bulk: &mut Bulk,
         scratch: &mut Vec<Value>,
         mut refused: impl FnMut(&str, Error),
     ) {
         for list in self.0.iter_mut().filter(|list| list.state == Delivery::Due) {
             list.state = Delivery::Done;
-            if let Err(error) = list.write(world, agent, scratch) {
+            if let Err(error) = list.write(world, agent, bulk, scratch) {
                 list.state = Delivery::Refused;
                 refused(&list.name, error);
             }
@@ -85,7 +93,13 @@ impl Senses {
 }
 
 impl List {
-    fn write(&mut self, world: &mut World, agent: Agent, values: &mut Vec<Value>) -> Result<()> {
+    fn write(
+        &mut self,
+        world: &mut World,
+        agent: Agent,
+        bulk: &mut Bulk,
+        values: &mut Vec<Value>,
+    ) -> Result<()> {
         let (sense, fields) = match &mut self.handles {
             Some(handles) => handles,
             unknown => {
@@ -97,6 +111,9 @@ impl List {
         values.clear();
         for datum in &self.values {
             values.push(datum.to_value(world)?);
+        }
+        if bulk.see(agent, *sense, fields, &self.ids, values) {
+            return Ok(());
         }
         let row = |item: usize| &values[item * fields.len()..][..fields.len()];
         world.see(agent, *sense, fields, self.ids.iter().enumerate().map(|(n, id)| (*id, row(n))))

@@ -128,8 +128,9 @@ fn share(worlds: &mut Worlds, shared: &mut WorldInputs) {
         worlds.by_behavior.values_mut().for_each(|hosted| hosted.inputs.set(name, value.clone()));
     }
     let mut refusals = Vec::new();
-    for (id, HostedWorld { world, inputs, .. }) in &mut worlds.by_behavior {
-        inputs.deliver(world, None, |name, error| refusals.push((*id, name.to_owned(), error)));
+    for (id, HostedWorld { world, inputs, bulk, .. }) in &mut worlds.by_behavior {
+        inputs
+            .deliver(world, None, bulk, |name, error| refusals.push((*id, name.to_owned(), error)));
     }
     for (id, name, error) in refusals {
         let is_anothers = error.kind() == ErrorKind::UnknownName
@@ -142,13 +143,23 @@ fn share(worlds: &mut Worlds, shared: &mut WorldInputs) {
 }
 
 fn feed(worlds: &mut Worlds, npcs: &mut Npcs, scratch: &mut Vec<Value>) {
-    for (entity, _, mut inputs, mut senses, _) in npcs {
-        let Some((HostedWorld { world, log, .. }, agent)) = agent_of(worlds, entity) else {
+    for (entity, _, mut inputs, mut senses, _) in &mut *npcs {
+        let Some((HostedWorld { world, log, bulk, .. }, agent)) = agent_of(worlds, entity) else {
             continue;
         };
         let mut refused = |name: &str, error| log.refusal(Some(entity), name, &error);
-        inputs.bypass_change_detection().deliver(world, Some(agent), &mut refused);
-        senses.bypass_change_detection().deliver(world, agent, scratch, &mut refused);
+        inputs.bypass_change_detection().deliver(world, Some(agent), bulk, &mut refused);
+        senses.bypass_change_detection().deliver(world, agent, bulk, scratch, &mut refused);
+    }
+    for HostedWorld { world, entities, log, bulk, .. } in worlds.by_behavior.values_mut() {
+        bulk.write(world, |agent, name, error| {
+            let entity = entities.get(&agent.key()).copied();
+            log.refusal(entity, name, error);
+            if let Some(Ok((.., mut inputs, mut senses, _))) = entity.map(|it| npcs.get_mut(it)) {
+                inputs.bypass_change_detection().refuse(name);
+                senses.bypass_change_detection().refuse(name);
+            }
+        });
     }
 }
 

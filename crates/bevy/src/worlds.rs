@@ -13,9 +13,10 @@ use temperament::changes::StateChange;
 use temperament::{Agent, Entry, Error, ErrorKind, Explanation, Key, Report, Result, Seed, World};
 use tracing::{info, warn};
 
+use crate::bulk::Bulk;
 use crate::inputs::Delivery;
 use crate::log::Log;
-use crate::{Behavior, Choices, Inputs, Reloaded, Senses, WorldInputs};
+use crate::{Behavior, Choices, Datum, Inputs, Reloaded, Senses, WorldInputs};
 
 /// Makes an entity an agent, from the first tick after its program has loaded.
 ///
@@ -28,6 +29,7 @@ pub struct Npc {
     behavior: Handle<Behavior>,
     archetype: Cow<'static, str>,
     key: Option<Key>,
+    traits: Vec<(Box<str>, Datum)>,
 }
 
 /// The runtime's [`World`] for each loaded [`Behavior`]: the way to explanations, saves, tank levels
@@ -49,6 +51,7 @@ pub(crate) struct HostedWorld {
     /// Those that an edit removed stay, to report the choices that it ended.
     pub entries: Vec<Entry>,
     pub inputs: Inputs,
+    pub bulk: Bulk,
     pub log: Log,
     pub was_reloaded: bool,
     /// The game has had the world, and may have loaded a save into it.
@@ -65,13 +68,20 @@ const FIRST_FREE_KEY: u64 = 1 << 32;
 impl Npc {
     /// An agent of one of the program's archetypes. It gets the next free key.
     pub fn new(behavior: Handle<Behavior>, archetype: impl Into<Cow<'static, str>>) -> Self {
-        Self { behavior, archetype: archetype.into(), key: None }
+        Self { behavior, archetype: archetype.into(), key: None, traits: Vec::new() }
     }
 
     /// Gives the agent a key, which fixes its dice and finds it in a save. Free keys count up from
     /// 2³², so choose one below that.
     pub fn with_key(self, key: u64) -> Self {
         Self { key: Some(Key(key)), ..self }
+    }
+
+    /// Gives the agent a trait before its tanks start, so that a `start` sees it. [`Inputs`] arrive
+    /// just after. An agent that is loaded from a save keeps the value that it was saved with.
+    pub fn with_trait(mut self, name: &str, value: impl Into<Datum>) -> Self {
+        self.traits.push((name.into(), value.into()));
+        self
     }
 
     /// Its program.
@@ -82,6 +92,13 @@ impl Npc {
     /// Its archetype's name.
     pub fn archetype(&self) -> &str {
         &self.archetype
+    }
+
+    fn spawn(&self, world: &mut World, key: Key) -> Result<Agent> {
+        let traits =
+            self.traits.iter().map(|(name, value)| Ok((world.var(name)?, value.to_value(world)?)));
+        let traits: Vec<_> = traits.collect::<Result<_>>()?;
+        world.spawn_with(&self.archetype, key, &traits)
     }
 }
 
@@ -132,7 +149,7 @@ impl HostedWorld {
         }
         let key = npc.key.unwrap_or(Key(self.next_key));
         let unclaimed = self.world.agent(key).ok().filter(|_| !self.entities.contains_key(&key));
-        let agent = unclaimed.map_or_else(|| self.world.spawn(&npc.archetype, key), Ok)?;
+        let agent = unclaimed.map_or_else(|| npc.spawn(&mut self.world, key), Ok)?;
         self.next_key += u64::from(npc.key.is_none());
         self.entities.insert(key, entity);
         Ok(agent)
@@ -196,8 +213,10 @@ pub(crate) fn open_and_close(
     for (id, behavior) in behaviors.iter() {
         by_behavior.entry(id).or_insert_with(|| {
             let name = server.get_path(id).map_or("a behavior".into(), |path| path.to_string());
+            let world = World::new(behavior.program(), *seed);
             let mut hosted = HostedWorld {
-                world: World::new(behavior.program(), *seed),
+                bulk: Bulk::new(&world),
+                world,
                 entities: HashMap::new(),
                 entries: Vec::new(),
                 inputs: shared.0.clone(),
@@ -229,6 +248,7 @@ pub(crate) fn reload(
         let changes = hosted.world.reload(program);
         info!("{} {}", hosted.log.program, Report::Loaded(changes.clone()));
         hosted.learn_entries(only_entries.as_deref());
+        hosted.bulk = Bulk::new(&hosted.world);
         hosted.log.forget();
         hosted.was_reloaded = true;
         reloaded.write(Reloaded { behavior: *id, changes });

@@ -3,6 +3,7 @@
 mod agents;
 #[path = "../../examples/den/console.rs"]
 mod console;
+mod crowds;
 mod edits;
 mod game;
 mod scripted;
