@@ -18,9 +18,11 @@ pub fn cases() -> Vec<Case> {
         Case::new("heirs that extend a motive: check", 2000, extending_heirs, |_| {
             of_command(CHECK, 0, "")
         }),
-        Case::new("KB of archetypes: check", 4_000, archetypes, |_| of_answer_or_refusal(CHECK)),
-        Case::new("KB of archetypes: fmt", 4_000, archetypes, |_| format()),
-        Case::new("KB of archetypes: reload", 4_000, archetypes, |_| reload_or_refusal()),
+        Case::new("KB of archetypes: check", 2_000, archetypes, |_| of_answer_or_refusal(CHECK)),
+        Case::new("KB of archetypes: fmt", 2_000, archetypes, |_| format()),
+        Case::new("KB of archetypes: reload", 2_000, archetypes, |_| reload_or_refusal()),
+        // The dearest refusal: few enough words to be read, and too many nodes.
+        Case::new("KB, just too many: check", 4_000, archetypes, |_| of_answer_or_refusal(CHECK)),
         Case::new("KB, too many: check", 60_000, archetypes, |_| of_answer_or_refusal(CHECK)),
         Case::new("KB, too many: fmt", 60_000, archetypes, |_| format()),
         Case::new("KB, too many: reload", 60_000, archetypes, |_| reload_or_refusal()),
@@ -87,12 +89,14 @@ fn built((): ()) -> Result<()> {
     build().map(drop)
 }
 
-/// A world with one of each heir, each of which has decided.
+/// A world with one of each heir. Only ten decide, since a decision itself scores the whole parent.
 fn cast(program: &Program, size: usize) -> Result<World> {
     let mut world = World::new(program, Seed(7));
     for at in 0..size {
         let agent = world.spawn(&format!("Heir{at}"), Key(at as u64))?;
-        world.decide(agent)?.action().ok_or("an heir chose nothing")?;
+        if at % (size / 10) == 0 {
+            world.decide(agent)?.action().ok_or("an heir chose nothing")?;
+        }
     }
     Ok(world)
 }
