@@ -156,8 +156,10 @@ pub fn over_some(fold: Fold, each: Numbers) -> Value {
         Fold::Mean => {
             let total = total(each);
             // Each addition may round away from the true sum.
-            let (low, high) = (each.finite().low(), each.finite().high());
-            let (low, high) = (low - low.abs() * 1e-6, high + high.abs() * 1e-6);
+            let low = each.finite().low();
+            let high = each.finite().high();
+            let low = low - low.abs() * 1e-6;
+            let high = high + high.abs() * 1e-6;
             let mean = if low <= high { Numbers::between(low, high) } else { Numbers::NONE };
             mean.union(total.not_finite()).into()
         }
@@ -165,7 +167,8 @@ pub fn over_some(fold: Fold, each: Numbers) -> Value {
 }
 
 fn total(each: Numbers) -> Numbers {
-    let (low, high) = (each.finite().low(), each.finite().high());
+    let low = each.finite().low();
+    let high = each.finite().high();
     let mut total = each;
     if low <= high {
         let furthest = |size: f64| if size > SAFE_TO_SUM { INFINITY } else { f64::MAX };
