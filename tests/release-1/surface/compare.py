@@ -23,6 +23,9 @@ def c_header() -> set[str]:
     header = "crates/capi/include/temperament.h"
     macros = output("gcc", "-E", "-dM", header).splitlines()
     facts = {macro for macro in macros if macro.startswith("#define TMT_")}
+    # A level includes those below it.
+    [level] = [int(fact.split()[-1]) for fact in facts if " TMT_API_LEVEL " in fact]
+    facts.update(f"#define TMT_API_LEVEL {lower}" for lower in range(1, level))
     declaration, depth = "", 0
     for letter in " ".join(output("gcc", "-E", "-P", header).split()):
         declaration += letter

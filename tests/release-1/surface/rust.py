@@ -78,6 +78,8 @@ class Crates:
                 yield from self.member(crate, member, path)
         elif kind == "function":
             yield f"{path} is {signature(inner)}"
+            for iterator in as_iterator(crate, inner["sig"]["output"]):
+                yield f"{path} is {signature(inner).rsplit(' -> ', 1)[0]} -> {iterator}"
             if inner["header"]["is_const"]:
                 yield f"{path} is const"
         elif kind in ("constant", "assoc_const", "static", "type_alias"):
@@ -148,6 +150,18 @@ def is_hidden(item: Json) -> bool:
 def has_default(item: Json) -> bool:
     [(kind, inner)] = item["inner"].items()
     return bool(inner[{"function": "has_body", "assoc_const": "value", "assoc_type": "type"}[kind]])
+
+
+def as_iterator(crate: Json, type_: Json) -> Iterator[str]:
+    """The `impl Iterator` results that a named type of ours can take the place of."""
+    item = crate["index"].get(str((type_ or {}).get("resolved_path", {}).get("id")))
+    blocks = visible(crate, item["inner"].get("struct", {}).get("impls", []) if item else [])
+    impls = (block["inner"]["impl"] for block in blocks)
+    traits = {named(it["trait"]): it for it in impls if it["trait"] and not it["blanket_impl"]}
+    for member in visible(crate, traits.get("Iterator", {}).get("items", [])):
+        if member["name"] == "Item":
+            yielded = text(member["inner"]["assoc_type"]["type"])
+            yield from (f"impl {name}<Item = {yielded}>" for name in traits if name.endswith("Iterator"))
 
 
 def signature(function: Json) -> str:
