@@ -6,6 +6,7 @@ mod changes;
 mod crowds;
 mod damage;
 mod explanations;
+mod heirs;
 mod inspection;
 mod language;
 mod laws;
