@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use temperament::disk;
 use temperament::snapshot::Snapshot;
-use temperament_compiler::{Compilation, Files, Options, compile, normalize};
+use temperament_compiler::{Compilation, Files, Options, compile, is_misnamed, normalize};
 use temperament_tools::replay::Recording;
 
-use crate::Error;
+use crate::{Error, output};
 
 pub struct RecordingFile<'a>(pub &'a Path);
 
@@ -89,6 +89,12 @@ fn search(folder: &Path, files: &Snapshot) -> Result<Vec<PathBuf>, Error> {
             let _ = files.read(&normalize(&entry.path().join(".gitignore")));
         } else if disk::is_source(entry.path()) && !entry.path().is_dir() {
             found.push(entry.into_path());
+        } else if is_misnamed(entry.path()) {
+            let path = normalize(entry.path());
+            let path = path.display();
+            output::notice(format_args!(
+                "note: `{path}` is passed over, as its name doesn't end in `.npc`"
+            ));
         }
     }
     found.sort();

@@ -32,4 +32,4 @@ pub use show::{ShowError, show};
 pub use source::{Position, Source, SourceKind, Sources};
 pub use suggest::proposal;
 pub use variation::Variation;
-pub use workspace::{Cache, Findings, Tally, Workspace};
+pub use workspace::{Cache, Findings, Tally, Workspace, is_misnamed};

@@ -151,3 +151,12 @@ fn an_annotation_cannot_be_broken_out_of() {
         ran.says(&["::error file=a%2Cb%3A%25%0A%3A%3Aerror%3A%3Ac.npc,line=1,", "100%25.npc"]);
     assert_eq!(ran.out.lines().count(), 1);
 }
+
+#[test]
+fn a_search_says_which_misnamed_files_it_passes_over() {
+    let names = ["wolf.npc", "Bear.NPC", "elk.npc.txt", "wolf.npc.bak"];
+    let ran = Folder::with(&names.map(|name| (name, WOLF))).run("check").exits(0);
+    assert_eq!(ran.out, "Checked 1 file: no problems.\n");
+    let noted = names.map(|name| ran.err.contains(&format!("`{name}` is passed over")));
+    assert_eq!(noted, [false, true, true, false]);
+}

@@ -1,5 +1,7 @@
 //! `temperament diff`.
 
+use serde_json::json;
+
 use crate::folder::{Folder, Ran, WOLF};
 use crate::replay::wolf_game;
 
@@ -176,4 +178,17 @@ fn an_edit_reaches_an_archetype_through_a_constant_or_a_function() {
         let old = format!("{shared}\n{}", SCOUT.replace("< 12", reader));
         diff(&old, &old.replace(" 12", " 40"), "").exits(1).says(&["drawn for `Scout`"]);
     }
+}
+
+#[test]
+fn an_agent_spawned_with_a_value_that_one_program_lacks_is_still_compared() {
+    let old = WOLF.replace("  tank fear", "  trait size = 1\n  tank fear");
+    let folder = Folder::with(&[("old.npc", &old), ("new.npc", &WOLF.replace("> 50", "> 60"))]);
+    let mut drive = folder.start("drive old.npc --record game.jsonl");
+    let values = json!({"size": 2, "fear": 55});
+    drive.call(json!({"call": "spawn", "agent": 1, "archetype": "Wolf", "values": values}));
+    drive.call(json!({"call": "decide", "agent": 1}));
+    assert_eq!(drive.end(), 0);
+    let ran = folder.run("diff old.npc new.npc --recording game.jsonl").exits(1);
+    ran.says(&["from `flee` to `wander`"]);
 }

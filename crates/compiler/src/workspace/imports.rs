@@ -368,7 +368,7 @@ fn is_behavior(name: &Path) -> bool {
 }
 
 /// Notepad adds a `.txt`, which Windows then hides.
-fn is_misnamed(name: &Path) -> bool {
+pub fn is_misnamed(name: &Path) -> bool {
     let lower = name.to_string_lossy().to_lowercase();
     !is_behavior(name) && (lower.ends_with(".npc") || lower.ends_with(".npc.txt"))
 }

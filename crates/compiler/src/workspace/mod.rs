@@ -4,6 +4,7 @@ mod imports;
 mod size;
 
 pub(crate) use imports::Loaded;
+pub use imports::is_misnamed;
 
 use crate::compilation::{Compilation, Options, Reads};
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};

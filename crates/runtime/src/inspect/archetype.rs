@@ -127,7 +127,10 @@ impl Program {
 
         let traits = (0..body.traits.len()).map(|index| {
             let own = plan.trait_of(found.heir, index);
-            let variable = program.variable(own.place, &own.cell);
+            let mut variable = program.variable(own.place, &own.cell);
+            if variable.doc.is_empty() {
+                variable.doc = doc(body.traits[index].slot.place);
+            }
             Variable { roll: own.roll.map(|roll| roll.low..=roll.high), ..variable }
         });
         let tanks = body.tanks.iter().map(|tank| TankSchema {

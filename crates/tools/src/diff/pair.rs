@@ -1,11 +1,11 @@
 //! Two worlds that get the same calls.
 
-use temperament_calls::{Call, Id, Refusal};
+use temperament_calls::{Call, Id, Json, Refusal};
 use temperament_runtime::{Explanation, Proposal, Seed, World, text};
 
 use super::Comparison;
 use crate::script::EVENTS_KEPT;
-use crate::situation::{self, Declarations};
+use crate::situation::{self, Declarations, Settable};
 
 pub struct Pair<'a>([Side<'a>; 2]);
 
@@ -75,25 +75,29 @@ impl Side<'_> {
             Call::Restore { .. } | Call::RestoreAgent { .. } => {
                 return call.apply(&mut self.world).map(drop);
             }
-            Call::See { .. } => call
+            Call::See { .. } | Call::Spawn { .. } => call
                 .apply(&mut self.world)
-                .or_else(|_| self.known_fields(call).apply(&mut self.world)),
+                .or_else(|_| self.known_values(call).apply(&mut self.world)),
             _ => call.apply(&mut self.world),
         };
         made.map_err(|refusal| self.refuse(refusal)).ok();
         Ok(())
     }
 
-    /// The items are there, even for a program that lacks one of their fields.
-    fn known_fields(&self, call: &Call) -> Call {
+    /// The items or the agent are there, even for a program that lacks one of their values.
+    fn known_values(&self, call: &Call) -> Call {
         let mut call = call.clone();
+        let is_among = |known: &[Settable], name: &String, value: &Json| {
+            known.iter().any(|own| own.name == *name && own.accept(value).is_some())
+        };
         if let Call::See { sense, items, .. } = &mut call {
             let fields = self.declarations.fields(sense);
             for item in items {
-                item.fields.retain(|name, value| {
-                    fields.iter().any(|field| field.name == *name && field.accept(value).is_some())
-                });
+                item.fields.retain(|name, value| is_among(fields, name, value));
             }
+        } else if let Call::Spawn { archetype, values, .. } = &mut call {
+            let known = self.declarations.settables(archetype);
+            values.retain(|name, value| is_among(&known, name, value));
         }
         call
     }
