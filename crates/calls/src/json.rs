@@ -233,6 +233,33 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 }
 
+/// Reads values by name. serde's own map would keep the last of two with one name, in silence.
+pub(crate) fn named<'de, D: Deserializer<'de>>(
+    from: D,
+) -> Result<BTreeMap<String, Json>, D::Error> {
+    from.deserialize_map(NamedVisitor)
+}
+
+struct NamedVisitor;
+
+impl<'de> Visitor<'de> for NamedVisitor {
+    type Value = BTreeMap<String, Json>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(r#"values by name, such as {"nerve": 80}"#)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut values = BTreeMap::new();
+        while let Some((name, value)) = map.next_entry::<String, Json>()? {
+            if values.insert(name.clone(), value).is_some() {
+                return Err(de::Error::custom(format!("`{name}` is given twice")));
+            }
+        }
+        Ok(values)
+    }
+}
+
 struct ItemVisitor;
 
 impl<'de> Visitor<'de> for ItemVisitor {

@@ -29,7 +29,8 @@ pub enum Call {
         agent: Id,
         archetype: String,
         /// There before its tanks start.
-        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        #[serde(default, deserialize_with = "json::named")]
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         values: BTreeMap<String, Json>,
     },
     Despawn {

@@ -212,6 +212,8 @@ fn a_bad_call_names_its_cause_and_changes_nothing() {
     driver.decide();
     let before = driver.0.save().to_ron();
     let see = |items| format!(r#"{{"call":"see","agent":1,"sense":"enemies","items":{items}}}"#);
+    let spawn =
+        |values| format!(r#"{{"call":"spawn","agent":2,"archetype":"Wolf","values":{values}}}"#);
     let set = |rest| format!(r#"{{"call":"set","agent":1,{rest}}}"#);
     for (line, cause) in [
         ("hello".into(), "JSON object"),
@@ -230,6 +232,8 @@ fn a_bad_call_names_its_cause_and_changes_nothing() {
         (r#"{"call": "finish", "agent": 1, "tiket": 5}"#.into(), "unknown field `tiket`"),
         (r#"{"call": "finish", "agent": 1, "ticket": 1, "entry": "x"}"#.into(), "`x`"),
         (r#"{"call": "spawn", "agent": 1, "archetype": "Cub"}"#.into(), "1"),
+        (spawn(r#"{"health":1,"health":2}"#), "`health` is given twice"),
+        (spawn(r#"{"helth":1}"#), "helth"),
         (r#"{"call": "advance", "seconds": -1}"#.into(), "-1"),
         (r#"{"call": "advance", "seconds": "nan"}"#.into(), "NaN"),
         (r#"{"call": "advance", "seconds": "soon"}"#.into(), "expected a number"),
