@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use temperament::{MemoryFiles, Severity, Source, compile_text};
+use temperament::{Key, MemoryFiles, Seed, Severity, Source, World, compile_text};
 
 use crate::game::{Game, WOLF, text};
 
@@ -16,6 +16,26 @@ fn a_loaded_source_changes_only_when_asked() {
     assert!(game.source.reload(&mut game.world).changes().is_none());
     assert_eq!(game.number("version"), 1.0);
     game.assert_nothing_lost();
+}
+
+#[test]
+fn a_report_names_the_setting_with_both_values_and_counts_what_was_clamped() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("wolf.npc");
+    let wolf = "input health: 0..100 = 40\narchetype Wolf { tank fear { halflife 20s } }";
+    std::fs::write(&path, wolf).unwrap();
+    let mut source = Source::load(&path).unwrap();
+    let mut world = World::new(source.program(), Seed(0));
+    let agent = world.spawn("Wolf", Key(1)).unwrap();
+    world.set(agent, world.var("health").unwrap(), 90.0).unwrap();
+
+    std::fs::write(&path, wolf.replace("20s", "30s").replace("100", "50")).unwrap();
+    let report = source.reload(&mut world).to_string();
+    for line in
+        ["changed tank `fear` in Wolf: halflife 20s -> 30s", "clamped input `health` for 1 agent"]
+    {
+        assert!(report.contains(&format!("\n  {line}")), "{report}");
+    }
 }
 
 #[test]
