@@ -56,7 +56,7 @@ impl Map<'_> {
             let row = at.y - self.area.y;
             let x = (f64::from(column) + 0.5) / f64::from(self.area.width) * self.size.x;
             let y = (f64::from(row) + 0.5) / f64::from(self.area.height) * self.size.y;
-            paint(Point::new(x, y), (column + 2 * row) % 4 == 0, &mut self.screen[at]);
+            paint(Point::new(x, y), (column + 2 * row).is_multiple_of(4), &mut self.screen[at]);
         }
     }
 
