@@ -47,6 +47,7 @@ pub enum Column<'a> {
 
 impl Point {
     /// A point on the plane where `z` is 0.
+    #[inline]
     pub const fn new(x: f64, y: f64) -> Point {
         Point { x, y, z: 0.0 }
     }

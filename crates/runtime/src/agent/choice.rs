@@ -63,6 +63,7 @@ impl Scene<'_> {
 }
 
 impl Actor<'_> {
+    #[inline]
     pub fn commit(
         &mut self,
         vocabulary: &Vocabulary,
@@ -82,7 +83,9 @@ impl Actor<'_> {
             self.settle_pending(Some(&plan.entries[index].name), &mut committed);
         }
         if changed {
-            committed.ended.extend((committed.ticket != 0).then_some(Ticket(committed.ticket)));
+            if committed.ticket != 0 {
+                committed.ended.push(Ticket(committed.ticket));
+            }
             committed.ticket = 0;
             if !outcome.path.is_empty() {
                 committed.ticket = self.word(layout::TICKETS) + 1;
@@ -99,9 +102,10 @@ impl Actor<'_> {
             self.set_word(hold, 0);
         }
 
-        let mut started = SmallVec::<[usize; 4]>::new();
-        if changed || old.iter().ne(&outcome.path) {
-            started = self.replace_path(entry, &old, &outcome.path);
+        let has_moved = changed || old.iter().ne(&outcome.path);
+        let mut started = SmallVec::new();
+        if has_moved {
+            self.replace_path(entry, &old, &outcome.path, &mut started);
             if entry.holds || entry.limits {
                 self.begin_durations(entry, &old, &outcome.path, changed);
             }
@@ -109,8 +113,8 @@ impl Actor<'_> {
         for (memory, parts) in &outcome.remembers {
             self.write(&plan.layout.memories[*memory], *parts);
         }
-        for motive in started {
-            self.react(vocabulary, &plan.motives[motive].on_start, 0.0);
+        for motive in &started {
+            self.react(vocabulary, &plan.motives[*motive].on_start, 0.0);
         }
         committed
     }
@@ -123,7 +127,7 @@ impl Actor<'_> {
         self.set_word(entry.throws(), self.word(entry.throws()).wrapping_add(1));
         self.set_word(entry.ticket, 0);
         self.page.set_number(entry.score, self.row, 0.0);
-        self.replace_path(entry, &path, &[]);
+        self.replace_path(entry, &path, &[], &mut SmallVec::new());
         if ending == Ending::Failed {
             self.start_retry(entry, &path);
         }
@@ -201,6 +205,7 @@ impl Actor<'_> {
         motive.limit.as_ref().map_or(0, |duration| self.deadline(duration))
     }
 
+    #[inline]
     fn aim(&mut self, entry: EntryLayout, outcome: &Outcome) {
         let leaf = outcome.path.last().and_then(|member| self.plan.bundle(*member));
         for target in 0..entry.targets {
@@ -214,26 +219,27 @@ impl Actor<'_> {
         }
     }
 
-    /// Gives the motives that have become current.
+    /// Adds to `started` the motives that have become current.
+    #[inline]
     fn replace_path(
         &mut self,
         entry: EntryLayout,
         old: &[u32],
         new: &[u32],
-    ) -> SmallVec<[usize; 4]> {
+        started: &mut SmallVec<[usize; 4]>,
+    ) {
         let plan = self.plan;
         for depth in 0..old.len().max(new.len()) {
             self.set_word(entry.member(depth as u32), new.get(depth).copied().unwrap_or(0).into());
         }
         if !plan.tracks_motives {
-            return SmallVec::new();
+            return;
         }
-        let started = plan.motives_on(new).filter(|motive| self.join(*motive)).collect();
+        started.extend(plan.motives_on(new).filter(|motive| self.join(*motive)));
         for paths in plan.motives_on(old).filter_map(|motive| plan.layout.tracked[motive]) {
             self.page.set_number(paths, self.row, self.page.number(paths, self.row) - 1.0);
         }
         plan.motives_on(old).for_each(|motive| self.cool(motive));
-        started
     }
 
     /// A motive that stays on the path keeps its deadlines, though a new target restarts a hold.

@@ -94,6 +94,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Reads off the result of a selection that has run to its end.
+    #[inline]
     pub fn conclude(&mut self, vocabulary: &Vocabulary, outcome: &mut Outcome) -> Flow<()> {
         let plan = self.scene.plan;
         outcome.path.clear();
@@ -101,7 +102,7 @@ impl<'a> Selection<'a> {
         outcome.steps.clear();
         outcome.remembers.clear();
         outcome.broken_holds.clear();
-        outcome.broken_holds.extend(self.selector.holds.broken());
+        self.selector.holds.broken().for_each(|depth| outcome.broken_holds.push(depth));
         outcome.score = 0.0;
 
         let mut next = Some(self.entry().root);

@@ -1,11 +1,13 @@
 //! Between columns and sets of rows: tests that give a set, and writes that take one.
 //!
-//! The writes blend and store every row. A store under a condition would compile to masked stores,
-//! which are very slow on some processors.
+//! AVX2's masked stores are very slow on some processors, so without AVX-512 the writes blend and
+//! store every row.
 
 use super::{LANES, Rows};
 use crate::graph::{Operand, each_form};
 use multiversion::multiversion;
+use multiversion::target::target_cfg_f;
+use std::hint::select_unpredictable;
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn equal(words: &[u64; LANES], value: u64) -> Rows {
@@ -67,40 +69,68 @@ tests! {
 /// What a column holds.
 pub trait Word: Copy {
     /// `new` if the mask is -1, and itself if it is 0.
-    fn blend(self, new: Self, mask: i8) -> Self;
+    fn blend(self, new: Self, mask: i32) -> Self;
 }
 
 impl Word for u64 {
     #[inline(always)]
-    fn blend(self, new: u64, mask: i8) -> u64 {
+    fn blend(self, new: u64, mask: i32) -> u64 {
         self ^ ((self ^ new) & i64::from(mask) as u64)
     }
 }
 
 impl Word for u32 {
     #[inline(always)]
-    fn blend(self, new: u32, mask: i8) -> u32 {
-        self ^ ((self ^ new) & i32::from(mask) as u32)
+    fn blend(self, new: u32, mask: i32) -> u32 {
+        self ^ ((self ^ new) & mask as u32)
     }
 }
 
 impl Word for f64 {
     #[inline(always)]
-    fn blend(self, new: f64, mask: i8) -> f64 {
+    fn blend(self, new: f64, mask: i32) -> f64 {
         f64::from_bits(self.to_bits().blend(new.to_bits(), mask))
     }
 }
 
+/// Each byte's bits, as 0 or -1. The compiler can't see through a table, so it keeps a blend by
+/// these as arithmetic.
+static MASKS: [[i32; 8]; 256] = {
+    let (mut masks, mut at) = ([[0; 8]; 256], 0);
+    while at < 256 * 8 {
+        masks[at / 8][at % 8] = -(((at / 8) >> (at % 8)) as i32 & 1);
+        at += 1;
+    }
+    masks
+};
+
 /// Gives the rows a value made from each one's number and old value.
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
-pub fn update<T: Word>(column: &mut [T; LANES], rows: Rows, new: impl Fn(usize, T) -> T) {
-    for (eight, values) in column.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-        let (masks, mut blended) = (rows.masks(eight), *values);
-        for lane in 0..8 {
-            blended[lane] = values[lane].blend(new(8 * eight + lane, values[lane]), masks[lane]);
+pub fn update<T: Word>(
+    has_masks: bool,
+    column: &mut [T; LANES],
+    rows: Rows,
+    new: impl Fn(usize, T) -> T,
+) {
+    for (half, bits) in rows.halves().into_iter().enumerate() {
+        if has_masks {
+            for (bit, row) in (64 * half..64 * half + 64).enumerate() {
+                column[row] =
+                    select_unpredictable(bits >> bit & 1 == 1, new(row, column[row]), column[row]);
+            }
+            continue;
         }
-        *values = blended;
+        for (eight, byte) in (8 * half..).zip(bits.to_le_bytes()) {
+            let (masks, values) =
+                (&MASKS[byte as usize], &mut column.as_chunks_mut::<8>().0[eight]);
+            let mut blended = *values;
+            for lane in 0..8 {
+                blended[lane] =
+                    values[lane].blend(new(8 * eight + lane, values[lane]), masks[lane]);
+            }
+            *values = blended;
+        }
     }
 }
 
@@ -108,7 +138,7 @@ pub fn update<T: Word>(column: &mut [T; LANES], rows: Rows, new: impl Fn(usize, 
 pub fn put(column: &mut [f64; LANES], rows: Rows, values: Operand<'_>) {
     #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
     fn along(column: &mut [f64; LANES], rows: Rows, values: Operand<'_>) {
-        each_form!(LANES, [values] { update(column, rows, #[inline(always)] |row, _| values(row)) })
+        each_form!(LANES, [values] { update(target_cfg_f!(target_feature = "avx512f"), column, rows, #[inline(always)] |row, _| values(row)) })
     }
     if !rows.is_empty() {
         along(column, rows, values);
@@ -122,7 +152,7 @@ macro_rules! writes {
         pub fn $name(column: &mut [$word; LANES], rows: Rows $(, $arg: $ty)*) {
             #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
             fn along(column: &mut [$word; LANES], rows: Rows $(, $arg: $ty)*) {
-                update(column, rows, #[inline(always)] |$row, $old| $new)
+                update(target_cfg_f!(target_feature = "avx512f"), column, rows, #[inline(always)] |$row, $old| $new)
             }
             if !rows.is_empty() {
                 along(column, rows $(, $arg)*);

@@ -1,5 +1,5 @@
 //! Finds the order of an agent's items by id. Short lists compare all pairs, which beats sorting
-//! since it has no branch to mispredict.
+//! since it has no branch to mispredict. With AVX-512 it compiles to slower code than with AVX2.
 
 use super::{LANES, Rows};
 use crate::handle::Agent;
@@ -9,7 +9,7 @@ use std::ops::Range;
 
 /// Writes the positions of one agent's ids, by rising id, from `first` on. Gives an id that is
 /// there twice, if any.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx2+popcnt"))]
 pub fn of_list(ids: &[u64], span: Range<usize>, order: &mut Vec<u32>, first: usize) -> Option<u64> {
     make_room(order, first + span.len());
     sort(ids, span.start, span.len(), &mut order[first..])
@@ -17,7 +17,7 @@ pub fn of_list(ids: &[u64], span: Range<usize>, order: &mut Vec<u32>, first: usi
 
 /// The same for each of a page's agents in turn, and gives where the last one's end. It gives
 /// `None` if any span or id is at fault.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx2+popcnt"))]
 pub fn of_page(
     agents: &[Agent],
     spans: &[Range<usize>],
@@ -63,10 +63,10 @@ fn make_room(order: &mut Vec<u32>, len: usize) {
 fn sort(ids: &[u64], start: usize, len: usize, order: &mut [u32]) -> Option<u64> {
     let is_done = match (ids[start..].first_chunk(), order.first_chunk_mut()) {
         (Some(four), Some(order)) if len <= 4 => sort_four(four, start as u32, len, order),
-        _ if len <= 8 => count_below::<8>(&ids[start..][..len], start as u32, order),
-        _ if len <= 16 => count_below::<16>(&ids[start..][..len], start as u32, order),
-        _ if len <= 32 => count_below::<32>(&ids[start..][..len], start as u32, order),
-        _ if len <= 64 => count_below::<64>(&ids[start..][..len], start as u32, order),
+        _ if len <= 8 => count_below::<8>(&ids[start..], start as u32, &mut order[..len]),
+        _ if len <= 16 => count_below::<16>(&ids[start..], start as u32, &mut order[..len]),
+        _ if len <= 32 => count_below::<32>(&ids[start..], start as u32, &mut order[..len]),
+        _ if len <= 64 => count_below::<64>(&ids[start..], start as u32, &mut order[..len]),
         _ => false,
     };
     if is_done { None } else { sort_many(ids, start, &mut order[..len]) }
@@ -91,27 +91,30 @@ fn sort_four(ids: &[u64; 4], start: u32, len: usize, order: &mut [u32; 4]) -> bo
     !has_twins
 }
 
-/// Says whether the ids all differ.
+/// Only as many ids count as `order` has room for. Says whether they all differ.
 #[inline(always)]
-#[allow(clippy::needless_range_loop)]
 fn count_below<const N: usize>(ids: &[u64], start: u32, order: &mut [u32]) -> bool {
-    // Nothing is below 0, so the padding adds nothing to the total.
-    let (mut own, mut below) = ([0; N], [0u64; N]);
-    match ids.first_chunk() {
-        Some(all) => own = *all,
-        None => own[..ids.len()].copy_from_slice(ids),
-    }
-    for id in ids {
-        for lane in 0..N {
-            below[lane] += u64::from(*id < own[lane]);
+    let len = order.len();
+    // The padding is below nothing.
+    let mut all = [u64::MAX; N];
+    match ids.first_chunk::<N>() {
+        Some(ids) => {
+            for lane in 0..N {
+                all[lane] = ids[lane] | u64::from(lane >= len).wrapping_neg();
+            }
         }
+        None => all[..len].copy_from_slice(&ids[..len]),
     }
     let mut total = 0;
-    for (item, place) in below[..ids.len()].iter().enumerate() {
-        order[*place as usize] = start + item as u32;
-        total += *place as usize;
+    for (item, own) in ids[..len].iter().enumerate() {
+        let mut place = 0;
+        for id in all {
+            place += usize::from(id < *own);
+        }
+        order[place] = start + item as u32;
+        total += place;
     }
-    2 * total + ids.len() == ids.len() * ids.len()
+    2 * total + len == len * len
 }
 
 #[inline(never)]

@@ -6,17 +6,6 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub, SubAssign};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rows(u128);
 
-/// Each byte's bits, as 0 or -1. The compiler can't see through a table, so it keeps a blend by
-/// these as arithmetic, and doesn't make it a masked store.
-static MASKS: [[i8; 8]; 256] = {
-    let (mut masks, mut at) = ([[0; 8]; 256], 0);
-    while at < 256 * 8 {
-        masks[at / 8][at % 8] = -((((at / 8) >> (at % 8)) & 1) as i8);
-        at += 1;
-    }
-    masks
-};
-
 impl Rows {
     pub const NONE: Rows = Rows(0);
 
@@ -45,12 +34,6 @@ impl Rows {
                 as u8
         };
         Rows(u128::from_le_bytes(std::array::from_fn(|byte| pack(&bools.as_chunks().0[byte]))))
-    }
-
-    /// For one of its eights of rows: -1 for those in the set, and else 0.
-    #[inline(always)]
-    pub fn masks(self, eight: usize) -> [i8; 8] {
-        MASKS[self.0.to_le_bytes()[eight] as usize]
     }
 
     #[inline]
@@ -119,7 +102,7 @@ impl Rows {
     }
 
     #[inline(always)]
-    fn halves(self) -> [u64; 2] {
+    pub(super) fn halves(self) -> [u64; 2] {
         [self.0 as u64, (self.0 >> 64) as u64]
     }
 }

@@ -53,6 +53,8 @@ pub struct BatchGroup {
     /// With the fallback.
     pub members: Range<u32>,
     pub has_favourite: bool,
+    /// Whether a setting loops over a sense, and so is computed only for the rows that are asked.
+    pub has_fold: bool,
     /// Whether it lists anything twice.
     pub has_repeats: bool,
     /// A bit for each depth at which a path can reach it.
@@ -290,6 +292,7 @@ fn outline(plan: &Plan, group: &GroupPlan) -> BatchGroup {
     }
     BatchGroup {
         order,
+        has_fold: settings.iter().any(|own| plan.graph.info(*own).folds),
         settings: Routine::new(settings),
         fallback: fallback.map(|member| offer(plan, member..all.end)),
         members: all,

@@ -2,7 +2,7 @@
 
 use crate::ir::{Range as Bounds, Type};
 use crate::layout::Cell;
-use crate::math::{confine, sign_unless_finite, truth};
+use crate::math::{confine, sign_unless_finite};
 use crate::page::{are_finite, gather};
 use crate::value::{Column, Value};
 use multiversion::multiversion;
@@ -110,7 +110,7 @@ pub fn store(out: &mut [f64], cell: &Cell, part: usize, feed: &Feed<'_>, picks: 
             }
         }
         (Column::Floats(all), ..) => copy.each(all, |number| confine((*number).into(), low, high)),
-        (Column::Bools(all), ..) => copy.each(all, |holds| truth(*holds)),
+        (Column::Bools(all), ..) => copy.each(all, |holds| f64::from(u8::from(*holds))),
         (Column::Points(all), 0, _) => copy.each(all, |point| point.x),
         (Column::Points(all), 1, _) => copy.each(all, |point| point.y),
         (Column::Points(all), ..) => copy.each(all, |point| point.z),

@@ -66,7 +66,7 @@ pub(super) fn commit(
     let entry = batch.entry;
     let [idle, changed, moved] =
         [moves.idle, moves.changed, moves.moved].map(|rows| rows & decided);
-    masks::put(page.whole_numbers_mut(entry.score), idle, Operand::One(0.0));
+    masks::put(page.whole_numbers_mut(entry.score), idle & changed, Operand::One(0.0));
     let leaves =
         state.new.iter().filter(|visit| batch.members[visit.member as usize].child.is_none());
     let mut ending = leaves.peekable();

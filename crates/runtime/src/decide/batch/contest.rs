@@ -101,14 +101,16 @@ pub fn contend(
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
 fn take(contest: &mut Contest, rows: Rows, scores: Operand<'_>) {
+    let has_masks = multiversion::target::target_cfg_f!(target_feature = "avx512f");
     let Contest { bars, scores: leading, adjusted, .. } = contest;
     masks::update(
+        has_masks,
         bars,
         rows,
         #[inline(always)]
         |row, _| adjusted[row],
     );
-    each_form!(LANES, [scores] { masks::update(leading, rows, #[inline(always)] |row, _| scores(row)) })
+    each_form!(LANES, [scores] { masks::update(has_masks, leading, rows, #[inline(always)] |row, _| scores(row)) })
 }
 
 #[multiversion(targets("x86_64+avx2"))]

@@ -152,8 +152,7 @@ impl<'a> BatchSelection<'a> {
                     race(times, thrown.filter(|_| !is_idle(&part)), *die, part);
                 }
             }
-            let graph = &self.scene.plan.graph;
-            table.is_raced = !group.settings.outputs().iter().any(|own| graph.info(*own).folds);
+            table.is_raced = !group.has_fold;
         }
         checks.iter().for_each(|faulty| self.state.left |= rows & masks::nonzero(output(faulty)));
         if table.contest.uniform.is_none() {
@@ -320,13 +319,11 @@ impl<'a> BatchSelection<'a> {
             self.state.left |= rows & faulty;
         }
         let leading = leading & rows;
-        match (leading & self.state.retrying, self.scene.plan.bundle(member)) {
-            (retrying, Some(bundle)) if !retrying.is_empty() => {
-                let waits = |row| Scene { row, ..self.scene }.retry_left(bundle, &[]).is_some();
-                leading - retrying.filter(waits)
-            }
-            _ => leading,
-        }
+        let waits = |row| {
+            let bundle = self.scene.plan.bundle(member);
+            bundle.is_some_and(|own| Scene { row, ..self.scene }.retry_left(own, &[]).is_some())
+        };
+        leading - (leading & self.state.retrying).filter(waits)
     }
 }
 

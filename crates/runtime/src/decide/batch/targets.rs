@@ -52,7 +52,6 @@ impl<'a> BatchSelection<'a> {
             true => rows & masks::equal(&contest.current, listed.into()),
             false => Rows::NONE,
         };
-        let key = scene.plan.bundle(member).map_or(0, |bundle| bundle.key);
         let retrying = rows & state.retrying;
         let (mut faulty, mut may_have_minus_zero) = (Rows::NONE, false);
         let lanes = scene.page.lanes();
@@ -74,6 +73,7 @@ impl<'a> BatchSelection<'a> {
             }
             let ids = lanes.column(0);
             if !retrying.is_empty() {
+                let key = scene.plan.bundle(member).map_or(0, |bundle| bundle.key);
                 for (lane, row) in rows.clone().filter(|(_, row)| retrying.contains(*row)) {
                     if (Scene { row, ..scene }).is_in_retry(key, ids[lane].to_bits()) {
                         offered[lane] = key_of(UNAVAILABLE);
@@ -148,7 +148,7 @@ impl Tops {
             Rows::such_that(|row| {
                 let is_favoured = tops.items[row] == tops.favoured[row];
                 contest.adjusted[row] = f64::from_bits(flip(tops.keys[row]) as u64);
-                tops.own[row] = contest.adjusted[row].blend(tops.own[row], -i8::from(is_favoured));
+                tops.own[row] = contest.adjusted[row].blend(tops.own[row], -i32::from(is_favoured));
                 contest.adjusted[row] > contest.bars[row]
             })
         }
