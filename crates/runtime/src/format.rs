@@ -1,14 +1,15 @@
 //! What the stored formats share: RON text, and a version that comes first.
 
 use crate::error::{Error, ErrorKind, Result};
+use ron::ser::PrettyConfig;
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 
-pub fn to_ron(value: &impl Serialize, depth: usize) -> String {
-    let layout = ron::ser::PrettyConfig::new()
-        .compact_structs(true)
-        .depth_limit(depth)
-        .new_line("\n")
-        .indentor(" ");
+/// One line for each row of a table.
+pub fn layout() -> PrettyConfig {
+    PrettyConfig::new().compact_structs(true).depth_limit(2).new_line("\n").indentor(" ")
+}
+
+pub fn to_ron(value: &impl Serialize, layout: PrettyConfig) -> String {
     // Nothing that we store nests deeply or has a key that RON can't write.
     ron::ser::to_string_pretty(value, layout).unwrap_or_default() + "\n"
 }

@@ -47,7 +47,7 @@ impl Program {
 
     /// The IR, as `temperament build` writes it.
     pub fn to_ron(&self) -> String {
-        format::to_ron(&self.0.ir, 2)
+        format::to_ron(&self.0.ir, format::layout())
     }
 
     /// The names of its archetypes.

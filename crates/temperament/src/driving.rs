@@ -41,7 +41,7 @@ pub fn apply_with(call: &Call, source: &mut Source, world: &mut World) -> Result
 pub fn apply(call: &Call, world: &mut World) -> Result<Answer, Refusal> {
     match call {
         Call::Save { path } => Output::Save
-            .write(path, world.save().to_ron())
+            .write_with(path, |file| world.save().write_ron(file))
             .map_err(|error| refuse_file("write", path, error))?,
         Call::Load { path } => {
             load(world, path)?;

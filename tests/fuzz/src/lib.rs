@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 use temperament::calls::{Answer, Call};
 use temperament::{Decisions, Entry, Key, Program, Save, Seed, Value, World};
-use temperament_tools::script::{Limits, play};
 use temperament_compiler::{FileId, MemoryFiles, Options, compile, format::format};
+use temperament_tools::script::{Limits, play};
 
 const LIMITS: Limits = Limits { work: 100_000, steps: 200 };
 

@@ -3,10 +3,14 @@
 use portable::{EDITED, FRAMES, GOLDEN, Run};
 use rand::{RngExt, SeedableRng};
 use std::process::Command;
-use temperament::{Save, compile_text};
+use temperament::{Program, Save, compile_text};
 
 /// The frame before which the stored saves were made.
 const SAVED_AT: u64 = EDITED.start + 9;
+
+fn fixture(name: &str) -> String {
+    std::fs::read_to_string(format!("fixtures/{name}")).unwrap()
+}
 
 #[test]
 fn source_and_stored_ir_give_the_golden_hash() {
@@ -15,7 +19,8 @@ fn source_and_stored_ir_give_the_golden_hash() {
         compile(include_str!("../fixtures/everything.npc")),
         compile(include_str!("../fixtures/edited.npc")),
     );
-    for run in [Run::stored().unwrap(), fresh] {
+    let version_2 = Run(Program::from_ron(&fixture("everything.v2.ron")).unwrap(), fresh.1.clone());
+    for run in [Run::stored().unwrap(), version_2, fresh] {
         assert_eq!(run.play(&mut run.start().unwrap(), 0..FRAMES), Ok(GOLDEN));
     }
 }
@@ -30,7 +35,8 @@ fn saved_at_any_frame_it_continues_in_a_new_process() {
         run.play(&mut world, frame..next).unwrap();
         frame = next;
         let path = folder.path().join("save.ron");
-        std::fs::write(&path, world.save().to_ron()).unwrap();
+        world.save().write_ron(std::fs::File::create(&path).unwrap()).unwrap();
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), world.save().to_ron());
         let output = Command::new(env!("CARGO_BIN_EXE_portable"))
             .arg(path)
             .arg(frame.to_string())
@@ -49,16 +55,18 @@ fn saved_at_any_frame_it_continues_in_a_new_process() {
 }
 
 #[test]
-fn saves_of_format_version_1_open_whole() {
+fn saves_of_every_format_version_open_whole() {
     let run = Run::stored().unwrap();
     let mut unbroken = run.start().unwrap();
     run.play(&mut unbroken, 0..SAVED_AT).unwrap();
     let rest = run.play(&mut unbroken, SAVED_AT..FRAMES);
 
-    let as_text = Save::from_ron(include_str!("../fixtures/save.v1.ron")).unwrap();
-    for save in
-        [as_text, postcard::from_bytes(include_bytes!("../fixtures/save.v1.postcard")).unwrap()]
-    {
+    let saves = [1, 2].into_iter().flat_map(|version| {
+        let as_text = Save::from_ron(&fixture(&format!("save.v{version}.ron"))).unwrap();
+        let bytes = std::fs::read(format!("fixtures/save.v{version}.postcard")).unwrap();
+        [as_text, postcard::from_bytes(&bytes).unwrap()]
+    });
+    for save in saves {
         let mut world = run.empty_before(SAVED_AT);
         world.load(&save).unwrap();
         assert_eq!(run.play(&mut world, SAVED_AT..FRAMES), rest);

@@ -61,7 +61,7 @@ fn a_save_cut_off_at_any_byte_is_refused() {
 
 #[test]
 fn a_newer_format_is_named_as_such() {
-    let newer = |text: String| text.replacen("version: ", "version: 99, novelty: ", 1);
+    let newer = |text: String| text.replacen("version:", "version: 99, novelty:", 1);
     let save = Save::from_ron(&newer(populated(&everything(), 0..1).save().to_ron())).unwrap_err();
     for error in [save, Program::from_ron(&newer(everything().to_ron())).unwrap_err()] {
         assert!(error.to_string().contains("format version 99, from a newer release"), "{error}");

@@ -1,6 +1,6 @@
 //! Heirs that share a plan behave as they would with plans of their own.
 
-use super::program;
+use super::{case, program};
 use temperament::{Decisions, Entry, Key, Limit, Program, Save, Seed, World};
 use temperament_runtime::ir::{Heir, NodeId, Placed};
 
@@ -62,7 +62,9 @@ fn sharing_changes_no_bit_through_edits_and_saves() {
     assert!(shared.ir().heirs.len() >= 5 && apart.ir().heirs.is_empty());
     assert!(shared.archetypes().eq(apart.archetypes()));
     assert_eq!(shared.archetype("H1").unwrap().traits[0].roll, Some(10.0..=30.0));
-    let mut worlds = [Program::from_ron(&shared.to_ron()).unwrap(), apart].map(|program| {
+    let stored = Program::from_ron(&case("portable/fixtures/heirs.v2.ron")).unwrap();
+    assert!(stored.changes_to(&shared).is_empty());
+    let mut worlds = [stored, apart].map(|program| {
         let mut world = World::new(&program, Seed(5));
         for (key, name) in (0..).zip(program.archetypes().collect::<Vec<_>>().repeat(3)) {
             world.spawn(name, Key(key)).unwrap();

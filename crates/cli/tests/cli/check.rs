@@ -155,8 +155,8 @@ fn an_annotation_cannot_be_broken_out_of() {
 #[test]
 fn a_search_says_which_misnamed_files_it_passes_over() {
     let names = ["wolf.npc", "Bear.NPC", "elk.npc.txt", "wolf.npc.bak"];
-    let ran = Folder::with(&names.map(|name| (name, WOLF))).run("check").exits(0);
-    assert_eq!(ran.out, "Checked 1 file: no problems.\n");
+    let ran = Folder::with(&names.map(|name| (name, WOLF))).run("check");
+    assert_eq!((ran.status, &*ran.out), (0, "Checked 1 file: no problems.\n"));
     let noted = names.map(|name| ran.err.contains(&format!("`{name}` is passed over")));
     assert_eq!(noted, [false, true, true, false]);
 }

@@ -14,6 +14,7 @@ use crate::program::Program;
 use crate::time::Dial;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use std::io::{self, Write};
 use std::sync::Arc;
 
 /// The whole state of a world, or of one agent, by name. It loads into an edited program by the
@@ -57,7 +58,16 @@ impl Save {
 
     /// The save as RON text.
     pub fn to_ron(&self) -> String {
-        format::to_ron(self, 2)
+        format::to_ron(self, layout())
+    }
+
+    /// Writes what [`Save::to_ron`] gives, without holding it all: the text of a large world takes
+    /// twice the world's memory.
+    pub fn write_ron(&self, to: impl Write) -> io::Result<()> {
+        let mut to = io::BufWriter::new(to);
+        let written = ron::Options::default().to_io_writer_pretty(&mut to, self, layout());
+        written.map_err(io::Error::other)?;
+        to.write_all(b"\n").and_then(|()| to.flush())
     }
 
     /// Of a saved world, a save of it without agents, and then a save of each agent.
@@ -82,6 +92,11 @@ impl Save {
     pub(crate) fn agents(&self) -> &Agents {
         &self.0.1
     }
+}
+
+/// Spaces would be a tenth of a save.
+fn layout() -> ron::ser::PrettyConfig {
+    format::layout().separator("")
 }
 
 impl PartialEq for Save {

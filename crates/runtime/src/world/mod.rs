@@ -86,7 +86,7 @@ impl World {
             seed: seed.0,
             shared: Shared { dial, values: Vec::new(), version: 0, work_limit, history: 0 },
             dormant: Values::new(),
-            roster: Roster::new(&program.0),
+            roster: Roster::default(),
             latest_clock: 0,
             names: Arc::new(Names::new(&program.0)),
             faults: BTreeMap::new(),

@@ -58,10 +58,9 @@ impl World {
         let is_logged = self.scratch.events.is_some();
         self.unlogged_split = is_logged.then_some(seconds);
 
-        let mut pages =
-            self.roster.by_plan.iter_mut().enumerate().flat_map(|(plan_index, pages)| {
-                pages.iter_mut().enumerate().map(move |(number, page)| ((plan_index, number), page))
-            });
+        let mut pages = self.roster.sections.iter_mut().enumerate().flat_map(|(section, pages)| {
+            pages.iter_mut().enumerate().map(move |(number, page)| ((section, number), page))
+        });
         let split = self.spares.iter_mut().take(parts).enumerate().map(|(part, scratch)| {
             scratch.events = is_logged.then(Vec::new);
             let share = count * (part + 1) / parts - count * part / parts;
@@ -287,7 +286,7 @@ impl<'a> Part<'a> {
     fn find(&self, agent: Agent) -> Option<(usize, usize)> {
         let slot = self.slots.get(agent.index())?;
         let (number, row) = slot.page_and_row();
-        let key = (slot.plan_index as usize, number);
+        let key = (slot.section as usize, number);
         let page = self.pages.binary_search_by_key(&key, |page| page.0).ok()?;
         (self.pages[page].1.agents.get(row) == Some(&agent)).then_some((page, row))
     }

@@ -30,13 +30,11 @@ impl World {
         Arc::make_mut(&mut self.names).succeed(old, new);
         self.spares.iter_mut().chain([&mut self.scratch]).for_each(Scratch::forget_program);
 
-        let by_plan =
-            std::mem::replace(&mut self.roster.by_plan, vec![Vec::new(); new.plans.len()]);
         let mut unmatched = Vec::new();
         let mut progress =
             Progress { tally, earlier_starts: &self.names.starts, starts: Values::new() };
-        for pages in by_plan {
-            let is_free = |it: &Migration| self.roster.by_plan[it.plan_index()].is_empty();
+        for pages in self.roster.take_all() {
+            let is_free = |it: &Migration| !self.roster.has_placed(it.plan_index());
             match Migration::new(old, new, &pages).filter(is_free) {
                 Some(migration) => {
                     let moved = pages.into_iter().map(|page| {

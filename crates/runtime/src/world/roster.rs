@@ -7,21 +7,24 @@ use crate::page::{LANES, Page};
 use crate::program::Compiled;
 use rustc_hash::FxHashMap;
 
+#[derive(Default)]
 pub struct Roster {
-    /// For each plan, its agents. All pages but the last are full.
-    pub by_plan: Vec<Vec<Page>>,
+    /// For each plan that has had agents, their pages. All but the last are full.
+    pub sections: Vec<Vec<Page>>,
+    /// Each of those plans' section. A large program has many plans that a world never uses.
+    section_of: FxHashMap<usize, usize>,
     /// For each agent index.
     pub slots: Vec<Slot>,
     pub free: Vec<u32>,
     keys: FxHashMap<Key, u32>,
 }
 
-clone_by_fields!(Roster { by_plan, slots, free, keys });
+clone_by_fields!(Roster { sections, section_of, slots, free, keys });
 
 #[derive(Clone, Copy)]
 pub struct Slot {
     pub generation: u32,
-    pub plan_index: u32,
+    pub section: u32,
     /// The agent's place among its plan's.
     pub position: u32,
 }
@@ -36,30 +39,20 @@ impl Slot {
 }
 
 impl Roster {
-    pub fn new(program: &Compiled) -> Roster {
-        Roster {
-            by_plan: vec![Vec::new(); program.plans.len()],
-            slots: Vec::new(),
-            free: Vec::new(),
-            keys: FxHashMap::default(),
-        }
-    }
-
     /// A roster with the indexes of a save, and its agents, which are yet to be placed.
     pub fn restored(
-        program: &Compiled,
         generations: &[u32],
         free: &[u32],
         keys: impl Iterator<Item = Key>,
     ) -> (Roster, Vec<Agent>) {
-        let mut roster = Roster { free: free.to_vec(), ..Roster::new(program) };
+        let mut roster = Roster { free: free.to_vec(), ..Roster::default() };
         roster.slots.extend(generations.iter().map(|&generation| Slot {
             generation,
-            plan_index: 0,
+            section: 0,
             position: 0,
         }));
-        free.iter().for_each(|index| roster.slots[*index as usize].plan_index = VACANT);
-        let taken = (0..).zip(&roster.slots).filter(|(_, slot)| slot.plan_index != VACANT);
+        free.iter().for_each(|index| roster.slots[*index as usize].section = VACANT);
+        let taken = (0..).zip(&roster.slots).filter(|(_, slot)| slot.section != VACANT);
         let agents: Vec<Agent> = taken
             .zip(keys)
             .map(|((index, slot), key)| Agent { key, index, generation: slot.generation })
@@ -79,7 +72,7 @@ impl Roster {
     pub fn find_mut(&mut self, agent: Agent) -> Result<(&mut Page, usize)> {
         let found = self.slots.get(agent.index()).and_then(|slot| {
             let (page, row) = slot.page_and_row();
-            Some((self.by_plan.get_mut(slot.plan_index as usize)?.get_mut(page)?, row))
+            Some((self.sections.get_mut(slot.section as usize)?.get_mut(page)?, row))
         });
         found
             .filter(|(page, row)| page.agents.get(*row) == Some(&agent))
@@ -99,11 +92,11 @@ impl Roster {
     }
 
     pub fn pages(&self) -> impl Iterator<Item = &Page> + Clone {
-        self.by_plan.iter().flatten()
+        self.sections.iter().flatten()
     }
 
     pub fn pages_mut(&mut self) -> impl Iterator<Item = &mut Page> {
-        self.by_plan.iter_mut().flatten()
+        self.sections.iter_mut().flatten()
     }
 
     /// Gives the key an index. The agent must then be placed.
@@ -112,7 +105,7 @@ impl Roster {
             fail!(ErrorKind::Duplicate, "there is already an agent with the key {}", key.0);
         }
         let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { generation: 0, plan_index: VACANT, position: 0 });
+            self.slots.push(Slot { generation: 0, section: VACANT, position: 0 });
             self.slots.len() as u32 - 1
         });
         let slot = &mut self.slots[index as usize];
@@ -124,29 +117,49 @@ impl Roster {
     /// Moves the agent of a page of one to the end of its plan's pages.
     pub fn place(&mut self, program: &Compiled, mut alone: Page) {
         let (plan_index, layout) = (alone.plan_index, &program.plans[alone.plan_index].layout);
-        let pages = &mut self.by_plan[plan_index];
+        let section = self.section(plan_index);
+        let pages = &mut self.sections[section];
         if pages.last().is_none_or(|page| page.len() == LANES) {
             pages.push(Page::new(plan_index, layout, if pages.is_empty() { 1 } else { LANES }));
         }
         let last = pages.len() - 1;
         let slot = &mut self.slots[alone.agents[0].index()];
-        slot.plan_index = plan_index as u32;
+        slot.section = section as u32;
         slot.position = (last * LANES + pages[last].len()) as u32;
         pages[last].adopt(&mut alone, layout);
     }
 
     /// Takes in all of a plan's agents, which have moved to a new program.
     pub fn place_all(&mut self, plan_index: usize, pages: Vec<Page>) {
+        let section = self.section(plan_index);
         for agent in pages.iter().flat_map(|page| &page.agents) {
-            self.slots[agent.index()].plan_index = plan_index as u32;
+            self.slots[agent.index()].section = section as u32;
         }
-        self.by_plan[plan_index] = pages;
+        self.sections[section] = pages;
+    }
+
+    /// Takes every page out, to be placed again.
+    pub fn take_all(&mut self) -> Vec<Vec<Page>> {
+        self.section_of.clear();
+        std::mem::take(&mut self.sections)
+    }
+
+    pub fn has_placed(&self, plan_index: usize) -> bool {
+        self.section_of.contains_key(&plan_index)
+    }
+
+    fn section(&mut self, plan_index: usize) -> usize {
+        *self.section_of.entry(plan_index).or_insert_with(|| {
+            self.sections.push(Vec::new());
+            self.sections.len() - 1
+        })
     }
 
     /// The plan's last agent takes the place of the one removed, so pages stay full.
     pub fn remove(&mut self, program: &Compiled, agent: Agent) -> Result<()> {
         let plan_index = self.find(agent)?.0.plan_index;
-        let (slot, pages) = (self.slots[agent.index()], &mut self.by_plan[plan_index]);
+        let slot = self.slots[agent.index()];
+        let pages = &mut self.sections[slot.section as usize];
         if let Some(mut last) =
             pages.last_mut().map(|page| page.pop(&program.plans[plan_index].layout))
         {
@@ -157,7 +170,7 @@ impl Roster {
                 pages[page].replace(row, &mut last);
             }
         }
-        self.slots[agent.index()].plan_index = VACANT;
+        self.slots[agent.index()].section = VACANT;
         self.free.push(agent.index);
         self.keys.remove(&agent.key);
         Ok(())
@@ -167,7 +180,7 @@ impl Roster {
     fn at(&self, index: u32) -> Option<(&Page, usize)> {
         let slot = self.slots.get(index as usize)?;
         let (page, row) = slot.page_and_row();
-        Some((self.by_plan.get(slot.plan_index as usize)?.get(page)?, row))
+        Some((self.sections.get(slot.section as usize)?.get(page)?, row))
     }
 }
 

@@ -44,8 +44,7 @@ impl World {
         );
 
         let keys = save.agents().keys();
-        let (roster, agents) =
-            Roster::restored(&self.program.0, &world.generations, &world.free, keys);
+        let (roster, agents) = Roster::restored(&world.generations, &world.free, keys);
         self.roster = roster;
         self.loads += 1;
         for (agent, stored) in agents.into_iter().zip(save.agents().iter()) {
