@@ -28,6 +28,11 @@ pub enum Kind {
     Motive,
     Group,
     Test,
+    /// A tank with a level for each item.
+    ItemTank,
+    Scene,
+    /// The name that a test gives to one agent, or to several.
+    Agent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +44,7 @@ pub(crate) enum Set {
     /// Motives and groups.
     Member,
     Archetype,
+    Scene,
 }
 
 /// What an earlier error hides: uses of these names are not reported.
@@ -78,6 +84,9 @@ impl Kind {
             Kind::Motive => "a motive",
             Kind::Group => "a group",
             Kind::Test => "a test",
+            Kind::ItemTank => "a tank for each item",
+            Kind::Scene => "a scene",
+            Kind::Agent => "an agent",
         }
     }
 
@@ -88,6 +97,7 @@ impl Kind {
             Kind::Action => Set::Action,
             Kind::Motive | Kind::Group => Set::Member,
             Kind::Archetype => Set::Archetype,
+            Kind::Scene => Set::Scene,
             _ => Set::Value,
         }
     }
@@ -119,8 +129,15 @@ impl Part {
 }
 
 impl Set {
-    pub const ALL: [Set; 6] =
-        [Set::Value, Set::Function, Set::Member, Set::Event, Set::Action, Set::Archetype];
+    pub const ALL: [Set; 7] = [
+        Set::Value,
+        Set::Function,
+        Set::Member,
+        Set::Event,
+        Set::Action,
+        Set::Archetype,
+        Set::Scene,
+    ];
 }
 
 impl<'a> Gaps<'a> {
