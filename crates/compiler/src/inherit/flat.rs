@@ -6,7 +6,7 @@ use crate::kind::{Gaps, Kind, Set};
 use crate::report::Report;
 use crate::suggest::did_you_mean;
 use crate::syntax::ast::{
-    Binding, ExprId, Line, Mode, Name, Part, Tank, TankSetting, Type, Variable, Window,
+    Binding, ExprId, Line, Mode, Name, Part, Tank, TankSetting, Target, Type, Variable, Window,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,6 +40,9 @@ pub enum ValueKind<'a> {
     Trait(&'a Variable, Option<&'a Type>),
     Memory(&'a Variable),
     Tank(Vec<&'a Line<TankSetting>>),
+    /// The sense, and each setting with the `for` part that it was written under, since an heir
+    /// may give the variable another name.
+    ItemTank(&'a Name, Vec<(&'a Target, &'a Line<TankSetting>)>),
     Window(&'a Window),
     Let(&'a Binding),
 }

@@ -16,8 +16,10 @@ pub struct FlatGroup<'a> {
     pub rule: GroupRule,
     /// Each one name, or the steps of a sequence.
     pub members: Vec<&'a [Name]>,
-    /// A ratio's parts, and the line that they are on.
-    pub parts: Option<(Span, &'a [ExprId])>,
+    /// A ratio's part for each member, with the line that it is on. The lines may be in several files.
+    pub parts: Vec<(Span, ExprId)>,
+    /// How many members, all at the end, `extend ratio` added. A list of parts may leave them out.
+    pub added: usize,
     pub settings: Ordered<&'static str, &'a Line<GroupLine>>,
     /// Whether a line could not be read or was refused.
     pub is_broken: bool,

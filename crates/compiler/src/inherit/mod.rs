@@ -15,7 +15,7 @@ use crate::graph;
 use crate::kind::{Gaps, Set};
 use crate::report::Report;
 use crate::suggest::{arrows, did_you_mean};
-use crate::syntax::ast::{Archetype, Ast, Declaration, Name};
+use crate::syntax::ast::{Archetype, Ast, Declaration, Name, Patch};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use temperament_runtime::limits::{MAX_NESTING, MAX_PROGRAM_NODES};
@@ -37,6 +37,8 @@ pub struct Family<'a> {
 pub struct Relative<'a> {
     pub archetype: &'a Archetype,
     pub span: Span,
+    /// Each `extend archetype` of it with its whole span, in the order in which they apply.
+    pub patches: Vec<(&'a Patch, Span)>,
     /// Each with the name that `extends` gives for it.
     pub parents: Vec<(usize, &'a Name)>,
     /// In the order in which they apply.

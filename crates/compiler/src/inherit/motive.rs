@@ -5,7 +5,7 @@ use super::{Member, Ordered};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Gaps, Set};
 use crate::report::Report;
-use crate::syntax::ast::{Binding, Line, Mode, Motive, MotiveLine, Name, Target};
+use crate::syntax::ast::{Binding, Line, Mode, Motive, MotiveLine, Name, Stage, Target};
 
 pub struct FlatMotive<'a> {
     pub name: &'a Name,
@@ -94,6 +94,16 @@ impl<'a> FlatMotive<'a> {
     /// Each line where its first namesake stood, with its position in the order of writing.
     pub fn lines(&self) -> impl Iterator<Item = (usize, MotiveItem<'a>)> {
         self.lines.values().copied()
+    }
+
+    /// A job's stages, in order. They are among the `lines` too.
+    pub fn stages(&self) -> impl Iterator<Item = (&'a Stage, Span)> {
+        self.lines().filter_map(|(_, item)| match item {
+            MotiveItem::Line(Line { kind: MotiveLine::Stage(stage), span, .. }) => {
+                Some((stage, *span))
+            }
+            MotiveItem::Line(_) | MotiveItem::Weight(_) => None,
+        })
     }
 
     fn check_targets(&self, extension: &Motive, report: &mut Report) {

@@ -1,7 +1,8 @@
 //! Archetypes and all that they hold.
 
 use super::{
-    Binding, Bounds, Broken, Curve, ExprId, Function, Line, Name, Table, Target, Text, Variable,
+    Binding, Bounds, Broken, Curve, ExprId, Function, Line, Name, Path, Table, Target, Text,
+    Variable,
 };
 use crate::diagnostic::Span;
 
@@ -12,6 +13,30 @@ pub struct Archetype {
     /// Whether the text before `{` is broken, so that parents may be missing.
     pub broken_header: bool,
     pub parts: Vec<Line<Part>>,
+    /// Whether it was made from a row of a cast, which all its spans then point into.
+    pub is_row: bool,
+}
+
+/// `extend archetype Wolf { … }`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Patch {
+    pub name: Name,
+    pub parts: Vec<Line<Part>>,
+}
+
+/// `cast extends Beast { … }`. When a program is loaded, each row becomes an [`Archetype`] in the
+/// tree of the file or sheet that has the row, so later stages pass over the cast itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cast {
+    pub parents: Vec<Name>,
+    pub rows: CastRows,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CastRows {
+    /// The headings, then the rows. What a cell means depends on its column, so it is left as text.
+    Inline(Vec<Line<Vec<Name>>>),
+    From(Text),
 }
 
 /// A declaration inside an archetype.
@@ -40,6 +65,8 @@ pub enum Part {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tank {
     pub names: Vec<Name>,
+    /// `for p in people`
+    pub target: Option<Target>,
     pub settings: Vec<Line<TankSetting>>,
 }
 
@@ -51,6 +78,7 @@ pub enum TankSetting {
     Leak(ExprId),
     Halflife(ExprId),
     Fill(ExprId),
+    Keep(ExprId),
     Broken,
 }
 
@@ -105,10 +133,14 @@ pub enum MotiveLine {
     Limit(ExprId),
     Cooldown(ExprId),
     Retry(ExprId),
-    /// `drain TANK by E`
-    Drain(Binding),
-    /// `fill TANK by E`
-    Fill(Binding),
+    /// `cooldown E for each p`
+    CooldownEach(ExprId, Name),
+    RetryEach(ExprId, Name),
+    Resume(ExprId),
+    Claim(Claim),
+    Stage(Stage),
+    Drain(Flow),
+    Fill(Flow),
     /// `assume position = E`, or `assume f.health = E` with `health` as the field.
     Assume {
         name: Name,
@@ -120,7 +152,52 @@ pub enum MotiveLine {
     Broken(Broken),
 }
 
-/// An action or group after `do`, or a step after `expect choice`.
+/// What follows `drain` or `fill`: `hunger by E`, or `p.opinion by E` with `p` as the item.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Flow {
+    pub item: Option<Name>,
+    pub name: Name,
+    pub value: ExprId,
+}
+
+/// `claim f as melee up to E`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    /// A `for` variable, or a variant by itself.
+    pub subject: Claimed,
+    pub variant: Option<Claimed>,
+    pub limit: Option<ExprId>,
+}
+
+/// `f`, `melee` or `Slot.melee`, as words and as the expression that they make.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claimed {
+    pub path: Path,
+    pub value: ExprId,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stage {
+    pub call: ActionCall,
+    pub lines: Vec<Line<StageLine>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StageLine {
+    When(ExprId),
+    Until(ExprId),
+    Lasts(ExprId),
+    Timeout(ExprId),
+    Drain(Flow),
+    Fill(Flow),
+    Claim(Claim),
+    Set(Assignment),
+    Emit(Emit),
+    Always,
+    Broken,
+}
+
+/// An action or group after `do` or `stage`, or a step after `expect choice`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ActionCall {
     pub name: Name,
@@ -154,6 +231,8 @@ pub enum GroupRule {
 pub enum GroupLine {
     /// One name, or the steps of `a then b`.
     Member(Vec<Name>),
+    /// `howl before flee`. Each side is one name, or the steps of a sequence.
+    Before(Vec<Name>, Vec<Name>),
     /// `a : b = 2 : 3`. The parser has checked that the two lists are equally long.
     Ratio(Vec<Name>, Vec<ExprId>),
     Inertia(ExprId),
@@ -172,6 +251,8 @@ pub struct Reaction {
     pub trigger: Trigger,
     /// The event or the motive.
     pub name: Name,
+    /// The names in parentheses: the event's source, or the motive's targets.
+    pub variables: Vec<Name>,
     /// From `on` to the name.
     pub header: Span,
     pub effects: Vec<Line<Effect>>,
@@ -183,14 +264,39 @@ pub enum Trigger {
     Start,
     Finish,
     Fail,
+    Stop,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
-    Set(Binding),
-    /// The event and its amount.
-    Emit(Name, Option<ExprId>),
+    When(ExprId),
+    Set(Assignment),
+    Emit(Emit),
     Broken,
+}
+
+/// What follows `set`: `mood = E`, or `p.opinion = E` with `p` as the item.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    pub item: Option<ExprId>,
+    pub name: Name,
+    pub value: ExprId,
+}
+
+/// `emit EVENT AMOUNT by ITEM to ITEM`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Emit {
+    pub event: Name,
+    pub amount: Option<ExprId>,
+    pub by: Option<ExprId>,
+    pub to: Option<Recipient>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Recipient {
+    One(ExprId),
+    /// `a in allies where C`
+    Each(Target, Option<ExprId>),
 }
 
 impl GroupRule {

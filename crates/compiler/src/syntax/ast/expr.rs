@@ -27,6 +27,10 @@ pub enum ExprKind {
     /// Any `f(args)`, including `since(EVENT)` and `doing(MOTIVE)`, whose argument is a name.
     Call(Name, Vec<ExprId>),
     Aggregate(Box<Aggregate>),
+    /// `claims(f as melee)`: the word `claims`, the item and the variant. Without `as` it is a call.
+    ClaimsAs(Span, ExprId, ExprId),
+    /// `share(ACTION in ENTRY)`
+    ShareIn(Box<ShareIn>),
     Paren(ExprId),
     Negate(ExprId),
     Not(ExprId),
@@ -37,6 +41,14 @@ pub enum ExprKind {
     If(ExprId, ExprId, ExprId),
     /// Stands for a whole expression that could not be read. It has any type.
     Error,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShareIn {
+    /// The place of the word `share`.
+    pub word: Span,
+    pub action: Name,
+    pub entry: Name,
 }
 
 /// A numeric literal. It is finite and never negative.
@@ -54,6 +66,8 @@ pub enum Unit {
     Plain,
     Percent,
     Duration,
+    /// `1day`, `8gh` or `30gmin`. The value is in the dial's seconds, of which a day has 86,400.
+    GameDuration,
     TimeOfDay,
 }
 
@@ -104,9 +118,11 @@ pub enum Fold {
     Max,
     Count,
     Any,
+    ArgMax,
+    ArgMin,
 }
 
-/// `e in enemies`
+/// `e in enemies`. In a motive's header, the sense may be an enum.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     pub variable: Name,
@@ -117,7 +133,10 @@ impl ExprKind {
     /// The expressions directly inside this one, in source order.
     pub fn operands(&self) -> Vec<ExprId> {
         match self {
-            Self::Number(_) | Self::Bool(_) | Self::Name(_) | Self::Error => Vec::new(),
+            Self::Number(_) | Self::Bool(_) | Self::Name(_) | Self::ShareIn(_) | Self::Error => {
+                Vec::new()
+            }
+            Self::ClaimsAs(_, item, variant) => vec![*item, *variant],
             Self::Field(a, _) | Self::Paren(a) | Self::Negate(a) | Self::Not(a) => vec![*a],
             Self::Call(_, arguments) => arguments.clone(),
             Self::Aggregate(it) => it.value.into_iter().chain(it.filter).collect(),
@@ -159,6 +178,8 @@ impl Fold {
             Self::Max => "max",
             Self::Count => "count",
             Self::Any => "any",
+            Self::ArgMax => "argmax",
+            Self::ArgMin => "argmin",
         }
     }
 }

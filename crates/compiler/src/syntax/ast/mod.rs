@@ -73,15 +73,36 @@ pub enum Declaration {
     Input(Variable),
     World(Variable),
     Sense(Sense),
-    /// `event a, b`
-    Events(Vec<Name>),
+    /// `event a, b(people)`
+    Events(Vec<Event>),
     /// `action a, b(x)`
     Actions(Vec<Action>),
     Function(Function),
     Curve(Curve),
     Archetype(Archetype),
+    Patch(Patch),
+    Cast(Cast),
+    /// `day lasts E`
+    DayLasts(ExprId),
+    /// `renamed OLD to NEW`
+    Renamed(Path, Path),
     Test(Test),
+    Scene(Scene),
     Broken(Broken),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub name: Name,
+    /// The sense of its source.
+    pub source: Option<Name>,
+}
+
+/// `fear`, or `Tree.cedar` with `Tree` as the owner.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Path {
+    pub owner: Option<Name>,
+    pub name: Name,
 }
 
 /// A line that could not be read. Uses of the names that it may declare are not errors.
