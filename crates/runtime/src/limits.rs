@@ -20,6 +20,10 @@ pub const MAX_IR_BYTES: usize = 128 << 20;
 pub const MAX_WORK: u64 = 100_000_000;
 /// The default for decisions or steps in one test.
 pub const MAX_TEST_STEPS: u64 = 10_000_000;
+/// Items out of sight that an item tank can keep.
+pub const MAX_KEEP: u32 = 4_096;
+/// Messages that one sender may have waiting.
+pub const MAX_WAITING: u32 = 1_024;
 /// Spots in one packed circle.
 pub const MAX_SPOTS: usize = 1_000_000;
 

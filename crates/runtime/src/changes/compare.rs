@@ -102,9 +102,9 @@ fn own_things(
     prints: &mut Fingerprints<'_>,
 ) -> Outline {
     let ir::Heir { name: _, place: _, body: _, traits, numbers } = heir;
-    let traits = traits.iter().map(|(_, own)| {
-        ((Kind::Trait, own.slot.name.clone()), outline::slot(prints.ir, &own.slot, own.roll))
-    });
+    let traits = traits
+        .iter()
+        .map(|(_, own)| ((Kind::Trait, own.slot.name.clone()), outline::of_trait(prints.ir, own)));
     let mut things: Outline = traits.collect();
     for &(node, ir::Placed(own, _)) in numbers {
         let print = prints.of_definition(own);

@@ -2,7 +2,7 @@
 //! the order of declarations don't count.
 
 use crate::dice::{hash, mix};
-use crate::ir::{self, Bounds, Constant, Ir, Node, NodeId, Op, Type};
+use crate::ir::{self, Bounds, Constant, Id, Ir, Node, NodeId, Op, Type};
 use rustc_hash::FxHashMap;
 
 pub struct Fingerprints<'a> {
@@ -25,6 +25,19 @@ pub struct Loops(FxHashMap<u32, (u32, u64)>);
 impl Loops {
     pub fn of(ir: &Ir) -> Loops {
         let (mut depths, mut loops) = (Vec::with_capacity(ir.nodes.len()), FxHashMap::default());
+        for archetype in &ir.archetypes {
+            let stages = archetype.motives.iter().flat_map(ir::Motive::stages);
+            let effects = stages
+                .flat_map(|stage| &stage.effects)
+                .chain(archetype.reactions.iter().flat_map(|it| &it.effects));
+            for effect in effects {
+                if let ir::Effect::Send(message) = effect
+                    && let ir::Recipients::Each { sense, local, .. } = message.to
+                {
+                    loops.insert(local, (sense, hash(name(&ir.senses, sense, |it| &it.name))));
+                }
+            }
+        }
         for Node(op, _) in &ir.nodes {
             let mut depth = op.operands().iter().map(|it| depths[it.0 as usize]).max().unwrap_or(0);
             if let Op::Aggregate { sense, local, .. } = op {
@@ -118,13 +131,31 @@ impl<'a> Fingerprints<'a> {
         self.known[&root]
     }
 
+    /// A `let` is read by its name, so its sense may not have been noted.
+    fn sense_of(&self, mut node: NodeId) -> Option<u32> {
+        while let (None, Some(Op::If(..) | Op::Call(..))) = (self.senses.get(&node), self.op(node))
+        {
+            node = *self.operands(node).last()?;
+        }
+        self.senses.get(&node).copied().or_else(|| self.sense(node, &[]))
+    }
+
     fn sense(&self, node: NodeId, locals: &[Type]) -> Option<u32> {
         match self.op(node)? {
             Op::Local(local) => match locals.get(*local as usize) {
                 Some(Type::Item(sense)) => Some(*sense),
                 _ => Some(self.loops.0.get(local)?.0),
             },
-            Op::If(..) | Op::Call(..) => self.senses.get(self.operands(node).last()?).copied(),
+            Op::If(..) | Op::Call(..) => self.sense_of(*self.operands(node).last()?),
+            Op::Item(sense, _)
+            | Op::Constant(Constant::Nothing(sense))
+            | Op::Aggregate { fold: ir::Fold::ArgMax | ir::Fold::ArgMin, sense, .. } => {
+                Some(*sense)
+            }
+            Op::Memory(memory) => match self.archetype.memories.get(*memory as usize)?.default {
+                Constant::Nothing(sense) => Some(sense),
+                _ => None,
+            },
             _ => None,
         }
     }
@@ -145,9 +176,7 @@ impl<'a> Fingerprints<'a> {
             Op::Tank(index) => named(5, name(&archetype.tanks, index, |it| &it.name)),
             Op::Memory(index) => named(5, name(&archetype.memories, index, |it| &it.name)),
             Op::Local(local) => mix(6, self.loops.0.get(&local).map_or(local.into(), |it| it.1)),
-            Op::Field(item, field) => {
-                named(7, self.field_name(self.senses.get(&item).copied(), field))
-            }
+            Op::Field(item, field) => named(7, self.field_name(self.sense_of(item), field)),
             Op::Coordinate(_, axis) => mix(8, axis.into()),
             Op::Negate(_) => 9,
             Op::Not(_) => 10,
@@ -171,6 +200,18 @@ impl<'a> Fingerprints<'a> {
             Op::Doing(motive) => named(22, name(&archetype.motives, motive, |it| &it.name)),
             Op::Targeting(_) => 23,
             Op::Quirk(_) => 24,
+            Op::Constant(Constant::Nothing(_)) => 26,
+            Op::Item(sense, id) => {
+                let id = match id {
+                    Id::Me => 0,
+                    Id::Number(_) => 1,
+                    Id::Exactly(id) => mix(2, id),
+                };
+                named(mix(27, id), name(&ir.senses, sense, |it| &it.name))
+            }
+            Op::Sensed(_) => 28,
+            Op::Level(_, tank) => named(7, name(&archetype.item_tanks, tank, |it| &it.tank.name)),
+            Op::Claims { item, variant: _ } => mix(29, item.is_some().into()),
             Op::Die { motive, rank, items: _ } => {
                 named(mix(25, rank.into()), name(&archetype.motives, motive, |it| &it.name))
             }

@@ -2,6 +2,7 @@
 
 mod compare;
 mod fingerprint;
+mod motive;
 mod outline;
 mod state;
 
@@ -92,6 +93,7 @@ kinds! {
     Action = "action",
     Archetype = "archetype",
     Cooldown = "cooldown of",
+    Day = "day lasts",
     Entry = "entry",
     Enum = "enum",
     Event = "event",

@@ -5,8 +5,8 @@
 use super::Kind;
 use super::fingerprint::{Fingerprints, name, variant_name};
 use crate::dice::hash;
-use crate::ir::{self, Assumed, Bounds, Choice, Constant, Decay, Does, Effect, Floor, Ir, Keep};
-use crate::ir::{NodeId, Op, Placed, Range, Rule, Trigger, Type, Written};
+use crate::ir::{self, Bounds, Choice, Constant, Decay, Floor, Ir, Keep};
+use crate::ir::{NodeId, Op, Placed, Range, Rule, Type};
 use crate::text;
 use std::collections::BTreeMap;
 
@@ -41,6 +41,7 @@ impl Unit {
                 return text::value(crate::value::Point { x, y, z }.into(), text::number, |_| "");
             }
             Constant::Variant(of, variant) => return variant_name(ir, of, variant).into(),
+            Constant::Nothing(_) => return "nothing".into(),
         };
         match self {
             Unit::Plain => text::number(x),
@@ -58,7 +59,7 @@ impl Unit {
     }
 }
 
-fn words(name: &str, text: impl Into<String>) -> Setting {
+pub fn words(name: &str, text: impl Into<String>) -> Setting {
     let text = text.into();
     Setting { name: name.into(), print: hash(&text), text: Some(text), expression: None }
 }
@@ -73,7 +74,7 @@ fn range(name: &str, range: Range) -> Setting {
     exactly(name, format!("{}..{}", end(range.low), end(range.high)), range)
 }
 
-fn type_name(ir: &Ir, ty: Type) -> &str {
+pub fn type_name(ir: &Ir, ty: Type) -> &str {
     match ty {
         Type::Number => "number",
         Type::Bool => "bool",
@@ -87,19 +88,25 @@ fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
     format!("({})", names.collect::<Vec<_>>().join(", "))
 }
 
-pub fn slot(ir: &Ir, slot: &ir::Slot, roll: Option<Range>) -> Vec<Setting> {
+pub fn of_trait(ir: &Ir, ir::Trait { slot: own, roll, chance }: &ir::Trait) -> Vec<Setting> {
+    let [ty, default] = slot(ir, own);
+    let odds = |odds| format!("chance({})", Unit::Percent.show(ir, Constant::Number(odds)));
+    let chance = chance.map(|chance| exactly("default", odds(chance), chance));
+    vec![ty, roll.map(|roll| range("default", roll)).or(chance).unwrap_or(default)]
+}
+
+fn slot(ir: &Ir, slot: &ir::Slot) -> [Setting; 2] {
     let ir::Slot { name: _, range: bounds, default, place: _ } = *slot;
     let ty = match default.ty() {
         Type::Number if bounds != Range::ANY => range("type", bounds),
         ty => words("type", type_name(ir, ty)),
     };
     let shown = Unit::Plain.show(ir, default);
-    let default = match (roll, default) {
-        (Some(roll), _) => range("default", roll),
-        (None, Constant::Variant(..)) => words("default", shown),
-        (None, _) => exactly("default", shown, default),
+    let default = match default {
+        Constant::Variant(..) | Constant::Nothing(_) => words("default", shown),
+        _ => exactly("default", shown, default),
     };
-    vec![ty, default]
+    [ty, default]
 }
 
 /// All but the archetypes.
@@ -111,6 +118,8 @@ pub fn vocabulary(ir: &Ir) -> Outline {
         senses,
         events,
         actions,
+        sources,
+        day,
         // These count where an archetype uses them.
         nodes: _,
         functions: _,
@@ -122,19 +131,26 @@ pub fn vocabulary(ir: &Ir) -> Outline {
         files: _,
         places: _,
         docs: _,
+        renames: _,
     } = ir;
     let mut all = Outline::new();
     let mut add = |kind, name: &str, settings| _ = all.insert((kind, name.into()), settings);
-    inputs.iter().for_each(|own| add(Kind::Input, &own.name, slot(ir, own, None)));
-    worlds.iter().for_each(|own| add(Kind::WorldValue, &own.name, slot(ir, own, None)));
-    events.iter().for_each(|event| add(Kind::Event, event, Vec::new()));
+    inputs.iter().for_each(|own| add(Kind::Input, &own.name, slot(ir, own).into()));
+    worlds.iter().for_each(|own| add(Kind::WorldValue, &own.name, slot(ir, own).into()));
+    let sources: BTreeMap<u32, u32> = sources.iter().copied().collect();
+    for (index, event) in (0..).zip(events) {
+        let source = sources.get(&index).map(|sense| type_name(ir, Type::Item(*sense)));
+        add(Kind::Event, event, Vec::from_iter(source.map(|sense| words("source", sense))));
+    }
+    let day = day.unwrap_or(crate::time::DAY_SECONDS);
+    add(Kind::Day, "", vec![exactly("", text::duration(day), day)]);
     for ir::Enum { name, variants } in enums {
         add(Kind::Enum, name, variants.iter().map(|variant| words("variant", variant)).collect());
     }
     for ir::Sense { name, fields } in senses {
         add(Kind::Sense, name, Vec::new());
         for field in fields {
-            add(Kind::Field, &format!("{name}.{}", field.name), slot(ir, field, None));
+            add(Kind::Field, &format!("{name}.{}", field.name), slot(ir, field).into());
         }
     }
     for ir::Action { name, parameters } in actions {
@@ -159,23 +175,36 @@ pub fn archetype(prints: &mut Fingerprints<'_>) -> Outline {
         entries,
         reroll,
         reactions,
+        item_tanks,
+        item_rain,
     } = archetype;
     let mut out = Outliner { prints, all: Outline::new(), lines: Vec::new() };
     let interval = reroll.map_or("never".into(), text::duration);
     out.lines.push(exactly("", interval, reroll));
     out.end(Kind::Reroll, "");
-    for ir::Trait { slot: own, roll } in traits {
-        out.lines = slot(ir, own, *roll);
-        out.end(Kind::Trait, &own.name);
+    for own in traits {
+        out.lines = of_trait(ir, own);
+        out.end(Kind::Trait, &own.slot.name);
     }
     for memory in memories {
-        out.lines = slot(ir, memory, None);
+        out.lines = slot(ir, memory).into();
         out.end(Kind::Memory, &memory.name);
     }
     lets.iter().for_each(|named| out.computed(named));
     tanks.iter().for_each(|tank| out.tank(tank));
     for ir::RainCell { event, tank, value } in rain {
         out.line(out.tank_name(*tank), Some(*value), Unit::Percent);
+        out.end(Kind::Rain, name(&ir.events, *event, |it| it));
+    }
+    for ir::ItemTank { tank, sense, keep } in item_tanks {
+        out.prints.locals = vec![Type::Item(*sense)];
+        out.lines.push(words("for", type_name(ir, Type::Item(*sense))));
+        out.lines.push(words("keep", keep.to_string()));
+        out.tank(tank);
+        out.prints.locals.clear();
+    }
+    for ir::RainCell { event, tank, value } in item_rain {
+        out.line(out.item_tank_name(*tank), Some(*value), Unit::Percent);
         out.end(Kind::Rain, name(&ir.events, *event, |it| it));
     }
     motives.iter().for_each(|motive| out.motive(motive));
@@ -191,19 +220,19 @@ pub fn archetype(prints: &mut Fingerprints<'_>) -> Outline {
     out.all
 }
 
-struct Outliner<'a, 'b> {
-    prints: &'b mut Fingerprints<'a>,
-    all: Outline,
+pub struct Outliner<'a, 'b> {
+    pub prints: &'b mut Fingerprints<'a>,
+    pub all: Outline,
     /// Of the thing in hand.
-    lines: Vec<Setting>,
+    pub lines: Vec<Setting>,
 }
 
 impl<'a> Outliner<'a, '_> {
-    fn end(&mut self, kind: Kind, name: &str) {
+    pub fn end(&mut self, kind: Kind, name: &str) {
         self.all.entry((kind, name.into())).or_default().append(&mut self.lines);
     }
 
-    fn line(&mut self, name: &str, value: Option<Placed>, unit: Unit) {
+    pub fn line(&mut self, name: &str, value: Option<Placed>, unit: Unit) {
         let Some(Placed(node, _)) = value else { return };
         let print = self.prints.of(node);
         self.lines.push(Setting {
@@ -214,16 +243,20 @@ impl<'a> Outliner<'a, '_> {
         });
     }
 
-    fn written(&mut self, name: &str, text: &str, value: Placed) {
+    pub fn written(&mut self, name: &str, text: &str, value: Placed) {
         self.line(name, Some(value), Unit::Plain);
         self.lines.last_mut().into_iter().for_each(|line| line.text = Some(format!("`{text}`")));
     }
 
-    fn tank_name(&self, tank: u32) -> &'a str {
+    pub fn item_tank_name(&self, tank: u32) -> &'a str {
+        name(&self.prints.archetype.item_tanks, tank, |it| &it.tank.name)
+    }
+
+    pub fn tank_name(&self, tank: u32) -> &'a str {
         name(&self.prints.archetype.tanks, tank, |it| &it.name)
     }
 
-    fn motive_name(&self, motive: u32) -> &'a str {
+    pub fn motive_name(&self, motive: u32) -> &'a str {
         name(&self.prints.archetype.motives, motive, |it| &it.name)
     }
 
@@ -269,107 +302,6 @@ impl<'a> Outliner<'a, '_> {
             self.lines.push(Setting { print: Fingerprints::number(1.0), ..words("", "100%") });
         }
         self.end(Kind::Valve, name);
-    }
-
-    fn motive(&mut self, motive: &ir::Motive) {
-        let (ir, archetype) = (self.prints.ir, self.prints.archetype);
-        let ir::Motive {
-            name: own,
-            place: _,
-            targets,
-            guards,
-            factors,
-            terms,
-            mean,
-            does,
-            hold,
-            limit,
-            cooldown,
-            retry,
-            flows,
-            assumes,
-            remembers,
-        } = motive;
-        self.prints.locals = targets.iter().map(|target| Type::Item(target.sense)).collect();
-        for ir::Target { name: _, sense } in targets {
-            self.lines.push(words("for", type_name(ir, Type::Item(*sense))));
-        }
-        for ir::Guard { text, value, shown: _ } in guards {
-            self.written("when", text, *value);
-        }
-        for (name, parts) in [("factor", factors), ("term", terms)] {
-            parts.iter().for_each(|ir::Part { label, value }| self.written(name, label, *value));
-        }
-        if terms.is_empty() && self.all.contains_key(&(Kind::Tank, own.clone())) {
-            self.lines.push(words("term", format!("`{own}`")));
-        }
-        self.lines.extend(mean.then(|| words("combine", "mean")));
-        match does {
-            Does::Action(action, arguments) => {
-                self.lines.push(words("do", name(&ir.actions, *action, |it| &it.name)));
-                arguments.iter().for_each(|it| self.line("argument", Some(*it), Unit::Plain));
-            }
-            Does::Group(group) => {
-                let group = name(&archetype.groups, *group, |it| &it.name);
-                self.lines.push(words("do", format!("group {group}")));
-            }
-        }
-        if let Some(ir::Hold { duration, until }) = *hold {
-            self.line("hold", duration, Unit::Duration);
-            self.lines.extend(duration.is_none().then(|| words("hold", "without a time")));
-            self.line("hold until", until, Unit::Plain);
-        }
-        self.line("limit", *limit, Unit::Duration);
-        self.line("cooldown", *cooldown, Unit::Duration);
-        self.line("retry", *retry, Unit::Duration);
-        for ir::Flow { tank, rate } in flows {
-            self.line(&format!("flow of {}", self.tank_name(*tank)), Some(*rate), Unit::Rate);
-        }
-        for ir::Assume { subject, value } in assumes {
-            let subject = match *subject {
-                Assumed::Input(input) => name(&ir.inputs, input, |it| &it.name).into(),
-                Assumed::Tank(tank) => self.tank_name(tank).into(),
-                Assumed::Field(target, field) => {
-                    let sense = targets.get(target as usize).map(|target| target.sense);
-                    format!(
-                        "{} of target {}",
-                        self.prints.field_name(sense, field),
-                        target.saturating_add(1)
-                    )
-                }
-            };
-            self.line(&format!("assume {subject}"), Some(*value), Unit::Plain);
-        }
-        for ir::Remember { memory, value } in remembers {
-            let memory = name(&archetype.memories, *memory, |it| &it.name);
-            self.line(&format!("remember {memory}"), Some(*value), Unit::Plain);
-        }
-        self.prints.locals.clear();
-        self.end(Kind::Motive, own);
-    }
-
-    fn reaction(&mut self, ir::Reaction { trigger, place: _, effects }: &ir::Reaction) {
-        let (ir, archetype) = (self.prints.ir, self.prints.archetype);
-        let (kind, owner, when) = match *trigger {
-            Trigger::Event(event) => (Kind::Reaction, name(&ir.events, event, |it| it), ""),
-            Trigger::Start(motive) => (Kind::Motive, self.motive_name(motive), "on start, "),
-            Trigger::Finish(motive) => (Kind::Motive, self.motive_name(motive), "on finish, "),
-            Trigger::Fail(motive) => (Kind::Motive, self.motive_name(motive), "on fail, "),
-        };
-        for effect in effects {
-            let (verb, subject, value) = match *effect {
-                Effect::Set(Written::Memory(index), value) => {
-                    ("set", name(&archetype.memories, index, |it| &it.name), value)
-                }
-                Effect::Set(Written::Tank(index), value) => ("set", self.tank_name(index), value),
-                Effect::Set(Written::Trait(index), value) => {
-                    ("set", name(&archetype.traits, index, |it| &it.slot.name), value)
-                }
-                Effect::Emit(event, value) => ("emit", name(&ir.events, event, |it| it), value),
-            };
-            self.line(&format!("{when}{verb} {subject}"), Some(value), Unit::Plain);
-            self.end(kind, owner);
-        }
     }
 
     fn group(&mut self, group: &ir::Group) {

@@ -306,6 +306,7 @@ impl<'a> Inliner<'a> {
             ir::Fold::Sum => Typed::number(over(graph, Fold::Sum)),
             ir::Fold::Min => Typed::number(over(graph, Fold::Min)),
             ir::Fold::Max => Typed::number(over(graph, Fold::Max)),
+            ir::Fold::ArgMax | ir::Fold::ArgMin => damaged!("{fold:?}"),
             ir::Fold::Count => Typed::number(graph.fold(Fold::Sum, binder, filter)),
             ir::Fold::Any => {
                 let count = graph.fold(Fold::Sum, binder, filter);

@@ -152,7 +152,7 @@ impl Program {
             doc: doc(motive.place),
             location: ir.location(motive.place),
             targets: (motive.targets.iter())
-                .map(|target| ir.senses[target.sense as usize].name.clone())
+                .map(|target| ir.senses[target.over as usize].name.clone())
                 .collect(),
             action: action_of(ir, motive),
         });
@@ -184,7 +184,7 @@ impl Program {
 fn action_of(ir: &ir::Ir, motive: &ir::Motive) -> Option<String> {
     match motive.does {
         Does::Action(action, _) => Some(ir.actions[action as usize].name.clone()),
-        Does::Group(_) => None,
+        Does::Group(_) | Does::Stages(_) => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! An archetype, flattened: everything it inherits is written out.
 
-use super::{NodeId, PlaceId, Range, Slot};
+use super::{Motive, NodeId, PlaceId, Range, Reaction, Slot};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,11 @@ pub struct Archetype {
     pub reroll: Option<f64>,
     /// In the order in which they run: ancestors' first.
     pub reactions: Vec<Reaction>,
+    #[serde(default)]
+    pub item_tanks: Vec<ItemTank>,
+    /// Cells whose tank is an item tank. Each event has a source of that tank's sense.
+    #[serde(default)]
+    pub item_rain: Vec<RainCell>,
 }
 
 /// An archetype that differs from another only in numbers, and so shares its tables and its plan.
@@ -46,6 +51,9 @@ pub struct Trait {
     pub slot: Slot,
     /// Finite bounds of a roll at spawn, which replaces the slot's default.
     pub roll: Option<Range>,
+    /// For a `bool`, the finite odds that it is rolled true at spawn.
+    #[serde(default)]
+    pub chance: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +69,16 @@ pub struct Tank {
     pub valve: Option<Placed>,
 }
 
+/// A tank with a level for each id of a sense.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ItemTank {
+    /// It has no `start`. In its `decay` and `fill`, the item is `Op::Local(0)`.
+    pub tank: Tank,
+    pub sense: u32,
+    /// How many items that aren't sensed keep their levels: at most `limits::MAX_KEEP`.
+    pub keep: u32,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Decay {
     /// For each second.
@@ -71,7 +89,6 @@ pub enum Decay {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Let {
     pub name: String,
-    /// Of any type but an item.
     pub value: Placed,
 }
 
@@ -79,93 +96,6 @@ pub struct Let {
 pub struct RainCell {
     pub event: u32,
     pub tank: u32,
-    pub value: Placed,
-}
-
-/// An action that stands as a member is written out as an empty motive of its name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Motive {
-    pub name: String,
-    pub place: PlaceId,
-    /// The `for` variables: variable `i` is `Op::Local(i)`.
-    pub targets: Vec<Target>,
-    pub guards: Vec<Guard>,
-    pub factors: Vec<Part>,
-    /// When empty, the sum is the level of the tank of the motive's name, or else 1.
-    pub terms: Vec<Part>,
-    /// `combine mean`.
-    pub mean: bool,
-    pub does: Does,
-    pub hold: Option<Hold>,
-    pub limit: Option<Placed>,
-    pub cooldown: Option<Placed>,
-    /// `None` is one second.
-    pub retry: Option<Placed>,
-    pub flows: Vec<Flow>,
-    pub assumes: Vec<Assume>,
-    pub remembers: Vec<Remember>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Target {
-    pub name: String,
-    pub sense: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Guard {
-    /// The condition as written, on one line, without comments.
-    pub text: String,
-    pub value: Placed,
-    /// The names, fields and calls in it, as written, for an explanation to show with their values.
-    pub shown: Vec<(String, NodeId)>,
-}
-
-/// A term or a factor.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Part {
-    /// Its name, or else the expression as written, on one line, without comments.
-    pub label: String,
-    pub value: Placed,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Does {
-    Action(u32, Vec<Placed>),
-    Group(u32),
-}
-
-/// With neither part, it holds until the choice is finished.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Hold {
-    pub duration: Option<Placed>,
-    pub until: Option<Placed>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Flow {
-    pub tank: u32,
-    /// For each second. A `drain` is the negated rate.
-    pub rate: Placed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Assume {
-    pub subject: Assumed,
-    pub value: Placed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Assumed {
-    Input(u32),
-    Tank(u32),
-    /// A `for` variable and one of its fields.
-    Field(u32, u32),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Remember {
-    pub memory: u32,
     pub value: Placed,
 }
 
@@ -224,35 +154,4 @@ pub enum Choice {
     Group(u32),
     /// Two or more motives.
     Sequence(Vec<u32>),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reaction {
-    pub trigger: Trigger,
-    pub place: PlaceId,
-    pub effects: Vec<Effect>,
-}
-
-/// An event, or a motive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Trigger {
-    /// In its effects, `amount` is `Op::Local(0)`.
-    Event(u32),
-    Start(u32),
-    Finish(u32),
-    Fail(u32),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Effect {
-    Set(Written, Placed),
-    /// An event and its amount, which is 100 unless written.
-    Emit(u32, Placed),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Written {
-    Memory(u32),
-    Tank(u32),
-    Trait(u32),
 }

@@ -6,11 +6,17 @@
 
 mod archetype;
 pub mod builtin;
+mod motive;
 mod node;
+mod reaction;
+mod reads;
 
 pub use archetype::*;
 pub use builtin::Builtin;
+pub use motive::*;
 pub use node::*;
+pub use reaction::*;
+pub use reads::{Locals, Reads};
 
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +49,23 @@ pub struct Ir {
     /// The `///` comments, without their slashes. Version 1 has none.
     #[serde(default)]
     pub docs: Vec<(Documented, String)>,
+    /// Each event that may come with a source, and that source's sense.
+    #[serde(default)]
+    pub sources: Vec<(u32, u32)>,
+    /// `day lasts`, in seconds: finite and above 0. Units of game time are already constants.
+    #[serde(default)]
+    pub day: Option<f64>,
+    #[serde(default)]
+    pub renames: Vec<Rename>,
+}
+
+/// A `renamed` line.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rename {
+    /// For a variant or a field, its enum or sense: as written before `old`, and before `new`.
+    pub within: Option<(String, String)>,
+    pub old: String,
+    pub new: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -77,7 +100,7 @@ pub enum Type {
     Bool,
     Point,
     Enum(u32),
-    /// An item of this sense. Only parameters and expressions have this type.
+    /// An item of this sense, or `nothing`. Of the slots, only a memory has this type.
     Item(u32),
 }
 
@@ -88,6 +111,8 @@ pub enum Constant {
     Point(f64, f64, f64),
     /// An enum and one of its variants.
     Variant(u32, u32),
+    /// No item of this sense. It is also an item memory's default.
+    Nothing(u32),
 }
 
 /// Inclusive bounds; an open end is infinite.
@@ -153,11 +178,17 @@ impl Constant {
             Constant::Bool(_) => Type::Bool,
             Constant::Point(..) => Type::Point,
             Constant::Variant(of, _) => Type::Enum(of),
+            Constant::Nothing(sense) => Type::Item(sense),
         }
     }
 }
 
 impl Ir {
+    /// The sense of an event's source, if it has one.
+    pub fn source(&self, event: u32) -> Option<u32> {
+        self.sources.iter().find(|source| source.0 == event).map(|source| source.1)
+    }
+
     pub fn location(&self, place: PlaceId) -> crate::Location {
         let place = self.places.get(place.0 as usize);
         let Place { file, line, column } =

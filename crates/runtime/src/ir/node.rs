@@ -11,7 +11,8 @@ pub struct NodeId(pub u32);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Node(pub Op, pub PlaceId);
 
-/// `Trait`, `Tank`, `Memory` and `Doing` index the tables of the archetype that uses the node.
+/// `Trait`, `Tank`, `Level`, `Memory` and `Doing` index the tables of the archetype that uses the
+/// node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Op {
     Constant(Constant),
@@ -20,8 +21,8 @@ pub enum Op {
     Trait(u32),
     Tank(u32),
     Memory(u32),
-    /// A function's parameter, a motive's `for` variable or an event reaction's `amount`, each
-    /// counted from 0; or the variable of an enclosing aggregate.
+    /// A function's parameter, or a variable of a motive, reaction or item tank, each counted from
+    /// 0; or the variable of an enclosing aggregate or of a message to many.
     Local(u32),
     /// An item and one of its sense's fields.
     Field(NodeId, u32),
@@ -60,9 +61,28 @@ pub enum Op {
         motive: u32,
         /// How many dice are written before this one in the motive, inherited lines first.
         rank: u32,
-        /// The items in scope: the `for` variables, then those of enclosing aggregates.
+        /// The `for` variables, those over enums too, and then those of enclosing aggregates.
         items: Vec<NodeId>,
     },
+    /// The item of this sense that has an id, sensed or not.
+    Item(u32, Id),
+    Sensed(NodeId),
+    /// An item, and one of the item tanks of its sense.
+    Level(NodeId, u32),
+    /// How many other agents have the claim on an item, a variant, or an item as a variant.
+    Claims {
+        item: Option<NodeId>,
+        variant: Option<NodeId>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Id {
+    /// The agent's own key.
+    Me,
+    Exactly(u64),
+    /// A whole number from 0 to 2^53, such as the key of an agent that a test has named.
+    Number(NodeId),
 }
 
 /// `==` and `!=` take any two values of one type. Points add and subtract, multiply by a number
@@ -92,6 +112,9 @@ pub enum Fold {
     Max,
     Count,
     Any,
+    /// These give an item, or `nothing`.
+    ArgMax,
+    ArgMin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,14 +137,19 @@ impl Op {
             | Op::Time
             | Op::Day
             | Op::Since(_)
-            | Op::Doing(_) => smallvec![],
+            | Op::Doing(_)
+            | Op::Item(_, Id::Me | Id::Exactly(_)) => smallvec![],
             Op::Field(a, _)
             | Op::Coordinate(a, _)
             | Op::Negate(a)
             | Op::Not(a)
             | Op::Curve(_, a)
             | Op::Targeting(a)
-            | Op::Quirk(a) => smallvec![*a],
+            | Op::Quirk(a)
+            | Op::Item(_, Id::Number(a))
+            | Op::Sensed(a)
+            | Op::Level(a, _) => smallvec![*a],
+            Op::Claims { item, variant } => item.iter().chain(variant).copied().collect(),
             Op::Binary(_, a, b) => smallvec![*a, *b],
             Op::If(a, b, c) => smallvec![*a, *b, *c],
             Op::Builtin(_, all) | Op::Call(_, all) | Op::Die { items: all, .. } => {

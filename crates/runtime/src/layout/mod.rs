@@ -107,7 +107,7 @@ impl TraitCell {
         own: &ir::Trait,
         next: &mut u32,
     ) -> Result<TraitCell> {
-        let ir::Trait { slot, roll } = own;
+        let ir::Trait { slot, roll, chance: _ } = own;
         let cell = vocabulary.cell(ir, slot, next)?;
         let is_finite = |roll: Range| roll.low.is_finite() && roll.high.is_finite();
         if roll.is_some_and(|roll| !is_finite(roll) || cell.ty != ir::Type::Number) {

@@ -194,6 +194,7 @@ pub fn constant_parts(ir: &Ir, constant: Constant) -> Result<Parts> {
         Constant::Number(x) => [x, 0.0, 0.0],
         Constant::Bool(holds) => [truth(holds), 0.0, 0.0],
         Constant::Point(x, y, z) => [x, y, z],
+        Constant::Nothing(sense) => pick(&ir.senses, sense, "sense").map(|_| [0.0; 3])?,
         Constant::Variant(of, variant) => {
             pick(&pick(&ir.enums, of, "enum")?.variants, variant, "variant")?;
             [variant.into(), 0.0, 0.0]

@@ -132,6 +132,7 @@ impl Builder<'_> {
                 remembers: _,
                 // These go into the tanks' step.
                 flows: _,
+                ..
             } = motive;
             // A motive that can be on two paths cools down only once it has left both.
             if cooldown.is_some() && listings[index as usize] > 1 {
@@ -223,9 +224,9 @@ impl Builder<'_> {
             let alike = bundle
                 .binders
                 .iter()
-                .filter(|binder| graph.sense(**binder) == target.sense as usize);
+                .filter(|binder| graph.sense(**binder) == target.over as usize);
             let number = alike.count() as u32;
-            let binder = graph.binder(target.sense, number);
+            let binder = graph.binder(target.over, number);
             bundle.binders.push(binder);
             items.push(self.inliner.item(binder)?);
         }
@@ -346,7 +347,7 @@ impl Builder<'_> {
                 Assumed::Field(target, field) => {
                     let item = pick(items, target, "variable")?;
                     let before = self.inliner.field(item, field)?;
-                    let sense = motive.targets[target as usize].sense;
+                    let sense = motive.targets[target as usize].over;
                     let cell = &self.vocabulary.senses[sense as usize].fields[field as usize];
                     (cell.clone(), before, Some((sense, item.parts[0])))
                 }

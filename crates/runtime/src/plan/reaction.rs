@@ -46,7 +46,10 @@ impl Builder<'_> {
                     scope = Scope::new([Typed::number(self.graph().read(Read::Amount))]);
                     &mut events.entry(event as usize).or_default().effects
                 }
-                Trigger::Start(index) | Trigger::Finish(index) | Trigger::Fail(index) => {
+                Trigger::Stop(index)
+                | Trigger::Start(index)
+                | Trigger::Finish(index)
+                | Trigger::Fail(index) => {
                     self.inliner.doing(index)?;
                     let motive = &mut motives[index as usize];
                     match reaction.trigger {
@@ -68,7 +71,9 @@ impl Builder<'_> {
                 Trigger::Event(event) => cascades.event(event as usize, 0),
                 Trigger::Start(motive) => cascades.of(&motives[motive as usize].on_start, 0),
                 Trigger::Finish(motive) => cascades.of(&motives[motive as usize].on_finish, 0),
-                Trigger::Fail(motive) => cascades.of(&motives[motive as usize].on_fail, 0),
+                Trigger::Stop(motive) | Trigger::Fail(motive) => {
+                    cascades.of(&motives[motive as usize].on_fail, 0)
+                }
             };
             counted.map_err(|error| error.at(reaction.place))?;
         }
@@ -102,6 +107,10 @@ impl Builder<'_> {
 
     fn effect(&mut self, effect: ir::Effect, scope: &mut Scope) -> Result<Effect> {
         Ok(match effect {
+            ir::Effect::EmitBy(..)
+            | ir::Effect::SetLevel(..)
+            | ir::Effect::Send(_)
+            | ir::Effect::When(_) => crate::error::damaged!("{effect:?}"),
             ir::Effect::Emit(event, amount) => {
                 pick(&self.ir.events, event, "event")?;
                 Effect::Emit(event as usize, self.formula(amount, Type::Number, scope)?)

@@ -141,7 +141,7 @@ pub fn actions(
     steps.filter_map(move |step| {
         match program.ir.archetypes[plan_index].motives[step.motive as usize].does {
             Does::Action(action, _) => Some(&program.ir.actions[action as usize].name),
-            Does::Group(_) => None,
+            Does::Group(_) | Does::Stages(_) => None,
         }
     })
 }
