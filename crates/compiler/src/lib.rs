@@ -2,6 +2,7 @@
 //!
 //! Games depend on `temperament` instead: this crate's API may change in any release.
 
+mod cast;
 mod compilation;
 pub mod diagnostic;
 pub mod editor;

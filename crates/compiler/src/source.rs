@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 pub const PRELUDE: FileId = FileId(0);
 
 /// One file, decoded and parsed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     pub id: FileId,
     /// The route by which it was first reached, starting from a path that the caller gave.
@@ -22,7 +22,7 @@ pub struct Source {
     pub encoding: Encoding,
     /// Whether this is a sheet in an older encoding, taken to be Windows-1252.
     pub is_guessed: bool,
-    /// Empty for a sheet.
+    /// In a compilation, it also has an archetype for each row of a cast. A sheet has nothing else.
     pub ast: Ast,
     /// From decoding and parsing.
     pub(crate) errors: Vec<Diagnostic>,
@@ -36,7 +36,7 @@ pub struct Source {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SourceKind {
     Behavior,
-    /// The CSV or TSV file of a `rain from`.
+    /// The CSV or TSV file of a `rain from` or a cast.
     Sheet,
     Prelude,
     /// A file that could not be read or decoded. Its text serves only to show the error.

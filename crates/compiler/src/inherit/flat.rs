@@ -1,12 +1,12 @@
 //! One archetype with all that it inherits.
 
-use super::{Family, FlatGroup, FlatMotive, Ordered};
+use super::{Family, FlatGroup, FlatMotive, Ordered, Relative};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Gaps, Kind, Set};
 use crate::report::Report;
 use crate::suggest::did_you_mean;
 use crate::syntax::ast::{
-    Binding, ExprId, Line, Mode, Name, Part, Tank, TankSetting, Target, Type, Variable, Window,
+    Binding, ExprId, Line, Mode, Name, Part, TankSetting, Target, Type, Variable, Window,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -58,7 +58,7 @@ pub(super) struct Layer<'a, 'l, 'r> {
     pub report: &'l mut Report<'r>,
     /// The archetype that wrote this layer.
     pub author: &'a Name,
-    /// The author's whole declaration.
+    /// The author's whole declaration, or the whole patch.
     pub whole: Span,
     /// Whether all that came before is inherited by the author, and not from its heir's other parent.
     pub is_last: bool,
@@ -81,21 +81,26 @@ impl<'a> Family<'a> {
         let mut flat = Flat::default();
         flat.gaps.is_open = self.all[index].is_orphan;
         for &author in self.all[index].ancestors.iter().chain([&index]) {
-            let archetype = self.all[author].archetype;
-            let mut layer = Layer {
-                flat: &mut flat,
-                report,
-                author: &archetype.name,
-                whole: self.all[author].span,
-                is_last: author == index,
-                declared: FxHashMap::default(),
-                listed: None,
-            };
-            archetype.parts.iter().for_each(|line| layer.apply(author, line));
-            // Last, because the order of declarations doesn't matter.
-            for line in &archetype.parts {
-                if let Part::RatioParts(name, parts) = &line.kind {
-                    layer.ratio_parts(name, parts, line.span);
+            let Relative { archetype, span, patches, .. } = &self.all[author];
+            let patches = patches.iter().map(|(patch, span)| (&patch.name, &patch.parts, *span));
+            for (name, parts, whole) in
+                [(&archetype.name, &archetype.parts, *span)].into_iter().chain(patches)
+            {
+                let mut layer = Layer {
+                    flat: &mut flat,
+                    report,
+                    author: name,
+                    whole,
+                    is_last: author == index,
+                    declared: FxHashMap::default(),
+                    listed: None,
+                };
+                parts.iter().for_each(|line| layer.apply(author, line));
+                // Last, because the order of declarations doesn't matter.
+                for line in parts {
+                    if let Part::RatioParts(name, parts) = &line.kind {
+                        layer.ratio_parts(name, parts, line.span);
+                    }
                 }
             }
         }
@@ -140,7 +145,7 @@ impl<'a> Layer<'a, '_, '_> {
         }
     }
 
-    fn value(&mut self, name: &'a Name, span: Span, kind: ValueKind<'a>) {
+    pub(super) fn value(&mut self, name: &'a Name, span: Span, kind: ValueKind<'a>) {
         if self.claim(Set::Value, name) {
             let before = self.flat.values.insert(name.as_str(), Value { name, span, kind });
             self.flat.redeclared.extend(before.map(|it| (name.span, it.name.span)));
@@ -151,38 +156,6 @@ impl<'a> Layer<'a, '_, '_> {
         if self.claim(Set::Function, name) {
             let before = self.flat.functions.insert(name.as_str(), (name, line));
             self.flat.redeclared.extend(before.map(|(first, _)| (name.span, first.span)));
-        }
-    }
-
-    fn tank(&mut self, tank: &'a Tank, span: Span) {
-        let mut own: Vec<&Line<TankSetting>> = Vec::new();
-        for line in tank.settings.iter().filter(|line| line.kind != TankSetting::Broken) {
-            match own.iter().find(|first| compete(first, line)) {
-                None => own.push(line),
-                Some(first) if word(&first.kind) == word(&line.kind) => {
-                    let what = format!("`{}`", word(&line.kind));
-                    self.report.duplicate_setting(&what, line.span, first.span);
-                }
-                Some(first) => {
-                    let message = "a tank has `leak` or `halflife`, not both";
-                    let error = Diagnostic::error(Code::ConflictingSettings, line.span, message);
-                    self.report
-                        .add(error.with_label(first.span, "the other").with_help("remove one"));
-                }
-            }
-        }
-        for name in &tank.names {
-            let known = self.flat.values.get(name.as_str());
-            if !matches!(known, Some(Value { kind: ValueKind::Tank(_), .. })) {
-                self.value(name, span, ValueKind::Tank(own.clone()));
-            } else if self.claim(Set::Value, name)
-                && let Some(Value { name: first, kind: ValueKind::Tank(settings), .. }) =
-                    self.flat.values.get_mut(name.as_str())
-            {
-                settings.retain(|inherited| !own.iter().any(|line| compete(inherited, line)));
-                settings.extend(&own);
-                self.flat.redeclared.push((name.span, first.span));
-            }
         }
     }
 
@@ -311,26 +284,9 @@ impl ValueKind<'_> {
             ValueKind::Trait(..) => Kind::Trait,
             ValueKind::Memory(_) => Kind::Memory,
             ValueKind::Tank(_) => Kind::Tank,
+            ValueKind::ItemTank(..) => Kind::ItemTank,
             ValueKind::Window(_) => Kind::Window,
             ValueKind::Let(_) => Kind::Let,
         }
-    }
-}
-
-/// Whether a tank can have only one of these two.
-fn compete(a: &Line<TankSetting>, b: &Line<TankSetting>) -> bool {
-    let decays = |it| matches!(it, TankSetting::Leak(_) | TankSetting::Halflife(_));
-    word(&a.kind) == word(&b.kind) || (decays(a.kind) && decays(b.kind))
-}
-
-fn word(setting: &TankSetting) -> &'static str {
-    match setting {
-        TankSetting::Range(_) => "range",
-        TankSetting::Rest(_) => "rest",
-        TankSetting::Start(_) => "start",
-        TankSetting::Leak(_) => "leak",
-        TankSetting::Halflife(_) => "halflife",
-        TankSetting::Fill(_) => "fill",
-        TankSetting::Broken => "",
     }
 }

@@ -5,8 +5,9 @@ use super::{Member, Ordered};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::Set;
 use crate::report::Report;
+use crate::suggest::{did_you_mean, listed};
 use crate::syntax::ast::{ExprId, Group, GroupLine, GroupRule, Line, Mode, Name};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use temperament_runtime::text::count;
 
 pub struct FlatGroup<'a> {
@@ -51,7 +52,8 @@ impl<'a> Layer<'a, '_, '_> {
                     span,
                     rule: group.rule,
                     members: Vec::new(),
-                    parts: None,
+                    parts: Vec::new(),
+                    added: 0,
                     settings: Ordered::default(),
                     is_broken: false,
                 };
@@ -83,9 +85,9 @@ impl<'a> Layer<'a, '_, '_> {
         self.flat.redeclared.push((name.span, group.name.span));
         if self.whole.contains(group.span) {
             self.report.duplicate_name(name, group.name.span);
-        } else if parts.len() == group.members.len() {
-            group.parts = Some((span, parts));
-        } else if !group.is_broken && group.parts.is_some() {
+        } else if [group.parts.len(), group.parts.len() - group.added].contains(&parts.len()) {
+            group.parts.splice(..parts.len(), parts.iter().map(|part| (span, *part)));
+        } else if !group.is_broken && !group.parts.is_empty() {
             let members = count(group.members.len(), "member");
             let parts = count(parts.len(), "part");
             let message = format!("`{name}` has {members}, but this gives {parts}");
@@ -112,10 +114,10 @@ impl<'a> FlatGroup<'a> {
     }
 
     fn add(&mut self, group: &'a Group, report: &mut Report) {
-        let texts = |steps: &'a [Name]| steps.iter().map(Name::as_str).collect::<Vec<_>>();
         // Two parents may well append the same member, which shouldn't double its odds.
         let inherited: FxHashSet<_> = self.members.iter().map(|steps| texts(steps)).collect();
         let mut own: Ordered<&str, &Line<GroupLine>> = Ordered::default();
+        let mut changed = FxHashMap::default();
         for line in &group.lines {
             if let Some(error) = self.refusal(group.mode, line) {
                 // A ratio written as a list of members is one mistake.
@@ -138,11 +140,26 @@ impl<'a> FlatGroup<'a> {
                     {
                         self.members.push(steps);
                     }
-                    GroupLine::Ratio(names, parts) => match self.parts {
-                        Some((first, _)) => report.duplicate_setting("the ratio", line.span, first),
+                    GroupLine::Before(steps, other) => self.insert(steps, other, report),
+                    GroupLine::Ratio(names, parts) if group.mode == Mode::Extend => {
+                        for (name, part) in names.iter().zip(parts) {
+                            match changed.insert(name.as_str(), name.span) {
+                                Some(first) => report.duplicate_setting(
+                                    &format!("the part of `{name}`"),
+                                    name.span,
+                                    first,
+                                ),
+                                None => self.set_part(name, (line.span, *part)),
+                            }
+                        }
+                    }
+                    GroupLine::Ratio(names, parts) => match self.parts.first() {
+                        Some((first, _)) => {
+                            report.duplicate_setting("the ratio", line.span, *first)
+                        }
                         None => {
                             self.members.extend(names.chunks(1));
-                            self.parts = Some((line.span, parts));
+                            self.parts.extend(parts.iter().map(|part| (line.span, *part)));
                         }
                     },
                     GroupLine::Broken => self.is_broken = true,
@@ -160,24 +177,67 @@ impl<'a> FlatGroup<'a> {
         self.settings.extend(own);
     }
 
+    /// Puts a member before another. One that the group has already is moved there.
+    fn insert(&mut self, steps: &'a [Name], other: &'a [Name], report: &mut Report) {
+        let is = |member: &[Name], steps: &[Name]| {
+            member.iter().map(Name::as_str).eq(steps.iter().map(Name::as_str))
+        };
+        self.members.retain(|member| !is(member, steps));
+        let found = self.members.iter().position(|member| is(member, other));
+        if let (None, false, Some(first), Some(last)) =
+            (found, self.is_broken, other.first(), other.last())
+        {
+            let written = texts(other).join(" then ");
+            let members: Vec<_> =
+                self.members.iter().take(1000).map(|it| texts(it).join(" then ")).collect();
+            let members = || members.iter().map(String::as_str);
+            let help = match report.speller.nearest(&written, members()) {
+                Some(near) => did_you_mean(near),
+                None if self.members.is_empty() => "leave out `before`".to_owned(),
+                None => format!("its members so far are {}", listed(members())),
+            };
+            let message = format!("`{}` has no other member `{written}`", self.name);
+            let error = Diagnostic::error(Code::BadExtension, first.span.to(last.span), message);
+            report.add(error.with_help(help).with_label(self.name.span, "inherited from here"));
+        }
+        self.members.insert(found.unwrap_or(self.members.len()), steps);
+    }
+
+    fn set_part(&mut self, name: &'a Name, part: (Span, ExprId)) {
+        match self.members.iter().position(|steps| steps[0].text == name.text) {
+            Some(index) => self.parts[index] = part,
+            None => {
+                self.members.push(std::slice::from_ref(name));
+                self.parts.push(part);
+                self.added += 1;
+            }
+        }
+    }
+
     /// Why this kind of group doesn't take a line.
     fn refusal(&self, mode: Mode, line: &Line<GroupLine>) -> Option<Diagnostic> {
         let name = self.name;
         let keyword = self.rule.as_str();
         let as_best = || format!("make it a `best` group: `best {name} {{ … }}`");
         let (message, help) = match (&line.kind, self.rule) {
-            (GroupLine::Member(_) | GroupLine::Ratio(..), GroupRule::Ratio)
+            (GroupLine::Member(steps) | GroupLine::Before(steps, _), GroupRule::Ratio)
                 if mode == Mode::Extend =>
             {
-                let message = "`extend` can't add members to a `ratio`";
-                let help = format!(
-                    "write `override ratio {name}`, or change its parts with `ratio {name} = …`"
-                );
+                let message = "a member that is added to a `ratio` needs its part";
+                let help = format!("write it like `{} = 1`", steps.first()?);
                 return Some(
                     Diagnostic::error(Code::BadExtension, line.span, message).with_help(help),
                 );
             }
-            (GroupLine::Member(steps), GroupRule::First | GroupRule::Ratio) if steps.len() > 1 => {
+            (GroupLine::Before(..), _) if mode != Mode::Extend => {
+                let message = "only an `extend` puts a member `before` another";
+                let error = Diagnostic::error(Code::BadExtension, line.span, message);
+                return Some(error.with_help("list the members in their order, with commas"));
+            }
+            (
+                GroupLine::Member(steps) | GroupLine::Before(steps, _),
+                GroupRule::First | GroupRule::Ratio,
+            ) if steps.len() > 1 => {
                 (format!("a `{keyword}` group can't hold a sequence"), as_best())
             }
             (GroupLine::Member(_), GroupRule::Ratio) => (
@@ -203,6 +263,10 @@ impl<'a> FlatGroup<'a> {
     }
 }
 
+fn texts(steps: &[Name]) -> Vec<&str> {
+    steps.iter().map(Name::as_str).collect()
+}
+
 fn repeated(word: &str, line: &Line<GroupLine>, first: &Line<GroupLine>, report: &mut Report) {
     if setting(&first.kind) == setting(&line.kind) {
         return report.duplicate_setting(&format!("`{word}`"), line.span, first.span);
@@ -222,6 +286,8 @@ fn setting(line: &GroupLine) -> Option<(&'static str, &'static str)> {
         GroupLine::Difficulty(_) => ("keep", "difficulty"),
         GroupLine::Top(_) => ("keep", "top"),
         GroupLine::PickWeighted => ("pick", "pick weighted"),
-        GroupLine::Member(_) | GroupLine::Ratio(..) | GroupLine::Broken => return None,
+        GroupLine::Member(_) | GroupLine::Before(..) | GroupLine::Ratio(..) | GroupLine::Broken => {
+            return None;
+        }
     })
 }

@@ -5,6 +5,7 @@
 mod flat;
 mod group;
 mod motive;
+mod tank;
 
 pub use flat::{Flat, Member, Value, ValueKind};
 pub use group::FlatGroup;
@@ -22,6 +23,9 @@ use temperament_runtime::limits::{MAX_NESTING, MAX_PROGRAM_NODES};
 
 /// A map that keeps each key at the place where it first came.
 pub type Ordered<K, V> = IndexMap<K, V, FxBuildHasher>;
+
+/// The index of each name's first archetype.
+type Named<'a> = FxHashMap<&'a str, usize>;
 
 /// Every archetype of a program.
 #[derive(Default)]
@@ -62,6 +66,7 @@ impl<'a> Family<'a> {
                 all.push(Relative {
                     archetype,
                     span: line.span,
+                    patches: Vec::new(),
                     parents: Vec::new(),
                     ancestors: Vec::new(),
                     is_orphan: archetype.broken_header,
@@ -70,7 +75,10 @@ impl<'a> Family<'a> {
             }
         }
         let mut family = Family { all, order: Vec::new(), size: 0 };
-        family.find_parents(gaps, report);
+        let named = family.all.iter().enumerate().rev();
+        let named = named.map(|(index, it)| (it.archetype.name.as_str(), index)).collect();
+        family.find_parents(&named, gaps, report);
+        family.find_patches(asts, &named, gaps, report);
 
         let edges: Vec<_> = family.all.iter().map(Relative::parent_indexes).collect();
         for component in graph::components(&edges) {
@@ -85,9 +93,7 @@ impl<'a> Family<'a> {
         family
     }
 
-    fn find_parents(&mut self, gaps: &Gaps, report: &mut Report) {
-        let named = self.all.iter().enumerate().rev();
-        let named: FxHashMap<_, _> = named.map(|(i, it)| (it.archetype.name.as_str(), i)).collect();
+    fn find_parents(&mut self, named: &Named, gaps: &Gaps, report: &mut Report) {
         for heir in &mut self.all {
             for name in &heir.archetype.parents {
                 if let Some(&parent) = named.get(name.as_str()) {
@@ -95,17 +101,18 @@ impl<'a> Family<'a> {
                     continue;
                 }
                 heir.is_orphan = true;
-                if gaps.hides(Set::Archetype, name.as_str()) {
-                    continue;
-                }
                 let others = named.keys().copied().filter(|it| *it != heir.archetype.name.as_str());
-                let help = match report.speller.nearest(name.as_str(), others) {
-                    Some(near) => did_you_mean(near),
-                    None => format!("declare `archetype {name} {{ … }}`, or `import` its file"),
-                };
-                let message = format!("there is no archetype named `{name}`");
-                report
-                    .add(Diagnostic::error(Code::UnknownName, name.span, message).with_help(help));
+                unknown_archetype(name, others, gaps, report);
+            }
+        }
+    }
+
+    fn find_patches(&mut self, asts: &[&'a Ast], named: &Named, gaps: &Gaps, report: &mut Report) {
+        for line in asts.iter().flat_map(|ast| &ast.declarations) {
+            let Declaration::Patch(patch) = &line.kind else { continue };
+            match named.get(patch.name.as_str()) {
+                Some(&index) => self.all[index].patches.push((patch, line.span)),
+                None => unknown_archetype(&patch.name, named.keys().copied(), gaps, report),
             }
         }
     }
@@ -161,4 +168,22 @@ impl<'a> Family<'a> {
         heir.depth = depth;
         heir.ancestors = ancestors.into_iter().collect();
     }
+}
+
+fn unknown_archetype<'k>(
+    name: &Name,
+    known: impl Iterator<Item = &'k str>,
+    gaps: &Gaps,
+    report: &mut Report,
+) {
+    // The rows of a cast share their header's parents.
+    if gaps.hides(Set::Archetype, name.as_str()) || report.has(name.span) {
+        return;
+    }
+    let help = match report.speller.nearest(name.as_str(), known) {
+        Some(near) => did_you_mean(near),
+        None => format!("declare `archetype {name} {{ … }}`, or `import` its file"),
+    };
+    let message = format!("there is no archetype named `{name}`");
+    report.add(Diagnostic::error(Code::UnknownName, name.span, message).with_help(help));
 }

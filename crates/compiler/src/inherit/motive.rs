@@ -5,7 +5,10 @@ use super::{Member, Ordered};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Gaps, Set};
 use crate::report::Report;
-use crate::syntax::ast::{Binding, Line, Mode, Motive, MotiveLine, Name, Stage, Target};
+use crate::syntax::ast::{
+    Binding, Claim, Flow, Line, Mode, Motive, MotiveLine, Name, Stage, StageLine, Target,
+};
+use rustc_hash::FxHashMap;
 
 pub struct FlatMotive<'a> {
     pub name: &'a Name,
@@ -36,7 +39,10 @@ enum Key<'a> {
     Unnamed(usize),
     Setting(&'static str),
     Named(&'static str, &'a str),
-    Field(&'a str, &'a str),
+    /// A keyword, an item and its field or tank.
+    Field(&'static str, &'a str, &'a str),
+    /// The variable and the variant.
+    Claim(&'a str, Option<&'a str>),
 }
 
 impl<'a> Layer<'a, '_, '_> {
@@ -49,7 +55,7 @@ impl<'a> Layer<'a, '_, '_> {
         match (*mode, self.flat.members.get_mut(name.as_str())) {
             (Mode::Extend, Some(Member::Motive(inherited))) => {
                 inherited.check_targets(motive, self.report);
-                inherited.add(motive, self.report);
+                inherited.add(motive, true, self.report);
             }
             (Mode::Extend, Some(Member::Group(_))) => self.unlike("motive", name),
             // Without the motive that it extends, its lines would only raise more errors.
@@ -69,7 +75,7 @@ impl<'a> Layer<'a, '_, '_> {
                 }
                 let mut flat = FlatMotive::empty(name, span);
                 flat.targets = targets;
-                flat.add(motive, self.report);
+                flat.add(motive, false, self.report);
                 self.flat.members.insert(name.as_str(), Member::Motive(flat));
             }
         }
@@ -118,7 +124,7 @@ impl<'a> FlatMotive<'a> {
         }
     }
 
-    fn add(&mut self, motive: &'a Motive, report: &mut Report) {
+    fn add(&mut self, motive: &'a Motive, is_extension: bool, report: &mut Report) {
         let inherited = self.written;
         for line in &motive.lines {
             match &line.kind {
@@ -131,14 +137,40 @@ impl<'a> FlatMotive<'a> {
                     self.is_broken = true;
                     self.gaps.add_broken(broken);
                 }
+                MotiveLine::Stage(_) if is_extension => {
+                    let message = "`extend` can't change a motive's stages";
+                    let error = Diagnostic::error(Code::BadExtension, line.span, message)
+                        .with_label(self.name.span, "inherited from here");
+                    report.add(error.with_help(format!("write `override motive {}`", self.name)));
+                    self.is_broken = true;
+                }
+                MotiveLine::Stage(stage) => {
+                    check_repeats(stage, report);
+                    self.put(MotiveItem::Line(line), inherited, report);
+                }
                 _ => self.put(MotiveItem::Line(line), inherited, report),
             }
+        }
+        if let Some((_, action)) = self.lines.get(&Key::Setting("do")).copied()
+            && let Some((_, stage)) = { self.stages().next() }
+        {
+            let message = "a motive has `do` or stages, not both";
+            let error = Diagnostic::error(Code::ConflictingSettings, action.span(), message);
+            report.add(
+                error
+                    .with_label(stage, "a stage")
+                    .with_help("make this action a `stage` too, or remove it"),
+            );
+            self.lines.shift_remove(&Key::Setting("do"));
         }
     }
 
     /// The first `inherited` positions belong to earlier declarations.
     fn put(&mut self, item: MotiveItem<'a>, inherited: usize, report: &mut Report) {
-        let key = item.key().unwrap_or(Key::Unnamed(self.written));
+        let is_apart = |key: &Key| {
+            self.lines.get(key).is_some_and(|(_, first)| item.is_of_another_enum(*first))
+        };
+        let key = item.key().filter(|key| !is_apart(key)).unwrap_or(Key::Unnamed(self.written));
         match self.lines.get(&key).copied() {
             Some((position, first)) if position >= inherited => {
                 return match (item.binding(), first.binding()) {
@@ -183,6 +215,17 @@ impl<'a> MotiveItem<'a> {
         }
     }
 
+    /// Whether two claims are on variants that have only their name in common.
+    fn is_of_another_enum(self, other: MotiveItem<'a>) -> bool {
+        let owner = |item| match item {
+            MotiveItem::Line(Line { kind: MotiveLine::Claim(claim), .. }) => {
+                claim.variant.as_ref().unwrap_or(&claim.subject).path.owner.as_ref()
+            }
+            MotiveItem::Line(_) | MotiveItem::Weight(_) => None,
+        };
+        owner(self).zip(owner(other)).is_some_and(|(a, b)| a.text != b.text)
+    }
+
     fn key(self) -> Option<Key<'a>> {
         let line = match self {
             MotiveItem::Weight(line) => return Some(Key::Named("term", line.kind.name.as_str())),
@@ -192,12 +235,13 @@ impl<'a> MotiveItem<'a> {
             MotiveLine::Let(it) => Key::Named("let", it.name.as_str()),
             MotiveLine::Term(name, _) => Key::Named("term", name.as_ref()?.as_str()),
             MotiveLine::Factor(name, _) => Key::Named("factor", name.as_ref()?.as_str()),
-            MotiveLine::Drain(it) => Key::Named("drain", it.name.as_str()),
-            MotiveLine::Fill(it) => Key::Named("fill", it.name.as_str()),
+            MotiveLine::Drain(it) => Key::of_flow("drain", it),
+            MotiveLine::Fill(it) => Key::of_flow("fill", it),
+            MotiveLine::Claim(it) => Key::of_claim(it),
             MotiveLine::Remember(it) => Key::Named("remember", it.name.as_str()),
             MotiveLine::Assume { name, field: None, .. } => Key::Named("assume", name.as_str()),
             MotiveLine::Assume { name, field: Some(it), .. } => {
-                Key::Field(name.as_str(), it.as_str())
+                Key::Field("assume", name.as_str(), it.as_str())
             }
             MotiveLine::CombineMean => Key::Setting("combine"),
             MotiveLine::Do(_) => Key::Setting("do"),
@@ -205,18 +249,61 @@ impl<'a> MotiveItem<'a> {
             MotiveLine::Limit(_) => Key::Setting("limit"),
             MotiveLine::Cooldown(_) => Key::Setting("cooldown"),
             MotiveLine::Retry(_) => Key::Setting("retry"),
-            MotiveLine::When(_) | MotiveLine::Weights(_) | MotiveLine::Broken(_) => return None,
+            MotiveLine::CooldownEach(..) => Key::Setting("cooldown … for each"),
+            MotiveLine::RetryEach(..) => Key::Setting("retry … for each"),
+            MotiveLine::Resume(_) => Key::Setting("resume"),
+            MotiveLine::When(_)
+            | MotiveLine::Weights(_)
+            | MotiveLine::Stage(_)
+            | MotiveLine::Broken(_) => return None,
         })
     }
 }
 
-impl Key<'_> {
+fn check_repeats(stage: &Stage, report: &mut Report) {
+    let mut seen = FxHashMap::default();
+    for line in &stage.lines {
+        let key = match &line.kind {
+            StageLine::Until(_) => Key::Setting("until"),
+            StageLine::Lasts(_) => Key::Setting("lasts"),
+            StageLine::Timeout(_) => Key::Setting("timeout"),
+            StageLine::Always => Key::Setting("always"),
+            StageLine::Drain(it) => Key::of_flow("drain", it),
+            StageLine::Fill(it) => Key::of_flow("fill", it),
+            StageLine::When(_)
+            | StageLine::Claim(_)
+            | StageLine::Set(_)
+            | StageLine::Emit(_)
+            | StageLine::Broken => continue,
+        };
+        let first = *seen.entry(key).or_insert(line.span);
+        if first != line.span {
+            report.duplicate_setting(&key.phrase(), line.span, first);
+        }
+    }
+}
+
+impl<'a> Key<'a> {
+    fn of_flow(word: &'static str, flow: &'a Flow) -> Key<'a> {
+        match &flow.item {
+            Some(item) => Key::Field(word, item.as_str(), flow.name.as_str()),
+            None => Key::Named(word, flow.name.as_str()),
+        }
+    }
+
+    fn of_claim(claim: &'a Claim) -> Key<'a> {
+        let variant = claim.variant.as_ref().map(|it| it.path.name.as_str());
+        Key::Claim(claim.subject.path.name.as_str(), variant)
+    }
+
     fn phrase(self) -> String {
         match self {
             Key::Unnamed(_) => "this line".into(),
             Key::Setting(word) => format!("`{word}`"),
             Key::Named(word, name) => format!("`{word} {name}`"),
-            Key::Field(item, field) => format!("`assume {item}.{field}`"),
+            Key::Field(word, item, field) => format!("`{word} {item}.{field}`"),
+            Key::Claim(subject, None) => format!("`claim {subject}`"),
+            Key::Claim(subject, Some(variant)) => format!("`claim {subject} as {variant}`"),
         }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) fn decode(id: FileId, path: PathBuf, bytes: &[u8]) -> Source {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
         let error =
             Diagnostic::error(Code::BadEncoding, Span::new(id, 0..0), "this file is a workbook")
-                .with_help("save the sheet as CSV, and name that file in `rain from`");
+                .with_help("save the sheet as CSV, and name that file after `from`");
         let mut source = Source::new(id, path, SourceKind::Sheet, String::new());
         source.errors.push(error);
         return source;

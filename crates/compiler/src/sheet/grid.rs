@@ -42,7 +42,7 @@ impl<'t> Grid<'t> {
         delimiters.map(move |delimiter| Grid::split(file, text, delimiter))
     }
 
-    fn split(file: FileId, text: &'t str, delimiter: char) -> Grid<'t> {
+    pub fn split(file: FileId, text: &'t str, delimiter: char) -> Grid<'t> {
         let mut grid = Grid { text, delimiter, rows: Vec::new(), quotes: Vec::new() };
         let mut reader = ReaderBuilder::new().delimiter(delimiter as u8).build();
         let mut unquoted = vec![0; text.len() + 1];

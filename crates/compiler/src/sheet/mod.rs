@@ -1,13 +1,13 @@
 //! Tables as spreadsheets save them: any delimiter, with titles, gaps and notes around them.
 //!
 //! `encoding`, `grid`, `quote` and `number` know nothing of what a table means. `rain` finds a rain
-//! table among their rows.
+//! table among their rows, and `crate::cast` a cast.
 
 mod catalogue;
 mod encoding;
-mod grid;
-mod number;
-mod quote;
+pub(crate) mod grid;
+pub(crate) mod number;
+pub(crate) mod quote;
 mod rain;
 
 pub use catalogue::RULES;
@@ -23,15 +23,23 @@ pub(crate) fn choices(source: &Source, finding: &Diagnostic) -> Option<[String; 
     (finding.help == Some(number::either(&spellings))).then_some(spellings)
 }
 
-fn bad_table(span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+pub(crate) fn bad_table(
+    span: Span,
+    message: impl Into<String>,
+    help: impl Into<String>,
+) -> Diagnostic {
     Diagnostic::error(Code::BadTable, span, message).with_help(help)
 }
 
-fn unread_cell(span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+pub(crate) fn unread_cell(
+    span: Span,
+    message: impl Into<String>,
+    help: impl Into<String>,
+) -> Diagnostic {
     Diagnostic::warning(catalogue::UNREAD_CELL.code, span, message).with_help(help)
 }
 
 /// As much of a cell as a message can show.
-fn shown(text: &str) -> String {
+pub(crate) fn shown(text: &str) -> String {
     text.lines().next().unwrap_or("").chars().take(40).collect()
 }

@@ -1,7 +1,7 @@
 //! The words that start a line in each kind of block: the one table behind the parser, the help
 //! of its errors, and the editor's completion and hover.
 
-use super::ast::{ExprId, MotiveLine, TankSetting, WindowSetting};
+use super::ast::{ExprId, MotiveLine, StageLine, TankSetting, WindowSetting};
 
 /// The kind of block that a line is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,6 +9,7 @@ pub enum Place {
     File,
     Archetype,
     Motive,
+    Stage,
     Tank,
     Window,
     Group,
@@ -38,6 +39,7 @@ pub(super) enum Setting {
     Tank(fn(ExprId) -> TankSetting),
     Window(fn(ExprId) -> WindowSetting),
     Motive(fn(ExprId) -> MotiveLine),
+    Stage(fn(ExprId) -> StageLine),
 }
 
 pub const fn keyword(word: &'static str, example: &'static str, doc: &'static str) -> Keyword {
@@ -62,18 +64,23 @@ const FILE: &[Keyword] = &[
     keyword("input", "input health: 0..100 = 100", "A value that the game sets for each agent."),
     keyword("world", "world alarm: bool", "A value that the game sets for all agents."),
     keyword("sense", "sense enemies { distance: 0.. }", "A list that the game gives each agent."),
-    keyword("event", "event bitten, fed", "Something that the game reports to an agent."),
+    keyword("event", "event bitten, fed", "Something that the game reports to an agent. With `insulted(people)` it may have a source."),
     keyword("action", "action flee, attack(enemies)", "Something that the game carries out."),
     keyword("fn", "fn double(x) = 2 * x", "A function."),
     keyword("curve", "curve wariness { 0: 1, 20: 0 }", "A function through these points."),
     keyword("archetype", "archetype Wolf extends Beast { … }", "A kind of agent."),
-    keyword("test", "test \"a wolf flees\" { … }", "A script that `temperament test` runs."),
+    keyword("cast", "cast extends Beast from \"cast.csv\"", "One heir for each row of a sheet, or of a table in braces."),
+    keyword("extend", "extend archetype Wolf { … }", "Adds lines to an archetype and its heirs, from any file."),
+    keyword("day", "day lasts 20min", "How long the dial takes to go round; `24h` by default."),
+    keyword("renamed", "renamed fear to dread", "Carries stored state across a new name, in reloads and older saves."),
+    keyword("scene", "scene camp { … }", "Statements that tests share, with `play camp`."),
+    keyword("test", "test \"a wolf flees\" { … }", "A script that `temperament test` runs. `over 100 seeds` plays it that many times."),
 ];
 
 #[rustfmt::skip]
 const ARCHETYPE: &[Keyword] = &[
     keyword("trait", "trait bravery: 0..100 = 50", "A value of each agent. A range as its default is rolled at spawn."),
-    keyword("tank", "tank fear { leak 2 per s }", "A level that events fill and time drains."),
+    keyword("tank", "tank fear { leak 2 per s }", "A level that events fill and time drains. With `for p in people`, one for each item."),
     keyword("rain", "rain { | event | fear | … }", "How much each event adds to each tank. `rain from \"rain.csv\"` reads a sheet."),
     keyword("valve", "valve fear = 150%", "Scales the rain that raises a tank."),
     keyword("window", "window night { from 21:00, to 07:00 }", "A value that follows the time of day."),
@@ -89,7 +96,7 @@ const ARCHETYPE: &[Keyword] = &[
     keyword("extend", "extend motive flee { … }", "Adds to an inherited motive or group."),
     keyword("reroll", "reroll 5s", "How often the dice are thrown anew; or `never`.").unit("s"),
     keyword("memory", "memory last_seen: point", "A value of each agent that the file writes."),
-    keyword("on", "on bitten { … }", "Reacts to an event, or to a motive's `start`, `finish` or `fail`."),
+    keyword("on", "on bitten { … }", "Reacts to an event, or to a motive's `start`, `finish`, `fail` or `stop`."),
 ];
 
 #[rustfmt::skip]
@@ -103,6 +110,8 @@ const TANK: &[Keyword] = &[
         .setting(Setting::Tank(TankSetting::Halflife)),
     keyword("fill", "fill 4 per h", "A steady inflow.").unit(" per s")
         .setting(Setting::Tank(TankSetting::Fill)),
+    keyword("keep", "keep 32", "In a tank for each item: how many that aren't sensed keep their levels; 32 by default.")
+        .setting(Setting::Tank(TankSetting::Keep)),
 ];
 
 #[rustfmt::skip]
@@ -129,14 +138,32 @@ const MOTIVE: &[Keyword] = &[
     keyword("hold", "hold 5s or until fear < 10", "Keeps this choice without deciding again.").unit("s"),
     keyword("limit", "limit 20s", "Finishes the choice once it has lasted this long.").unit("s")
         .setting(Setting::Motive(MotiveLine::Limit)),
-    keyword("cooldown", "cooldown 10s", "Unavailable for this long after it stops being current.").unit("s")
-        .setting(Setting::Motive(MotiveLine::Cooldown)),
-    keyword("retry", "retry 3s", "Unavailable for this long after it fails; `1s` by default.").unit("s")
-        .setting(Setting::Motive(MotiveLine::Retry)),
+    keyword("cooldown", "cooldown 10s", "Unavailable for this long after it stops being current. With `for each p`, only for that target.").unit("s"),
+    keyword("retry", "retry 3s", "Unavailable for this long after it fails; `1s` by default. With `for each p`, all that have that target.").unit("s"),
     keyword("drain", "drain fatigue by 12 per h", "Lowers a tank while the motive is current."),
     keyword("fill", "fill fatigue by 3 per h", "Raises a tank while the motive is current."),
     keyword("assume", "assume position = s.position", "What the later steps of a sequence see."),
     keyword("remember", "remember last_seen = p.position", "Writes a memory whenever this candidate is chosen or kept."),
+    keyword("claim", "claim f as melee up to 2", "Available only while fewer than this many others have the claim; 1 by default."),
+    keyword("stage", "stage walk(b) { timeout 30s }", "One of the actions that a job carries out in turn, in place of `do`."),
+    keyword("resume", "resume 1h", "An interrupted job goes on where it was, if it is chosen again within this time.").unit("s")
+        .setting(Setting::Motive(MotiveLine::Resume)),
+];
+
+#[rustfmt::skip]
+const STAGE: &[Keyword] = &[
+    keyword("when", "when not carrying", "The stage is passed over unless this holds when its turn comes.")
+        .setting(Setting::Stage(StageLine::When)),
+    keyword("until", "until fatigue < 5", "The stage is done when this holds.").setting(Setting::Stage(StageLine::Until)),
+    keyword("lasts", "lasts 20min", "The stage is done after this long.").unit("s").setting(Setting::Stage(StageLine::Lasts)),
+    keyword("timeout", "timeout 30s", "The job fails if the stage isn't done after this long.").unit("s")
+        .setting(Setting::Stage(StageLine::Timeout)),
+    keyword("drain", "drain fatigue by 12 per h", "Lowers a tank while the stage goes on."),
+    keyword("fill", "fill fatigue by 3 per h", "Raises a tank while the stage goes on."),
+    keyword("claim", "claim s", "A claim that the job has from its start until this stage is done."),
+    keyword("set", "set loaded = true", "Writes a value when the stage is done."),
+    keyword("emit", "emit served to p", "Sends an event when the stage is done."),
+    keyword("always", "always", "The stage is done again when the job resumes, as a walk must be."),
 ];
 
 /// The first four belong to every group.
@@ -153,24 +180,29 @@ const GROUP: &[Keyword] = &[
 
 #[rustfmt::skip]
 const REACTION: &[Keyword] = &[
-    keyword("set", "set phase = calm", "Writes a memory, tank or trait."),
-    keyword("emit", "emit alarmed 50", "Sends the agent an event."),
+    keyword("set", "set phase = calm", "Writes a memory, tank or trait, or an item's level."),
+    keyword("emit", "emit alarmed 50", "Sends the agent an event. `by p` gives its source, and `to p` tells another agent."),
+    keyword("when", "when p != nothing", "Skips the rest of this block unless it holds."),
 ];
 
 #[rustfmt::skip]
 const TEST: &[Keyword] = &[
     keyword("seed", "seed 7", "The world's seed, before the first `spawn`."),
-    keyword("spawn", "spawn Wolf", "Adds an agent, which the lines below act on."),
+    keyword("spawn", "spawn Wolf", "Adds an agent, which the lines below act on. `spawn 12 Wolf as pack` adds and names several."),
+    keyword("with", "with ann, folk { … }", "Runs its lines for each of these agents. Without braces, the lines below act on this one."),
+    keyword("despawn", "despawn bob", "Removes a named agent."),
+    keyword("play", "play camp", "Runs a scene's statements, as if they were written here."),
+    keyword("on", "on doing walk(b) after 10min { … }", "Stands in for the game: `run` plays this once an action has lasted that long."),
     keyword("set", "set health = 30", "Writes a value, or `time` or `day`."),
     keyword("see", "see enemies { | distance | … }", "Replaces a sense's items."),
-    keyword("emit", "emit bitten 35", "Sends the agent an event."),
+    keyword("emit", "emit bitten 35", "Sends the agent an event. `by 7` gives its source, and `to bob` tells another agent."),
     keyword("wait", "wait 10s", "Advances the world in one step, without deciding.").unit("s"),
     keyword("decide", "decide in speech", "Makes one decision."),
     keyword("finish", "finish attack after 2s", "Finishes the current choice; with `after`, has `run` do so."),
     keyword("fail", "fail in speech", "Fails the current choice."),
     keyword("run", "run 8h every 1min until doing(sleep)", "Decides and advances, over and over."),
     keyword("repeat", "repeat 100 { decide, finish }", "Runs its lines this many times."),
-    keyword("expect", "expect fear == 70", "Fails the test unless a condition holds, or the choice is this one."),
+    keyword("expect", "expect fear == 70", "Fails the test unless a condition holds, or the choice is this one. `in 90% of cases` and `on average` judge all its runs together."),
 ];
 
 /// What `first` and `ratio` take of a group's keywords.
@@ -182,6 +214,7 @@ impl Place {
             Place::File => FILE,
             Place::Archetype => ARCHETYPE,
             Place::Motive => MOTIVE,
+            Place::Stage => STAGE,
             Place::Tank => TANK,
             Place::Window => WINDOW,
             Place::Group => GROUP,
@@ -228,6 +261,7 @@ impl Place {
             Place::File => "at the top level of a file",
             Place::Archetype => "in an archetype",
             Place::Motive => "in a motive",
+            Place::Stage => "in a stage",
             Place::Tank => "in a tank",
             Place::Window => "in a window",
             Place::Group => "in a group",
@@ -245,7 +279,11 @@ impl Place {
     /// The block in which `word` is a keyword.
     pub(super) fn home_of(word: &str) -> Option<Place> {
         use Place::*;
-        let places = [File, Archetype, Motive, Tank, Window, Group, Reaction, Test];
+        let places = [File, Archetype, Motive, Tank, Window, Group, Reaction, Test, Stage];
+        // At the top level it only starts a patch.
+        if word == "extend" {
+            return Some(Archetype);
+        }
         places.into_iter().find(|place| place.has(word))
     }
 

@@ -15,9 +15,12 @@ pub(crate) struct Lexed {
 
 /// Stops once it has more tokens than any program may.
 pub(crate) fn lex(text: &str) -> Lexed {
-    let at = text.len() - text.strip_prefix('\u{FEFF}').unwrap_or(text).len();
+    lex_from(text, text.len() - text.strip_prefix('\u{FEFF}').unwrap_or(text).len())
+}
+
+pub(super) fn lex_from(text: &str, at: usize) -> Lexed {
     let mut lexer = Lexer { text, at, table: None, out: Lexed::default() };
-    lexer.out.tokens.reserve((text.len() / 4).min(MAX_PROGRAM_TOKENS));
+    lexer.out.tokens.reserve(((text.len() - at) / 4).min(MAX_PROGRAM_TOKENS));
     while let Some(c) = lexer.rest().chars().next()
         && lexer.out.tokens.len() <= MAX_PROGRAM_TOKENS
     {
@@ -73,9 +76,17 @@ struct Lexer<'a> {
 
 #[derive(Clone, Copy)]
 struct Table {
-    is_rain: bool,
+    labels: Labels,
     /// How many rows have begun.
     rows: usize,
+}
+
+/// The cells below the header that are free text.
+#[derive(Clone, Copy, PartialEq)]
+enum Labels {
+    None,
+    First,
+    All,
 }
 
 impl<'a> Lexer<'a> {
@@ -224,25 +235,37 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The table that a brace here would open: after `rain` or `see NAME`.
+    /// The table that a brace here would open: after `rain`, `see NAME` or `cast extends NAME`.
     fn table_opened(&self) -> Option<Table> {
         let tokens = &self.out.tokens;
         let last = solid_before(tokens, tokens.len())?;
         let back = |count: usize| last.checked_sub(count).map(|index| tokens[index]);
         let is = |count, word| back(count).is_some_and(|token| &self.text[token.range()] == word);
-        let is_rain = is(0, "rain")
-            && back(1).is_none_or(|token| {
-                matches!(token.kind, Kind::Newline | Kind::OpenBrace | Kind::CloseBrace)
-            });
-        let is_see = is(1, "see") && tokens[last].kind == Kind::Word;
-        (is_rain || is_see).then_some(Table { is_rain, rows: 0 })
+        let starts = |count, word| {
+            is(count, word)
+                && back(count + 1).is_none_or(|token| {
+                    matches!(token.kind, Kind::Newline | Kind::OpenBrace | Kind::CloseBrace)
+                })
+        };
+        let is_parent = |token: &&Token| matches!(token.kind, Kind::Word | Kind::Comma);
+        let words = tokens[..=last].iter().rev().take_while(is_parent).count();
+        let labels = if starts(0, "rain") {
+            Labels::First
+        } else if words > 1 && starts(words - 1, "cast") && is(words - 2, "extends") {
+            Labels::All
+        } else if is(1, "see") && tokens[last].kind == Kind::Word {
+            Labels::None
+        } else {
+            return None;
+        };
+        Some(Table { labels, rows: 0 })
     }
 
     fn bar(&mut self) {
         let double = self.rest().starts_with("||");
         let starts_row = self.at_new_row();
         if self.table.is_none() && starts_row && !double {
-            self.table = self.table_opened().or(Some(Table { is_rain: true, rows: 0 }));
+            self.table = self.table_opened().or(Some(Table { labels: Labels::First, rows: 0 }));
         }
         let Some(mut table) = self.table else {
             return self.push(Kind::Or, 1 + usize::from(double));
@@ -256,8 +279,8 @@ impl<'a> Lexer<'a> {
         }
         self.push(Kind::Bar, 1);
         let is_label = match starts_row {
-            true => table.is_rain || table.rows == 1,
-            false => table.rows == 1 && !is_row_end(self.rest()),
+            true => table.labels != Labels::None || table.rows == 1,
+            false => (table.labels == Labels::All || table.rows == 1) && !is_row_end(self.rest()),
         };
         if is_label {
             self.label();

@@ -5,7 +5,7 @@ use super::report::quote;
 use crate::diagnostic::{Code, Diagnostic, Span};
 
 /// The language's word for a unit of time, however it is spelled.
-pub(super) fn time_unit(word: &str) -> Option<&'static str> {
+pub(crate) fn time_unit(word: &str) -> Option<&'static str> {
     Some(match word.to_ascii_lowercase().as_str() {
         "ms" | "msec" | "millis" | "millisecond" | "milliseconds" => "ms",
         "s" | "sec" | "secs" | "second" | "seconds" => "s",
@@ -13,6 +13,24 @@ pub(super) fn time_unit(word: &str) -> Option<&'static str> {
         "h" | "hr" | "hrs" | "hour" | "hours" => "h",
         "turn" => "turn",
         "turns" => "turns",
+        "day" => "day",
+        "days" => "days",
+        "gh" => "gh",
+        "gmin" => "gmin",
+        _ => return None,
+    })
+}
+
+/// One of a unit of time, in seconds: advanced ones, or else the dial's.
+pub(crate) fn duration(unit: &str) -> Option<(f64, Unit)> {
+    Some(match unit {
+        "ms" => (0.001, Unit::Duration),
+        "s" | "turn" | "turns" => (1.0, Unit::Duration),
+        "min" => (60.0, Unit::Duration),
+        "h" => (3600.0, Unit::Duration),
+        "gmin" => (60.0, Unit::GameDuration),
+        "gh" => (3600.0, Unit::GameDuration),
+        "day" | "days" => (86_400.0, Unit::GameDuration),
         _ => return None,
     })
 }
@@ -31,7 +49,7 @@ pub(super) fn split_unit(text: &str) -> (&str, &str) {
     })
 }
 
-pub(super) fn number(text: &str, span: Span) -> Result<Number, Box<Diagnostic>> {
+pub(crate) fn number(text: &str, span: Span) -> Result<Number, Box<Diagnostic>> {
     let (written, suffix) = split_unit(text);
     let stripped = written.contains('_').then(|| written.replace('_', ""));
     let digits = stripped.as_deref().unwrap_or(written);
@@ -40,10 +58,10 @@ pub(super) fn number(text: &str, span: Span) -> Result<Number, Box<Diagnostic>> 
         "" => (plain, Unit::Plain),
         "%" => (shifted(digits, 2).unwrap_or(plain / 100.0), Unit::Percent),
         "ms" => (shifted(digits, 3).unwrap_or(plain / 1000.0), Unit::Duration),
-        "s" | "turn" | "turns" => (plain, Unit::Duration),
-        "min" => (plain * 60.0, Unit::Duration),
-        "h" => (plain * 3600.0, Unit::Duration),
-        _ => return Err(Box::new(bad_unit(written, suffix, span))),
+        _ => match duration(suffix) {
+            Some((seconds, unit)) => (plain * seconds, unit),
+            None => return Err(Box::new(bad_unit(written, suffix, span))),
+        },
     };
     if !value.is_finite() {
         let error =
@@ -68,12 +86,12 @@ fn bad_unit(digits: &str, suffix: &str, span: Span) -> Diagnostic {
     error.with_help(match suffix.to_ascii_lowercase().as_str() {
         "m" => format!("write {} for minutes, or {} for a distance", with("min"), with("")),
         "f" => format!("write {}", with("")),
-        "d" | "day" | "days" => format!("write {}", with(" * 24h")),
+        "d" => format!("write {}", with("days")),
         "am" | "pm" => "write a time of day on the 24-hour dial, as in `18:30`".to_owned(),
         _ if suffix.contains(|c: char| c.is_ascii_digit()) => {
             "add durations with `+`, as in `1h + 30min`".to_owned()
         }
-        _ => "the units are `ms`, `s`, `min`, `h`, `turn` and `%`; a name can't start with a digit"
+        _ => "the units are `ms`, `s`, `min`, `h`, `turn`, `gmin`, `gh`, `day` and `%`; a name can't start with a digit"
             .to_owned(),
     })
 }

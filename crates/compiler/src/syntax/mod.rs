@@ -10,11 +10,12 @@ mod conflict;
 mod encoding;
 pub mod keywords;
 pub(crate) mod lex;
-mod literal;
+pub(crate) mod literal;
 mod repair;
 mod report;
 pub(crate) mod token;
 
+pub(crate) use build::{cell_parts, cell_value};
 pub(crate) use conflict::merge_conflict;
 pub use encoding::{Decoded, Encoding, decode};
 pub use report::MAX_ERRORS;

@@ -16,7 +16,7 @@ pub(crate) enum Kind {
     Number,
     Text,
     UnclosedText,
-    /// A table's heading or event, which is free text.
+    /// A table's heading or event, or a cast's cell, which is free text.
     Label,
     /// A whole Markdown rule, `|---|---|`.
     Divider,

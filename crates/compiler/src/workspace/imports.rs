@@ -1,4 +1,4 @@
-//! Following `import` and `rain from` to the files that they name.
+//! Following `import`, `rain from` and `cast … from` to the files that they name.
 
 use super::Workspace;
 use super::size::Size;
@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::files::normalize;
 use crate::sheet;
 use crate::source::{PRELUDE, Source, SourceKind, Sources};
-use crate::syntax::ast::{Ast, Declaration, Part, Test, Text};
+use crate::syntax::ast::{Ast, Cast, CastRows, Declaration, Part, Test, Text};
 use crate::variation::{FIRST_EXTRA, Variation};
 use rustc_hash::FxHashMap;
 use std::io;
@@ -19,17 +19,19 @@ use std::sync::Arc;
 pub(crate) struct Loaded {
     pub root: FileId,
     pub sources: Sources,
-    /// The `.npc` files, each after those that it imports.
+    /// The `.npc` files, each after those that it imports and before the sheets of its casts.
     pub order: Vec<FileId>,
     /// Each file's path from the root's folder, made of the imports' own words.
     pub names: FxHashMap<FileId, PathBuf>,
-    /// The file that each `import` or `rain from` names, by the span of its path.
+    /// The file that each `import` or `from` names, by the span of its path.
     pub targets: FxHashMap<Span, FileId>,
     pub miscased: Vec<(Span, String)>,
     pub skipped: Vec<(Span, String)>,
+    /// About the sheets of casts, each with the span of the path that names its sheet.
+    pub sheet_warnings: Vec<(Diagnostic, Span)>,
     pub reads: Reads,
     pub errors: Vec<Diagnostic>,
-    /// Whether a `.npc` file is missing, so that any name might have been declared.
+    /// Whether a `.npc` file or a cast is missing, so that any name might have been declared.
     pub is_partial: bool,
     pub variation: Variation,
 }
@@ -91,6 +93,7 @@ impl Workspace<'_> {
             targets: FxHashMap::default(),
             miscased: Vec::new(),
             skipped: Vec::new(),
+            sheet_warnings: Vec::new(),
             reads: Reads::default(),
             errors: Vec::new(),
             is_partial: false,
@@ -130,6 +133,7 @@ impl Workspace<'_> {
             loaded.errors = vec![error];
             loaded.order.clear();
         }
+        crate::cast::expand(&mut loaded);
         loaded
     }
 
@@ -335,7 +339,11 @@ fn named_paths(source: &Source) -> impl Iterator<Item = (Role, &Text)> {
     source.ast.declarations.iter().flat_map(|line| {
         let (import, parts) = match &line.kind {
             Declaration::Import(text) => (Some((Role::Behavior, text)), &[][..]),
+            Declaration::Cast(Cast { rows: CastRows::From(text), .. }) => {
+                (Some((Role::Sheet, text)), &[][..])
+            }
             Declaration::Archetype(archetype) => (None, &archetype.parts[..]),
+            Declaration::Patch(patch) => (None, &patch.parts[..]),
             _ => (None, &[][..]),
         };
         import.into_iter().chain(parts.iter().filter_map(|part| match &part.kind {

@@ -15,6 +15,8 @@ pub struct Archetype {
     pub parts: Vec<Line<Part>>,
     /// Whether it was made from a row of a cast, which all its spans then point into.
     pub is_row: bool,
+    /// For a row, the place of the name in each part's heading: only `fear` of `valve fear`.
+    pub headings: Vec<Span>,
 }
 
 /// `extend archetype Wolf { … }`

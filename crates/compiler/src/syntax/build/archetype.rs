@@ -1,11 +1,11 @@
-//! Archetypes, and their tanks, windows, motives and reactions.
+//! Archetypes, and their tanks and windows.
 
 use super::declaration::not_a_range;
 use super::{Builder, Built, Failed, Pair, Pairs, Place, inner, keyword, split_block, take};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{
-    Archetype, Effect, ExprId, ExprKind, Mode, Motive, MotiveLine, Name, Number, Part, Reaction,
-    Tank, TankSetting, Trigger, TypeKind, Unit, Window, WindowSetting,
+    Archetype, ExprId, ExprKind, Mode, Number, Part, Patch, Tank, TankSetting, TypeKind, Unit,
+    Window, WindowSetting,
 };
 use crate::syntax::keywords::Setting;
 use crate::syntax::report::quote;
@@ -18,7 +18,22 @@ impl<'a> Builder<'a> {
         let parents = if name.is_ok() { self.names(header).ok() } else { None };
         let parts = self.lines(block.ok_or(Failed)?, Place::Archetype, Self::part, Part::Broken);
         let broken_header = parents.is_none();
-        Ok(Archetype { name: name?, parents: parents.unwrap_or_default(), broken_header, parts })
+        let parents = parents.unwrap_or_default();
+        Ok(Archetype {
+            name: name?,
+            parents,
+            broken_header,
+            parts,
+            is_row: false,
+            headings: Vec::new(),
+        })
+    }
+
+    pub(super) fn patch(&mut self, pair: Pair<'a>) -> Built<Patch> {
+        let (name, parts) = self.named_block(pair, Rule::parts, |this, block| {
+            this.lines(block, Place::Archetype, Self::part, Part::Broken)
+        })?;
+        Ok(Patch { name, parts })
     }
 
     pub(super) fn mode(&mut self, pairs: &mut Pairs<'a>) -> Mode {
@@ -44,8 +59,8 @@ impl<'a> Builder<'a> {
         let word = keyword(&pair);
         let mut pairs = inner(pair);
         let stray = take(&mut pairs, Rule::stray_colon).map(|stray| self.span(&stray));
-        let value =
-            if word == "when" { self.condition(&mut pairs) } else { self.value(&mut pairs) };
+        let is_condition = matches!(word, "when" | "until");
+        let value = if is_condition { self.condition(&mut pairs) } else { self.value(&mut pairs) };
         if let Some(stray) = stray {
             self.stray_before(word, stray, value.as_ref().ok().copied());
         }
@@ -53,7 +68,7 @@ impl<'a> Builder<'a> {
     }
 
     /// `leak: 2` is one habit, so its missing unit goes in this error and not in another.
-    fn stray_before(&mut self, word: &str, stray: Span, value: Option<ExprId>) {
+    pub(super) fn stray_before(&mut self, word: &str, stray: Span, value: Option<ExprId>) {
         let mut error = self.stray_colon(word, stray);
         if let Some(expr) = value.map(|value| &mut self.ast.exprs[value.0 as usize])
             && matches!(expr.kind, ExprKind::Number(Number { unit: Unit::Plain, .. }))
@@ -100,15 +115,26 @@ impl<'a> Builder<'a> {
 
     fn tank(&mut self, pair: Pair<'a>) -> Built<Tank> {
         let (header, block) = split_block(pair, Rule::tank_settings);
-        let names = self.names(header);
+        let header = self.tank_header(header);
         let settings = block.map(|block| {
             self.lines(block, Place::Tank, Self::tank_setting, |_| TankSetting::Broken)
         });
-        Ok(Tank { names: names?, settings: settings.unwrap_or_default() })
+        header.map(|tank| Tank { settings: settings.unwrap_or_default(), ..tank })
+    }
+
+    fn tank_header(&mut self, mut header: Pairs<'a>) -> Built<Tank> {
+        let mut tank = Tank { names: Vec::new(), target: None, settings: Vec::new() };
+        while let Some(pair) = self.maybe(&mut header)? {
+            match pair.as_rule() {
+                Rule::target => tank.target = Some(self.target(pair)?),
+                _ => tank.names.push(self.name_of(&pair)),
+            }
+        }
+        Ok(tank)
     }
 
     /// The table's way to make this line, if it is only a keyword and an expression.
-    fn table_setting(&self, pair: &Pair<'a>) -> Option<Setting> {
+    pub(super) fn table_setting(&self, pair: &Pair<'a>) -> Option<Setting> {
         self.line.0.keyword(keyword(pair))?.setting
     }
 
@@ -137,95 +163,5 @@ impl<'a> Builder<'a> {
             Some(Setting::Window(line)) => self.setting(pair).map(line),
             _ => Err(self.mistake(&pair)),
         }
-    }
-
-    fn motive(&mut self, pair: Pair<'a>) -> Built<Motive> {
-        let (mut header, block) = split_block(pair, Rule::motive_lines);
-        let mode = self.mode(&mut header);
-        let head =
-            self.name(&mut header).and_then(|name| Ok((name, self.list(header, Self::target)?)));
-        let block = block.ok_or(Failed)?;
-        let lines = self.lines(block, Place::Motive, Self::motive_line, MotiveLine::Broken);
-        head.map(|(name, targets)| Motive { mode, name, targets, lines })
-    }
-
-    fn motive_line(&mut self, pair: Pair<'a>) -> Built<MotiveLine> {
-        if let Some(Setting::Motive(line)) = self.table_setting(&pair) {
-            return self.setting(pair).map(line);
-        }
-        Ok(match keyword(&pair) {
-            "let" => MotiveLine::Let(self.binding(pair)?),
-            "drain" => MotiveLine::Drain(self.binding(pair)?),
-            "fill" => MotiveLine::Fill(self.binding(pair)?),
-            "remember" => MotiveLine::Remember(self.binding(pair)?),
-            "hold" => self.hold(pair)?,
-            "assume" => {
-                let mut pairs = inner(pair);
-                let name = self.name(&mut pairs)?;
-                let field = take(&mut pairs, Rule::name).map(|field| self.name_of(&field));
-                MotiveLine::Assume { name, field, value: self.value(&mut pairs)? }
-            }
-            word => {
-                let mut pairs = self.after_keyword(pair);
-                match word {
-                    "combine" => self.done(pairs).map(|()| MotiveLine::CombineMean)?,
-                    "do" => MotiveLine::Do(
-                        self.need(&mut pairs)
-                            .and_then(|action_call| self.action_call(action_call))?,
-                    ),
-                    "weights" => {
-                        let block = self.need(&mut pairs)?;
-                        MotiveLine::Weights(self.whole_lines(
-                            block,
-                            Place::Weights,
-                            Self::binding,
-                        )?)
-                    }
-                    _ => {
-                        let line =
-                            if word == "term" { MotiveLine::Term } else { MotiveLine::Factor };
-                        let name = take(&mut pairs, Rule::name).map(|name| self.name_of(&name));
-                        line(name, self.value(&mut pairs)?)
-                    }
-                }
-            }
-        })
-    }
-
-    fn hold(&mut self, pair: Pair<'a>) -> Built<MotiveLine> {
-        let mut pairs = inner(pair);
-        let stray = take(&mut pairs, Rule::stray_colon).map(|stray| self.span(&stray));
-        let duration = take(&mut pairs, Rule::sum).map(|sum| self.expr(sum)).transpose()?;
-        if let Some(stray) = stray {
-            self.stray_before("hold", stray, duration);
-        }
-        Ok(MotiveLine::Hold { duration, until: self.until(&mut pairs)? })
-    }
-
-    pub(super) fn until(&mut self, pairs: &mut Pairs<'a>) -> Built<Option<ExprId>> {
-        self.maybe(pairs)?.map(|until| self.condition(&mut inner(until))).transpose()
-    }
-
-    fn reaction(&mut self, pair: Pair<'a>) -> Built<Reaction> {
-        let start = self.span(&pair).start;
-        let (mut pairs, block) = split_block(pair, Rule::effects);
-        let trigger = match take(&mut pairs, Rule::trigger).map(|trigger| trigger.as_str()) {
-            Some("start") => Trigger::Start,
-            Some("finish") => Trigger::Finish,
-            Some(_) => Trigger::Fail,
-            None => Trigger::Event,
-        };
-        let name = self.name(&mut pairs).and_then(|name| self.done(pairs).map(|()| name));
-        let effect = |this: &mut Self, pair: Pair<'a>| match pair.as_rule() {
-            Rule::set => this.binding(pair).map(Effect::Set),
-            _ => this.emit(pair).map(|(event, amount)| Effect::Emit(event, amount)),
-        };
-        let effects = self.lines(block.ok_or(Failed)?, Place::Reaction, effect, |_| Effect::Broken);
-        name.map(|name| Reaction { trigger, header: Span { start, ..name.span }, name, effects })
-    }
-
-    pub(super) fn emit(&mut self, pair: Pair<'a>) -> Built<(Name, Option<ExprId>)> {
-        let mut pairs = inner(pair);
-        Ok((self.name(&mut pairs)?, self.optional_value(&mut pairs)?))
     }
 }

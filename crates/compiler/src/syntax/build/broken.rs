@@ -17,7 +17,12 @@ impl Builder<'_> {
         let keyword = if is_known { Some(word) } else { place.nearest_keyword(word) };
         let declares = match (place, keyword.unwrap_or(word)) {
             (Place::Sense, _) => Declares::Value,
-            (_, "import") => Declares::Import,
+            // These two could have declared any name.
+            (_, "import") | (Place::File, "cast") => Declares::Import,
+            (Place::File, "extend") if self.token_text(first + 1) == "archetype" => {
+                Declares::Import
+            }
+            (Place::File, "scene") => Declares::Unknown,
             (Place::File, _)
                 if !is_known && self.token_kind(first + 1) == Kind::Text && keyword.is_none() =>
             {

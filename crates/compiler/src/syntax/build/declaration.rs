@@ -3,7 +3,7 @@
 use super::{Builder, Built, Failed, Pair, Pairs, Place, inner, split_block, take};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{
-    Action, Binding, Bounds, Curve, CurvePoint, Declaration, Enum, ExprId, ExprKind, Field,
+    Action, Binding, Bounds, Curve, CurvePoint, Declaration, Enum, Event, ExprId, ExprKind, Field,
     Function, Initial, Line, Name, Parameter, Sense, Type, TypeKind, Variable,
 };
 use temperament_grammar::Rule;
@@ -20,7 +20,12 @@ impl<'a> Builder<'a> {
             Rule::constant => Declaration::Const(self.binding(pair)?),
             Rule::input => Declaration::Input(self.variable_line(pair)?),
             Rule::world => Declaration::World(self.variable_line(pair)?),
-            Rule::events => Declaration::Events(self.names(inner(pair))?),
+            Rule::events => Declaration::Events(self.list(inner(pair), Self::event)?),
+            Rule::day => Declaration::DayLasts(self.value(&mut inner(pair))?),
+            Rule::renamed => self.renamed(pair)?,
+            Rule::patch => Declaration::Patch(self.patch(pair)?),
+            Rule::cast => Declaration::Cast(self.cast(pair)?),
+            Rule::scene => Declaration::Scene(self.scene(pair)?),
             Rule::actions => Declaration::Actions(self.list(inner(pair), Self::action)?),
             Rule::enumeration => Declaration::Enum(self.enumeration(pair)?),
             Rule::sense => Declaration::Sense(self.sense(pair)?),
@@ -71,7 +76,7 @@ impl<'a> Builder<'a> {
         Ok(Variable { name, ty, default })
     }
 
-    fn initial(&mut self, pair: Pair<'a>) -> Built<Initial> {
+    pub(super) fn initial(&mut self, pair: Pair<'a>) -> Built<Initial> {
         let mut pairs = inner(pair);
         let value = self.value(&mut pairs)?;
         Ok(match take(&mut pairs, Rule::dots) {
@@ -100,6 +105,17 @@ impl<'a> Builder<'a> {
             _ => TypeKind::Range(Bounds { low, high: self.optional_value(&mut pairs)? }),
         };
         Ok(Type { kind, span })
+    }
+
+    fn event(&mut self, pair: Pair<'a>) -> Built<Event> {
+        let mut pairs = inner(pair);
+        let event = Event { name: self.name(&mut pairs)?, source: self.optional_name(&mut pairs)? };
+        self.done(pairs).map(|()| event)
+    }
+
+    fn renamed(&mut self, pair: Pair<'a>) -> Built<Declaration> {
+        let mut pairs = inner(pair);
+        Ok(Declaration::Renamed(self.path(&mut pairs)?, self.path(&mut pairs)?))
     }
 
     fn action(&mut self, pair: Pair<'a>) -> Built<Action> {

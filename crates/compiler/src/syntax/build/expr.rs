@@ -6,7 +6,8 @@
 use super::{Builder, Built, Failed, Pair, Pairs, inner, take};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::syntax::ast::{
-    ActionCall, Aggregate, Expr, ExprId, ExprKind, Fold, Link, Name, Number, Operator, Target, Unit,
+    ActionCall, Aggregate, Expr, ExprId, ExprKind, Fold, Link, Name, Number, Operator, ShareIn,
+    Target, Unit,
 };
 use crate::syntax::literal;
 use crate::syntax::repair::too_deep;
@@ -63,6 +64,14 @@ impl<'a> Builder<'a> {
         self.maybe(pairs)?.map(|pair| self.expr(pair)).transpose()
     }
 
+    /// The value of an optional part of a line, such as `every 1min`.
+    pub(super) fn clause(&mut self, pairs: &mut Pairs<'a>, rule: Rule) -> Built<Option<ExprId>> {
+        let Some(clause) = take(pairs, rule) else { return Ok(None) };
+        let mut pairs = inner(clause);
+        let value = self.value(&mut pairs)?;
+        self.done(pairs).map(|()| Some(value))
+    }
+
     pub(super) fn condition(&mut self, pairs: &mut Pairs<'a>) -> Built<ExprId> {
         let outer = std::mem::replace(&mut self.in_condition, true);
         let condition = self.value(pairs);
@@ -105,6 +114,13 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// `e in enemies where C`
+    pub(super) fn over(&mut self, pair: Pair<'a>) -> Built<(Target, Option<ExprId>)> {
+        let mut pairs = inner(pair);
+        let target = self.need(&mut pairs).and_then(|pair| self.target(pair))?;
+        Ok((target, pairs.peek().is_some().then(|| self.condition(&mut pairs)).transpose()?))
+    }
+
     pub(super) fn target(&mut self, pair: Pair<'a>) -> Built<Target> {
         let mut pairs = inner(pair);
         Ok(Target { variable: self.name(&mut pairs)?, sense: self.name(&mut pairs)? })
@@ -117,7 +133,7 @@ impl<'a> Builder<'a> {
         self.ast.exprs.pop().map_or(ExprKind::Error, |expr| expr.kind)
     }
 
-    fn leaf(&mut self, kind: ExprKind, span: Span) -> ExprId {
+    pub(super) fn leaf(&mut self, kind: ExprKind, span: Span) -> ExprId {
         self.ast.exprs.push(Expr { kind, span });
         self.depths.push(0);
         ExprId(self.ast.exprs.len() as u32 - 1)
@@ -128,12 +144,16 @@ impl<'a> Builder<'a> {
             return self.fail(too_deep(span));
         }
         let id = self.leaf(kind, span);
-        self.depths[id.0 as usize] = depth;
+        self.depths[id.0 as usize - self.first_expr] = depth;
         Ok(id)
     }
 
     fn depth(&self, operands: impl IntoIterator<Item = ExprId>) -> u8 {
-        operands.into_iter().map(|id| self.depths[id.0 as usize]).max().unwrap_or(0)
+        operands
+            .into_iter()
+            .map(|id| self.depths[id.0 as usize - self.first_expr])
+            .max()
+            .unwrap_or(0)
     }
 
     fn operand(&mut self, pairs: &mut Pairs<'a>, stack: &mut Vec<Pending>) -> Built<ExprId> {
@@ -194,32 +214,22 @@ impl<'a> Builder<'a> {
         let pair = self.need(pairs)?;
         let text = pair.as_str();
         let span = self.span(&pair);
-        let seconds = match (pair.as_rule(), text) {
-            (Rule::number, _) => {
-                let id = self.literal(&pair)?;
-                match self.ast[id].kind {
-                    ExprKind::Error => return Err(Failed),
-                    ExprKind::Number(Number { unit: Unit::Duration, .. }) => return Ok(id),
-                    _ => None,
+        if pair.as_rule() == Rule::number {
+            let id = self.literal(&pair)?;
+            match self.ast[id].kind {
+                ExprKind::Error => return Err(Failed),
+                ExprKind::Number(Number { unit: Unit::Duration | Unit::GameDuration, .. }) => {
+                    return Ok(id);
                 }
+                _ => {}
             }
-            (_, "ms") => Some(0.001),
-            (_, "s" | "turn" | "turns") => Some(1.0),
-            (_, "min") => Some(60.0),
-            (_, "h") => Some(3600.0),
-            _ => None,
-        };
-        let Some(value) = seconds else {
-            let help = match text {
-                "day" => "write `per 24h`",
-                _ => {
-                    "write `per s`, `per min`, `per h`, `per turn` or a duration, as in `per 2min`"
-                }
-            };
+        }
+        let Some((value, unit)) = literal::duration(text) else {
+            let help = "write `per s`, `per min`, `per h`, `per turn`, `per day` or a duration, as in `per 2min`";
             let message = format!("{} is not a unit of time", quote(text));
             return self.fail(Diagnostic::error(Code::BadUnit, span, message).with_help(help));
         };
-        Ok(self.leaf(ExprKind::Number(Number { value, unit: Unit::Duration, integer: None }), span))
+        Ok(self.leaf(ExprKind::Number(Number { value, unit, integer: None }), span))
     }
 
     fn paren(&mut self, pair: Pair<'a>) -> Built<ExprId> {
@@ -239,7 +249,7 @@ impl<'a> Builder<'a> {
         self.node(ExprKind::If(condition, yes, no), span, self.depth([condition, yes, no]) + 1)
     }
 
-    fn call(&mut self, name: Name, arguments: Pair<'a>) -> Built<ExprId> {
+    pub(super) fn call(&mut self, name: Name, arguments: Pair<'a>) -> Built<ExprId> {
         let span = name.span.to(self.span(&arguments));
         let mut pairs = inner(arguments);
         let mut values = Vec::new();
@@ -247,6 +257,10 @@ impl<'a> Builder<'a> {
             if pair.as_rule() == Rule::over {
                 let aggregate = self.aggregate(&name, values.pop(), pair, span)?;
                 return self.done(pairs).map(|()| aggregate);
+            }
+            if let (Rule::claim_as, [item]) = (pair.as_rule(), &values[..]) {
+                let claims = self.claims_as(&name, *item, pair, span)?;
+                return self.done(pairs).map(|()| claims);
             }
             let outer = std::mem::replace(&mut self.in_condition, false);
             let value = self.expr(pair);
@@ -257,6 +271,26 @@ impl<'a> Builder<'a> {
         self.node(ExprKind::Call(name, values), span, depth)
     }
 
+    fn claims_as(
+        &mut self,
+        name: &Name,
+        item: ExprId,
+        pair: Pair<'a>,
+        span: Span,
+    ) -> Built<ExprId> {
+        if name.as_str() != "claims" {
+            let message = format!("{} takes no `as`", quote(name.as_str()));
+            let error = Diagnostic::error(Code::UnexpectedText, self.span(&pair), message);
+            return self.fail(error.with_help("only `claims` does, as in `claims(f as melee)`"));
+        }
+        let variant = self.value(&mut inner(pair))?;
+        self.node(
+            ExprKind::ClaimsAs(name.span, item, variant),
+            span,
+            self.depth([item, variant]) + 1,
+        )
+    }
+
     fn aggregate(
         &mut self,
         name: &Name,
@@ -264,10 +298,15 @@ impl<'a> Builder<'a> {
         over: Pair<'a>,
         span: Span,
     ) -> Built<ExprId> {
-        let mut pairs = inner(over);
-        let target = self.need(&mut pairs).and_then(|pair| self.target(pair))?;
-        let filter = pairs.peek().is_some().then(|| self.condition(&mut pairs)).transpose()?;
+        let (target, filter) = self.over(over)?;
         let fold = match (name.as_str(), value) {
+            ("share", None) if filter.is_none() => {
+                let share =
+                    ShareIn { word: name.span, action: target.variable, entry: target.sense };
+                return self.node(ExprKind::ShareIn(Box::new(share)), span, 1);
+            }
+            ("argmax", Some(_)) => Fold::ArgMax,
+            ("argmin", Some(_)) => Fold::ArgMin,
             ("sum", Some(_)) => Fold::Sum,
             ("mean", Some(_)) => Fold::Mean,
             ("min", Some(_)) => Fold::Min,
@@ -378,13 +417,14 @@ fn not_a_fold(name: &Name) -> Diagnostic {
             format!("`{name}` takes no value before its items"),
             format!("write it like `{name}(e in enemies where e.distance < 5)`"),
         ),
-        "sum" | "mean" | "min" | "max" => (
+        "sum" | "mean" | "min" | "max" | "argmax" | "argmin" => (
             format!("`{name}` needs a value before its items"),
             format!("write it like `{name}(e.threat for e in enemies)`"),
         ),
         _ => (
             format!("{} can't go over the items of a sense", quote(name.as_str())),
-            "only `sum`, `mean`, `min`, `max`, `count` and `any` can".to_owned(),
+            "only `sum`, `mean`, `min`, `max`, `argmin`, `argmax`, `count` and `any` can"
+                .to_owned(),
         ),
     };
     Diagnostic::error(Code::UnexpectedText, name.span, message).with_help(help)

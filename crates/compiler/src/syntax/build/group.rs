@@ -54,7 +54,14 @@ impl<'a> Builder<'a> {
 
     fn group_line(&mut self, pair: Pair<'a>, rule: GroupRule) -> Built<GroupLine> {
         Ok(match pair.as_rule() {
-            Rule::member => GroupLine::Member(self.names(inner(pair))?),
+            Rule::member => {
+                let (steps, before) = split_block(pair, Rule::before);
+                let steps = self.names(steps)?;
+                match before {
+                    Some(before) => GroupLine::Before(steps, self.names(inner(before))?),
+                    None => GroupLine::Member(steps),
+                }
+            }
             Rule::ratio_line => self.ratio_line(pair, rule)?,
             Rule::no_floor => GroupLine::Floor(None),
             Rule::fallback => GroupLine::Fallback(self.name(&mut inner(pair))?),

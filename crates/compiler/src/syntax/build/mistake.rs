@@ -16,26 +16,36 @@ pub(super) fn is_mistake(rule: Rule) -> bool {
 fn wanted(rule: Rule) -> Option<&'static str> {
     Some(match rule {
         Rule::want_after => "`after` and a duration",
+        Rule::want_average => "`average`",
         Rule::want_bar => "`|`",
         Rule::want_block => "`{`",
         Rule::want_body => "`=` or `{`",
         Rule::want_brace => "`}`",
         Rule::want_by => "`by`",
+        Rule::want_cases => "`of cases`",
         Rule::want_close => "`)`",
         Rule::want_colon => "`:`",
+        Rule::want_doing => "`doing`",
+        Rule::want_each => "`each`",
         Rule::want_else => "`else`",
         Rule::want_equals => "`=`",
+        Rule::want_extends => "`extends`",
         Rule::want_in => "`in`",
         Rule::want_inherited => "`motive`, `best`, `ratio` or `first`",
+        Rule::want_lasts => "`lasts`",
         Rule::want_mean => "`mean`",
         Rule::want_name => "a name",
         Rule::want_parameters => "`(`",
         Rule::want_range => "a range",
         Rule::want_rule => "`best`, `ratio` or `first`",
+        Rule::want_rows => "`{` or `from`",
+        Rule::want_seeds => "`seeds`",
         Rule::want_share => "a number",
         Rule::want_shares => "`=` and the ratio's numbers",
+        Rule::want_tank => "`.` and a tank",
         Rule::want_text => "text in quotes",
         Rule::want_then => "`then`",
+        Rule::want_to => "`to`",
         Rule::want_type => "a type",
         Rule::want_unit => "a unit of time",
         Rule::want_until => "`until`",
@@ -125,6 +135,13 @@ impl<'a> Builder<'a> {
             }
             (Rule::want_in, _) => "write it like `for e in enemies`".to_owned(),
             (Rule::want_unit, _) => "write `per s`, `per min`, `per h` or `per turn`".to_owned(),
+            (Rule::want_each, _) => format!("write it like `{} 30s for each p`", self.line_word()),
+            (Rule::want_cases, _) => "write it like `expect fled in 90% of cases`".to_owned(),
+            (Rule::want_average, _) => "write it like `expect meals > 2 on average`".to_owned(),
+            (Rule::want_seeds, _) => {
+                "write it like `test \"most flee\" over 100 seeds { … }`".to_owned()
+            }
+            (Rule::want_tank, _) => "write it like `set people(7).opinion = 30`".to_owned(),
             (Rule::want_bar, _) => "end the row with `|`".to_owned(),
             (Rule::want_brace, _) => "add a `}` where the block ends".to_owned(),
             (Rule::want_share | Rule::want_shares, _) => {
@@ -183,7 +200,7 @@ impl<'a> Builder<'a> {
     fn broken_list(&self, line_end: usize) -> Diagnostic {
         let comma = self.token_span(line_end.saturating_sub(1));
         let help = match self.line_word() {
-            "archetype" => "keep the parents on one line".to_owned(),
+            "archetype" | "cast" => "keep the parents on one line".to_owned(),
             word => format!("keep the list on one line, or start the next one with `{word}` again"),
         };
         Diagnostic::error(Code::IncompleteLine, comma, "this list can't go on below its comma")
@@ -211,6 +228,22 @@ impl<'a> Builder<'a> {
         let is_header = self.token_kind(found.wrapping_sub(1)) == Kind::Word && found == first + 2;
         let help = match (word, text) {
             ("archetype", _) => self.example(),
+            ("spawn", _) if kind == Kind::Word && found == first + 2 => {
+                format!(
+                    "to name the agent write `as {text}`; in an archetype's name, a space is written `_`"
+                )
+            }
+            ("emit", "by") => "put `by` before `to`, as in `emit slandered by p to q`".to_owned(),
+            ("emit", "where" | "for") => {
+                "to tell several, write it like `emit warned to a in allies where a.distance < 10`"
+                    .to_owned()
+            }
+            ("claim", _) => {
+                "write it like `claim b`, `claim f as melee` or `claim t up to 4`".to_owned()
+            }
+            ("stage", _) => {
+                "put its lines in braces, as in `stage walk(b) { timeout 30s }`".to_owned()
+            }
             ("return", _) => "leave out `return`: a function's last line is its result".to_owned(),
             ("term" | "factor", ":") => format!("name it with `=`, as in `{word} closeness = 1`"),
             (_, "(") if place == Place::Group => {
@@ -272,7 +305,9 @@ impl<'a> Builder<'a> {
             return self.reserved(first);
         }
         let help = match kind {
-            Kind::Bar => "a table goes in `rain { }` or `see SENSE { }`".to_owned(),
+            Kind::Bar => {
+                "a table goes in `rain { }`, `see SENSE { }` or `cast extends NAME { }`".to_owned()
+            }
             Kind::Minus if self.token_kind(first + 1) == kind => {
                 "a comment starts with `//`".to_owned()
             }
@@ -290,6 +325,11 @@ impl<'a> Builder<'a> {
         let place = self.line.0;
         let word = self.token_text(first);
         let span = self.token_span(first);
+        if (place, word) == (Place::File, "extend") {
+            let message = "at the top level of a file, only an archetype can be extended";
+            return Diagnostic::error(Code::MisplacedLine, span, message)
+                .with_help("move this into an heir, or into `extend archetype NAME { … }`");
+        }
         if let Some(home) = Place::home_of(word) {
             let message = format!("`{word}` can't be used {}", place.describe());
             let help = match (place, word) {
@@ -298,6 +338,10 @@ impl<'a> Builder<'a> {
                 }
                 (Place::Archetype | Place::Motive, "const") => {
                     "write `let`, or move it to the top level".into()
+                }
+                (Place::Motive, "until") => {
+                    "it is part of a hold, as in `hold 5s or until fear < 10`, or of a `stage`"
+                        .into()
                 }
                 _ if home == Place::Archetype && place != Place::File => {
                     "it belongs directly in the archetype, outside this block".to_owned()
@@ -309,9 +353,6 @@ impl<'a> Builder<'a> {
         let message = format!("{} is not a keyword {}", quote(word), place.describe());
         let help = match place.nearest_keyword(word) {
             Some(keyword) => format!("did you mean `{keyword}`?"),
-            None if word == "until" => {
-                "it is part of a hold, as in `hold 5s or until fear < 10`".into()
-            }
             None => self.keyword_list(),
         };
         Diagnostic::error(Code::UnknownKeyword, span, message).with_help(help)

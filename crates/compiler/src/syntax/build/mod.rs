@@ -5,14 +5,19 @@
 
 mod archetype;
 mod broken;
+mod cast;
 mod declaration;
+mod effect;
 mod expr;
 mod group;
 mod mistake;
+mod motive;
 mod table;
 mod test;
 
-use super::ast::{Ast, Binding, Broken, Declaration, Line, Name, Text};
+pub(crate) use cast::{cell_parts, cell_value};
+
+use super::ast::{Ast, Binding, Broken, Declaration, Line, Name, Path, Text};
 use super::keywords::Place;
 use super::lex::is_space;
 use super::literal::unquote;
@@ -48,6 +53,7 @@ pub(super) fn build<'a>(
         repaired,
         report,
         depths: Vec::new(),
+        first_expr: 0,
         line: (Place::File, 0),
         in_condition: false,
         offset: if repaired.text.starts_with('\u{FEFF}') { '\u{FEFF}'.len_utf8() } else { 0 },
@@ -77,8 +83,9 @@ struct Builder<'a> {
     tokens: &'a [Token],
     repaired: &'a Repaired<'a>,
     report: &'a mut Report,
-    /// How deeply each of `ast.exprs` nests.
+    /// How deeply each of `ast.exprs` nests, from `first_expr` on.
     depths: Vec<u8>,
+    first_expr: usize,
     /// The line being read: its block, and where it starts in the source.
     line: (Place, usize),
     /// Whether a truth is wanted here, so that `=` can only have meant `==`.
@@ -175,6 +182,15 @@ impl<'a> Builder<'a> {
         self.list(pairs, |this, pair| Ok(this.name_of(&pair)))
     }
 
+    fn path(&mut self, pairs: &mut Pairs<'a>) -> Built<Path> {
+        let mut pairs = inner(self.need(pairs)?);
+        let first = self.name(&mut pairs)?;
+        Ok(match self.optional_name(&mut pairs)? {
+            Some(name) => Path { owner: Some(first), name },
+            None => Path { owner: None, name: first },
+        })
+    }
+
     fn text(&mut self, pairs: &mut Pairs<'a>) -> Built<Text> {
         let pair = self.need(pairs)?;
         Ok(Text { value: unquote(pair.as_str()), span: self.span(&pair) })
@@ -229,7 +245,7 @@ impl<'a> Builder<'a> {
             };
             let kind = result.unwrap_or_else(|Failed| {
                 self.ast.exprs.truncate(exprs);
-                self.depths.truncate(exprs);
+                self.depths.truncate(exprs - self.first_expr);
                 broken(self.declared_by(span, place))
             });
             lines.push(Line { kind, span, doc: self.doc_above(span) });

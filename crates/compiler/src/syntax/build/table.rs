@@ -41,7 +41,7 @@ impl<'a> Builder<'a> {
         Ok(Table { columns, rows, span, broken })
     }
 
-    fn label(&self, pair: &Pair<'a>) -> Name {
+    pub(super) fn label(&self, pair: &Pair<'a>) -> Name {
         let span = self.span(pair);
         let cell = self.source[span.range()].trim_start_matches(is_space);
         let start = span.range().end - cell.len();
@@ -66,14 +66,7 @@ impl<'a> Builder<'a> {
         let (header, expected) = header.ok_or(Failed)?;
         let found = cells.len() + usize::from(label.is_some());
         if found != expected {
-            let message =
-                format!("this row has {}, but the header has {expected}", count(found, "cell"));
-            let error =
-                Diagnostic::error(Code::TableRow, span, message).with_label(header, "the header");
-            return self.fail(error.with_help(match found < expected {
-                true => "add the missing cell; an empty one, `|   |`, says nothing",
-                false => "remove a cell, or add its column to the header",
-            }));
+            return self.fail(uneven_row(span, found, header, expected));
         }
         if label.as_ref().is_some_and(|label| label.text.is_empty()) {
             let error = Diagnostic::error(Code::TableRow, span, "this row names no event");
@@ -95,4 +88,13 @@ impl<'a> Builder<'a> {
         }
         self.done(pairs).map(|()| value)
     }
+}
+
+pub(super) fn uneven_row(span: Span, found: usize, header: Span, expected: usize) -> Diagnostic {
+    let message = format!("this row has {}, but the header has {expected}", count(found, "cell"));
+    let error = Diagnostic::error(Code::TableRow, span, message).with_label(header, "the header");
+    error.with_help(match found < expected {
+        true => "add the missing cell; an empty one, `|   |`, says nothing",
+        false => "remove a cell, or add its column to the header",
+    })
 }

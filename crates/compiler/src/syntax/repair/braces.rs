@@ -59,8 +59,22 @@ impl Repairer<'_, '_> {
         match self.kind(index + 1) {
             Kind::Text => matches!(self.text_of(index), "test" | "import"),
             Kind::Word => matches!(
-                self.text_of(index),
-                "archetype" | "input" | "world" | "sense" | "event" | "action" | "enum" | "const"
+                (self.text_of(index), self.text_of(index + 1)),
+                (
+                    "archetype"
+                        | "input"
+                        | "world"
+                        | "sense"
+                        | "event"
+                        | "action"
+                        | "enum"
+                        | "const"
+                        | "scene"
+                        | "renamed",
+                    _
+                ) | ("cast", "extends")
+                    | ("extend", "archetype")
+                    | ("day", "lasts")
             ),
             _ => false,
         }
@@ -69,6 +83,7 @@ impl Repairer<'_, '_> {
     /// Whether what starts here can only be directly in an archetype.
     fn starts_part(&self, index: usize) -> bool {
         self.kind(index + 1) == Kind::Word
+            && (self.text_of(index), self.text_of(index + 1)) != ("on", "doing")
             && matches!(
                 self.text_of(index),
                 "motive"

@@ -30,6 +30,26 @@ pub(super) fn repair<'a>(
     lexed: &mut Lexed,
     report: &mut Report,
 ) -> Repaired<'a> {
+    find_edits(file, text, lexed, report).finish()
+}
+
+/// The text as it is, if it needs no repair.
+pub(super) fn sound<'a>(
+    file: FileId,
+    text: &'a str,
+    lexed: &mut Lexed,
+    report: &mut Report,
+) -> Option<Repaired<'a>> {
+    let repairer = find_edits(file, text, lexed, report);
+    repairer.report.is_empty().then(|| repairer.finish())
+}
+
+fn find_edits<'a, 'b>(
+    file: FileId,
+    text: &'a str,
+    lexed: &'b mut Lexed,
+    report: &'b mut Report,
+) -> Repairer<'a, 'b> {
     let tokens = &mut lexed.tokens;
     let mut repairer =
         Repairer { file, text, tokens, report, edits: Vec::new(), muted: Vec::new() };
@@ -40,7 +60,7 @@ pub(super) fn repair<'a>(
     repairer.parentheses();
     repairer.braces();
     repairer.nesting();
-    repairer.finish()
+    repairer
 }
 
 impl Repaired<'_> {

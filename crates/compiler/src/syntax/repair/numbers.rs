@@ -115,6 +115,7 @@ impl Repairer<'_, '_> {
 
     fn detached_unit(&mut self, number: usize) {
         let unit = match self.kind(number + 1) {
+            Kind::Word if self.text_of(number.wrapping_sub(1)) == "spawn" => None,
             Kind::Word => time_unit(self.text_of(number + 1)),
             // With a value after it, `%` was meant as a remainder.
             Kind::Percent => match self.kind(number + 2) {

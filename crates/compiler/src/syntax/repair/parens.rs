@@ -46,11 +46,12 @@ impl Repairer<'_, '_> {
         }
     }
 
-    /// Whether a line starts here with two words, as no part of an expression does.
+    /// Whether a line starts here with two words, as no part of an expression but `f as melee` does.
     fn starts_item(&self, index: usize) -> bool {
         self.kind_before(index) == Kind::Newline
             && self.kind(index) == Kind::Word
             && self.kind(index + 1) == Kind::Word
+            && self.text_of(index + 1) != "as"
     }
 
     /// Hides each of these `(` with as much as seems to belong to it.
