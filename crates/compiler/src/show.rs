@@ -1,14 +1,19 @@
 //! An archetype written out with all that it inherits, and where each line comes from.
 
 use crate::compilation::{Compilation, Options};
-use crate::diagnostic::Span;
+use crate::diagnostic::{FileId, Span};
+use crate::source::SourceKind;
 use crate::files::Files;
 use crate::inherit::{Family, Flat, FlatGroup, FlatMotive, Member, MotiveItem, Value, ValueKind};
 use crate::lower::{self, Rain};
 use crate::report::Report;
 use crate::suggest::{Speller, did_you_mean, listed};
-use crate::syntax::ast::{Initial, Line, Part};
+use crate::syntax::ast::{
+    ExprId, ExprKind, Initial, Line, MotiveLine, Name, Number, Part, TankSetting, Target, Unit,
+};
+use crate::syntax::{lex::lex, token};
 use crate::workspace::{Loaded, Workspace};
+use indexmap::IndexSet;
 use std::collections::BTreeSet;
 use std::path::Path;
 use temperament_runtime::ir::Ir;
@@ -59,8 +64,8 @@ pub fn show(root: &Path, files: &impl Files, archetype: &str) -> Result<String, 
 struct Listing<'p> {
     loaded: &'p Loaded,
     family: &'p Family<'p>,
-    /// The archetype and its ancestors, in the order of their spans.
-    authors: Vec<usize>,
+    /// The text of the archetype, its ancestors and their patches, in order, each with its title.
+    authors: Vec<(Span, String)>,
     /// Each with its comment.
     lines: Vec<(String, String)>,
 }
@@ -80,8 +85,14 @@ impl Listing<'_> {
             gaps: _,
         } = flat;
         let relative = &self.family.all[index];
-        self.authors = relative.ancestors.iter().copied().chain([index]).collect();
-        self.authors.sort_by_key(|&it| self.family.all[it].span);
+        for &author in relative.ancestors.iter().chain([&index]) {
+            let it = &self.family.all[author];
+            let name = &it.archetype.name;
+            let row = if it.archetype.is_row { "row " } else { "" };
+            self.authors.push((it.span, format!("{row}{name}")));
+            self.authors.extend(it.patches.iter().map(|(_, span)| (*span, format!("patch of {name}"))));
+        }
+        self.authors.sort();
         let ancestors =
             relative.ancestors.iter().map(|&it| self.family.all[it].archetype.name.as_str());
         let ancestors: Vec<_> = ancestors.collect();
@@ -96,7 +107,10 @@ impl Listing<'_> {
         functions.values().for_each(|(_, line)| self.function(line));
         self.gap();
         self.rain(ir, flat, rain);
-        valves.values().for_each(|(_, span)| self.copy(1, *span));
+        for (valve, span) in valves.values() {
+            let value = self.expression(span.file, valve.value);
+            self.add(1, format!("valve {} = {value}", valve.name), Some(*span));
+        }
         reroll.iter().for_each(|(span, _)| self.copy(1, *span));
         for member in members.values() {
             self.gap();
@@ -110,8 +124,11 @@ impl Listing<'_> {
         for line in reactions {
             let Part::Reaction(reaction) = &line.kind else { continue };
             self.gap();
+            let names: Vec<_> = reaction.variables.iter().map(Name::as_str).collect();
+            let names = if names.is_empty() { String::new() } else { format!("({})", names.join(", ")) };
             self.block(
-                self.text(reaction.header),
+                1,
+                self.text(reaction.header) + &names,
                 line.span,
                 reaction.effects.iter().map(|it| it.span),
             );
@@ -123,14 +140,12 @@ impl Listing<'_> {
     fn value(&mut self, Value { name, span, kind }: &Value) {
         match kind {
             ValueKind::Trait(variable, ty) => {
-                let ast = &self.loaded.sources[span.file].ast;
+                let value = |id| self.expression(span.file, id);
                 let ty = ty.map_or(String::new(), |ty| format!(": {}", self.text(ty.span)));
                 let default = match variable.default {
                     None => String::new(),
-                    Some(Initial::Value(id)) => format!(" = {}", self.text(ast[id].span)),
-                    Some(Initial::Roll(low, high)) => {
-                        format!(" = {}", self.text(ast[low].span.to(ast[high].span)))
-                    }
+                    Some(Initial::Value(id)) => format!(" = {}", value(id)),
+                    Some(Initial::Roll(low, high)) => format!(" = {}..{}", value(low), value(high)),
                 };
                 self.add(1, format!("trait {name}{ty}{default}"), Some(*span));
             }
@@ -138,13 +153,37 @@ impl Listing<'_> {
                 self.add(1, format!("tank {name}"), Some(*span))
             }
             ValueKind::Tank(settings) => {
-                self.block(format!("tank {name}"), *span, settings.iter().map(|it| it.span))
+                self.block(1, format!("tank {name}"), *span, settings.iter().map(|it| it.span))
             }
+            ValueKind::ItemTank(sense, settings) => self.item_tank(name, sense, *span, settings),
             ValueKind::Window(window) => {
                 self.inline(format!("window {name}"), *span, &window.settings)
             }
             ValueKind::Memory(_) | ValueKind::Let(_) => self.copy(1, *span),
         }
+    }
+
+    /// Each layer may have its own name for the item, so all are given the first one's.
+    fn item_tank(
+        &mut self,
+        name: &Name,
+        sense: &Name,
+        span: Span,
+        settings: &[(&Target, &Line<TankSetting>)],
+    ) {
+        let declaration = self.text(span);
+        let mut words = declaration.split(' ').skip_while(|word| *word != "for");
+        let variable = words.nth(1).unwrap_or_default();
+        let header = format!("tank {name} for {variable} in {sense}");
+        if settings.is_empty() {
+            return self.add(1, header, Some(span));
+        }
+        self.add(1, header + " {", Some(span));
+        for (target, line) in settings {
+            let text = with_variable(&self.text(line.span), target.variable.as_str(), variable);
+            self.add(2, text, Some(line.span));
+        }
+        self.add(1, "}".into(), None);
     }
 
     fn function(&mut self, line: &Line<Part>) {
@@ -156,8 +195,7 @@ impl Listing<'_> {
                 let text = self.text(line.span);
                 let header = text.split('{').next().unwrap_or_default().trim_end().to_owned();
                 let result = self.loaded.sources[line.span.file].ast[function.result].span;
-                self.block(
-                    header,
+                self.block(1, header,
                     line.span,
                     function.lets.iter().map(|it| it.span).chain([result]),
                 );
@@ -186,7 +224,7 @@ impl Listing<'_> {
                 cells().flatten().map(|cell| (cell.author, cell.span)).collect();
             origins.sort_unstable();
             let mut origins: Vec<_> =
-                origins.into_iter().map(|(author, span)| self.origin(author, span)).collect();
+                origins.into_iter().filter_map(|(author, span)| self.origin(span, Some(author))).collect();
             origins.dedup();
             rows.push((
                 [ir.events[event as usize].clone()].into_iter().chain(texts).collect(),
@@ -228,6 +266,12 @@ impl Listing<'_> {
                 );
             }
             match item {
+                MotiveItem::Line(Line { kind: MotiveLine::Stage(stage), span, .. })
+                    if !stage.lines.is_empty() =>
+                {
+                    let header = format!("stage {}", self.text(stage.call.span));
+                    self.block(2, header, *span, stage.lines.iter().map(|it| it.span))
+                }
                 MotiveItem::Line(line) => self.copy(2, line.span),
                 MotiveItem::Weight(line) => {
                     self.add(2, format!("weights {{ {} }}", self.text(line.span)), Some(line.span))
@@ -238,27 +282,29 @@ impl Listing<'_> {
     }
 
     fn group(&mut self, group: &FlatGroup, is_entry: bool) {
-        let FlatGroup { name, span, rule, members, parts, settings, is_broken: _ } = group;
+        let FlatGroup { name, span, rule, members, parts, added: _, settings, is_broken: _ } = group;
         let decide = if is_entry { "decide " } else { "" };
         self.add(1, format!("{decide}{} {name} {{", rule.as_str()), Some(*span));
         let members =
             members.iter().filter_map(|steps| Some(steps.first()?.span.to(steps.last()?.span)));
-        if let Some((line, parts)) = *parts {
-            let ast = &self.loaded.sources[line.file].ast;
-            let parts: Vec<_> = parts.iter().map(|&id| self.text(ast[id].span)).collect();
-            let members: Vec<_> = members.map(|span| self.text(span)).collect();
-            self.add(2, format!("{} = {}", members.join(" : "), parts.join(" : ")), Some(line));
-        } else {
+        if parts.is_empty() {
             members.for_each(|span| self.copy(2, span));
+        } else {
+            let origins = parts.iter().filter_map(|(line, _)| self.origin(*line, None));
+            let origins: IndexSet<_> = origins.collect();
+            let parts: Vec<_> = parts.iter().map(|(line, id)| self.expression(line.file, *id)).collect();
+            let members: Vec<_> = members.map(|span| self.text(span)).collect();
+            let text = format!("    {} = {}", members.join(" : "), parts.join(" : "));
+            self.lines.push((text, Vec::from_iter(origins).join("; ")));
         }
         settings.values().for_each(|line| self.copy(2, line.span));
         self.add(1, "}".into(), None);
     }
 
-    fn block(&mut self, header: String, span: Span, lines: impl Iterator<Item = Span>) {
-        self.add(1, format!("{header} {{"), Some(span));
-        lines.for_each(|line| self.copy(2, line));
-        self.add(1, "}".into(), None);
+    fn block(&mut self, depth: usize, header: String, span: Span, lines: impl Iterator<Item = Span>) {
+        self.add(depth, format!("{header} {{"), Some(span));
+        lines.for_each(|line| self.copy(depth + 1, line));
+        self.add(depth, "}".into(), None);
     }
 
     fn inline<T>(&mut self, header: String, span: Span, items: &[Line<T>]) {
@@ -271,13 +317,7 @@ impl Listing<'_> {
     }
 
     fn add(&mut self, depth: usize, text: String, from: Option<Span>) {
-        let author = |span: Span| {
-            let start = |it: Span| (it.file, it.start);
-            let after =
-                self.authors.partition_point(|&it| start(self.family.all[it].span) <= start(span));
-            self.authors[..after].last().copied()
-        };
-        let origin = from.and_then(|span| Some(self.origin(author(span)?, span)));
+        let origin = from.and_then(|span| self.origin(span, None));
         self.lines.push(("  ".repeat(depth) + &text, origin.unwrap_or_default()));
     }
 
@@ -291,10 +331,28 @@ impl Listing<'_> {
         self.loaded.sources.one_line(span)
     }
 
-    fn origin(&self, author: usize, span: Span) -> String {
+    /// A cast's cell as the language writes it, and anything else as it stands.
+    fn expression(&self, file: FileId, id: ExprId) -> String {
+        let source = &self.loaded.sources[file];
+        let is_sheet = source.kind == SourceKind::Sheet;
+        match &source.ast[id].kind {
+            ExprKind::Bool(value) => value.to_string(),
+            ExprKind::Name(name) => name.text.clone(),
+            ExprKind::Number(number) if is_sheet => literal(number),
+            ExprKind::Negate(operand) if is_sheet => format!("-{}", self.expression(file, *operand)),
+            _ => self.text(source.ast[id].span),
+        }
+    }
+
+    /// A rain sheet's cell is in no archetype's text, so it comes with the one that reads it.
+    fn origin(&self, span: Span, reader: Option<usize>) -> Option<String> {
+        let after = self.authors.partition_point(|(it, _)| (it.file, it.start) <= (span.file, span.start));
+        let author = match self.authors[..after].last().filter(|(whole, _)| whole.contains(span)) {
+            Some((_, title)) => title,
+            None => &self.family.all[reader?].archetype.name.text,
+        };
         let file = self.loaded.name(span.file);
-        let line = self.loaded.sources.position(span).line;
-        format!("{}, {file}:{line}", self.family.all[author].archetype.name)
+        Some(format!("{author}, {file}:{}", self.loaded.sources.position(span).line))
     }
 
     fn finish(self) -> String {
@@ -318,4 +376,24 @@ fn percentage(number: f64) -> String {
     } else {
         number.to_string()
     }
+}
+
+fn literal(number: &Number) -> String {
+    match number.unit {
+        Unit::Plain => number.value.to_string(),
+        Unit::Percent => percentage(number.value),
+        Unit::Duration | Unit::TimeOfDay => format!("{}s", number.value),
+        Unit::GameDuration => format!("{}gmin", number.value / 60.0),
+    }
+}
+
+/// A tank's setting with another name for its item.
+fn with_variable(setting: &str, old: &str, new: &str) -> String {
+    let mut text = setting.to_owned();
+    for pair in lex(setting).tokens.windows(2).rev() {
+        if pair[0].kind != token::Kind::Dot && &setting[pair[1].range()] == old {
+            text.replace_range(pair[1].range(), new);
+        }
+    }
+    text
 }

@@ -12,22 +12,33 @@ use super::{Answer, File, diagnostics};
 
 pub fn quick_fixes(file: &File, params: CodeActionParams) -> Answer<Vec<CodeActionOrCommand>> {
     let mut offers = Vec::new();
+    let mut offer = |action: editor::Action, diagnostics| {
+        let Ok(edit) = workspace_edit(file.places, &action.edits) else { return };
+        offers.push(CodeActionOrCommand::CodeAction(CodeAction {
+            title: action.title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics,
+            edit: Some(edit),
+            is_preferred: Some(action.is_fix),
+            ..CodeAction::default()
+        }));
+    };
     for found in file.analysis.project.findings(file.analysis.source.id) {
         let range = file.places.range(found.span);
         if range.end.line < params.range.start.line || params.range.end.line < range.start.line {
             continue;
         }
         for action in editor::actions(file.analysis.source, &found) {
-            let Ok(edit) = workspace_edit(file.places, &action.edits) else { continue };
-            offers.push(CodeActionOrCommand::CodeAction(CodeAction {
-                title: action.title,
-                kind: Some(CodeActionKind::QUICKFIX),
-                diagnostics: Some(vec![diagnostics::convert(file.places, &found)]),
-                edit: Some(edit),
-                is_preferred: Some(action.is_fix),
-                ..CodeAction::default()
-            }));
+            offer(action, Some(vec![diagnostics::convert(file.places, &found)]));
         }
+    }
+    // Editors ask at every move of the cursor, so the name is looked up only after a rename.
+    if !file.renames.is_empty() {
+        let offset = super::places::offset(file.analysis.source, params.range.start);
+        let name = file.analysis.stored_name(offset).unwrap_or_default();
+        let olds = file.renames.old_names(&name);
+        let lines = olds.iter().filter_map(|old| file.analysis.add_renamed(offset, old));
+        lines.for_each(|action| offer(action, None));
     }
     Ok(Some(offers))
 }
@@ -47,8 +58,12 @@ pub fn prepare_rename(
 
 pub fn rename(file: &File, params: RenameParams) -> Answer<WorkspaceEdit> {
     let offset = file.offset(&params.text_document_position);
-    let edits = file.analysis.rename(offset, params.new_name.trim())?;
-    workspace_edit(file.places, &edits).map(Some)
+    let new = params.new_name.trim();
+    let edit = workspace_edit(file.places, &file.analysis.rename(offset, new)?)?;
+    if let Some(old) = file.analysis.stored_name(offset).filter(|old| old != new) {
+        file.renames.add(&old, new);
+    }
+    Ok(Some(edit))
 }
 
 fn workspace_edit(places: Places, edits: &[Edit]) -> Result<WorkspaceEdit, String> {

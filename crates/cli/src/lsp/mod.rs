@@ -4,6 +4,7 @@ mod actions;
 mod diagnostics;
 mod places;
 mod queries;
+mod renames;
 mod session;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -42,6 +43,7 @@ type Answer<T> = Result<Option<T>, String>;
 struct File<'s> {
     analysis: Analysis<'s>,
     places: Places<'s>,
+    renames: &'s renames::Renames,
 }
 
 struct Server<'c> {
@@ -195,6 +197,10 @@ impl Server<'_> {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
         });
+        if let Some(message) = self.session.renames.take_notice() {
+            let params = lsp_types::ShowMessageParams { typ: lsp_types::MessageType::INFO, message };
+            self.send(Notification::new(notified::ShowMessage::METHOD.into(), params));
+        }
     }
 
     /// Checks one program, so that no message waits for more. Says how long to wait afterwards.
@@ -255,12 +261,12 @@ fn answer(
         let uri = Url::deserialize(&params["textDocument"]["uri"]).map_err(invalid)?;
         let params = serde_json::from_value(params).map_err(invalid)?;
         session.update();
-        let Session { project, files, .. } = session;
+        let Session { project, files, renames, .. } = session;
         let Some(analysis) = project.analysis(files, &places::path(&uri)) else {
             return Ok(Json::Null);
         };
         let places = Places { sources: analysis.project.sources(), files };
-        let result = query(&File { analysis, places }, params);
+        let result = query(&File { analysis, places, renames }, params);
         Ok(json!(result.map_err(|reason| (ErrorCode::RequestFailed, reason))?))
     }
     use asked::*;

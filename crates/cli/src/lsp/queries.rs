@@ -66,7 +66,7 @@ pub fn symbols(file: &File, _: DocumentSymbolParams) -> Answer<DocumentSymbolRes
 }
 
 fn nested(places: Places, tree: Vec<Declared>) -> Vec<DocumentSymbol> {
-    let listed = tree.into_iter().filter(|it| !matches!(it.kind, Kind::Parameter | Kind::Target));
+    let listed = tree.into_iter().filter(|it| !matches!(it.kind, Kind::Parameter | Kind::Target) && !it.is_cell());
     #[expect(deprecated, reason = "the field has no default")]
     let symbol = |it: Declared| DocumentSymbol {
         // The protocol forbids a blank name, which a test may have.
@@ -92,11 +92,12 @@ fn icons(kind: Kind) -> (CompletionItemKind, SymbolKind) {
         Kind::Field => (Item::FIELD, Symbol::FIELD),
         Kind::Event => (Item::EVENT, Symbol::EVENT),
         Kind::Action => (Item::INTERFACE, Symbol::INTERFACE),
-        Kind::Function | Kind::Curve | Kind::Test => (Item::FUNCTION, Symbol::FUNCTION),
+        Kind::Function | Kind::Curve | Kind::Test | Kind::Scene => (Item::FUNCTION, Symbol::FUNCTION),
         Kind::Archetype => (Item::CLASS, Symbol::CLASS),
-        Kind::Trait | Kind::Memory | Kind::Tank | Kind::Window => {
+        Kind::Trait | Kind::Memory | Kind::Tank | Kind::ItemTank | Kind::Window => {
             (Item::PROPERTY, Symbol::PROPERTY)
         }
+        Kind::Agent => (Item::VALUE, Symbol::OBJECT),
         Kind::Motive => (Item::METHOD, Symbol::METHOD),
         Kind::Group => (Item::MODULE, Symbol::MODULE),
         Kind::Input | Kind::World | Kind::Let | Kind::Parameter | Kind::Target => {

@@ -17,6 +17,7 @@ use super::places;
 pub struct Session {
     pub project: Project,
     pub files: Overlay,
+    pub renames: super::renames::Renames,
     folders: Vec<PathBuf>,
     /// Whether the project knows the disk. Searching may be slow, so a keystroke doesn't repeat it.
     knows_disk: bool,
@@ -82,7 +83,7 @@ impl Session {
 
     /// Tells the project what has changed.
     pub fn update(&mut self) {
-        let Session { project, files, folders, knows_disk, edited, last_edited } = self;
+        let Session { project, files, folders, knows_disk, edited, last_edited, renames: _ } = self;
         let edited = take(edited);
         if std::mem::replace(knows_disk, true) {
             edited.iter().for_each(|path| project.reread(files, path));

@@ -2,12 +2,12 @@
 
 use super::cursor::{Block, Cursor};
 use super::hover::signature;
+use super::scope::{self, Agents, Local};
 use super::{Analysis, Declared, Kind, keywords, outline};
 use crate::compilation::Compilation;
 use crate::diagnostic::Span;
 use crate::lower::BUILTINS;
 use crate::source::SourceKind;
-use crate::syntax::ast::Declaration;
 use crate::syntax::keywords::Keyword;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -43,6 +43,7 @@ struct Offers<'c, 't> {
     program: &'c Compilation,
     /// The archetype's declarations, the latest first, and then those of the top level.
     in_scope: Vec<&'c Declared>,
+    agents: Agents<'c>,
     found: Vec<Completion>,
 }
 
@@ -57,15 +58,18 @@ impl Analysis<'_> {
         let mut top: Vec<Declared> = program.sources.iter().flat_map(outline).collect();
         // The prelude goes last, since the program's own names win.
         top.sort_by_key(|it| it.span.file == crate::source::PRELUDE);
-        let archetypes = top.iter().filter(|it| it.kind == Kind::Archetype);
-        let archetypes: FxHashMap<&str, &Declared> =
-            archetypes.map(|it| (it.name.as_str(), it)).collect();
-        let lineage = lineage(program, &cursor);
-        let own =
-            lineage.iter().filter_map(|name| archetypes.get(name)).flat_map(|it| &it.children);
+        // An archetype's patches have its name too.
+        let mut archetypes: FxHashMap<&str, Vec<&Declared>> = FxHashMap::default();
+        for declared in top.iter().filter(|it| it.kind == Kind::Archetype) {
+            archetypes.entry(&declared.name).or_default().push(declared);
+        }
+        let agents = Agents::at(&program.sources, &cursor);
+        let lineage = scope::lineage(&program.sources, &cursor, &agents);
+        let layers = lineage.iter().filter_map(|name| archetypes.get(name)).flatten();
+        let own = layers.flat_map(|it| &it.children).filter(|it| !it.is_cell());
         let in_scope = own.chain(&top).filter(|it| it.name_span != word).collect();
 
-        let mut offers = Offers { cursor: &cursor, program, in_scope, found: Vec::new() };
+        let mut offers = Offers { cursor: &cursor, program, in_scope, agents, found: Vec::new() };
         offers.gather();
         let mut seen = FxHashSet::default();
         offers.found.retain(|it| seen.insert(it.label.clone()));
@@ -80,11 +84,25 @@ impl Offers<'_, '_> {
         let item = &self.cursor.item[..];
         match (block, item) {
             (_, [.., number, "."]) if number.starts_with(|c: char| c.is_ascii_digit()) => {}
+            (_, [.., sense, "(", _, ")", "."]) if self.is_sense(sense) => self.members_of_sense(sense),
             (_, [.., owner, "."]) => self.members_of(owner),
             (_, [.., "since", "("]) => self.names(&[Kind::Event]),
             (_, [.., "doing", "("]) => self.names(&[Kind::Motive, Kind::Action]),
             (Test, [.., "share", "("]) => self.names(&[Kind::Action]),
-            (_, [.., "per"]) => self.words(&["s", "min", "h", "turn"]),
+            (Test, [.., "share", "(", _, "in"]) => self.names(&[Kind::Group]),
+            (_, [.., sense, "("]) if self.is_sense(sense) => {
+                self.agents();
+                self.words(&["me"]);
+            }
+            (_, [.., "claims", "(", .., "as"]) => self.roles(),
+            (_, [.., "per"]) => self.words(&["s", "min", "h", "turn", "day", "gh", "gmin"]),
+            (Archetype, [.., "for", _, "in"] | [.., ",", _, "in"]) if item.contains(&"motive") => {
+                self.names(&[Kind::Sense, Kind::Enum])
+            }
+            (Motive, ["cooldown" | "retry", .., "for"]) if !is_in_parentheses(item) => {
+                self.words(&["each"])
+            }
+            (Motive, [.., "for", "each"]) => self.locals(|kind| kind == Kind::Target),
             (Test, ["decide" | "finish" | "fail", "in"] | ["expect", "choice", .., "in"]) => {
                 self.names(&[Kind::Group])
             }
@@ -92,22 +110,37 @@ impl Offers<'_, '_> {
             (_, [.., "for"] | ["let"]) => {}
             (_, [.., "for", _]) => self.words(&["in"]),
             (Rain | See, _) => self.cell(block),
+            (Cast, _) => self.cast_cell(),
+            (Curve, []) => self.variants(),
             (Top | Archetype | Sense, [_, ..]) => self.declaration(item),
-            (Best | Group, [] | ["fallback"] | [.., "then"]) => {
+            (Best | Group, [] | ["fallback"] | [.., "then" | "before"]) => {
                 self.names(MEMBERS);
                 self.keywords(if item.is_empty() { keywords::of(block) } else { &[] });
             }
             (Group, [.., ":"]) if !item.contains(&"=") => self.names(MEMBERS),
             (Best, ["pick"]) => self.words(&["weighted"]),
             (Best | Group, ["floor"]) => self.values(&["none"]),
+            (Best | Group, [member]) if self.is_extension() && !is_keyword(block, member) => {
+                self.words(&["before"])
+            }
             (Weights | Function, []) => {
                 self.keywords(keywords::of(block));
                 self.values(&[]);
             }
             (_, []) => self.keywords(keywords::of(block)),
             (Motive, ["do"]) => self.names(&[Kind::Action, Kind::Group]),
-            (Motive, ["drain" | "fill"]) => self.names(&[Kind::Tank]),
-            (Motive, ["drain" | "fill", _]) => self.words(&["by"]),
+            (Motive, ["stage"]) => self.names(&[Kind::Action]),
+            (Motive | Stage, ["drain" | "fill"]) => {
+                self.names(&[Kind::Tank]);
+                self.holders_of_levels();
+            }
+            (Motive | Stage, ["drain" | "fill", _] | ["drain" | "fill", _, ".", _]) => {
+                self.words(&["by"])
+            }
+            (Motive | Stage, ["claim"] | ["claim", _, "as"]) => self.roles(),
+            (Motive | Stage, ["claim", .., "up"]) => self.words(&["to"]),
+            (Motive | Stage, ["claim", _]) => self.words(&["as", "up to"]),
+            (Motive | Stage, ["claim", _, "as", _]) => self.words(&["up to"]),
             (Motive, ["remember"]) => self.names(&[Kind::Memory]),
             (Motive, ["combine"]) => self.words(&["mean"]),
             (Motive, ["hold"] | ["hold", .., "or"]) => self.values(&["until"]),
@@ -115,8 +148,16 @@ impl Offers<'_, '_> {
                 self.locals(|kind| kind == Kind::Target);
                 self.names(&[Kind::Input, Kind::Tank]);
             }
-            (Reaction | Test, ["emit"]) => self.names(&[Kind::Event]),
-            (Reaction, ["set"]) => self.names(&[Kind::Memory, Kind::Tank, Kind::Trait]),
+            (Reaction | Stage | Test, ["emit"]) => self.names(&[Kind::Event]),
+            (Reaction | Stage | Test, ["emit", .., "by" | "to"]) if item.len() > 2 => {
+                self.agents();
+                self.values(&[]);
+            }
+            (Reaction | Stage | Test, ["emit", _]) => self.values(&["by", "to"]),
+            (Reaction | Stage, ["set"]) => {
+                self.names(&[Kind::Memory, Kind::Tank, Kind::Trait]);
+                self.holders_of_levels();
+            }
             (Test, _) => self.statement(item),
             (Other, _) => {}
             _ => self.values(&[]),
@@ -127,8 +168,24 @@ impl Offers<'_, '_> {
     fn declaration(&mut self, item: &[&str]) {
         match item {
             _ if item.contains(&"=") => self.values(&[]),
-            ["archetype", _] => self.words(&["extends"]),
-            ["archetype", _, "extends"] | ["archetype", .., ","] => self.names(&[Kind::Archetype]),
+            ["archetype", _] | ["cast"] => self.words(&["extends"]),
+            ["archetype", _, "extends"]
+            | ["archetype" | "cast", .., ","]
+            | ["cast", "extends"]
+            | ["extend", "archetype"] => self.names(&[Kind::Archetype]),
+            ["cast", "extends", ..] => self.words(&["from"]),
+            ["extend"] if self.cursor.block() == Block::Top => self.words(&["archetype"]),
+            ["day"] => self.words(&["lasts"]),
+            ["day", "lasts", ..] => self.names(&[Kind::Const]),
+            ["renamed", _] | ["renamed", _, ".", _] => self.words(&["to"]),
+            ["renamed", .., "to"] => self.stored_names(),
+            ["test", _] => self.words(&["over"]),
+            ["test", _, "over", _] => self.words(&["seeds"]),
+            ["event", .., "("] => self.names(&[Kind::Sense]),
+            ["memory", _, ":"] => {
+                self.words(&["number", "bool", "point"]);
+                self.names(&[Kind::Enum, Kind::Sense]);
+            }
             ["action", .., "(" | ","] | ["fn", .., ":"] if is_in_parentheses(item) => {
                 self.names(&[Kind::Sense, Kind::Enum]);
                 self.words(&["number", "bool", "point"]);
@@ -138,16 +195,17 @@ impl Offers<'_, '_> {
                 self.names(&[Kind::Enum]);
             }
             [.., ".."] => self.names(&[Kind::Const]),
-            ["valve" | "tank"] | ["tank", .., ","] => self.names(&[Kind::Tank]),
+            ["valve" | "tank"] | ["tank", .., ","] => self.names(&[Kind::Tank, Kind::ItemTank]),
+            ["tank", _] => self.words(&["for"]),
             ["trait"] => self.names(&[Kind::Trait]),
             ["window"] => self.names(&[Kind::Window]),
             ["rain"] => self.words(&["from"]),
             ["reroll"] => self.words(&["never"]),
             ["on"] => {
                 self.names(&[Kind::Event]);
-                self.words(&["start", "finish", "fail"]);
+                self.words(&["start", "finish", "fail", "stop"]);
             }
-            ["on", "start" | "finish" | "fail"] => self.names(&[Kind::Motive, Kind::Action]),
+            ["on", "start" | "finish" | "fail" | "stop"] => self.names(&[Kind::Motive, Kind::Action]),
             ["override" | "extend"] => self.words(&[&["motive"], GROUPS].concat()),
             [.., "decide"] => self.words(GROUPS),
             ["override" | "extend", "motive"] => self.names(&[Kind::Motive]),
@@ -162,7 +220,20 @@ impl Offers<'_, '_> {
 
     fn statement(&mut self, item: &[&str]) {
         match item {
+            ["spawn", count] if count.starts_with(|c: char| c.is_ascii_digit()) => {
+                self.names(&[Kind::Archetype])
+            }
             ["spawn"] => self.names(&[Kind::Archetype]),
+            ["spawn", .., "as"] => {}
+            ["spawn", ..] => self.words(&["as"]),
+            ["with" | "despawn"] | ["with", .., ","] => self.agents(),
+            ["play"] => self.names(&[Kind::Scene]),
+            ["on"] => self.words(&["doing"]),
+            ["on", "doing"] => self.names(&[Kind::Action]),
+            ["on", "doing", _] | ["on", "doing", _, "(", .., ")"] => self.words(&["after"]),
+            ["expect", .., "on"] => self.words(&["average"]),
+            ["expect", .., "in", _, "of"] => self.words(&["cases"]),
+            ["expect", .., "in", share] if share.ends_with('%') => self.words(&["of cases"]),
             ["see"] => self.names(&[Kind::Sense]),
             ["set"] => {
                 self.names(&[Kind::Input, Kind::Tank, Kind::Trait, Kind::Memory, Kind::World]);
@@ -175,9 +246,13 @@ impl Offers<'_, '_> {
             }
             ["finish", _] => self.words(&["after"]),
             ["expect"] => self.values(&["choice"]),
-            ["expect", "choice"] | ["expect", "choice", .., "then"] => {
+            ["expect", "choice"] | ["expect", "choice", .., "then" | "not"] => {
                 self.names(&[Kind::Action]);
-                self.words(&["nothing"][..usize::from(item.len() == 2)]);
+                self.words(if item.len() == 2 { &["nothing", "not"] } else { &[] });
+            }
+            ["expect", "choice", .., "(" | ","] => {
+                self.agents();
+                self.values(&[]);
             }
             ["expect", "choice", ..] if !is_in_parentheses(item) => self.words(&["then", "in"]),
             ["run", _] | ["run", _, "every", _] => self.words(&["every", "until"]),
@@ -191,44 +266,145 @@ impl Offers<'_, '_> {
         match (block, frame.items.is_empty(), column) {
             (_, _, 0) => {}
             (Block::Rain, true, 1) => self.words(&["event"]),
-            (Block::Rain, true, _) => self.names(&[Kind::Tank]),
+            (Block::Rain, true, _) => self.names(&[Kind::Tank, Kind::ItemTank]),
             (Block::Rain, false, 1) => self.names(&[Kind::Event]),
             (_, true, _) => {
                 self.children(Kind::Sense, frame.header.get(1).unwrap_or(&""));
                 self.words(&["id"]);
             }
-            _ => return self.values(&[]),
+            _ => {
+                self.agents();
+                return self.values(&[]);
+            }
         }
         self.found.retain(|it| !self.cursor.item.contains(&it.label.as_str()));
     }
 
-    /// After a dot: an enum's variants, an item's fields, or a point's coordinates.
+    /// A heading of a cast, or what its column takes.
+    fn cast_cell(&mut self) {
+        let Some(frame) = self.cursor.frames.last() else { return };
+        let item = &self.cursor.item;
+        let column = item.iter().filter(|token| **token == "|").count();
+        let headings = frame.items.first();
+        let heading = headings.and_then(|row| row.split(|token| *token == "|").nth(column));
+        match (column, heading) {
+            (0 | 1, _) => {}
+            (_, Some(["extends"])) => self.names(&[Kind::Archetype]),
+            (_, Some(_)) => {
+                self.variants();
+                self.names(&[Kind::Const]);
+                self.words(&["true", "false"]);
+            }
+            (_, None) => {
+                self.names(&[Kind::Tank, Kind::ItemTank]);
+                self.found.iter_mut().for_each(|it| it.label.insert_str(0, "valve "));
+                self.names(&[Kind::Trait, Kind::Group]);
+                self.found.retain(|it| it.kind != Some(Kind::Group) || it.detail.contains("ratio "));
+                self.found.sort_by_key(|it| it.kind != Some(Kind::Trait));
+                self.words(&["extends"]);
+                self.found.retain(|it| !item.contains(&it.label.as_str()));
+            }
+        }
+    }
+
+    /// After a dot: an enum's variants, an item's fields and tanks, or a point's coordinates.
     fn members_of(&mut self, owner: &str) {
-        let locals = self.local_names();
-        let local = locals.iter().find(|(name, ..)| name == owner);
-        match local {
-            Some((_, _, Some(sense))) => self.children(Kind::Sense, sense),
-            _ => self.children(Kind::Enum, owner),
+        let local = self.local_names().into_iter().find(|it| it.name == owner);
+        let named = self.in_scope.iter().filter(|it| it.name == owner);
+        let mut holders = named.filter(|it| matches!(it.kind, Kind::Memory | Kind::Let));
+        let declared = || scope::sense_of(&self.program.sources, holders.next()?);
+        match local.map_or_else(declared, |it| it.ty) {
+            Some(sense) => self.members_of_sense(&sense),
+            None if self.cursor.item.first() == Some(&"renamed") && self.is_sense(owner) => {
+                self.children(Kind::Sense, owner)
+            }
+            None => self.children(Kind::Enum, owner),
         }
         if self.found.is_empty() {
             self.words(&["x", "y", "z"]);
         }
     }
 
+    fn members_of_sense(&mut self, sense: &str) {
+        // A field can't be written.
+        let is_written = matches!(self.cursor.item[..], ["fill" | "drain", _, "."] if self.cursor.block() != Block::Tank)
+            || (self.cursor.item.first() == Some(&"set") && !self.cursor.item.contains(&"="));
+        if !is_written {
+            self.children(Kind::Sense, sense);
+        }
+        let offers: Vec<_> = self.item_tanks(sense).map(|it| self.offer(it)).collect();
+        self.found.extend(offers);
+    }
+
+    fn item_tanks(&self, sense: &str) -> impl Iterator<Item = &Declared> {
+        self.in_scope.iter().copied().filter(move |it| {
+            it.kind == Kind::ItemTank
+                && scope::sense_of(&self.program.sources, it).as_deref() == Some(sense)
+        })
+    }
+
+    /// The variables whose items have a tank.
+    fn holders_of_levels(&mut self) {
+        let mut locals = self.local_names();
+        locals.retain(|it| it.ty.as_ref().is_some_and(|ty| self.item_tanks(ty).next().is_some()));
+        self.found.extend(locals.into_iter().map(offer_local));
+    }
+
+    fn is_sense(&self, name: &str) -> bool {
+        let named = || self.in_scope.iter().filter(|it| it.name == name);
+        named().any(|it| it.kind == Kind::Sense) && !named().any(|it| it.kind == Kind::Function)
+    }
+
+    fn is_extension(&self) -> bool {
+        self.cursor.frames.last().is_some_and(|frame| frame.header.first() == Some(&"extend"))
+    }
+
+    /// What can be claimed, or stand after `as`.
+    fn roles(&mut self) {
+        self.locals(|kind| kind == Kind::Target);
+        self.variants();
+    }
+
+    fn variants(&mut self) {
+        let enums = self.in_scope.iter().filter(|it| it.kind == Kind::Enum);
+        let variants: Vec<_> = enums.flat_map(|it| &it.children).map(|it| self.offer(it)).collect();
+        self.found.extend(variants);
+    }
+
+    fn agents(&mut self) {
+        self.found.extend(self.agents.named.iter().map(|(name, archetype)| Completion {
+            label: (*name).into(),
+            kind: Some(Kind::Agent),
+            detail: (*archetype).into(),
+            doc: None,
+        }));
+    }
+
+    /// What a `renamed` line can lead to.
+    fn stored_names(&mut self) {
+        let archetypes = self.in_scope.iter().filter(|it| it.kind == Kind::Archetype);
+        let all = archetypes.flat_map(|it| &it.children).chain(self.in_scope.iter().copied());
+        let stored = all.filter(|it| super::links::is_stored(it.kind) && !it.is_cell());
+        let offers: Vec<_> = stored.map(|it| self.offer(it)).collect();
+        self.found.extend(offers);
+    }
+
     fn values(&mut self, first: &[&str]) {
         self.words(first);
         self.locals(|_| true);
         self.names(VALUES);
-        let enums = self.in_scope.iter().filter(|it| it.kind == Kind::Enum);
-        let variants: Vec<_> = enums.flat_map(|it| &it.children).map(|it| self.offer(it)).collect();
-        self.found.extend(variants);
+        self.variants();
+        self.names(&[Kind::Sense]);
         self.keywords(keywords::VALUES);
+        self.keywords(&keywords::ITEM_VALUES[..1]);
         let is_test = self.cursor.frame(Block::Test).is_some();
         self.keywords(if is_test { keywords::TEST_VALUES } else { &[] });
-        let is_lucky = self.cursor.block() == Block::Motive;
+        let is_lucky = matches!(self.cursor.block(), Block::Motive | Block::Stage);
+        let is_trait = self.cursor.item.first() == Some(&"trait");
         let builtins = BUILTINS.iter().filter(|it| match it.name {
             "share" => is_test,
-            "chance" | "random" => is_lucky,
+            "chance" => is_lucky || is_trait,
+            "random" => is_lucky,
             _ => true,
         });
         self.found.extend(builtins.map(|it| Completion {
@@ -237,69 +413,17 @@ impl Offers<'_, '_> {
             detail: it.usage(),
             doc: Some(it.doc.into()),
         }));
+        self.keywords(keywords::PICKERS);
         self.words(&["true", "false", "if", "then", "else", "not", "and", "or", "per"]);
     }
 
     fn locals(&mut self, is_wanted: impl Fn(Kind) -> bool) {
-        for (label, kind, ty) in
-            self.local_names().into_iter().filter(|(_, kind, _)| is_wanted(*kind))
-        {
-            self.found.push(Completion {
-                label,
-                kind: Some(kind),
-                detail: ty.unwrap_or_default(),
-                doc: None,
-            });
-        }
+        let wanted = self.local_names().into_iter().filter(|it| is_wanted(it.kind));
+        self.found.extend(wanted.map(offer_local));
     }
 
-    /// Each variable, parameter and `let` in sight, with the name of its sense or type.
-    fn local_names(&self) -> Vec<(String, Kind, Option<String>)> {
-        let cursor = self.cursor;
-        let mut found = Vec::new();
-        let line = [&cursor.item[..], &cursor.rest[..]].concat();
-        for tokens in
-            [&line].into_iter().chain(cursor.frames.iter().rev().map(|frame| &frame.header))
-        {
-            let variables = tokens.windows(3).filter(|it| it[1] == "in");
-            found.extend(variables.map(|it| (it[0].into(), Kind::Target, Some(it[2].into()))));
-            if let ["fn", _, "(", parameters @ ..] = &tokens[..] {
-                let list = parameters.split(|token| *token == ")").next().unwrap_or_default();
-                let parameters = list.split(|token| *token == ",").filter(|it| !it.is_empty());
-                found.extend(
-                    parameters.map(|it| {
-                        (it[0].into(), Kind::Parameter, it.get(2).map(|ty| (*ty).into()))
-                    }),
-                );
-            }
-        }
-        for frame in &cursor.frames {
-            match (frame.block, &frame.header[..]) {
-                (Block::Reaction, ["on", _]) => {
-                    found.push(("amount".into(), Kind::Parameter, None))
-                }
-                (Block::Motive, ["extend", "motive", name, ..]) => {
-                    let inherited = self
-                        .in_scope
-                        .iter()
-                        .filter(|it| it.kind == Kind::Motive && it.name == *name);
-                    found.extend(inherited.flat_map(|it| &it.children).map(|it| {
-                        let sense = self.program.sources.text(it.span).split_whitespace().last();
-                        (
-                            it.name.clone(),
-                            it.kind,
-                            sense.filter(|_| it.kind == Kind::Target).map(Into::into),
-                        )
-                    }));
-                }
-                _ => {}
-            }
-            if matches!(frame.block, Block::Motive | Block::Function) {
-                let lets = frame.items.iter().filter(|item| item.len() > 1 && item[0] == "let");
-                found.extend(lets.map(|item| (item[1].into(), Kind::Let, None)));
-            }
-        }
-        found
+    fn local_names(&self) -> Vec<Local> {
+        scope::locals(&self.program.sources, self.cursor, &self.in_scope)
     }
 
     fn names(&mut self, kinds: &[Kind]) {
@@ -343,28 +467,12 @@ impl Offers<'_, '_> {
     }
 }
 
-/// The archetype that the cursor is in, or that its test last spawned, and then its ancestors.
-fn lineage<'c>(program: &'c Compilation, cursor: &Cursor<'c>) -> Vec<&'c str> {
-    let lines = program.sources.iter().flat_map(|source| &source.ast.declarations);
-    let parents = lines.filter_map(|line| match &line.kind {
-        Declaration::Archetype(it) => Some((it.name.as_str(), &it.parents)),
-        _ => None,
-    });
-    let mut parents: FxHashMap<_, _> = parents.collect();
-    let spawns = cursor.frames.iter().filter(|it| it.block == Block::Test).flat_map(|it| &it.items);
-    let spawn = spawns.rev().find(|item| item[0] == "spawn");
-    let header = cursor.frame(Block::Archetype).map(|frame| &frame.header).or(spawn);
+fn offer_local(Local { name, kind, ty }: Local) -> Completion {
+    Completion { label: name, kind: Some(kind), detail: ty.unwrap_or_default(), doc: None }
+}
 
-    let mut pending: Vec<&str> =
-        header.and_then(|words| words.get(1)).into_iter().copied().collect();
-    let mut lineage = Vec::new();
-    while let Some(name) = pending.pop() {
-        if let Some(parents) = parents.remove(name) {
-            lineage.push(name);
-            pending.extend(parents.iter().map(|parent| parent.as_str()));
-        }
-    }
-    lineage
+fn is_keyword(block: Block, word: &str) -> bool {
+    keywords::of(block).iter().any(|it| it.word == word)
 }
 
 fn is_in_parentheses(item: &[&str]) -> bool {

@@ -11,16 +11,20 @@ pub enum Block {
     Tank,
     Window,
     Motive,
+    Stage,
     Weights,
     Best,
     /// A `first` or a `ratio`.
     Group,
     Reaction,
+    /// A test or a scene, or a block of statements in one.
     Test,
     Function,
     Sense,
     Rain,
     See,
+    Cast,
+    Curve,
     Other,
 }
 
@@ -96,7 +100,7 @@ impl<'t> Cursor<'t> {
         for (index, token) in tokens[..count].iter().enumerate() {
             let block = self.block();
             let takes_commas =
-                !matches!(block, Block::Top | Block::Archetype | Block::Rain | Block::See);
+                !matches!(block, Block::Top | Block::Archetype | Block::Rain | Block::See | Block::Cast);
             match token.kind {
                 Kind::OpenBrace => {
                     let header = std::mem::take(&mut self.item);
@@ -112,19 +116,18 @@ impl<'t> Cursor<'t> {
                     self.item.clear();
                     parentheses = 0;
                 }
-                Kind::Comma if takes_commas && parentheses == 0 => self.end_item(),
+                Kind::Comma if takes_commas && parentheses == 0 => {
+                    let lists_agents = self.item.first() == Some(&"with")
+                        && !tokens.get(index + 1).is_some_and(|next| starts_line(block, text, next));
+                    if lists_agents { self.item.push(",") } else { self.end_item() }
+                }
                 Kind::Newline => {
                     let next = tokens.get(index + 1);
-                    let is_keyword = |it: &Token| {
-                        super::keywords::of(block)
-                            .iter()
-                            .any(|known| known.word == &text[it.range()])
-                    };
                     // A line left half-written must not swallow the one below.
                     let is_open = parentheses > 0
                         || index.checked_sub(1).is_some_and(|it| tokens[it].kind.continues_below());
                     let continues = next.is_some_and(|it| {
-                        it.kind.continues_above() || (is_open && !is_keyword(it))
+                        it.kind.continues_above() || (is_open && !starts_line(block, text, it))
                     });
                     if !continues {
                         self.end_item();
@@ -147,11 +150,19 @@ impl<'t> Cursor<'t> {
     }
 }
 
+fn starts_line(block: Block, text: &str, token: &Token) -> bool {
+    super::keywords::of(block).iter().any(|known| known.word == &text[token.range()])
+}
+
 fn opened(outer: Block, header: &[&str]) -> Block {
     let keyword = header.iter().find(|word| !matches!(**word, "override" | "extend" | "decide"));
     match keyword.copied().unwrap_or("") {
         "archetype" => Block::Archetype,
-        "test" | "repeat" => Block::Test,
+        "test" | "scene" | "repeat" | "with" => Block::Test,
+        "on" if outer == Block::Test => Block::Test,
+        "stage" => Block::Stage,
+        "cast" => Block::Cast,
+        "curve" => Block::Curve,
         "tank" => Block::Tank,
         "window" => Block::Window,
         "motive" => Block::Motive,

@@ -5,10 +5,13 @@ mod completion;
 mod cursor;
 mod hover;
 mod keywords;
+mod links;
 mod outline;
 mod project;
 mod references;
 mod rename;
+mod renamed;
+mod scope;
 
 pub use crate::kind::Kind;
 pub use actions::{Action, actions, formatting, uncertain_places};
@@ -73,7 +76,11 @@ impl Analysis<'_> {
     /// Those of these names that are declarations.
     fn declarations(&self, names: &BTreeSet<Span>) -> Vec<Declared> {
         let files: BTreeSet<FileId> = names.iter().map(|span| span.file).collect();
-        let all = files.iter().flat_map(|&file| outline::flattened(outline(&self.sources()[file])));
+        let all = files.iter().flat_map(|&file| {
+            // A file that several programs share may have a cast's rows only in this one's tree.
+            let source = self.program.sources.get(file).unwrap_or_else(|| &self.sources()[file]);
+            outline::flattened(outline(source))
+        });
         all.filter(|it| names.contains(&it.name_span)).collect()
     }
 }

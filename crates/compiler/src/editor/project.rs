@@ -205,7 +205,7 @@ impl Project {
         let root = &mut self.roots[index];
         let mut workspace = Workspace::resume(files, take(&mut self.cache));
         let options = Options { lints: true, references: true, ..Options::default() };
-        let program = workspace.compile(&root.path, options);
+        let program = super::links::linked(workspace.compile(&root.path, options));
         self.cache = workspace.suspend();
         let sorted = |found: &[Diagnostic]| {
             let mut found = found.to_vec();

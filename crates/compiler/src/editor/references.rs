@@ -7,8 +7,13 @@ use crate::source::PRELUDE;
 use crate::workspace::Workspace;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
+use std::path::Path;
 
-pub(super) const RESOLVING: Options = Options { tests: false, lints: false, references: true };
+/// A program with what each of its names stands for.
+pub(super) fn resolved(workspace: &mut Workspace, root: &Path) -> Compilation {
+    let options = Options { references: true, ..Options::default() };
+    super::links::linked(workspace.compile(root, options))
+}
 
 /// What some programs say about names. Those that share a file mostly repeat each other.
 #[derive(Default)]
@@ -76,7 +81,7 @@ impl Analysis<'_> {
                 return (links, surveyed);
             }
             for index in new {
-                links.add(&workspace.compile(&roots[index].path, RESOLVING));
+                links.add(&resolved(&mut workspace, &roots[index].path));
             }
         }
     }

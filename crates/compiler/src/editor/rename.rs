@@ -1,6 +1,6 @@
 //! Renaming across files, heirs and table cells. A rename never changes what a program does.
 
-use super::references::{Links, RESOLVING};
+use super::references::{Links, resolved};
 use super::{Analysis, Kind, identity};
 use crate::diagnostic::{Edit, Span};
 use crate::files::Files;
@@ -45,7 +45,12 @@ impl Analysis<'_> {
             let keeps_spaces = is_spaced && loosely(&new.replace('_', " ")) == loosely(new);
             Edit { span, text: if keeps_spaces { new.replace('_', " ") } else { new.into() } }
         };
-        let edits: Vec<Edit> = links.namesakes(name).into_iter().map(edit).collect();
+        let mut spans = links.namesakes(name);
+        // Going back to an old name must not leave `renamed fear to fear`.
+        for (_, to) in super::links::renames(self.sources()).filter(|(old, _)| old.name.text == new) {
+            spans.remove(&to.name.span);
+        }
+        let edits: Vec<Edit> = spans.into_iter().map(edit).collect();
         self.try_out(&edits, &roots).map_err(|cause| format!("`{new}` won't do: {cause}"))?;
         Ok(edits)
     }
@@ -81,7 +86,7 @@ impl Analysis<'_> {
         }
         let mut links = Links::default();
         for &root in roots {
-            links.add(&workspace.compile(&self.project.roots[root].path, RESOLVING));
+            links.add(&resolved(&mut workspace, &self.project.roots[root].path));
             if let Some(error) = links.error {
                 return Err(error.message);
             }

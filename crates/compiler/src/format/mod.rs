@@ -31,7 +31,7 @@ pub fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
 }
 
 /// The line end that most of the text has.
-fn line_end(text: &str) -> &'static str {
+pub(crate) fn line_end(text: &str) -> &'static str {
     let both = text.matches("\r\n").count();
     let returns = text.matches('\r').count() - both;
     let feeds = text.matches('\n').count() - both;

@@ -27,8 +27,12 @@ impl Spacing {
             }
         }
         for declaration in &ast.declarations {
-            let Declaration::Archetype(archetype) = &declaration.kind else { continue };
-            for part in &archetype.parts {
+            let parts = match &declaration.kind {
+                Declaration::Archetype(it) => &it.parts,
+                Declaration::Patch(it) => &it.parts,
+                _ => continue,
+            };
+            for part in parts {
                 match &part.kind {
                     Part::RatioParts(..) => spacing.mark(part.span, IN_RATIO),
                     Part::Group(group) => group
