@@ -2,11 +2,11 @@
 
 use crate::compilation::{Compilation, Options};
 use crate::diagnostic::{FileId, Span};
-use crate::source::SourceKind;
 use crate::files::Files;
 use crate::inherit::{Family, Flat, FlatGroup, FlatMotive, Member, MotiveItem, Value, ValueKind};
 use crate::lower::{self, Rain};
 use crate::report::Report;
+use crate::source::SourceKind;
 use crate::suggest::{Speller, did_you_mean, listed};
 use crate::syntax::ast::{
     ExprId, ExprKind, Initial, Line, MotiveLine, Name, Number, Part, TankSetting, Target, Unit,
@@ -90,7 +90,8 @@ impl Listing<'_> {
             let name = &it.archetype.name;
             let row = if it.archetype.is_row { "row " } else { "" };
             self.authors.push((it.span, format!("{row}{name}")));
-            self.authors.extend(it.patches.iter().map(|(_, span)| (*span, format!("patch of {name}"))));
+            self.authors
+                .extend(it.patches.iter().map(|(_, span)| (*span, format!("patch of {name}"))));
         }
         self.authors.sort();
         let ancestors =
@@ -125,7 +126,8 @@ impl Listing<'_> {
             let Part::Reaction(reaction) = &line.kind else { continue };
             self.gap();
             let names: Vec<_> = reaction.variables.iter().map(Name::as_str).collect();
-            let names = if names.is_empty() { String::new() } else { format!("({})", names.join(", ")) };
+            let names =
+                if names.is_empty() { String::new() } else { format!("({})", names.join(", ")) };
             self.block(
                 1,
                 self.text(reaction.header) + &names,
@@ -195,7 +197,9 @@ impl Listing<'_> {
                 let text = self.text(line.span);
                 let header = text.split('{').next().unwrap_or_default().trim_end().to_owned();
                 let result = self.loaded.sources[line.span.file].ast[function.result].span;
-                self.block(1, header,
+                self.block(
+                    1,
+                    header,
                     line.span,
                     function.lets.iter().map(|it| it.span).chain([result]),
                 );
@@ -210,7 +214,8 @@ impl Listing<'_> {
         }
         let (events, tanks): (BTreeSet<_>, BTreeSet<_>) = rain.keys().copied().unzip();
         let all = flat.values.values().filter(|it| matches!(it.kind, ValueKind::Tank(_)));
-        let all: Vec<_> = all.map(|it| it.name).collect();
+        let of_items = flat.values.values().filter(|it| matches!(it.kind, ValueKind::ItemTank(..)));
+        let all: Vec<_> = all.chain(of_items).map(|it| it.name).collect();
         let names = tanks.iter().map(|&tank| all[tank as usize].text.clone());
         let mut rows =
             vec![(["event".to_owned()].into_iter().chain(names).collect::<Vec<_>>(), Vec::new())];
@@ -223,8 +228,10 @@ impl Listing<'_> {
             let mut origins: Vec<_> =
                 cells().flatten().map(|cell| (cell.author, cell.span)).collect();
             origins.sort_unstable();
-            let mut origins: Vec<_> =
-                origins.into_iter().filter_map(|(author, span)| self.origin(span, Some(author))).collect();
+            let mut origins: Vec<_> = origins
+                .into_iter()
+                .filter_map(|(author, span)| self.origin(span, Some(author)))
+                .collect();
             origins.dedup();
             rows.push((
                 [ir.events[event as usize].clone()].into_iter().chain(texts).collect(),
@@ -282,7 +289,8 @@ impl Listing<'_> {
     }
 
     fn group(&mut self, group: &FlatGroup, is_entry: bool) {
-        let FlatGroup { name, span, rule, members, parts, added: _, settings, is_broken: _ } = group;
+        let FlatGroup { name, span, rule, members, parts, added: _, settings, is_broken: _ } =
+            group;
         let decide = if is_entry { "decide " } else { "" };
         self.add(1, format!("{decide}{} {name} {{", rule.as_str()), Some(*span));
         let members =
@@ -292,7 +300,8 @@ impl Listing<'_> {
         } else {
             let origins = parts.iter().filter_map(|(line, _)| self.origin(*line, None));
             let origins: IndexSet<_> = origins.collect();
-            let parts: Vec<_> = parts.iter().map(|(line, id)| self.expression(line.file, *id)).collect();
+            let parts: Vec<_> =
+                parts.iter().map(|(line, id)| self.expression(line.file, *id)).collect();
             let members: Vec<_> = members.map(|span| self.text(span)).collect();
             let text = format!("    {} = {}", members.join(" : "), parts.join(" : "));
             self.lines.push((text, Vec::from_iter(origins).join("; ")));
@@ -301,7 +310,13 @@ impl Listing<'_> {
         self.add(1, "}".into(), None);
     }
 
-    fn block(&mut self, depth: usize, header: String, span: Span, lines: impl Iterator<Item = Span>) {
+    fn block(
+        &mut self,
+        depth: usize,
+        header: String,
+        span: Span,
+        lines: impl Iterator<Item = Span>,
+    ) {
         self.add(depth, format!("{header} {{"), Some(span));
         lines.for_each(|line| self.copy(depth + 1, line));
         self.add(depth, "}".into(), None);
@@ -339,14 +354,17 @@ impl Listing<'_> {
             ExprKind::Bool(value) => value.to_string(),
             ExprKind::Name(name) => name.text.clone(),
             ExprKind::Number(number) if is_sheet => literal(number),
-            ExprKind::Negate(operand) if is_sheet => format!("-{}", self.expression(file, *operand)),
+            ExprKind::Negate(operand) if is_sheet => {
+                format!("-{}", self.expression(file, *operand))
+            }
             _ => self.text(source.ast[id].span),
         }
     }
 
     /// A rain sheet's cell is in no archetype's text, so it comes with the one that reads it.
     fn origin(&self, span: Span, reader: Option<usize>) -> Option<String> {
-        let after = self.authors.partition_point(|(it, _)| (it.file, it.start) <= (span.file, span.start));
+        let after =
+            self.authors.partition_point(|(it, _)| (it.file, it.start) <= (span.file, span.start));
         let author = match self.authors[..after].last().filter(|(whole, _)| whole.contains(span)) {
             Some((_, title)) => title,
             None => &self.family.all[reader?].archetype.name.text,

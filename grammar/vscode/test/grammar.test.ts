@@ -48,6 +48,16 @@ const KEYWORDS = [
   "«archetype» A {\n  «rain» {\n    | event | in danger |\n    | on fire | 1 |\n  }\n}",
   '«test» "t" { «repeat» 2 { «decide», «finish» a «after» t }, «run» t «every» u «until» v }',
   '«test» "t" {\n  «expect choice» «nothing» «in» b\n  «expect» choice == 1 «within» 2\n}',
+  "«day» «lasts» 20«min»\n«renamed» to «to» from\n«const» c = 2«days» + 1«gh» + 3 «per» «gmin»",
+  '«cast» «extends» cast «from» "a.csv"\n«cast» «extends» B {\n  | name | valve fear |\n  | Dire Wolf | 2:3 |\n}',
+  "«extend» «archetype» A { «extend» «first» main { before, top «before» flee } }",
+  "«archetype» A { «tank» keep «for» p «in» people { «keep» keep } }",
+  "«archetype» A { «motive» m { «claim» as «as» up «up to» to, «cooldown» each «for» «each» p } }",
+  "«archetype» A { «motive» m { «stage» a, «stage» lasts(b) { «always», «lasts» until, «fill» p.t «by» 1 }, «resume» r } }",
+  "«archetype» A { «on» «stop» m(p) { «when» claims(p «as» melee) > to, «emit» to by «by» p «to» a «in» as } }",
+  "«scene» camp { «spawn» 3 Wolf «as» pack, «on» «doing» go(p) «after» after { «finish» } }",
+  '«test» "t" «over» 9 «seeds» { «play» camp, «with» a, b { «despawn» c }, «with» a, «repeat» 2 { «decide» } }',
+  '«test» "t" { «expect» a «in» 9«%» «of cases», «expect» on > 1 «on average», «expect choice» «not» b «in» 1«%» «of cases» }',
 ];
 
 for (const marked of KEYWORDS) {

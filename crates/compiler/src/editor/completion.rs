@@ -84,7 +84,9 @@ impl Offers<'_, '_> {
         let item = &self.cursor.item[..];
         match (block, item) {
             (_, [.., number, "."]) if number.starts_with(|c: char| c.is_ascii_digit()) => {}
-            (_, [.., sense, "(", _, ")", "."]) if self.is_sense(sense) => self.members_of_sense(sense),
+            (_, [.., sense, "(", _, ")", "."]) if self.is_sense(sense) => {
+                self.members_of_sense(sense)
+            }
             (_, [.., owner, "."]) => self.members_of(owner),
             (_, [.., "since", "("]) => self.names(&[Kind::Event]),
             (_, [.., "doing", "("]) => self.names(&[Kind::Motive, Kind::Action]),
@@ -205,7 +207,9 @@ impl Offers<'_, '_> {
                 self.names(&[Kind::Event]);
                 self.words(&["start", "finish", "fail", "stop"]);
             }
-            ["on", "start" | "finish" | "fail" | "stop"] => self.names(&[Kind::Motive, Kind::Action]),
+            ["on", "start" | "finish" | "fail" | "stop"] => {
+                self.names(&[Kind::Motive, Kind::Action])
+            }
             ["override" | "extend"] => self.words(&[&["motive"], GROUPS].concat()),
             [.., "decide"] => self.words(GROUPS),
             ["override" | "extend", "motive"] => self.names(&[Kind::Motive]),
@@ -299,7 +303,8 @@ impl Offers<'_, '_> {
                 self.names(&[Kind::Tank, Kind::ItemTank]);
                 self.found.iter_mut().for_each(|it| it.label.insert_str(0, "valve "));
                 self.names(&[Kind::Trait, Kind::Group]);
-                self.found.retain(|it| it.kind != Some(Kind::Group) || it.detail.contains("ratio "));
+                self.found
+                    .retain(|it| it.kind != Some(Kind::Group) || it.detail.contains("ratio "));
                 self.found.sort_by_key(|it| it.kind != Some(Kind::Trait));
                 self.words(&["extends"]);
                 self.found.retain(|it| !item.contains(&it.label.as_str()));

@@ -99,8 +99,10 @@ impl<'t> Cursor<'t> {
         let mut parentheses = 0_usize;
         for (index, token) in tokens[..count].iter().enumerate() {
             let block = self.block();
-            let takes_commas =
-                !matches!(block, Block::Top | Block::Archetype | Block::Rain | Block::See | Block::Cast);
+            let takes_commas = !matches!(
+                block,
+                Block::Top | Block::Archetype | Block::Rain | Block::See | Block::Cast
+            );
             match token.kind {
                 Kind::OpenBrace => {
                     let header = std::mem::take(&mut self.item);
@@ -118,7 +120,9 @@ impl<'t> Cursor<'t> {
                 }
                 Kind::Comma if takes_commas && parentheses == 0 => {
                     let lists_agents = self.item.first() == Some(&"with")
-                        && !tokens.get(index + 1).is_some_and(|next| starts_line(block, text, next));
+                        && !tokens
+                            .get(index + 1)
+                            .is_some_and(|next| starts_line(block, text, next));
                     if lists_agents { self.item.push(",") } else { self.end_item() }
                 }
                 Kind::Newline => {

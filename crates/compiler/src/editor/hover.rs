@@ -8,8 +8,8 @@ use super::{Analysis, Declared, Kind, keywords};
 use crate::diagnostic::Span;
 use crate::lower::Builtin;
 use crate::ranges;
-use crate::syntax::ast::Declaration;
 use crate::source::{PRELUDE, Sources};
+use crate::syntax::ast::Declaration;
 use std::collections::BTreeSet;
 use temperament_runtime::ir::Range;
 use temperament_runtime::limits::MAX_NESTING;
@@ -63,7 +63,8 @@ impl Analysis<'_> {
             chain.extend(layers.into_iter().filter(|it| it.kind != Kind::Archetype));
         }
         if chain.is_empty() {
-            let is_whole = |it: &&Declared| !it.is_cell() && (it.kind != Kind::Archetype || !is_patch(it));
+            let is_whole =
+                |it: &&Declared| !it.is_cell() && (it.kind != Kind::Archetype || !is_patch(it));
             let own = all.iter().filter(is_whole).find(|it| it.name_span == name);
             chain.extend(own.or_else(|| {
                 all.iter().find(|it| Some(it.name_span) == reference.map(|it| it.target))
@@ -137,7 +138,8 @@ impl Analysis<'_> {
     /// expression of the program.
     fn declared_range(&self, name: Span) -> Option<String> {
         let checked = self.program.checked()?;
-        let (owner, _) = &checked.resolution.archetypes[self.archetype_at(&Owners::of(self), name)?];
+        let (owner, _) =
+            &checked.resolution.archetypes[self.archetype_at(&Owners::of(self), name)?];
         // An heir that differs only in numbers has the ranges of the body that it shares.
         let archetype = match checked.ir.heirs.iter().find(|heir| heir.name == *owner) {
             Some(heir) => &checked.ir.archetypes[heir.body as usize],
@@ -172,7 +174,9 @@ impl Analysis<'_> {
             _ => {
                 let value = keywords::VALUES
                     .iter()
-                    .chain(keywords::TEST_VALUES).chain(keywords::ITEM_VALUES).chain(keywords::PICKERS)
+                    .chain(keywords::TEST_VALUES)
+                    .chain(keywords::ITEM_VALUES)
+                    .chain(keywords::PICKERS)
                     .find(|it| it.word == word)?;
                 [code_block(value.example), value.doc.into()]
             }
@@ -207,7 +211,8 @@ impl Owners {
     }
 
     fn around(&self, span: Span) -> Option<&(Span, usize, bool)> {
-        let after = self.0.partition_point(|(it, ..)| (it.file, it.start) <= (span.file, span.start));
+        let after =
+            self.0.partition_point(|(it, ..)| (it.file, it.start) <= (span.file, span.start));
         self.0[..after].last().filter(|(whole, ..)| whole.contains(span))
     }
 
@@ -241,8 +246,9 @@ pub(super) fn signature(sources: &Sources, declared: &Declared) -> String {
     let header = |end: usize| {
         sources.one_line(Span { end: declared.span.start + end as u32, ..declared.span })
     };
-    let is_brief = matches!(declared.kind, Kind::Archetype | Kind::Motive | Kind::Test | Kind::Scene)
-        || text.len() > 4 * LONGEST;
+    let is_brief =
+        matches!(declared.kind, Kind::Archetype | Kind::Motive | Kind::Test | Kind::Scene)
+            || text.len() > 4 * LONGEST;
     match text.find('{') {
         Some(brace) if is_brief || declared.span.file == PRELUDE => header(brace),
         Some(brace) => {

@@ -18,7 +18,7 @@ pub(super) fn linked(mut program: Compilation) -> Compilation {
 
 /// Each cell of a row, with the name in its heading.
 pub(super) fn headed(row: &Archetype) -> impl Iterator<Item = (&Line<Part>, Span)> {
-    row.parts.iter().map(|line| (line, line.span))
+    row.parts.iter().zip(row.headings.iter().copied())
 }
 
 pub(super) fn top_level(sources: &Sources) -> impl Iterator<Item = &Line<Declaration>> {

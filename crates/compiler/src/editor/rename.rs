@@ -47,7 +47,8 @@ impl Analysis<'_> {
         };
         let mut spans = links.namesakes(name);
         // Going back to an old name must not leave `renamed fear to fear`.
-        for (_, to) in super::links::renames(self.sources()).filter(|(old, _)| old.name.text == new) {
+        for (_, to) in super::links::renames(self.sources()).filter(|(old, _)| old.name.text == new)
+        {
             spans.remove(&to.name.span);
         }
         let edits: Vec<Edit> = spans.into_iter().map(edit).collect();

@@ -38,7 +38,8 @@ impl Analysis<'_> {
         let last = source.text.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default();
         let is_open = !source.text.ends_with(['\n', '\r']);
         let ends_blank = source.text.ends_with(&end.repeat(2));
-        let breaks = usize::from(is_open) + usize::from(!last.starts_with("renamed ") && !ends_blank);
+        let breaks =
+            usize::from(is_open) + usize::from(!last.starts_with("renamed ") && !ends_blank);
         let span = Span::new(file, source.text.len()..source.text.len());
         let edits = vec![Edit { span, text: format!("{}{line}{end}", end.repeat(breaks)) }];
         Some(Action { title: format!("Add `{line}`, to keep saved state"), edits, is_fix: true })
@@ -50,9 +51,9 @@ impl Analysis<'_> {
         let stored = self.declarations(&namesakes).into_iter().filter(|it| is_stored(it.kind));
         let first = stored.min_by_key(|it| self.reference(it.name_span).is_some())?;
         let home = &sources[first.span.file];
-        let owner = outline(home).into_iter().find(|it| {
-            matches!(it.kind, Kind::Enum | Kind::Sense) && it.children.contains(&first)
-        });
+        let owner = outline(home)
+            .into_iter()
+            .find(|it| matches!(it.kind, Kind::Enum | Kind::Sense) && it.children.contains(&first));
         let file = match home.kind {
             SourceKind::Sheet => self.cast_of(home.id)?,
             SourceKind::Behavior | SourceKind::Prelude => home.id,

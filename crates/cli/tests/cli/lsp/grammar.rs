@@ -32,6 +32,7 @@ fn vs_code_colours_every_keyword_in_its_block() {
         (Place::File, &declarations[..]),
         (Place::Archetype, &parts),
         (Place::Motive, block(&parts, "motive")),
+        (Place::Stage, block(block(&parts, "motive"), "stage")),
         (Place::Tank, block(&parts, "tank")),
         (Place::Window, block(&parts, "window")),
         (Place::Group, block(&parts, "best")),
@@ -40,7 +41,9 @@ fn vs_code_colours_every_keyword_in_its_block() {
         (Place::Test, inner(named("statements"))),
     ];
     for (place, rules) in places {
-        let coloured: Vec<_> = rules.iter().flat_map(words).collect();
+        let included = rules.iter().filter_map(|rule| rule["include"].as_str());
+        let included = included.map(|name| named(&name[1..]));
+        let coloured: Vec<_> = rules.iter().chain(included).flat_map(words).collect();
         let keywords = place.keywords().iter().map(|keyword| keyword.word);
         let missing: Vec<_> = keywords.filter(|word| !coloured.contains(word)).collect();
         assert_eq!(missing, [""; 0], "add these to {place:?} in npc.tmLanguage.json");
