@@ -198,7 +198,8 @@ impl Server<'_> {
             Err((code, message)) => Response::new_err(id, code as i32, message),
         });
         if let Some(message) = self.session.renames.take_notice() {
-            let params = lsp_types::ShowMessageParams { typ: lsp_types::MessageType::INFO, message };
+            let params =
+                lsp_types::ShowMessageParams { typ: lsp_types::MessageType::INFO, message };
             self.send(Notification::new(notified::ShowMessage::METHOD.into(), params));
         }
     }

@@ -66,7 +66,9 @@ pub fn symbols(file: &File, _: DocumentSymbolParams) -> Answer<DocumentSymbolRes
 }
 
 fn nested(places: Places, tree: Vec<Declared>) -> Vec<DocumentSymbol> {
-    let listed = tree.into_iter().filter(|it| !matches!(it.kind, Kind::Parameter | Kind::Target) && !it.is_cell());
+    let listed = tree
+        .into_iter()
+        .filter(|it| !matches!(it.kind, Kind::Parameter | Kind::Target) && !it.is_cell());
     #[expect(deprecated, reason = "the field has no default")]
     let symbol = |it: Declared| DocumentSymbol {
         // The protocol forbids a blank name, which a test may have.
@@ -92,7 +94,9 @@ fn icons(kind: Kind) -> (CompletionItemKind, SymbolKind) {
         Kind::Field => (Item::FIELD, Symbol::FIELD),
         Kind::Event => (Item::EVENT, Symbol::EVENT),
         Kind::Action => (Item::INTERFACE, Symbol::INTERFACE),
-        Kind::Function | Kind::Curve | Kind::Test | Kind::Scene => (Item::FUNCTION, Symbol::FUNCTION),
+        Kind::Function | Kind::Curve | Kind::Test | Kind::Scene => {
+            (Item::FUNCTION, Symbol::FUNCTION)
+        }
         Kind::Archetype => (Item::CLASS, Symbol::CLASS),
         Kind::Trait | Kind::Memory | Kind::Tank | Kind::ItemTank | Kind::Window => {
             (Item::PROPERTY, Symbol::PROPERTY)

@@ -96,7 +96,7 @@ impl Offers<'_, '_> {
                 self.agents();
                 self.words(&["me"]);
             }
-            (_, [.., "claims", "(", .., "as"]) => self.roles(),
+            (_, [.., "as"]) if item.contains(&"claims") => self.roles(),
             (_, [.., "per"]) => self.words(&["s", "min", "h", "turn", "day", "gh", "gmin"]),
             (Archetype, [.., "for", _, "in"] | [.., ",", _, "in"]) if item.contains(&"motive") => {
                 self.names(&[Kind::Sense, Kind::Enum])

@@ -56,7 +56,8 @@ impl Analysis<'_> {
             .find(|it| matches!(it.kind, Kind::Enum | Kind::Sense) && it.children.contains(&first));
         let file = match home.kind {
             SourceKind::Sheet => self.cast_of(home.id)?,
-            SourceKind::Behavior | SourceKind::Prelude => home.id,
+            SourceKind::Behavior => home.id,
+            SourceKind::Prelude | SourceKind::Unreadable => return None,
         };
         Some(Stored { name: first.name, owner: owner.map(|it| it.name), file })
     }
