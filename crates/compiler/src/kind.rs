@@ -107,6 +107,7 @@ impl Part {
     /// The names that a line of an archetype declares or extends.
     pub(crate) fn declares(&self) -> Option<(Kind, &[Name])> {
         let (kind, name) = match self {
+            Part::Tank(it) if it.target.is_some() => return Some((Kind::ItemTank, &it.names)),
             Part::Tank(it) => return Some((Kind::Tank, &it.names)),
             Part::Trait(it) => (Kind::Trait, &it.name),
             Part::Memory(it) => (Kind::Memory, &it.name),

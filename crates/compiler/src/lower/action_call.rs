@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::context::ExprContext;
-use super::names::{ACTION, ACTION_OR_GROUP};
+use super::names::{ACTION, Wanted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inherit::FlatMotive;
 use crate::kind::{Kind, Set};
@@ -15,6 +15,7 @@ impl<'a> Lowering<'a> {
         context: ExprContext<'a, '_>,
         action_call: &'a ActionCall,
         motive: &FlatMotive<'a>,
+        wanted: &Wanted,
     ) -> Option<Does> {
         let name = &action_call.name;
         let written = action_call.arguments.as_deref().unwrap_or_default();
@@ -22,14 +23,14 @@ impl<'a> Lowering<'a> {
             .iter()
             .map(|&id| (self.expression(context, id), context.ast[id].span))
             .collect();
-        if self.peek(name.as_str(), &ACTION_OR_GROUP).is_none() {
+        if self.peek(name.as_str(), wanted).is_none() {
             let ty =
                 |(node, _): &(Option<NodeId>, _)| node.map_or("…", |it| self.spell(self.ty(it)));
             let types: Vec<_> = arguments.iter().map(ty).collect();
             let declaration = format!("action {}", applied(name.as_str(), &types));
-            self.undeclared(name, &ACTION_OR_GROUP, &[], &declaration);
+            self.undeclared(name, wanted, &[], &declaration);
         }
-        let symbol = self.find(name, &ACTION_OR_GROUP)?;
+        let symbol = self.find(name, wanted)?;
         let index = symbol.index()?;
         if symbol.kind == Kind::Group {
             let error = if !motive.targets.is_empty() {
@@ -55,7 +56,8 @@ impl<'a> Lowering<'a> {
         }
         let signature = self.vocabulary.signatures[index as usize].clone()?;
         let types: Vec<_> = signature.iter().map(|(ty, _)| *ty).collect();
-        let usage = |this: &Self| format!("do {}", this.action_usage(index, Some(motive)));
+        let word = if wanted.kinds.contains(&Kind::Group) { "do" } else { "stage" };
+        let usage = |this: &Self| format!("{word} {}", this.action_usage(index, Some(motive)));
         let nodes = self.arguments(name, &arguments, &types, action_call.span, usage)?;
         let placed = nodes.into_iter().zip(signature).zip(arguments).map(
             |((node, (_, range)), (_, span))| {

@@ -1,14 +1,14 @@
 //! One archetype: its names, its values and its tanks, and then the rest in turn.
 
 use super::definition::Definition;
-use super::names::{ACTION, Meaning, Symbol, TANK};
+use super::names::{ACTION, ANY_TANK, Meaning, SENSE, Symbol};
 use super::units::Measure;
 use super::{Lowering, Rain, Reads};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::inherit::{Family, Flat, FlatGroup, FlatMotive, Member, Value, ValueKind};
 use crate::kind::{Kind, Set};
-use crate::syntax::ast::{ExprId, Line, Name, Part, TankSetting};
-use temperament_runtime::ir::{self, Decay, Placed, Range, Type};
+use crate::syntax::ast::{ExprId, Name, Part};
+use temperament_runtime::ir::{self, Placed, Type};
 
 impl<'a> Lowering<'a> {
     /// Fills in the archetype's row of the IR, and leaves its names in `self.own`.
@@ -32,13 +32,17 @@ impl<'a> Lowering<'a> {
             self.own_value(value, ty, &mut archetype);
         }
         for (valve, span) in flat.valves.values() {
-            let tank = self.find_index(&valve.name, &TANK);
+            let tank = self
+                .find(&valve.name, &ANY_TANK)
+                .and_then(|it| Some((it.kind, it.index()? as usize)));
             let value = self.placed(self.context(*span), valve.value, Type::Number, "a valve");
-            if let Some(tank) = tank {
-                archetype.tanks[tank as usize].valve = value;
+            match tank {
+                Some((Kind::Tank, index)) => archetype.tanks[index].valve = value,
+                Some((_, index)) => archetype.item_tanks[index].tank.valve = value,
+                None => {}
             }
         }
-        let rain = self.rain(&flat, &mut archetype);
+        let rain = self.rain(family, &flat, &mut archetype);
         archetype.reroll = flat.reroll.map_or(Some(1.0), |(span, id)| self.reroll(span, id?));
 
         let motives: Vec<&FlatMotive> = flat.motives().chain(&implicit).collect();
@@ -46,7 +50,7 @@ impl<'a> Lowering<'a> {
             (0..).zip(&motives).map(|(index, it)| self.motive(index, it)).collect();
         self.groups(&flat, &motives, &lowered, &mut archetype);
         archetype.motives = lowered.into_iter().flatten().collect();
-        archetype.reactions = self.reactions(&flat);
+        archetype.reactions = self.reactions(&flat, &motives);
 
         self.ir.archetypes[index] = archetype;
         self.report.heir = None;
@@ -57,6 +61,9 @@ impl<'a> Lowering<'a> {
         for (parent, written) in &family.all[index].parents {
             self.refer(written.span, family.all[*parent].archetype.name.span, None);
         }
+        for (patch, _) in &family.all[index].patches {
+            self.mention(patch.name.span, family.all[index].archetype.name.span, None);
+        }
     }
 
     /// Gives the definitions to lower, and the type of each stored value.
@@ -66,6 +73,7 @@ impl<'a> Lowering<'a> {
         let mut traits = 0;
         let mut memories = 0;
         let mut tanks = 0;
+        let mut item_tanks = 0;
         for Value { name, kind, .. } in flat.values.values() {
             let (ty, count) = match kind {
                 ValueKind::Trait(_, written) => {
@@ -75,6 +83,9 @@ impl<'a> Lowering<'a> {
                     (self.stored_type(it.ty.as_ref(), Kind::Memory), Some(&mut memories))
                 }
                 ValueKind::Tank(_) => (Some(Type::Number), Some(&mut tanks)),
+                ValueKind::ItemTank(sense, _) => {
+                    (self.find_index(sense, &SENSE).map(Type::Item), Some(&mut item_tanks))
+                }
                 ValueKind::Window(it) => {
                     definitions.push(Definition::Window(it));
                     (None, None)
@@ -87,9 +98,14 @@ impl<'a> Lowering<'a> {
             let index = count.map(|count| std::mem::replace(count, *count + 1));
             let meaning =
                 index.zip(ty).map_or(Meaning::Pending, |(index, ty)| Meaning::Slot(index, ty));
+            let meaning = match kind {
+                ValueKind::ItemTank(..) => self.unless_a_field(name, meaning),
+                _ => meaning,
+            };
             self.declare_own(kind.kind(), name, meaning);
             types.push(ty);
         }
+        self.own.tanks = tanks;
         for (_, line) in flat.functions.values() {
             let definition = match &line.kind {
                 Part::Function(function) => Definition::Function(function),
@@ -151,8 +167,10 @@ impl<'a> Lowering<'a> {
         let symbol = self.own.get(Set::Value, name.as_str());
         match &value.kind {
             ValueKind::Trait(variable, written) => {
-                let (slot, roll) = self.slot(variable, *written, ty);
-                archetype.traits.push(ir::Trait { slot, roll });
+                archetype.traits.push(self.own_trait(variable, *written, ty))
+            }
+            ValueKind::ItemTank(_, settings) => {
+                archetype.item_tanks.push(self.item_tank(name, settings, ty))
             }
             ValueKind::Memory(it) => archetype.memories.push(self.slot(it, it.ty.as_ref(), ty).0),
             ValueKind::Tank(settings) => archetype.tanks.push(self.tank(name, settings)),
@@ -171,44 +189,6 @@ impl<'a> Lowering<'a> {
                 .entry((Set::Value, name.as_str()))
                 .and_modify(|it| it.meaning = Meaning::Disputed);
         }
-    }
-
-    pub(super) fn tank(&mut self, name: &Name, settings: &[&'a Line<TankSetting>]) -> ir::Tank {
-        let mut tank = ir::Tank {
-            name: name.text.clone(),
-            place: self.place(name.span),
-            range: Range { low: 0.0, high: 100.0 },
-            rest: None,
-            start: None,
-            decay: None,
-            fill: None,
-            valve: None,
-        };
-        for line in settings {
-            let context = self.context(line.span);
-            let mut level =
-                |id, what| self.placed(context.fixed(Reads::Traits, what), id, Type::Number, what);
-            match line.kind {
-                TankSetting::Rest(id) => tank.rest = level(id, "`rest`"),
-                TankSetting::Start(id) => tank.start = level(id, "`start`"),
-                TankSetting::Range(bounds) => {
-                    tank.range = self.range(context, bounds, "a range").unwrap_or(tank.range)
-                }
-                TankSetting::Leak(id) => {
-                    tank.decay = self.measured(context, id, Measure::Rate, "leak").map(Decay::Leak)
-                }
-                TankSetting::Halflife(id) => {
-                    tank.decay = self
-                        .measured(context, id, Measure::Duration, "halflife")
-                        .map(Decay::Halflife);
-                }
-                TankSetting::Fill(id) => {
-                    tank.fill = self.measured(context, id, Measure::Rate, "fill")
-                }
-                TankSetting::Broken => {}
-            }
-        }
-        tank
     }
 
     fn reroll(&mut self, line: Span, id: ExprId) -> Option<f64> {

@@ -21,6 +21,8 @@ pub(super) enum Form {
     Random,
     Quirk,
     Targeting,
+    Sensed,
+    Claims,
     Since,
     Doing,
     Share,
@@ -62,6 +64,8 @@ const OTHERS: &[Builtin] = &[
     builtin("random", "low, high", Form::Random, "A number in this range, until the dice are thrown again."),
     builtin("quirk", "item", Form::Quirk, "A number in 0..1 that is fixed for this agent and this item."),
     builtin("targeting", "item", Form::Targeting, "Whether the item is a target of an entry's latest choice."),
+    builtin("sensed", "item", Form::Sensed, "Whether the item is in its sense now."),
+    builtin("claims", "item", Form::Claims, "How many other agents have this claim: on an item, a variant, or `item as variant`."),
     builtin("since", "EVENT", Form::Since, "Seconds since the event last reached this agent; infinity if it never has."),
     builtin("doing", "MOTIVE", Form::Doing, "Whether the motive is current."),
     builtin("share", "ACTION", Form::Share, "In a test, the fraction of the latest `run` or `repeat`'s decisions with this action."),
@@ -69,6 +73,8 @@ const OTHERS: &[Builtin] = &[
     builtin("mean", "E for x in SENSE", Form::Fold, "The average over a sense's items, or 0 with none; `where C` may follow."),
     builtin("count", "x in SENSE", Form::Fold, "How many items a sense has; `where C` may follow."),
     builtin("any", "x in SENSE", Form::Fold, "Whether a sense has an item; `where C` may follow."),
+    builtin("argmax", "E for x in SENSE", Form::Fold, "The item with the highest `E`, or `nothing`; `where C` may follow."),
+    builtin("argmin", "E for x in SENSE", Form::Fold, "The item with the lowest `E`, or `nothing`; `where C` may follow."),
 ];
 
 impl Builtin {

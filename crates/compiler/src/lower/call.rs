@@ -4,7 +4,7 @@ use super::Lowering;
 use super::builtin::{BUILTINS, Builtin, Form};
 use super::context::ExprContext;
 use super::expression::Loop;
-use super::names::{ACTION, EVENT, FUNCTION, MOTIVE};
+use super::names::{EVENT, FUNCTION, MOTIVE};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
 use crate::source::PRELUDE;
@@ -12,7 +12,7 @@ use crate::syntax::ast::{Declaration, ExprId, ExprKind, Function, Name};
 use temperament_runtime::ir::{self, Binary, NodeId, Op, Type};
 use temperament_runtime::text::count;
 
-type Argument = (Option<NodeId>, Span);
+pub(super) type Argument = (Option<NodeId>, Span);
 
 impl<'a> Lowering<'a> {
     pub(super) fn call(
@@ -88,19 +88,19 @@ impl<'a> Lowering<'a> {
                     .fail(error.with_help("move this into the archetype that has the motive"));
             }
             Form::Doing => (Op::Doing(self.find_index(argument, &MOTIVE)?), Type::Bool),
-            _ if self.testing.is_none() => {
-                let error =
-                    Diagnostic::error(Code::OutOfScope, span, "`share` exists only in a `test`");
-                return self.report.fail(
-                    error.with_help("for a function of your own, declare `fn share(x) = …`"),
-                );
-            }
-            _ => {
-                self.find(argument, &ACTION)?;
-                (self.share(argument)?, Type::Number)
-            }
+            _ => return self.share(argument, None, span),
         };
         Some(self.node(op, ty, span))
+    }
+
+    /// Whether this is `people(…)`. Any function of that name wins, but for the newest built-ins.
+    pub(super) fn names_an_item(&self, context: ExprContext<'a, '_>, name: &'a Name) -> bool {
+        let yields = |it: &Builtin| matches!(it.form, Form::Sensed | Form::Claims | Form::Fold);
+        self.symbol(context, Set::Value, name).is_some_and(|it| it.kind == Kind::Sense)
+            && self.symbol(context, Set::Function, name).is_none()
+            && !self.is_lost(name)
+            && Builtin::named(name.as_str()).is_none_or(yields)
+            && self.prelude_functions().all(|it| it.name.text != name.text)
     }
 
     /// Whether an unreadable line declares a function that would shadow the built-in one.
@@ -148,7 +148,10 @@ impl<'a> Lowering<'a> {
             Form::Distance => vec![Type::Point; 2],
             Form::Chance => vec![Type::Number],
             Form::Random => vec![Type::Number; 2],
-            Form::Quirk | Form::Targeting => vec![self.item_argument(name, arguments)?],
+            Form::Quirk | Form::Targeting | Form::Sensed => {
+                vec![self.item_argument(name, arguments)?]
+            }
+            Form::Claims => return self.claims(name, arguments, span),
             _ => {
                 // An argument such as a bare sense has been reported, with this very help.
                 arguments.iter().try_for_each(|(node, _)| node.map(drop))?;
@@ -164,6 +167,7 @@ impl<'a> Lowering<'a> {
             Form::Distance => (Op::Builtin(ir::Builtin::Distance, nodes), Type::Number),
             Form::Quirk => (Op::Quirk(nodes[0]), Type::Number),
             Form::Targeting => (Op::Targeting(nodes[0]), Type::Bool),
+            Form::Sensed => (Op::Sensed(nodes[0]), Type::Bool),
             Form::Chance => (
                 Op::Binary(Binary::Less, self.die(context, loops, name, span)?, nodes[0]),
                 Type::Bool,
@@ -231,9 +235,11 @@ impl<'a> Lowering<'a> {
     ) -> Option<NodeId> {
         let Some((motive, targets)) = context.dice else {
             let message = format!(
-                "`{name}` may be written only in a motive's `let`, `when`, `term`, `factor` and `do` lines"
+                "`{name}` may be written only in a motive's `let`, `when`, `term`, `factor` and `do` lines, \
+                 its durations, its claims and its stages' arguments"
             );
-            let help = "move it to one of those; for a difference between agents, roll a trait: `trait luck = 0..1`";
+            let help = "move it to one of those; for a difference between agents, roll a trait: `trait luck = 0..1` \
+                        or `trait lucky: bool = chance(25%)`";
             return self
                 .report
                 .fail(Diagnostic::error(Code::MisplacedDice, span, message).with_help(help));

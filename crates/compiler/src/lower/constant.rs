@@ -3,8 +3,9 @@
 use super::context::ExprContext;
 use super::{Lowering, Reads};
 use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::kind::Set;
 use crate::syntax::ast::{self, Bounds, ExprId, Initial, TypeKind, Variable};
-use temperament_runtime::ir::{Builtin, Constant, NodeId, Op, Range, Slot, Type};
+use temperament_runtime::ir::{Builtin, Constant, NodeId, Op, Range, Slot, Trait, Type};
 
 impl<'a> Lowering<'a> {
     /// The value of a node that reads nothing.
@@ -50,7 +51,7 @@ impl<'a> Lowering<'a> {
         let is_finite = match constant {
             Constant::Number(number) => number.is_finite(),
             Constant::Point(x, y, z) => [x, y, z].iter().all(|axis| axis.is_finite()),
-            Constant::Bool(_) | Constant::Variant(..) => true,
+            Constant::Bool(_) | Constant::Variant(..) | Constant::Nothing(_) => true,
         };
         if !is_finite {
             let error = Diagnostic::error(
@@ -156,6 +157,93 @@ impl<'a> Lowering<'a> {
         (Slot { name: name.text.clone(), range, default, place: self.place(name.span) }, roll)
     }
 
+    /// A trait is a slot, but for the default `chance(…)`.
+    pub(super) fn own_trait(
+        &mut self,
+        variable: &'a Variable,
+        written: Option<&'a ast::Type>,
+        ty: Option<Type>,
+    ) -> Trait {
+        let name = &variable.name;
+        let context = self.context(name.span);
+        if let Some(Initial::Value(id)) = variable.default
+            && let ast::ExprKind::Call(word, arguments) = &context.ast[id].kind
+            && word.text == "chance"
+            && self.lookup(Set::Function, "chance").is_none()
+        {
+            let span = context.ast[id].span;
+            let chance = match (ty, &arguments[..]) {
+                (None, _) => None,
+                (Some(Type::Bool), &[odds]) => self.odds(context, odds, "a trait's `chance`"),
+                (Some(Type::Bool), _) => {
+                    self.miscounted(word, 1, arguments.len(), span, "chance(25%)")
+                }
+                (Some(ty), _) => {
+                    let message =
+                        format!("`chance` gives a `bool`, but `{name}` is {}", self.describe(ty));
+                    let error = Diagnostic::error(Code::TypeMismatch, span, message)
+                        .with_help(format!("write `{name}: bool`"));
+                    let after_name = Span { start: name.span.end, ..name.span };
+                    self.report.fail(if written.is_none() {
+                        error.with_fix(after_name, ": bool")
+                    } else {
+                        error
+                    })
+                }
+            };
+            let place = self.place(name.span);
+            let slot = Slot {
+                name: name.text.clone(),
+                range: Range::ANY,
+                default: Constant::Bool(false),
+                place,
+            };
+            return Trait { slot, roll: None, chance };
+        }
+        let (slot, roll) = self.slot(variable, written, ty);
+        Trait { slot, roll, chance: None }
+    }
+
+    /// A constant from 0 to 1.
+    pub(super) fn odds(
+        &mut self,
+        context: ExprContext<'a, '_>,
+        id: ExprId,
+        what: &'static str,
+    ) -> Option<f64> {
+        let odds = self.finite_number(context, id, what)?;
+        if (0.0..=1.0).contains(&odds) {
+            return Some(odds);
+        }
+        let message = format!("{what} must be from 0% to 100%, but this is {}%", odds * 100.0);
+        let help = format!(
+            "write a percentage, as in `{}%`",
+            if (1.0..=100.0).contains(&odds) { odds } else { 25.0 }
+        );
+        self.report
+            .fail(Diagnostic::error(Code::BadValue, context.ast[id].span, message).with_help(help))
+    }
+
+    /// A constant whole number within these bounds.
+    pub(super) fn whole_number(
+        &mut self,
+        context: ExprContext<'a, '_>,
+        id: ExprId,
+        what: &'static str,
+        bounds: std::ops::RangeInclusive<u32>,
+    ) -> Option<u32> {
+        let number = self.finite_number(context, id, what)?;
+        let (low, high) = bounds.into_inner();
+        if number.fract() == 0.0 && (f64::from(low)..=f64::from(high)).contains(&number) {
+            return Some(number as u32);
+        }
+        let message =
+            format!("{what} must be a whole number from {low} to {high}, but this is {number}");
+        let help = format!("write `{}`", number.round().clamp(low.into(), high.into()).abs());
+        self.report
+            .fail(Diagnostic::error(Code::BadValue, context.ast[id].span, message).with_help(help))
+    }
+
     pub(super) fn has_bad_default(&self, variable: &Variable) -> bool {
         let Some(Initial::Value(id)) = variable.default else { return false };
         self.report.has(self.context(variable.name.span).ast[id].span)
@@ -177,7 +265,11 @@ impl<'a> Lowering<'a> {
         };
         let name = &variable.name;
         let ty = self.ty(node);
-        if ty != Type::Number {
+        if ty == super::item::NOTHING {
+            self.expect(Some(node), context.ast[default].span, Type::Number, || {
+                format!("without a type, `{name}`")
+            });
+        } else if ty != Type::Number {
             let message =
                 format!("without a type `{name}` is a number, but this is {}", self.describe(ty));
             let error = Diagnostic::error(Code::TypeMismatch, context.ast[default].span, message)
@@ -199,9 +291,10 @@ pub fn number(constant: Constant) -> Option<f64> {
     }
 }
 
-fn initial(ty: Type) -> Constant {
+pub fn initial(ty: Type) -> Constant {
     match ty {
-        Type::Number | Type::Item(_) => Constant::Number(0.0),
+        Type::Number => Constant::Number(0.0),
+        Type::Item(sense) => Constant::Nothing(sense),
         Type::Bool => Constant::Bool(false),
         Type::Point => Constant::Point(0.0, 0.0, 0.0),
         Type::Enum(of) => Constant::Variant(of, 0),

@@ -1,5 +1,6 @@
 //! What an expression can see and may do, given where it is written.
 
+use super::expression::Loop;
 use super::{Lowering, Reads};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Gaps, Kind, Set};
@@ -15,7 +16,7 @@ pub struct ExprContext<'a, 's> {
     pub locals: Option<&'s Locals<'a>>,
     /// Of this line among those of its motive or function. Later `let`s are out of scope.
     pub position: usize,
-    /// The word of a line that may read none of the locals.
+    /// The word of an item tank's setting that may not read its variable.
     pub barred_by: Option<&'static str>,
     /// The motive whose dice it may throw, and that motive's `for` variables.
     pub dice: Option<(u32, &'s [NodeId])>,
@@ -23,6 +24,10 @@ pub struct ExprContext<'a, 's> {
     pub fixed: Option<(Reads, &'static str)>,
     /// Whether to note its parts for explanations.
     pub is_guard: bool,
+    /// Whether it is a flow's rate, which no die may reach.
+    pub is_flow: bool,
+    /// The variable of `to a in allies`.
+    pub recipient: Option<Loop<'a>>,
 }
 
 /// The parameters or `for` variables, and the `let`s, of one function, motive or reaction.
@@ -44,8 +49,22 @@ pub struct Local {
 
 impl<'a> ExprContext<'a, '_> {
     pub fn with<'s>(self, locals: &'s Locals<'a>, position: usize) -> ExprContext<'a, 's> {
-        let ExprContext { ast, barred_by, fixed, is_guard, .. } = self;
-        ExprContext { ast, locals: Some(locals), position, barred_by, dice: None, fixed, is_guard }
+        ExprContext { locals: Some(locals), position, dice: None, ..self.plain() }
+    }
+
+    fn plain<'s>(self) -> ExprContext<'a, 's> {
+        let ExprContext { ast, barred_by, fixed, is_guard, is_flow, recipient, .. } = self;
+        ExprContext {
+            ast,
+            locals: None,
+            position: 0,
+            barred_by,
+            dice: None,
+            fixed,
+            is_guard,
+            is_flow,
+            recipient,
+        }
     }
 
     pub fn fixed(self, most: Reads, what: &'static str) -> Self {
@@ -76,6 +95,8 @@ impl<'a> Lowering<'a> {
             dice: None,
             fixed: None,
             is_guard: false,
+            is_flow: false,
+            recipient: None,
         }
     }
 

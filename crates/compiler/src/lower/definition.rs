@@ -1,7 +1,6 @@
 //! Named expressions: constants, `let`s, windows, functions and curves. They may be written in
 //! any order, so each is lowered after those that it reads.
 
-use super::constant::number;
 use super::context::{ExprContext, Local, Locals};
 use super::names::Meaning;
 use super::{Lowering, Reads};
@@ -11,7 +10,7 @@ use crate::kind::{Kind, Set};
 use crate::suggest::arrows;
 use crate::syntax::ast::{Binding, Curve, ExprId, ExprKind, Function, Name, TypeKind, Window};
 use rustc_hash::{FxHashMap, FxHashSet};
-use temperament_runtime::ir::{self, Binary, Builtin, Constant, NodeId, Op, Type};
+use temperament_runtime::ir::{self, NodeId, Op, Type};
 
 #[derive(Clone, Copy)]
 pub enum Definition<'a> {
@@ -43,19 +42,16 @@ impl<'a> Definition<'a> {
     }
 }
 
+type Indexes<'a> = FxHashMap<(Set, &'a str), usize>;
+
+fn indexes<'a>(definitions: &[Definition<'a>]) -> Indexes<'a> {
+    definitions.iter().map(|it| (it.kind().set(), it.name().as_str())).zip(0..).collect()
+}
+
 impl<'a> Lowering<'a> {
     /// Lowers the definitions of the top level, or of the archetype at hand.
     pub(super) fn define(&mut self, definitions: &[Definition<'a>]) {
-        let keys = definitions.iter().map(|it| (it.kind().set(), it.name().as_str()));
-        let indexes: FxHashMap<_, _> = keys.zip(0..).collect();
-        let edges = |definition: &Definition<'a>| {
-            let mut edges = Vec::new();
-            self.names_read_by(*definition, &mut |set, name| {
-                edges.extend(indexes.get(&(set, name)))
-            });
-            edges
-        };
-        let edges: Vec<Vec<usize>> = definitions.iter().map(edges).collect();
+        let edges = self.edges(definitions, &indexes(definitions));
         for component in graph::components(&edges) {
             if component.is_cycle {
                 self.circular(&component, &edges, |index| definitions[index].name());
@@ -69,6 +65,38 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
+    }
+
+    /// Those that an expression reads, directly or not, and then the others.
+    pub(super) fn split_by_use(
+        &self,
+        definitions: Vec<Definition<'a>>,
+        context: ExprContext<'a, '_>,
+        id: ExprId,
+    ) -> (Vec<Definition<'a>>, Vec<Definition<'a>>) {
+        let indexes = indexes(&definitions);
+        let edges = self.edges(&definitions, &indexes);
+        let mut pending: Vec<usize> = Vec::new();
+        self.free_names(context, id, &mut |set, name| pending.extend(indexes.get(&(set, name))));
+        let mut is_used = vec![false; definitions.len()];
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut is_used[index], true) {
+                pending.extend(&edges[index]);
+            }
+        }
+        let mut is_used = is_used.into_iter();
+        definitions.into_iter().partition(|_| is_used.next() == Some(true))
+    }
+
+    fn edges(&self, definitions: &[Definition<'a>], indexes: &Indexes<'a>) -> Vec<Vec<usize>> {
+        let edges = |definition: &Definition<'a>| {
+            let mut edges = Vec::new();
+            self.names_read_by(*definition, &mut |set, name| {
+                edges.extend(indexes.get(&(set, name)))
+            });
+            edges
+        };
+        definitions.iter().map(edges).collect()
     }
 
     pub(super) fn circular(
@@ -169,7 +197,7 @@ impl<'a> Lowering<'a> {
                 if matches!(self.op(node), Op::Constant(_)) {
                     node
                 } else {
-                    self.literal(constant, span)
+                    self.copy(node, Op::Constant(constant), span)
                 }
             }
             Definition::Let(it) => self.archetype_let(it)?,
@@ -233,7 +261,7 @@ impl<'a> Lowering<'a> {
         Some(self.add_function(&function.name, parameters, names, body))
     }
 
-    fn add_function(
+    pub(super) fn add_function(
         &mut self,
         name: &Name,
         parameters: Vec<Type>,
@@ -243,72 +271,5 @@ impl<'a> Lowering<'a> {
         self.vocabulary.parameters.push(names);
         self.ir.functions.push(ir::Function { name: name.text.clone(), parameters, body });
         self.ir.functions.len() as u32 - 1
-    }
-
-    fn curve(&mut self, context: ExprContext<'a, '_>, curve: &'a Curve) -> Option<(Kind, Meaning)> {
-        let name = &curve.name;
-        if curve.points.is_empty() {
-            let error = Diagnostic::error(
-                Code::MissingSetting,
-                name.span,
-                format!("`{name}` has no points"),
-            );
-            return self
-                .report
-                .fail(error.with_help("list them as `x: y`, as in `{ 0: 1, 20: 0 }`"));
-        }
-        // In an archetype, a curve's heights may follow the agent's values.
-        let heights = if self.own.owner.is_some() {
-            context
-        } else {
-            context.fixed(Reads::Nothing, "a top-level curve")
-        };
-        let mut points = Vec::new();
-        let mut last = None;
-        for point in curve.points.iter().map(|line| line.kind) {
-            let x = self.finite_number(context, point.x, "a curve's x");
-            if let Some((x, last)) = x.zip(last).filter(|(x, last)| x <= last) {
-                let message = format!("a curve's x must rise, but {x} follows {last}");
-                let error = Diagnostic::error(Code::BadValue, context.ast[point.x].span, message);
-                self.report.add(error.with_help("put the points in order, with each x once"));
-            }
-            last = x;
-            points.push((x, self.typed(heights, point.y, Type::Number, "a curve's y")));
-        }
-        let points: Vec<(f64, NodeId)> =
-            points.into_iter().map(|(x, y)| x.zip(y)).collect::<Option<_>>()?;
-        if points.iter().any(|(_, y)| self.reads(*y) != Reads::Nothing) {
-            return Some((Kind::Function, Meaning::Index(self.live_curve(name, &points))));
-        }
-        let heights = curve.points.iter().zip(points).map(|(line, (x, y))| {
-            Some((
-                x,
-                self.finite_value(y, context.ast[line.kind.y].span, "a curve's y")
-                    .and_then(number)?,
-            ))
-        });
-        let points = heights.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
-        self.ir.curves.push(ir::Curve { name: name.text.clone(), points });
-        Some((Kind::Curve, Meaning::Index(self.ir.curves.len() as u32 - 1)))
-    }
-
-    /// A curve whose heights can change, as a function that picks the segment.
-    fn live_curve(&mut self, name: &Name, points: &[(f64, NodeId)]) -> u32 {
-        let span = name.span;
-        let x = self.node(Op::Local(0), Type::Number, span);
-        let points: Vec<_> =
-            points.iter().map(|&(x, y)| (self.literal(Constant::Number(x), span), y)).collect();
-        let mut body = None;
-        for (index, &(from, low)) in points.iter().enumerate() {
-            let (to, high) = *points.get(index + 1).unwrap_or(&(from, low));
-            let t = self.node(Op::Builtin(Builtin::Linear, vec![x, from, to]), Type::Number, span);
-            let segment =
-                self.node(Op::Builtin(Builtin::Lerp, vec![low, high, t]), Type::Number, span);
-            body = Some(body.map_or(segment, |earlier| {
-                let is_earlier = self.node(Op::Binary(Binary::Less, x, from), Type::Bool, span);
-                self.node(Op::If(is_earlier, earlier, segment), Type::Number, span)
-            }));
-        }
-        self.add_function(name, vec![Type::Number], vec!["x"], body.unwrap_or(x))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::kind::Set;
-use crate::syntax::ast::{Ast, Declaration, Field, Line, Name};
+use crate::syntax::ast::{Ast, Declaration, Field, Line, Name, Part};
 use rustc_hash::FxHashSet;
 use temperament_runtime::ir::Documented;
 
@@ -36,9 +36,9 @@ impl<'a> Lowering<'a> {
                     }
                 }
             }
-            Declaration::Events(names) => {
-                for name in names {
-                    self.document(Documented::Event(self.index_of(Set::Event, name)?), line);
+            Declaration::Events(events) => {
+                for it in events {
+                    self.document(Documented::Event(self.index_of(Set::Event, &it.name)?), line);
                 }
             }
             Declaration::Actions(actions) => {
@@ -48,16 +48,14 @@ impl<'a> Lowering<'a> {
             }
             Declaration::Archetype(it) => {
                 self.document_place(&it.name, line);
-                for part in &it.parts {
-                    let named =
-                        part.kind.declares().filter(|(kind, _)| kind.set() != Set::Function);
-                    named
-                        .into_iter()
-                        .flat_map(|it| it.1)
-                        .for_each(|it| self.document_place(it, part));
-                }
+                self.document_parts(&it.parts);
             }
+            Declaration::Patch(it) => self.document_parts(&it.parts),
             Declaration::Import(_)
+            | Declaration::Cast(_)
+            | Declaration::DayLasts(_)
+            | Declaration::Renamed(..)
+            | Declaration::Scene(_)
             | Declaration::Const(_)
             | Declaration::Function(_)
             | Declaration::Curve(_)
@@ -65,6 +63,13 @@ impl<'a> Lowering<'a> {
             | Declaration::Broken(_) => {}
         }
         Some(())
+    }
+
+    fn document_parts(&mut self, parts: &[Line<Part>]) {
+        for part in parts {
+            let named = part.kind.declares().filter(|(kind, _)| kind.set() != Set::Function);
+            named.into_iter().flat_map(|it| it.1).for_each(|it| self.document_place(it, part));
+        }
     }
 
     fn index_of(&self, set: Set, name: &'a Name) -> Option<u32> {

@@ -1,14 +1,16 @@
 //! The walk over an expression, and its operators.
 
 use super::context::{ExprContext, Local};
+use super::item::NOTHING;
 use super::{Lowering, Reads, names};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::Kind;
-use crate::syntax::ast::{self, Aggregate, ExprId, ExprKind, Link, Name, Operator};
+use crate::syntax::ast::{self, Aggregate, ExprId, ExprKind, Link, Name, Operator, Unit};
 use temperament_runtime::ir::{Binary, Constant, Fold, NodeId, Op, Placed, Type};
 use temperament_runtime::limits::MAX_NESTING;
 
 /// An enclosing aggregate's variable.
+#[derive(Clone, Copy)]
 pub struct Loop<'a> {
     pub name: &'a Name,
     pub local: Local,
@@ -34,7 +36,7 @@ impl<'a> Lowering<'a> {
         }
         let mut tasks = Vec::new();
         let mut results = Vec::new();
-        let mut loops = Vec::new();
+        let mut loops = Vec::from_iter(context.recipient);
         let mut next = Some(Task::Enter(root));
         while let Some(task) = next {
             let (id, node) = match task {
@@ -97,6 +99,9 @@ impl<'a> Lowering<'a> {
             return Some(Some(self.literal(Constant::Number(number), *span)));
         }
         match kind {
+            ExprKind::Number(it) if it.unit == Unit::GameDuration => {
+                return Some(Some(self.game_time(it.value, *span)));
+            }
             ExprKind::Number(it) => {
                 return Some(Some(self.literal(Constant::Number(it.value), *span)));
             }
@@ -111,7 +116,11 @@ impl<'a> Lowering<'a> {
             ExprKind::Call(name, arguments) if self.takes_a_name(context, name) => {
                 return Some(self.call_on_name(context, name, arguments, *span));
             }
-            ExprKind::Aggregate(aggregate) => loops.push(self.open_loop(aggregate)),
+            ExprKind::Call(name, arguments) if self.names_an_item(context, name) => {
+                return Some(self.item_by_id(context, loops, name, arguments, *span));
+            }
+            ExprKind::ShareIn(it) => return Some(self.share(&it.action, Some(&it.entry), *span)),
+            ExprKind::Aggregate(aggregate) => loops.push(self.open_loop(&aggregate.target)),
             ExprKind::Chain(first, links) => {
                 tasks.push(Task::Leave(id, links.len() + 1));
                 for link in links.iter().rev() {
@@ -149,6 +158,11 @@ impl<'a> Lowering<'a> {
                 let variable = loops.pop()?.local.node;
                 self.aggregate(context, aggregate, variable, operands, span)
             }
+            ExprKind::ClaimsAs(_, item, variant) => self.claims_as(
+                (operands[0], ast[*item].span),
+                (operands[1], ast[*variant].span),
+                span,
+            ),
             ExprKind::Negate(inner) => {
                 let is_point = self.ty(operands[0]?) == Type::Point;
                 let ty = if is_point { Type::Point } else { Type::Number };
@@ -171,8 +185,8 @@ impl<'a> Lowering<'a> {
             ExprKind::If(condition, _, otherwise) => {
                 let condition =
                     self.expect(operands[0], ast[*condition].span, Type::Bool, || "`if`".into());
-                let then = operands[1]?;
-                let ty = self.ty(operands[1]?);
+                let ty = self.common_type(operands[1]?, operands[2]);
+                let then = self.expect(operands[1], span, ty, String::new)?;
                 let what = || "to match its `then`, this `else`".into();
                 let otherwise = self.expect(operands[2], ast[*otherwise].span, ty, what)?;
                 Some(self.node(Op::If(condition?, then, otherwise), ty, span))
@@ -206,9 +220,20 @@ impl<'a> Lowering<'a> {
                 .report
                 .fail(Diagnostic::error(Code::NotConstant, *span, message).with_help(help));
         }
+        if context.is_flow && self.facts[node.0 as usize].throws_dice {
+            let message = format!("a flow can't use dice, but `{}` does", self.excerpt(*span));
+            let help = "`remember` the roll in a memory and read that, or roll a trait";
+            return self
+                .report
+                .fail(Diagnostic::error(Code::MisplacedDice, *span, message).with_help(help));
+        }
         let is_part = matches!(
             kind,
-            ExprKind::Name(_) | ExprKind::Field(..) | ExprKind::Call(..) | ExprKind::Aggregate(_)
+            ExprKind::Name(_)
+                | ExprKind::Field(..)
+                | ExprKind::Call(..)
+                | ExprKind::Aggregate(_)
+                | ExprKind::ClaimsAs(..)
         );
         if context.is_guard && is_outside && is_part {
             // A variant and a `point(1, 2)` would only repeat their own text.
@@ -232,7 +257,10 @@ impl<'a> Lowering<'a> {
         let operator = operator(link.operator);
         let (wants_left, wants_right, result) = match (operator, types) {
             (Binary::And | Binary::Or, _) => (Bool, Bool, Bool),
-            (Binary::Equal | Binary::NotEqual, (left, _)) => (left?, left?, Bool),
+            (Binary::Equal | Binary::NotEqual, _) => {
+                let ty = self.common_type(left.0?, right.0);
+                (ty, ty, Bool)
+            }
             (Binary::Less | Binary::LessOrEqual | Binary::Greater | Binary::GreaterOrEqual, _) => {
                 (Number, Number, Bool)
             }
@@ -258,12 +286,20 @@ impl<'a> Lowering<'a> {
         Some(self.node(Op::Binary(operator, a?, b?), result, left.1.to(right.1)))
     }
 
-    fn open_loop(&mut self, aggregate: &'a Aggregate) -> Loop<'a> {
-        let name = &aggregate.target.variable;
+    /// The first one's type, unless that is `nothing` and the second tells of which sense.
+    fn common_type(&self, first: NodeId, second: Option<NodeId>) -> Type {
+        match (self.ty(first), second.map(|it| self.ty(it))) {
+            (NOTHING, Some(ty @ Type::Item(_))) => ty,
+            (ty, _) => ty,
+        }
+    }
+
+    pub(super) fn open_loop(&mut self, target: &'a ast::Target) -> Loop<'a> {
+        let name = &target.variable;
         // A `let` that holds an aggregate may be read inside any other, so no number is used twice.
         let number = MAX_NESTING as u32 + self.aggregates;
         self.aggregates += 1;
-        let sense = self.find_index(&aggregate.target.sense, &names::SENSE);
+        let sense = self.find_index(&target.sense, &names::SENSE);
         let node = sense.map(|sense| self.node(Op::Local(number), Type::Item(sense), name.span));
         self.mention(name.span, name.span, node);
         Loop { name, local: Local { span: name.span, kind: Kind::Target, node, from: 0 } }
@@ -297,6 +333,8 @@ impl<'a> Lowering<'a> {
             ast::Fold::Max => (Fold::Max, Type::Number),
             ast::Fold::Count => (Fold::Count, Type::Number),
             ast::Fold::Any => (Fold::Any, Type::Bool),
+            ast::Fold::ArgMax => (Fold::ArgMax, Type::Item(sense)),
+            ast::Fold::ArgMin => (Fold::ArgMin, Type::Item(sense)),
         };
         Some(self.node(Op::Aggregate { fold, sense, local, value, filter }, ty, span))
     }

@@ -82,6 +82,7 @@ impl<'a> Lowering<'a> {
                 }
                 GroupLine::PickWeighted => weighted = Some(line.span),
                 GroupLine::Member(_)
+                | GroupLine::Before(..)
                 | GroupLine::Ratio(..)
                 | GroupLine::Fallback(_)
                 | GroupLine::Broken => {}
@@ -129,20 +130,14 @@ impl<'a> Lowering<'a> {
     }
 
     fn parts(&mut self, flat: &FlatGroup<'a>) -> Vec<Placed> {
-        let Some((line, parts)) = flat.parts else {
-            if !flat.is_broken {
-                let message = format!("`{}` has no members", flat.name);
-                let error = Diagnostic::error(Code::MissingSetting, flat.name.span, message);
-                self.report
-                    .add(error.with_help("list them with their parts, as in `a : b = 2 : 1`"));
-            }
-            return Vec::new();
-        };
-        let context = self.context(line);
-        parts
-            .iter()
-            .filter_map(|&id| self.placed(context, id, Type::Number, "a part of a ratio"))
-            .collect()
+        if flat.parts.is_empty() && !flat.is_broken {
+            let message = format!("`{}` has no members", flat.name);
+            let error = Diagnostic::error(Code::MissingSetting, flat.name.span, message);
+            self.report.add(error.with_help("list them with their parts, as in `a : b = 2 : 1`"));
+        }
+        let part =
+            |&(line, id)| self.placed(self.context(line), id, Type::Number, "a part of a ratio");
+        flat.parts.iter().filter_map(part).collect()
     }
 
     fn listed(
@@ -215,6 +210,7 @@ impl<'a> Lowering<'a> {
             let why = match line.kind {
                 MotiveLine::Do(_) if does_group => "does a group",
                 MotiveLine::Hold { .. } => "has `hold`",
+                MotiveLine::Stage(_) => "is a job",
                 MotiveLine::Limit(_) => "has `limit`",
                 MotiveLine::Fill(_) => "has `fill`",
                 MotiveLine::Drain(_) => "has `drain`",
@@ -227,6 +223,10 @@ impl<'a> Lowering<'a> {
                 | MotiveLine::CombineMean
                 | MotiveLine::Cooldown(_)
                 | MotiveLine::Retry(_)
+                | MotiveLine::CooldownEach(..)
+                | MotiveLine::RetryEach(..)
+                | MotiveLine::Resume(_)
+                | MotiveLine::Claim(_)
                 | MotiveLine::Assume { .. }
                 | MotiveLine::Remember(_)
                 | MotiveLine::Broken(_) => continue,
@@ -243,7 +243,7 @@ impl<'a> Lowering<'a> {
             Choice::Group(group) => Some(group as usize),
             Choice::Motive(motive) => match motives.lowered[motive as usize].as_ref()?.does {
                 Does::Group(group) => Some(group as usize),
-                Does::Action(..) => None,
+                Does::Action(..) | Does::Stages(_) => None,
             },
             Choice::Sequence(_) => None,
         };

@@ -7,21 +7,28 @@ mod action_call;
 mod archetype;
 mod builtin;
 mod call;
+mod claim;
 mod constant;
 mod context;
+mod curve;
+mod day;
 mod definition;
 mod docs;
+mod effect;
 mod expression;
 mod group;
 mod heirs;
+mod item;
+mod job;
 mod motive;
 mod names;
 mod program;
 mod rain;
 mod reaction;
-mod script;
+mod rename;
 mod size;
-mod statement;
+mod tank;
+mod test;
 mod types;
 mod units;
 mod value;
@@ -64,9 +71,10 @@ pub(crate) fn lower(loaded: &Loaded, options: Options, whole: Option<&str>) -> L
     let family = Family::new(&asts, &lowering.program.gaps, &mut lowering.report);
     let wants_tests = options.tests || options.lints || options.references;
     let tests = if wants_tests { loaded.tests() } else { Vec::new() };
-    let (scopes, rain) = lowering.archetypes(&family, &script::spawned_names(&tests), whole);
+    let scenes = if wants_tests { test::scenes(&asts) } else { Vec::new() };
+    let (scopes, rain) = lowering.archetypes(&family, &test::spawned_names(&tests, &scenes), whole);
     lowering.docs(&asts);
-    let scripts = scopes.map_or(Vec::new(), |scopes| lowering.scripts(&tests, scopes));
+    let scripts = scopes.map_or(Vec::new(), |scopes| lowering.scripts(&tests, &scenes, scopes));
     lowering.refuse_unused_numbers();
     lowering.list_archetypes(&family);
 
@@ -104,8 +112,8 @@ struct Lowering<'a> {
     dice: Vec<((usize, u32), NodeId)>,
     /// What an explanation shows of the guard at hand.
     shown: Vec<(Span, NodeId)>,
-    /// The hidden world values of the test at hand.
-    testing: Option<script::Testing>,
+    /// What only a test's expressions can read.
+    testing: Option<test::Testing<'a>>,
     /// Whether the test at hand has been told that it needs a `spawn`.
     lacks_spawn: bool,
     /// Those of the variation's numbers that have found their place.
@@ -119,6 +127,9 @@ struct Lowering<'a> {
 struct NodeFacts {
     ty: Type,
     reads: Reads,
+    throws_dice: bool,
+    /// Whether a unit such as `gh` went into it.
+    has_game_time: bool,
 }
 
 /// The most changeable thing that a node depends on, parameters aside.
@@ -225,7 +236,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn node(&mut self, op: Op, ty: Type, span: Span) -> NodeId {
-        let reads = |node: &NodeId| self.facts[node.0 as usize].reads;
+        let facts = |node: &NodeId| self.facts[node.0 as usize];
+        let reads = |node: &NodeId| facts(node).reads;
         let own = match op {
             Op::Trait(_) => Reads::Traits,
             Op::Call(function, _) => reads(&self.ir.functions[function as usize].body),
@@ -240,15 +252,28 @@ impl<'a> Lowering<'a> {
             | Op::Curve(..) => Reads::Nothing,
             _ => Reads::State,
         };
-        let reads = op.operands().iter().map(reads).fold(own, Reads::max);
+        let operands = op.operands();
+        let reads = operands.iter().map(reads).fold(own, Reads::max);
+        let throws_dice =
+            matches!(op, Op::Die { .. }) || operands.iter().any(|it| facts(it).throws_dice);
+        let has_game_time = operands.iter().any(|it| facts(it).has_game_time)
+            || matches!(op, Op::Call(it, _) if facts(&self.ir.functions[it as usize].body).has_game_time)
+            || matches!(op, Op::Curve(it, _) if self.vocabulary.game_time_curves.contains(&it));
         let place = self.place(span);
-        self.facts.push(NodeFacts { ty, reads });
+        self.facts.push(NodeFacts { ty, reads, throws_dice, has_game_time });
         self.ir.nodes.push(ir::Node(op, place));
         NodeId(self.ir.nodes.len() as u32 - 1)
     }
 
     fn literal(&mut self, constant: ir::Constant, span: Span) -> NodeId {
         self.node(Op::Constant(constant), constant.ty(), span)
+    }
+
+    /// A node of its own, with the value of `original` and all that is known of that.
+    fn copy(&mut self, original: NodeId, op: Op, span: Span) -> NodeId {
+        let node = self.node(op, self.ty(original), span);
+        self.facts[node.0 as usize] = self.facts[original.0 as usize];
+        node
     }
 
     /// The number that the variation puts in place of what is written here.
@@ -274,6 +299,10 @@ impl<'a> Lowering<'a> {
         self.facts[node.0 as usize].ty
     }
 
+    fn has_game_time(&self, node: NodeId) -> bool {
+        self.facts[node.0 as usize].has_game_time
+    }
+
     fn reads(&self, node: NodeId) -> Reads {
         self.facts[node.0 as usize].reads
     }
@@ -290,4 +319,9 @@ impl<'a> Lowering<'a> {
             PlaceId(self.ir.places.len() as u32 - 1)
         })
     }
+}
+
+/// Fails only if a part is both written and wrong.
+fn optional<T>(part: Option<Option<T>>) -> Option<Option<T>> {
+    part.map_or(Some(None), |written| written.map(Some))
 }

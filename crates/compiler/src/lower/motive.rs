@@ -2,13 +2,13 @@
 
 use super::Lowering;
 use super::context::{ExprContext, Local, Locals};
-use super::names::{ASSUMED, MEMORY, SENSE, TANK};
+use super::names::{ACTION_OR_GROUP, ASSUMED, MEMORY, TANK, TARGETS};
 use super::units::Measure;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
 use crate::inherit::{FlatMotive, MotiveItem};
 use crate::kind::{Kind, Set};
-use crate::syntax::ast::{Binding, ExprId, MotiveLine, Name};
+use crate::syntax::ast::{Binding, ExprId, Flow, Line, MotiveLine, Name};
 use rustc_hash::FxHashMap;
 use temperament_runtime::ir::{self, Assumed, Binary, Does, NodeId, Op, Placed, Type};
 
@@ -25,20 +25,21 @@ impl<'a> Lowering<'a> {
         self.motive_lets(flat, &mut locals, (index, &items));
 
         let mut does = None;
+        let mut stages = Vec::new();
         let mut has_terms = false;
         for (position, item) in flat.lines() {
             let plain = self.context(item.span()).with(&locals, position);
             let with_dice = ExprContext { dice: Some((index, &items)), ..plain };
             let line = match item {
-                MotiveItem::Line(line) => &line.kind,
+                MotiveItem::Line(line) => line,
                 MotiveItem::Weight(line) => {
                     motive.terms.extend(self.weight(plain, &line.kind, line.span));
                     has_terms = true;
                     continue;
                 }
             };
-            has_terms |= matches!(line, MotiveLine::Term(..));
-            match line {
+            has_terms |= matches!(line.kind, MotiveLine::Term(..));
+            match &line.kind {
                 MotiveLine::When(id) => motive.guards.extend(self.guard(with_dice, *id)),
                 MotiveLine::Term(name, id) => {
                     motive.terms.extend(self.part(with_dice, name, *id, "a term"))
@@ -47,9 +48,10 @@ impl<'a> Lowering<'a> {
                     motive.factors.extend(self.part(with_dice, name, *id, "a factor"))
                 }
                 MotiveLine::Do(action_call) => {
-                    does = Some(self.action_call(with_dice, action_call, flat))
+                    does = Some(self.action_call(with_dice, action_call, flat, &ACTION_OR_GROUP))
                 }
-                _ => _ = self.setting(plain, line, &mut motive),
+                MotiveLine::Stage(stage) => stages.push(self.stage(with_dice, stage, flat)),
+                _ => _ = self.setting(with_dice, line, &mut motive),
             }
         }
         if let Some(tank) = self.peek(flat.name.as_str(), &TANK).filter(|_| !has_terms) {
@@ -57,6 +59,7 @@ impl<'a> Lowering<'a> {
         }
         flat.namesakes.iter().for_each(|&(later, earlier)| self.tie(later, earlier));
         self.rank_dice();
+        let does = self.job(flat, stages, &mut motive).or(does);
         motive.does = does.unwrap_or_else(|| self.default_action(flat, &targets))?;
         Some(motive)
     }
@@ -71,14 +74,22 @@ impl<'a> Lowering<'a> {
         let mut nodes = Vec::new();
         for (index, target) in (0..).zip(flat.targets) {
             let name = &target.variable;
-            let sense = self.find_index(&target.sense, &SENSE);
-            let node = sense.map(|sense| self.node(Op::Local(index), Type::Item(sense), name.span));
+            let symbol = self.find(&target.sense, &TARGETS);
+            let node = symbol
+                .and_then(|it| it.as_type())
+                .map(|ty| self.node(Op::Local(index), ty, name.span));
             self.declare_local(
                 locals,
                 name,
                 Local { span: name.span, kind: Kind::Target, node, from: 0 },
             );
-            motive.targets.extend(sense.map(|sense| ir::Target { name: name.text.clone(), sense }));
+            motive.targets.extend(symbol.and_then(|it| {
+                Some(ir::Target {
+                    name: name.text.clone(),
+                    over: it.index()?,
+                    is_enum: it.kind == Kind::Enum,
+                })
+            }));
             nodes.push(node);
         }
         nodes
@@ -210,35 +221,38 @@ impl<'a> Lowering<'a> {
         Some(ir::Part { label: name.text.clone(), value: Placed(node, self.place(span)) })
     }
 
-    /// The lines that throw no dice.
+    /// The lines that have no part in the score. Only durations and claims get `with_dice`'s dice.
     pub(super) fn setting(
         &mut self,
-        context: ExprContext<'a, '_>,
-        line: &'a MotiveLine,
+        with_dice: ExprContext<'a, '_>,
+        line: &'a Line<MotiveLine>,
         motive: &mut ir::Motive,
     ) -> Option<()> {
-        let mut timed = |id, measure, word| {
-            self.measured(ExprContext { barred_by: Some(word), ..context }, id, measure, word)
-        };
-        match line {
+        let context = ExprContext { dice: None, ..with_dice };
+        let mut timed = |id, word| self.measured(with_dice, id, Measure::Duration, word);
+        match &line.kind {
             MotiveLine::CombineMean => motive.mean = true,
-            MotiveLine::Limit(id) => motive.limit = timed(*id, Measure::Duration, "limit"),
-            MotiveLine::Cooldown(id) => motive.cooldown = timed(*id, Measure::Duration, "cooldown"),
-            MotiveLine::Retry(id) => motive.retry = timed(*id, Measure::Duration, "retry"),
+            MotiveLine::Limit(id) => motive.limit = timed(*id, "limit"),
+            MotiveLine::Cooldown(id) => motive.cooldown = timed(*id, "cooldown"),
+            MotiveLine::Retry(id) => motive.retry = timed(*id, "retry"),
+            MotiveLine::Resume(id) => motive.resume = timed(*id, "resume"),
+            MotiveLine::CooldownEach(id, name) => {
+                let duration = timed(*id, "cooldown");
+                motive.cooldown_each = Some((self.for_variable(context, name)?.0, duration?));
+            }
+            MotiveLine::RetryEach(id, name) => {
+                let duration = timed(*id, "retry");
+                motive.retry_each = Some((self.for_variable(context, name)?.0, duration?));
+            }
             MotiveLine::Hold { duration, until } => {
-                let duration = duration.and_then(|id| timed(id, Measure::Duration, "hold"));
+                let duration = duration.and_then(|id| timed(id, "hold"));
                 let until = until.and_then(|id| self.placed(context, id, Type::Bool, "`until`"));
                 motive.hold = Some(ir::Hold { duration, until });
             }
-            MotiveLine::Fill(Binding { name, value }) => {
-                let rate = timed(*value, Measure::Rate, "fill");
-                motive.flows.push(ir::Flow { tank: self.find_index(name, &TANK)?, rate: rate? });
-            }
-            MotiveLine::Drain(Binding { name, value }) => {
-                let rate = timed(*value, Measure::Rate, "drain");
-                let (tank, Placed(rate, place)) = self.find_index(name, &TANK).zip(rate)?;
-                let rate = self.node(Op::Negate(rate), Type::Number, context.ast[*value].span);
-                motive.flows.push(ir::Flow { tank, rate: Placed(rate, place) });
+            MotiveLine::Fill(flow) => motive.flows.push(self.flow(with_dice, flow, "fill")?),
+            MotiveLine::Drain(flow) => motive.flows.push(self.flow(with_dice, flow, "drain")?),
+            MotiveLine::Claim(claim) => {
+                motive.claims.push(self.claim(with_dice, claim, line.span)?)
             }
             MotiveLine::Assume { name, field, value } => {
                 let subject = self.assumed(context, name, field.as_ref());
@@ -262,9 +276,58 @@ impl<'a> Lowering<'a> {
             | MotiveLine::Term(..)
             | MotiveLine::Factor(..)
             | MotiveLine::Do(_)
+            | MotiveLine::Stage(_)
             | MotiveLine::Broken(_) => {}
         }
         Some(())
+    }
+
+    /// What follows `word`, which is `fill` or `drain`.
+    pub(super) fn flow(
+        &mut self,
+        context: ExprContext<'a, '_>,
+        flow: &'a Flow,
+        word: &str,
+    ) -> Option<ir::Flow> {
+        let Flow { item, name, value } = flow;
+        let rate =
+            self.measured(ExprContext { is_flow: true, ..context }, *value, Measure::Rate, word);
+        let (tank, target) = match item {
+            None => (self.find_index(name, &TANK)?, None),
+            Some(item) => {
+                let (target, node) = self.for_variable(context, item)?;
+                (self.written_level(Some((node, item.span)), name)?, Some(target))
+            }
+        };
+        let mut rate = rate?;
+        if word == "drain" {
+            rate.0 = self.node(Op::Negate(rate.0), Type::Number, context.ast[*value].span);
+        }
+        Some(ir::Flow { tank, rate, target })
+    }
+
+    /// The number and the node of one of the motive's `for` variables.
+    fn for_variable(
+        &mut self,
+        context: ExprContext<'a, '_>,
+        name: &'a Name,
+    ) -> Option<(u32, NodeId)> {
+        let locals = &context.locals?.by_name;
+        if let Some(local) = locals.get(name.as_str()).filter(|it| it.kind == Kind::Target) {
+            self.refer(name.span, local.span, local.node);
+            let Op::Local(index) = *self.op(local.node?) else { return None };
+            return Some((index, local.node?));
+        }
+        let targets = locals.iter().filter(|(_, it)| it.kind == Kind::Target);
+        let help = match targets.min_by_key(|(_, it)| it.span) {
+            Some((first, _)) => format!("name one that it has, such as `{first}`"),
+            None => format!("add `for {name} in …` after the motive's name"),
+        };
+        let is_known =
+            locals.contains_key(name.as_str()) || self.lookup(Set::Value, name.as_str()).is_some();
+        let code = if is_known { Code::WrongKind } else { Code::UnknownName };
+        let message = format!("`{name}` is not one of this motive's `for` variables");
+        self.report.fail(Diagnostic::error(code, name.span, message).with_help(help))
     }
 
     /// The value that is written to `name`. It is checked even if the type of `name` is unknown.
@@ -301,7 +364,12 @@ impl<'a> Lowering<'a> {
                     ty,
                 ));
             }
-            (Some(field), Some(local)) if local.kind == Kind::Target => (field, local),
+            (Some(field), Some(local))
+                if local.kind == Kind::Target
+                    && !local.node.is_some_and(|it| matches!(self.ty(it), Type::Enum(_))) =>
+            {
+                (field, local)
+            }
             _ => {
                 let message = "`assume` takes an input, a tank, or a field of a `for` variable";
                 let span = field.map_or(name.span, |field| name.span.to(field.span));
@@ -317,6 +385,10 @@ impl<'a> Lowering<'a> {
         else {
             return None;
         };
+        if self.item_tank_named(sense, field).is_some() {
+            self.unknown(field, &ASSUMED, &[]);
+            return None;
+        }
         let symbol = self.find_field(sense, field)?;
         self.refer(field.span, symbol.span, None);
         symbol.slot().map(|(index, ty)| (Assumed::Field(variable, index), ty))
@@ -340,5 +412,9 @@ pub(super) fn blank(name: &Name, place: ir::PlaceId) -> ir::Motive {
         flows: Vec::new(),
         assumes: Vec::new(),
         remembers: Vec::new(),
+        claims: Vec::new(),
+        cooldown_each: None,
+        retry_each: None,
+        resume: None,
     }
 }

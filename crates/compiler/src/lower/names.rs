@@ -21,6 +21,8 @@ pub struct Names<'a> {
     pub listed: FxHashSet<&'a str>,
     /// The archetype's index and name.
     pub owner: Option<(u32, &'a Name)>,
+    /// How many plain tanks it has.
+    pub tanks: u32,
     /// Those of a shared body, which `symbols` only amends.
     body: Option<Rc<Names<'a>>>,
 }
@@ -37,7 +39,7 @@ pub struct Symbol {
 pub enum Meaning {
     /// A row of the IR's table for this kind.
     Index(u32),
-    /// The same, for an input, world value, trait, memory or tank.
+    /// The same, for an input, world value, trait, memory or tank. An item tank has its items' type.
     Slot(u32, Type),
     /// A constant, window or `let`.
     Node(NodeId),
@@ -66,6 +68,10 @@ pub const ACTION: Wanted = wanted("action", &[Kind::Action], "action {}");
 pub const ARCHETYPE: Wanted = wanted("archetype", &[Kind::Archetype], "archetype {} { … }");
 pub const FUNCTION: Wanted = wanted("function", &[Kind::Function, Kind::Curve], "fn {}(x) = …");
 pub const TANK: Wanted = wanted("tank", &[Kind::Tank], "tank {}");
+pub const ANY_TANK: Wanted = wanted("tank", &[Kind::Tank, Kind::ItemTank], "tank {}");
+pub const ITEM_TANK: Wanted = wanted("tank for each item", &[Kind::ItemTank], "tank {} for x in …");
+pub const TARGETS: Wanted = wanted("sense or enum", &[Kind::Sense, Kind::Enum], "sense {} { … }");
+pub const SCENE: Wanted = wanted("scene", &[Kind::Scene], "scene {} { … }");
 pub const MEMORY: Wanted = wanted("memory", &[Kind::Memory], "memory {}");
 pub const MOTIVE: Wanted = wanted("motive", &[Kind::Motive], "motive {} { … }");
 pub const ENTRY: Wanted = wanted("entry", &[Kind::Group], "decide best {} { … }");
@@ -105,6 +111,7 @@ impl<'a> Names<'a> {
             has_lost_members: body.has_lost_members,
             listed: FxHashSet::default(),
             owner: body.owner,
+            tanks: body.tanks,
             body: Some(body),
         }
     }
@@ -132,6 +139,11 @@ impl Symbol {
         }
     }
 
+    /// The type that an enum's or a sense's name stands for.
+    pub fn as_type(self) -> Option<Type> {
+        self.index().map(if self.kind == Kind::Enum { Type::Enum } else { Type::Item })
+    }
+
     pub fn slot(self) -> Option<(u32, Type)> {
         match self.meaning {
             Meaning::Slot(index, ty) => Some((index, ty)),
@@ -157,7 +169,7 @@ impl<'a> Lowering<'a> {
             return None;
         };
         // Only an expression counts as using a tank.
-        if symbol.kind == Kind::Tank {
+        if matches!(symbol.kind, Kind::Tank | Kind::ItemTank) {
             self.mention(name.span, symbol.span, None);
         } else {
             self.refer(name.span, symbol.span, None);
@@ -263,7 +275,10 @@ impl<'a> Lowering<'a> {
             }
             None => {
                 let is_own = |kind: &Kind| {
-                    matches!(kind, Kind::Tank | Kind::Memory | Kind::Motive | Kind::Group)
+                    matches!(
+                        kind,
+                        Kind::Tank | Kind::ItemTank | Kind::Memory | Kind::Motive | Kind::Group
+                    )
                 };
                 let (message, help) = match self.own.owner {
                     Some((_, owner)) if kinds.iter().any(is_own) => {
@@ -305,6 +320,18 @@ impl<'a> Lowering<'a> {
 fn how_to_use(name: &Name, found: Kind, wanted: &Wanted) -> Option<String> {
     let is_value = wanted.noun == VALUE.noun;
     Some(match found {
+        Kind::ItemTank if wanted.noun == ASSUMED.noun => {
+            "a level for each item can't be assumed: assume an input, or a field of the item".into()
+        }
+        Kind::ItemTank if is_value || wanted.kinds.contains(&Kind::Tank) => {
+            format!("say whose level, as in `p.{name}`, where `p` is an item")
+        }
+        Kind::Tank if wanted.noun == ITEM_TANK.noun => {
+            format!("write `{name}` without an item, or declare `tank {name} for x in …`")
+        }
+        Kind::Group if wanted.noun == ACTION.noun => {
+            "name one of the actions that it chooses among".into()
+        }
         Kind::Event if is_value => format!(
             "for the time since it happened, write `since({name})`, as in `since({name}) < 5s`"
         ),

@@ -2,12 +2,12 @@
 
 use super::Lowering;
 use super::definition::Definition;
-use super::names::{Meaning, Names, Symbol};
+use super::names::{Meaning, Names, SENSE, Symbol};
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::kind::{Kind, Set};
 use crate::syntax::ast::{self, Ast, Declaration, Field, Name, Variable};
 use crate::workspace::Loaded;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 use temperament_runtime::ir::{self, Range, Type};
 
@@ -22,6 +22,10 @@ pub struct Vocabulary<'a> {
     pub signatures: Vec<Option<Vec<(Type, Range)>>>,
     /// The names of each function's parameters.
     pub parameters: Vec<Vec<&'a str>>,
+    /// The sense of each event that has a source. `None` if that has an error.
+    pub sources: FxHashMap<u32, Option<u32>>,
+    /// The curves that a unit of game time went into.
+    pub game_time_curves: FxHashSet<u32>,
     /// Made when the first rain table needs it.
     pub events: Option<std::rc::Rc<super::rain::Loose<'a>>>,
     /// For each value that an archetype declares, the first that does. Made for the first error.
@@ -42,10 +46,14 @@ impl<'a> Vocabulary<'a> {
         self.declarers.get_or_insert_with(|| {
             let mut all = FxHashMap::default();
             for line in loaded.asts().into_iter().flat_map(|ast| &ast.declarations).rev() {
-                let Declaration::Archetype(archetype) = &line.kind else { continue };
-                let parts = archetype.parts.iter().filter_map(|part| part.kind.declares());
+                let (name, parts) = match &line.kind {
+                    Declaration::Archetype(it) => (&it.name, &it.parts),
+                    Declaration::Patch(it) => (&it.name, &it.parts),
+                    _ => continue,
+                };
+                let parts = parts.iter().filter_map(|part| part.kind.declares());
                 let values = parts.filter(|(kind, _)| kind.set() == Set::Value);
-                all.extend(values.flat_map(|it| it.1).map(|it| (it.as_str(), &archetype.name)));
+                all.extend(values.flat_map(|it| it.1).map(|it| (it.as_str(), name)));
             }
             all
         })
@@ -83,7 +91,7 @@ impl<'a> Lowering<'a> {
                 }
                 Declaration::Input(it) => _ = self.declare_shared(Kind::Input, &it.name),
                 Declaration::World(it) => _ = self.declare_shared(Kind::World, &it.name),
-                Declaration::Events(names) => names.iter().for_each(|name| self.event(name)),
+                Declaration::Events(all) => all.iter().for_each(|it| self.event(&it.name)),
                 Declaration::Actions(all) => {
                     all.iter().for_each(|it| _ = self.declare_shared(Kind::Action, &it.name))
                 }
@@ -92,7 +100,13 @@ impl<'a> Lowering<'a> {
                     archetypes += 1;
                 }
                 Declaration::Broken(broken) => self.program.gaps.add_broken(broken),
-                Declaration::Import(_) | Declaration::Test(_) => {}
+                Declaration::Import(_)
+                | Declaration::Patch(_)
+                | Declaration::Cast(_)
+                | Declaration::DayLasts(_)
+                | Declaration::Renamed(..)
+                | Declaration::Test(_)
+                | Declaration::Scene(_) => {}
             }
             if let Some(definition) = definitions.get(known) {
                 self.declare(definition.kind(), definition.name(), Meaning::Pending);
@@ -110,11 +124,19 @@ impl<'a> Lowering<'a> {
                     waiting.push(self.type_stored(Kind::World, it, &mut counts[1]))
                 }
                 Declaration::Sense(sense) => self.type_fields(sense, &mut waiting),
+                Declaration::Events(all) => all.iter().for_each(|it| _ = self.event_source(it)),
                 Declaration::Actions(actions) => {
                     waiting.extend(actions.iter().map(Waiting::Action))
                 }
                 _ => {}
             }
+        }
+        // Game time is measured by the day, so what that reads comes first.
+        if let Some((line, id)) = self.day_line(asts) {
+            let early;
+            (early, definitions) = self.split_by_use(definitions, self.context(line), id);
+            self.define(&early);
+            self.ir.day = self.day_length(line, id);
         }
         self.define(&definitions);
         for declaration in waiting {
@@ -127,9 +149,15 @@ impl<'a> Lowering<'a> {
                 Waiting::Action(action) => self.action(action),
             }
         }
+        for declaration in declarations() {
+            if let Declaration::Renamed(old, new) = declaration {
+                let rename = self.rename(old, new);
+                self.ir.renames.extend(rename);
+            }
+        }
     }
 
-    fn declare(&mut self, kind: Kind, name: &'a Name, meaning: Meaning) {
+    pub(super) fn declare(&mut self, kind: Kind, name: &'a Name, meaning: Meaning) {
         if let Some(first) = add(&mut self.program, kind, name, meaning) {
             self.report.duplicate_name(name, first);
         }
@@ -179,6 +207,26 @@ impl<'a> Lowering<'a> {
             self.program.settle(Kind::Event, name, Meaning::Index(self.ir.events.len() as u32));
             self.ir.events.push(name.text.clone());
         }
+    }
+
+    fn event_source(&mut self, event: &'a ast::Event) -> Option<()> {
+        let name = &event.name;
+        let source = event.source.as_ref().map(|sense| self.find_index(sense, &SENSE));
+        let index = self.peek(name.as_str(), &super::names::EVENT)?.index()?;
+        match (self.repeated(Kind::Event, name), source) {
+            (None, None) => {}
+            (None, Some(sense)) => {
+                self.vocabulary.sources.insert(index, sense);
+                self.ir.sources.push((index, sense?));
+            }
+            (Some(first), _) => {
+                let known = super::optional(self.vocabulary.sources.get(&index).copied())?;
+                if known != super::optional(source)? {
+                    self.differs(Kind::Event, name, first.span);
+                }
+            }
+        }
+        Some(())
     }
 
     fn enumeration(&mut self, enumeration: &'a ast::Enum) {

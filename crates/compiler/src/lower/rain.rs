@@ -1,9 +1,9 @@
 //! Rain tables, written in place or read from a sheet, merged cell by cell.
 
 use super::Lowering;
-use super::names::{EVENT, Symbol, TANK, Wanted};
+use super::names::{ANY_TANK, EVENT, Symbol, Wanted};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::inherit::{Flat, Ordered};
+use crate::inherit::{Family, Flat, Ordered};
 use crate::kind::Kind;
 use crate::sheet;
 use crate::suggest::{did_you_mean, listed, loosely};
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use temperament_runtime::ir::{self, Constant, Op, Placed, Type};
 
-/// An archetype's cells by event and tank.
+/// An archetype's cells by event and tank. The tanks for each item are counted after the others.
 pub(crate) type Rain = Ordered<(u32, u32), Cell>;
 
 #[derive(Clone, Copy)]
@@ -24,28 +24,43 @@ pub(crate) struct Cell {
     pub number: Option<f64>,
     /// The archetype that wrote it.
     pub author: usize,
+    /// Which of the author's patches wrote it, if one did.
+    patch: Option<usize>,
 }
 
 /// Tanks or events by their names as a table may write them.
 pub type Loose<'a> = FxHashMap<String, Vec<(&'a str, Symbol)>>;
 
 impl<'a> Lowering<'a> {
-    pub(super) fn rain(&mut self, flat: &Flat<'a>, archetype: &mut ir::Archetype) -> Rain {
+    pub(super) fn rain(
+        &mut self,
+        family: &Family<'a>,
+        flat: &Flat<'a>,
+        archetype: &mut ir::Archetype,
+    ) -> Rain {
         let mut rain = Rain::default();
         if flat.rain.is_empty() {
             return rain;
         }
-        let tanks = loose(&self.own, Kind::Tank);
+        let tanks = loose(&self.own, &ANY_TANK);
+        let plain = self.own.tanks;
         for &(author, line) in &flat.rain {
+            let patch =
+                family.all[author].patches.iter().position(|(_, whole)| whole.contains(line.span));
             for (key, span, value) in self.rain_cells(line, &tanks) {
                 let number = match (&line.kind, self.op(value.0)) {
                     (Part::RainFrom(_), Op::Constant(Constant::Number(number))) => Some(*number),
                     _ => None,
                 };
-                let first = rain.insert(key, Cell { span, value, number, author });
-                if let Some(first) = first.filter(|first| first.author == author) {
+                let first = rain.insert(key, Cell { span, value, number, author, patch });
+                if let Some(first) =
+                    first.filter(|first| (first.author, first.patch) == (author, patch))
+                {
                     let event = &self.ir.events[key.0 as usize];
-                    let tank = &archetype.tanks[key.1 as usize].name;
+                    let tank = match key.1.checked_sub(plain) {
+                        Some(index) => &archetype.item_tanks[index as usize].tank.name,
+                        None => &archetype.tanks[key.1 as usize].name,
+                    };
                     self.report.duplicate_setting(
                         &format!("the rain of `{event}` on `{tank}`"),
                         span,
@@ -54,13 +69,32 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
-        let cells = rain.iter().map(|(&(event, tank), cell)| ir::RainCell {
-            event,
-            tank,
-            value: cell.value,
-        });
-        archetype.rain = cells.collect();
+        for (&(event, tank), &Cell { span, value, .. }) in &rain {
+            match tank.checked_sub(plain) {
+                Some(tank) => {
+                    self.require_source(event, &archetype.item_tanks[tank as usize], span);
+                    archetype.item_rain.push(ir::RainCell { event, tank, value });
+                }
+                None => archetype.rain.push(ir::RainCell { event, tank, value }),
+            }
+        }
         rain
+    }
+
+    /// Rain on an item tank goes to the level of the event's source.
+    fn require_source(&mut self, event: u32, tank: &ir::ItemTank, cell: Span) {
+        let source = self.vocabulary.sources.get(&event).copied();
+        if source.is_some_and(|it| it.is_none_or(|sense| sense == tank.sense)) {
+            return;
+        }
+        let event = &self.ir.events[event as usize];
+        let sense = self.spell(Type::Item(tank.sense));
+        let message = format!(
+            "`{}` has a level for each item of `{sense}`, but `{event}` has no source of that sense",
+            tank.tank.name
+        );
+        let help = format!("declare `event {event}({sense})`, or leave this cell empty");
+        self.report.add(Diagnostic::error(Code::BadSource, cell, message).with_help(help));
     }
 
     /// The cells of one `rain` or `rain from`, each with its event and tank.
@@ -70,8 +104,7 @@ impl<'a> Lowering<'a> {
         tanks: &Loose<'a>,
     ) -> Vec<((u32, u32), Span, Placed)> {
         let events = &mut self.vocabulary.events;
-        let events =
-            events.get_or_insert_with(|| Rc::new(loose(&self.program, Kind::Event))).clone();
+        let events = events.get_or_insert_with(|| Rc::new(loose(&self.program, &EVENT))).clone();
         match &line.kind {
             Part::Rain(table) => self.written_rain(table, tanks, &events),
             Part::RainFrom(path) => self.sheet_rain(path, tanks, &events),
@@ -95,7 +128,7 @@ impl<'a> Lowering<'a> {
                 if name.text.is_empty() && is_blank(column) {
                     None
                 } else {
-                    self.heading(name, tanks, &TANK)
+                    self.heading(name, tanks, &ANY_TANK)
                 }
             })
             .collect();
@@ -142,7 +175,7 @@ impl<'a> Lowering<'a> {
         });
         let table = table.clone();
         let columns: Vec<_> =
-            table.columns.iter().map(|name| self.heading(name, tanks, &TANK)).collect();
+            table.columns.iter().map(|name| self.heading(name, tanks, &ANY_TANK)).collect();
         let mut cells = Vec::new();
         for row in &table.rows {
             let event = self.heading(&row.label, events, &EVENT);
@@ -177,12 +210,12 @@ impl<'a> Lowering<'a> {
                     .fail(error.with_help(format!("write it exactly, as in `{}`", several[0].0)));
             }
         };
-        if symbol.kind == Kind::Tank {
-            self.mention(name.span, symbol.span, None);
-        } else {
+        if symbol.kind == Kind::Event {
             self.refer(name.span, symbol.span, None);
+        } else {
+            self.mention(name.span, symbol.span, None);
         }
-        symbol.index()
+        Some(symbol.index()? + if symbol.kind == Kind::ItemTank { self.own.tanks } else { 0 })
     }
 
     fn unknown_heading(&mut self, name: &Name, known: &Loose<'a>, wanted: &Wanted) {
@@ -230,9 +263,11 @@ impl<'a> Lowering<'a> {
     }
 }
 
-pub(super) fn loose<'a>(names: &super::Names<'a>, kind: Kind) -> Loose<'a> {
+pub(super) fn loose<'a>(names: &super::Names<'a>, wanted: &Wanted) -> Loose<'a> {
     let mut loose = Loose::default();
-    for (&(_, name), symbol) in names.symbols.iter().filter(|(_, symbol)| symbol.kind == kind) {
+    for (&(_, name), symbol) in
+        names.symbols.iter().filter(|(_, symbol)| wanted.kinds.contains(&symbol.kind))
+    {
         loose.entry(loosely(name)).or_default().push((name, *symbol));
     }
     loose.values_mut().for_each(|alike| alike.sort_by_key(|(_, symbol)| symbol.span));

@@ -2,54 +2,130 @@
 
 use super::Lowering;
 use super::context::{ExprContext, Local, Locals};
-use super::names::{EVENT, MOTIVE, WRITTEN};
+use super::names::{EVENT, MOTIVE, TARGETS};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
-use crate::inherit::{Flat, Ordered};
+use crate::inherit::{Flat, FlatMotive, Ordered};
 use crate::kind::Kind;
 use crate::suggest::arrows;
-use crate::syntax::ast::{self, Binding, Effect, Line, Part};
-use temperament_runtime::ir::{self, Constant, Op, Placed, Trigger, Type, Written};
-
-const DEFAULT_AMOUNT: f64 = 100.0;
+use crate::syntax::ast::{self, Effect, Line, Part, Reaction};
+use temperament_runtime::ir::{self, Op, Trigger, Type};
+use temperament_runtime::text::count;
 
 impl<'a> Lowering<'a> {
-    pub(super) fn reactions(&mut self, flat: &Flat<'a>) -> Vec<ir::Reaction> {
+    pub(super) fn reactions(
+        &mut self,
+        flat: &Flat<'a>,
+        motives: &[&FlatMotive<'a>],
+    ) -> Vec<ir::Reaction> {
         let mut emits: Ordered<u32, Vec<(u32, Span)>> = Ordered::default();
         let mut reactions = Vec::new();
         for line in &flat.reactions {
             let Part::Reaction(reaction) = &line.kind else { continue };
             let name = &reaction.name;
-            let mut locals = Locals::default();
             let trigger = match reaction.trigger {
                 ast::Trigger::Event => self.find_index(name, &EVENT).map(Trigger::Event),
                 ast::Trigger::Start => self.find_index(name, &MOTIVE).map(Trigger::Start),
                 ast::Trigger::Finish => self.find_index(name, &MOTIVE).map(Trigger::Finish),
                 ast::Trigger::Fail => self.find_index(name, &MOTIVE).map(Trigger::Fail),
+                ast::Trigger::Stop => self.find_index(name, &MOTIVE).map(Trigger::Stop),
             };
-            if reaction.trigger == ast::Trigger::Event {
-                let span = reaction.header;
-                let node = Some(self.node(Op::Local(0), Type::Number, span));
-                locals
-                    .by_name
-                    .insert("amount", Local { span, kind: Kind::Parameter, node, from: 0 });
-            }
+            let locals = self.reaction_locals(reaction, trigger, motives);
             let context = self.context(line.span).with(&locals, 0);
             let mut effects = Vec::new();
             for line in &reaction.effects {
                 let effect = self.effect(context, line);
-                if let (Some(Trigger::Event(from)), Some(ir::Effect::Emit(to, _))) =
-                    (trigger, effect)
+                // A message waits for the next advance, so it closes no circle.
+                if let Some(Trigger::Event(from)) = trigger
+                    && let Some(ir::Effect::Emit(to, _) | ir::Effect::EmitBy(to, ..)) = effect
                 {
                     emits.entry(from).or_default().push((to, line.span));
                 }
                 effects.extend(effect);
             }
             let place = self.place(reaction.header);
-            reactions.extend(trigger.map(|trigger| ir::Reaction { trigger, place, effects }));
+            let names_targets =
+                reaction.trigger != ast::Trigger::Event && !reaction.variables.is_empty();
+            reactions.extend(trigger.map(|trigger| ir::Reaction {
+                trigger,
+                place,
+                effects,
+                names_targets,
+            }));
         }
         self.refuse_emit_circles(&emits);
         reactions
+    }
+
+    fn reaction_locals(
+        &mut self,
+        reaction: &'a Reaction,
+        trigger: Option<Trigger>,
+        motives: &[&FlatMotive<'a>],
+    ) -> Locals<'a> {
+        let mut locals = Locals::default();
+        let is_event = reaction.trigger == ast::Trigger::Event;
+        if is_event {
+            let span = reaction.header;
+            let node = Some(self.node(Op::Local(0), Type::Number, span));
+            locals.by_name.insert("amount", Local { span, kind: Kind::Parameter, node, from: 0 });
+        }
+        let types =
+            trigger.and_then(|it| self.variable_types(reaction, it, motives)).unwrap_or_default();
+        for (index, name) in reaction.variables.iter().enumerate() {
+            let span = name.span;
+            let local = Op::Local(index as u32 + u32::from(is_event));
+            let node = types.get(index).map(|&ty| self.node(local, ty, span));
+            self.declare_local(
+                &mut locals,
+                name,
+                Local { span, kind: Kind::Parameter, node, from: 0 },
+            );
+        }
+        locals
+    }
+
+    /// Of the names in a reaction's parentheses, if it has any and they fit.
+    fn variable_types(
+        &mut self,
+        reaction: &'a Reaction,
+        trigger: Trigger,
+        motives: &[&FlatMotive<'a>],
+    ) -> Option<Vec<Type>> {
+        let Reaction { name, variables, .. } = reaction;
+        let span = variables.first()?.span.to(variables.last()?.span);
+        let (message, help) = match trigger {
+            Trigger::Event(event) => {
+                let sense = self.source_of(event, name, span, "the parentheses")?;
+                if variables.len() == 1 {
+                    return Some(vec![Type::Item(sense)]);
+                }
+                let help = format!("write `on {name}({})`; its amount is `amount`", variables[0]);
+                (format!("`{name}` has one source, but this names {}", variables.len()), help)
+            }
+            Trigger::Start(it) | Trigger::Finish(it) | Trigger::Fail(it) | Trigger::Stop(it) => {
+                let targets = motives[it as usize].targets;
+                if targets.len() == variables.len() {
+                    let ty =
+                        |it: &'a ast::Target| self.peek(it.sense.as_str(), &TARGETS)?.as_type();
+                    return targets.iter().map(ty).collect();
+                }
+                let names: Vec<_> = targets.iter().map(|it| it.variable.as_str()).collect();
+                let help = match names[..] {
+                    [] => "remove the parentheses".into(),
+                    _ => format!("name them all, as in `{name}({})`, or none", names.join(", ")),
+                };
+                (
+                    format!(
+                        "`{name}` has {}, but this names {}",
+                        count(targets.len(), "target"),
+                        variables.len()
+                    ),
+                    help,
+                )
+            }
+        };
+        self.report.fail(Diagnostic::error(Code::WrongArguments, span, message).with_help(help))
     }
 
     fn effect(
@@ -58,28 +134,11 @@ impl<'a> Lowering<'a> {
         line: &'a Line<Effect>,
     ) -> Option<ir::Effect> {
         match &line.kind {
-            Effect::Set(Binding { name, value }) => {
-                let symbol = self.find(name, &WRITTEN);
-                let slot = symbol.and_then(|it| it.slot());
-                let value = self.written(context, *value, slot.map(|(_, ty)| ty), name)?;
-                let written = match symbol?.kind {
-                    Kind::Memory => Written::Memory,
-                    Kind::Tank => Written::Tank,
-                    _ => Written::Trait,
-                };
-                Some(ir::Effect::Set(written(slot?.0), value))
+            Effect::When(id) => {
+                self.placed(context, *id, Type::Bool, "`when`").map(ir::Effect::When)
             }
-            Effect::Emit(name, amount) => {
-                let event = self.find_index(name, &EVENT);
-                let amount = match amount {
-                    Some(id) => self.placed(context, *id, Type::Number, "an amount")?,
-                    None => Placed(
-                        self.literal(Constant::Number(DEFAULT_AMOUNT), line.span),
-                        self.place(line.span),
-                    ),
-                };
-                Some(ir::Effect::Emit(event?, amount))
-            }
+            Effect::Set(assignment) => self.assignment(context, assignment),
+            Effect::Emit(emit) => self.emit(context, emit, line.span),
             Effect::Broken => None,
         }
     }

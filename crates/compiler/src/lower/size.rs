@@ -19,7 +19,8 @@ pub(super) fn of_layers(family: &Family) -> Vec<usize> {
         _ => 1,
     };
     let sizes = family.all.iter().map(|it| {
-        let parts = it.archetype.parts.iter();
+        let parts =
+            it.archetype.parts.iter().chain(it.patches.iter().flat_map(|(patch, _)| &patch.parts));
         let size = |(count, span): (usize, Span)| {
             count * DECLARATION + span.range().len() / BYTES_PER_NODE
         };

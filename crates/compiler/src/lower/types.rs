@@ -1,6 +1,7 @@
 //! Written types, and what to say when an expression has the wrong one.
 
 use super::Lowering;
+use super::item::NOTHING;
 use super::names::TYPE;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
@@ -21,11 +22,7 @@ impl<'a> Lowering<'a> {
         let is_prelude = self.context(name.span).is_prelude();
         if let Some(symbol) = self.peek(name.as_str(), &TYPE).filter(|_| !is_prelude) {
             self.refer(name.span, symbol.span, None);
-            return symbol.index().map(if symbol.kind == Kind::Enum {
-                Type::Enum
-            } else {
-                Type::Item
-            });
+            return symbol.as_type();
         }
         let named = |word: &str| BUILT_IN.iter().find(|(it, _)| *it == word).map(|(_, ty)| *ty);
         let habit = match name.text.to_lowercase().as_str() {
@@ -59,9 +56,12 @@ impl<'a> Lowering<'a> {
     ) -> Option<Type> {
         let ty = self.parameter_type(written)?;
         let (Type::Item(_), Some(written)) = (ty, written) else { return Some(ty) };
+        if kind == Kind::Memory {
+            return Some(ty);
+        }
         let message = format!("{} can't hold {}", kind.with_article(), self.describe(ty));
-        let help =
-            "store what you need of the item, such as its position, as a `point` or a number";
+        let help = "keep the item in a `memory`, which the game can write too; or store what you need \
+                    of it, such as its position, as a `point` or a number";
         self.report
             .fail(Diagnostic::error(Code::TypeMismatch, written.span, message).with_help(help))
     }
@@ -90,6 +90,9 @@ impl<'a> Lowering<'a> {
         if found == ty {
             return node;
         }
+        if let (NOTHING, Type::Item(sense)) = (found, ty) {
+            return Some(self.literal(ir::Constant::Nothing(sense), span));
+        }
         let message =
             format!("{} needs {}, but this is {}", what(), self.describe(ty), self.describe(found));
         let help = self.conversion(span, found, ty, unit);
@@ -101,6 +104,7 @@ impl<'a> Lowering<'a> {
             Type::Number => "a number".into(),
             Type::Bool => "a `bool`".into(),
             Type::Point => "a point".into(),
+            NOTHING => "`nothing`".into(),
             Type::Enum(of) => format!("a variant of `{}`", self.ir.enums[of as usize].name),
             Type::Item(of) => format!("an item of `{}`", self.ir.senses[of as usize].name),
         }
@@ -110,6 +114,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn spell(&self, ty: Type) -> &str {
         match ty {
             Type::Enum(of) => &self.ir.enums[of as usize].name,
+            NOTHING => "…",
             Type::Item(of) => &self.ir.senses[of as usize].name,
             _ => BUILT_IN.iter().find(|(_, it)| *it == ty).map_or("", |(word, _)| word),
         }
@@ -156,13 +161,25 @@ impl<'a> Lowering<'a> {
             (_, Type::Enum(of)) if self.vocabulary.variant(of, text).is_some() => {
                 crate::suggest::did_you_mean(&format!("{}.{text}", self.spell(wanted)))
             }
+            (NOTHING, _) | (_, NOTHING) => {
+                "`nothing` stands for no item: use it only with an item of a sense".into()
+            }
+            (Type::Number, Type::Item(_)) if self.testing.is_some() => {
+                format!("write `{}({text})`", self.spell(wanted))
+            }
             (Type::Item(sense), _) if !matches!(wanted, Type::Item(_)) => {
                 let fields = self.vocabulary.fields[sense as usize].symbols.iter();
                 let fitting =
                     fields.filter(|(_, it)| it.slot().is_some_and(|(_, ty)| ty == wanted));
                 let field =
                     fitting.min_by_key(|(_, it)| it.span).map_or("…", |((_, name), _)| name);
-                format!("read one of its fields, as in `{text}.{field}`")
+                let help = format!("read one of its fields, as in `{text}.{field}`");
+                match wanted {
+                    Type::Bool => {
+                        format!("{help}, or ask whether {}", whole(format!("{side} != nothing")))
+                    }
+                    _ => help,
+                }
             }
             (Type::Number, Type::Bool) if is_literal(text) => "write `true` or `false`".into(),
             (Type::Number, Type::Bool) if text.strip_suffix('%').is_some_and(is_literal) => {

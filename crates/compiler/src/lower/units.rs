@@ -119,7 +119,7 @@ fn shape(ast: &Ast, id: ExprId, depth: usize) -> Option<Shape> {
         ExprKind::Number(number) => Some(match number.unit {
             Unit::Plain => Shape::Bare,
             Unit::Percent => Shape::Percent,
-            Unit::Duration | Unit::TimeOfDay => Shape::Duration,
+            Unit::Duration | Unit::GameDuration | Unit::TimeOfDay => Shape::Duration,
         }),
         ExprKind::Paren(id) | ExprKind::Negate(id) => inner(*id),
         ExprKind::If(_, then, otherwise) => {

@@ -2,6 +2,7 @@
 
 use super::context::{ExprContext, Local};
 use super::expression::Loop;
+use super::item::NOTHING;
 use super::names::{CONSTANT, Meaning, Symbol, VALUE, Wanted};
 use super::{Lowering, Reads};
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -26,6 +27,9 @@ impl<'a> Lowering<'a> {
             self.refer(name.span, local.span, local.node);
             return local.node;
         }
+        if let Some(node) = self.test_variable(name).filter(|_| !context.is_prelude()) {
+            return node;
+        }
         let symbol = self.symbol(context, Set::Value, name);
         // A `for` variable still shadows where it is out of reach, or the line would mislead.
         if let Some((local, _)) =
@@ -45,6 +49,7 @@ impl<'a> Lowering<'a> {
             let built_in = match name.as_str() {
                 "time" => Some(Op::Time),
                 "day" => Some(Op::Day),
+                "nothing" if !self.ir.senses.is_empty() => return Some(self.nothing(name.span)),
                 word => self.testing.as_ref().and_then(|testing| testing.value(word)),
             };
             if let Some(op) = built_in {
@@ -89,11 +94,8 @@ impl<'a> Lowering<'a> {
         self.mention(name.span, local.span, None);
         let (message, help) = match context.barred_by {
             Some(word) => (
-                format!(
-                    "`{word}` can't read `{name}`, which is {} of the motive",
-                    local.kind.with_article()
-                ),
-                "durations and flows belong to the whole motive: use a trait, or a `let` of the archetype",
+                format!("`{word}` can't read `{name}`, because it is the same for every item"),
+                "only `leak`, `halflife` and `fill` may differ from item to item",
             ),
             None if local.from == context.position + 1 => (
                 format!("`{name}` can't be read in its own `let`"),
@@ -115,6 +117,16 @@ impl<'a> Lowering<'a> {
         if context.locals.is_some_and(|locals| locals.lost.contains(&name.as_str())) {
             return;
         }
+        if (name.text == "me" || self.is_agent(name)) && !is_declared {
+            let sense = self.ir.senses.first().map_or("SENSE", |it| &it.name);
+            let message = format!("`{name}` is an agent's key, which is no value by itself");
+            let help = format!("for the item with that id, write `{sense}({name})`");
+            if !self.is_excused(name.as_str(), &VALUE) {
+                self.report
+                    .add(Diagnostic::error(Code::WrongKind, name.span, message).with_help(help));
+            }
+            return;
+        }
         let home = match name.as_str() {
             "amount" => Some("inside `on EVENT { … }`"),
             "elapsed" | "score" | "switches" => Some("in a `test`"),
@@ -134,15 +146,17 @@ impl<'a> Lowering<'a> {
             return self.unknown(name, &Wanted { kinds, ..CONSTANT }, &["true", "false"]);
         }
         let mut also = vec!["time", "day", "true", "false"];
+        also.extend(self.ir.senses.first().map(|_| "nothing"));
         also.extend(loops.iter().map(|it| it.name.as_str()));
         also.extend(context.locals.iter().flat_map(|it| it.by_name.keys()).take(MOST_LOCALS));
         also.extend(self.testing.iter().flat_map(|_| ["elapsed", "score", "switches"]));
+        also.extend(self.testing.iter().flat_map(|it| it.names()).take(MOST_LOCALS));
         // `distance` for `e.distance`.
         let items = also.iter().filter_map(|&item| {
             let in_loop = loops.iter().rfind(|it| it.name.as_str() == item).map(|it| it.local);
             let node = in_loop.or_else(|| context.locals?.by_name.get(item).copied())?.node?;
             let Type::Item(sense) = self.ty(node) else { return None };
-            self.vocabulary.fields[sense as usize].get(Set::Value, name.as_str()).map(|_| item)
+            self.vocabulary.fields.get(sense as usize)?.get(Set::Value, name.as_str()).map(|_| item)
         });
         if let Some(item) = items.min().filter(|_| !self.is_excused(name.as_str(), &VALUE)) {
             let message = format!("`{name}` is a field, so it needs its item");
@@ -152,7 +166,7 @@ impl<'a> Lowering<'a> {
         self.unknown(name, &VALUE, &also);
     }
 
-    fn bare_variant(&mut self, name: &'a Name) -> Option<NodeId> {
+    pub(super) fn bare_variant(&mut self, name: &'a Name) -> Option<NodeId> {
         let owners = &self.vocabulary.variants[name.as_str()];
         if let [(of, index, span)] = owners[..] {
             self.refer(name.span, span, None);
@@ -204,7 +218,20 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn field(&mut self, of: NodeId, name: &'a Name, span: Span) -> Option<NodeId> {
         let (message, help) = match self.ty(of) {
-            Type::Item(sense) => {
+            ty @ Type::Item(sense) if ty != NOTHING => {
+                if let Some(tank) = self.item_tank_named(sense, name) {
+                    let index = self.level_of(of, span, tank, name);
+                    let node =
+                        index.map(|index| self.node(Op::Level(of, index), Type::Number, span));
+                    self.refer(name.span, tank.span, node);
+                    return node;
+                }
+                // A lost line may have declared a tank for each item.
+                let is_field =
+                    self.vocabulary.fields[sense as usize].get(Set::Value, name.as_str()).is_some();
+                if !is_field && self.own.gaps.hides(Set::Value, name.as_str()) {
+                    return None;
+                }
                 let symbol = self.find_field(sense, name)?;
                 let node =
                     symbol.slot().map(|(index, ty)| self.node(Op::Field(of, index), ty, span));
@@ -236,9 +263,23 @@ impl<'a> Lowering<'a> {
         {
             return found;
         }
+        let is_level = |it: &Symbol| {
+            it.kind == Kind::ItemTank && it.slot().is_some_and(|it| it.1 == Type::Item(sense))
+        };
+        let levels = self.own.symbols.iter().filter(|(_, it)| is_level(it));
+        let known = fields.symbols.iter().chain(levels).map(|((_, name), _)| *name);
+        let near = self.report.speller.nearest(name.as_str(), known);
+        let own = self.own.get(Set::Value, name.as_str()).map(|it| it.kind);
         let sense = &self.ir.senses[sense as usize].name;
-        let known = fields.symbols.keys().map(|(_, field)| *field);
-        let help = match self.report.speller.nearest(name.as_str(), known) {
+        let help = match near {
+            _ if own == Some(Kind::Tank) => {
+                format!("for a level for each item, declare `tank {name} for x in {sense}`")
+            }
+            _ if own == Some(Kind::ItemTank) => {
+                format!(
+                    "`{name}` is a tank for each item, which can't stand here; in a test, write `set {sense}(7).{name} = …`"
+                )
+            }
             _ if name.text == "id" => {
                 "an id can't be read; compare items with `==`, or use `targeting(item)`".into()
             }
@@ -266,6 +307,8 @@ impl<'a> Lowering<'a> {
             "min" | "minute" => "min",
             "h" | "hr" | "hour" => "h",
             "turn" => "turn",
+            "gh" => "gh",
+            "gmin" => "gmin",
             _ => return false,
         };
         let is_declared = local(context, loops, name).is_some_and(|(_, in_scope)| in_scope)
@@ -287,7 +330,7 @@ impl<'a> Lowering<'a> {
 }
 
 /// The innermost local of a name, and whether it is in scope.
-fn local<'a>(
+pub(super) fn local<'a>(
     context: ExprContext<'a, '_>,
     loops: &[Loop<'a>],
     name: &'a Name,

@@ -5,7 +5,7 @@ use super::units::Measure;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::inherit::Ordered;
 use crate::syntax::ast::{ExprId, Window, WindowSetting};
-use temperament_runtime::ir::{Bounds, Constant, NodeId, Op, Type};
+use temperament_runtime::ir::{Bounds, Constant, NodeId, Op, Placed, Type};
 
 impl<'a> Lowering<'a> {
     pub(super) fn window(&mut self, window: &'a Window) -> Option<NodeId> {
@@ -19,6 +19,7 @@ impl<'a> Lowering<'a> {
                 "span" | "ramp" => self.measured(context, id, Measure::Duration, word),
                 _ => self.placed(context, id, Type::Number, &format!("`{word}`")),
             };
+            let value = value.and_then(|it| self.in_dial_terms(it, context.ast[id].span));
             let (first, _) = *given.entry(word).or_insert((line.span, value.map(|it| it.0)));
             if first != line.span {
                 self.report.duplicate_setting(&format!("`{word}`"), line.span, first);
@@ -62,6 +63,16 @@ impl<'a> Lowering<'a> {
         let peak = value("peak", 1.0)?;
         let base = value("base", 0.0)?;
         Some(self.node(Op::Window { bounds, ramp, peak, base }, Type::Number, name.span))
+    }
+
+    fn in_dial_terms(&mut self, setting: Placed, span: Span) -> Option<Placed> {
+        if !self.has_game_time(setting.0) {
+            return Some(setting);
+        }
+        let message =
+            format!("a window is in the dial's terms, but `{}` uses game time", self.excerpt(span));
+        let help = "write `h` for `gh` and `min` for `gmin`: in a window they are the dial's";
+        self.report.fail(Diagnostic::error(Code::MisplacedGameTime, span, message).with_help(help))
     }
 }
 

@@ -3,9 +3,8 @@
 use super::{Form, Number, Numbers, Spot, Value};
 use crate::diagnostic::Span;
 use crate::inherit::{Family, Flat, Member, ValueKind};
-use crate::kind::Kind;
 use crate::lower::context::ExprContext;
-use crate::lower::names::Names;
+use crate::lower::names::{ANY_TANK, Names};
 use crate::lower::rain::{Loose, loose};
 use crate::lower::{Lowering, Reads};
 use crate::syntax::ast::{self, ExprId, GroupRule, Name, Target};
@@ -18,6 +17,7 @@ pub(super) struct Body<'a> {
     pub numbers: Numbers<'a>,
     /// Each trait's type, as written or kept.
     pub types: FxHashMap<&'a str, Option<&'a ast::Type>>,
+    /// The plain ones, and then those for each item.
     pub tanks: Vec<&'a str>,
     pub headings: Loose<'a>,
     /// The declared motives and groups.
@@ -29,8 +29,8 @@ pub(super) struct Body<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Shape<'a> {
     Motive(&'a [Target]),
-    /// With how many members it has.
-    Group(GroupRule, usize),
+    /// With how many members it has, and how many of those `extend ratio` added.
+    Group(GroupRule, usize, usize),
 }
 
 /// Settings as they were lowered. One that no other constant could replace is `None`.
@@ -66,7 +66,7 @@ impl<'a> Lowering<'a> {
         // A `const` is one node for all its readers, and an heir must replace it here alone.
         if (node.0 as usize) < known {
             let span = self.resolution.spans[self.ir.nodes[node.0 as usize].1.0 as usize];
-            node = self.node(self.op(node).clone(), self.ty(node), span);
+            node = self.copy(node, self.op(node).clone(), span);
         }
         self.note_plain(node, of_let)
     }
@@ -111,13 +111,18 @@ impl<'a> Lowering<'a> {
                 _ => vec![self.spot(Spot::Let(value.name.as_str()), value.name, own.value)],
             });
         }
-        let tanks: Vec<&Name> = archetype.tanks.iter().map(|it| value(&it.name).name).collect();
-        for (name, tank) in tanks.iter().zip(&archetype.tanks) {
+        let all_tanks =
+            || archetype.tanks.iter().chain(archetype.item_tanks.iter().map(|it| &it.tank));
+        let tanks: Vec<&Name> = all_tanks().map(|it| value(&it.name).name).collect();
+        for (name, tank) in tanks.iter().zip(all_tanks()) {
             found.extend(self.tank_spots(name, tank));
         }
-        for cell in &archetype.rain {
-            let tank = tanks[cell.tank as usize];
-            found.push(self.spot(Spot::Cell(cell.event, tank.as_str()), tank, cell.value));
+        for (cells, first) in [(&archetype.rain, 0), (&archetype.item_rain, archetype.tanks.len())]
+        {
+            for cell in cells {
+                let tank = tanks[first + cell.tank as usize];
+                found.push(self.spot(Spot::Cell(cell.event, tank.as_str()), tank, cell.value));
+            }
         }
         for motive in &archetype.motives {
             let declared = flat.members.get(motive.name.as_str());
@@ -139,14 +144,14 @@ impl<'a> Lowering<'a> {
 
         let shape = |member: &Member<'a>| match member {
             Member::Motive(motive) => Shape::Motive(motive.targets),
-            Member::Group(group) => Shape::Group(group.rule, group.members.len()),
+            Member::Group(group) => Shape::Group(group.rule, group.members.len(), group.added),
         };
         let is_own = |(name, _): &(Span, Span)| family.all[index].span.contains(*name);
         let body = Body {
             numbers: found.into_iter().filter_map(|(spot, it)| Some((spot, it?))).collect(),
             types,
             tanks: tanks.into_iter().map(Name::as_str).collect(),
-            headings: loose(&self.own, Kind::Tank),
+            headings: loose(&self.own, &ANY_TANK),
             members: flat.members.iter().map(|(name, it)| (*name, shape(it))).collect(),
             redeclared: flat.redeclared.iter().copied().filter(is_own).collect(),
             names: Rc::new(std::mem::take(&mut self.own)),
@@ -174,11 +179,15 @@ impl<'a> Lowering<'a> {
         let constant = constant.flatten().filter(|constant| match constant {
             Constant::Number(number) => number.is_finite(),
             Constant::Bool(_) | Constant::Variant(..) => true,
-            Constant::Point(..) => false,
+            Constant::Point(..) | Constant::Nothing(_) => false,
         });
         let number = constant.map(|constant| Number {
             value: Value::Node(placed, constant),
-            form: Form::Typed(constant.ty()),
+            form: if of_let.is_some() && self.has_game_time(node) {
+                Form::GameTime(constant.ty())
+            } else {
+                Form::Typed(constant.ty())
+            },
             name: name.span,
         });
         (spot, number)
@@ -216,10 +225,16 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn motive_spots(&self, name: &'a Name, motive: &ir::Motive) -> Found<'a> {
-        let ir::Motive { hold, limit, cooldown, retry, .. } = *motive;
+        let ir::Motive { hold, limit, cooldown, retry, resume, .. } = *motive;
         // A new `hold` would take away the `until`.
         let hold = hold.filter(|it| it.until.is_none()).and_then(|it| it.duration);
-        let all = [("hold", hold), ("limit", limit), ("cooldown", cooldown), ("retry", retry)];
+        let all = [
+            ("hold", hold),
+            ("limit", limit),
+            ("cooldown", cooldown),
+            ("retry", retry),
+            ("resume", resume),
+        ];
         let spot = |(word, value): (_, Option<Placed>)| {
             Some(self.spot(Spot::Member(name.as_str(), word), name, value?))
         };

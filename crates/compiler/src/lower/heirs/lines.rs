@@ -7,7 +7,7 @@ use crate::inherit::{Family, Relative};
 use crate::kind::{Kind, Set};
 use crate::lower::Lowering;
 use crate::lower::motive::blank;
-use crate::lower::names::TANK;
+use crate::lower::names::{ANY_TANK, SENSE};
 use crate::lower::window;
 use crate::syntax::ast::{
     Binding, ExprId, GroupLine, GroupRule, Initial, Line, Mode, MotiveLine, Part, TankSetting,
@@ -20,7 +20,8 @@ use temperament_runtime::ir::{self, Placed, Type};
 pub(super) fn expressions(relative: &Relative) -> Option<Vec<ExprId>> {
     let archetype = relative.archetype;
     let is_heir = !archetype.parents.is_empty() && !archetype.broken_header;
-    if !is_heir || relative.parents.len() != archetype.parents.len() {
+    if !is_heir || !relative.patches.is_empty() || relative.parents.len() != archetype.parents.len()
+    {
         return None;
     }
     let mut all = Vec::new();
@@ -64,13 +65,16 @@ fn tank_number(setting: &TankSetting) -> Option<ExprId> {
     use TankSetting::*;
     match *setting {
         Rest(id) | Start(id) | Leak(id) | Halflife(id) | Fill(id) => Some(id),
-        Range(_) | Broken => None,
+        Range(_) | Keep(_) | Broken => None,
     }
 }
 
 fn motive_number(line: &MotiveLine) -> Option<ExprId> {
     match *line {
-        MotiveLine::Limit(id) | MotiveLine::Cooldown(id) | MotiveLine::Retry(id) => Some(id),
+        MotiveLine::Limit(id)
+        | MotiveLine::Cooldown(id)
+        | MotiveLine::Retry(id)
+        | MotiveLine::Resume(id) => Some(id),
         MotiveLine::Hold { duration, until: None } => duration,
         _ => None,
     }
@@ -167,8 +171,7 @@ impl<'a> Lowering<'a> {
             Part::Trait(it) => {
                 let written = it.ty.as_ref().or_else(|| *body.types.get(it.name.as_str())?);
                 let ty = self.stored_type(written, Kind::Trait)?;
-                let (slot, roll) = self.slot(it, written, Some(ty));
-                found.push(trait_spot(it, ir::Trait { slot, roll }));
+                found.push(trait_spot(it, self.own_trait(it, written, Some(ty))));
             }
             Part::Let(binding @ Binding { name, .. }) => {
                 let node = self.archetype_let(binding)?;
@@ -182,7 +185,7 @@ impl<'a> Lowering<'a> {
                 found = self.window_spots(&it.name, node);
             }
             Part::Valve(Binding { name, value }) => {
-                self.find_index(name, &TANK)?;
+                self.find_index(name, &ANY_TANK)?;
                 let value = self.placed(context, *value, Type::Number, "a valve")?;
                 found.push(self.spot(Spot::Tank(name.as_str(), "valve"), name, value));
             }
@@ -190,7 +193,17 @@ impl<'a> Lowering<'a> {
             Part::Tank(it) => {
                 for name in &it.names {
                     for setting in &it.settings {
-                        let tank = self.tank(name, &[setting]);
+                        let tank = match &it.target {
+                            None => self.tank(name, &[setting]),
+                            Some(target) => {
+                                let (_, ty) = self.own.get(Set::Value, name.as_str())?.slot()?;
+                                let is_same =
+                                    self.peek(target.sense.as_str(), &SENSE)?.as_type() == Some(ty);
+                                is_same
+                                    .then(|| self.item_tank(name, &[(target, setting)], Some(ty)))?
+                                    .tank
+                            }
+                        };
                         found.extend(self.tank_spots(name, &tank));
                     }
                 }
@@ -203,8 +216,8 @@ impl<'a> Lowering<'a> {
             }
             Part::RatioParts(name, parts) => {
                 let shape = body.members.get(name.as_str())?;
-                if !matches!(shape, Shape::Group(GroupRule::Ratio, count) if *count == parts.len())
-                {
+                let Shape::Group(GroupRule::Ratio, count, added) = *shape else { return None };
+                if parts.len() != count && parts.len() + added != count {
                     return None;
                 }
                 self.mention(name.span, self.own.get(Set::Member, name.as_str())?.span, None);
@@ -224,13 +237,13 @@ impl<'a> Lowering<'a> {
                         is_hidden |= targets.iter().any(|target| target.variable.text == name);
                     });
                     let mut motive = blank(&it.name, ir::PlaceId::default());
-                    self.setting(context, &line.kind, &mut motive).filter(|()| !is_hidden)?;
+                    self.setting(context, line, &mut motive).filter(|()| !is_hidden)?;
                     found.extend(self.motive_spots(&it.name, &motive));
                 }
             }
             Part::Group(it) => {
                 let shape = body.members.get(it.name.as_str())?;
-                if !matches!(shape, Shape::Group(rule, _) if *rule == it.rule) {
+                if !matches!(shape, Shape::Group(rule, ..) if *rule == it.rule) {
                     return None;
                 }
                 for line in &it.lines {

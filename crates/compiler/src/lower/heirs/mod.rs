@@ -87,6 +87,8 @@ enum Form {
     /// With the bits of its range.
     Trait(Type, u64, u64),
     Halflife,
+    /// A `let` in game time, which no window may read.
+    GameTime(Type),
 }
 
 /// The lines of an heir that have no spot to land on.

@@ -251,7 +251,7 @@ pub const BAD_SEQUENCE: Entry = Entry {
     severity: Severity::Error,
     summary: "A motive can't be a step of a sequence.",
     reason: "\
-A step does an action, and has no `hold`, `limit`, `fill` or `drain`.",
+A step does an action, is no job, and has no `hold`, `limit`, `fill` or `drain`.",
     bad: Text(
         "
 action move, attack
@@ -272,13 +272,92 @@ archetype Wolf {
     ),
 };
 
+pub const BAD_SOURCE: Entry = Entry {
+    code: "bad-source",
+    severity: Severity::Error,
+    summary: "An event's source is missing, or is written as its amount.",
+    reason: "\
+`event insulted(people)` declares a source. Only then can `by` give one, `on` name it, or
+the event rain on a tank for each of that sense's items.",
+    bad: Text(
+        "
+sense people { distance }
+event insulted
+archetype Colonist {
+  memory rival: people
+  on insulted(p) { set rival = p }
+}",
+    ),
+    good: Text(
+        "
+sense people { distance }
+event insulted(people)
+archetype Colonist {
+  memory rival: people
+  on insulted(p) { set rival = p }
+}",
+    ),
+};
+
+pub const BAD_CLAIM: Entry = Entry {
+    code: "bad-claim",
+    severity: Severity::Error,
+    summary: "A claim names something that can't be claimed.",
+    reason: "\
+A claim is on one of the motive's `for` variables, on a variant, or on the first `as` the
+second.",
+    bad: Text(
+        "
+sense beds { comfort }
+action sleep(beds)
+archetype Colonist {
+  motive sleep for b in beds { claim b.comfort }
+  decide first { sleep }
+}",
+    ),
+    good: Text(
+        "
+sense beds { comfort }
+action sleep(beds)
+archetype Colonist {
+  motive sleep for b in beds { claim b }
+  decide first { sleep }
+}",
+    ),
+};
+
+pub const BAD_JOB: Entry = Entry {
+    code: "bad-job",
+    severity: Severity::Error,
+    summary: "A motive that isn't a job has a line that only a job can use.",
+    reason: "\
+`resume` goes back to the stage at which a job was interrupted, so it needs stages.",
+    bad: Text(
+        "
+action fetch, cook
+archetype Cook {
+  motive dine { do cook, resume 1h }
+  decide first { dine }
+}",
+    ),
+    good: Text(
+        "
+action fetch, cook
+archetype Cook {
+  motive dine { stage fetch, stage cook, resume 1h }
+  decide first { dine }
+}",
+    ),
+};
+
 pub const MISPLACED_DICE: Entry = Entry {
     code: "misplaced-dice",
     severity: Severity::Error,
-    summary: "`chance` or `random` is used outside a motive.",
+    summary: "`chance` or `random` is used where there are no dice.",
     reason: "\
 A die is named by its motive, so it may stand only in a motive's `let`, `when`,
-`term`, `factor` and `do` lines.",
+`term`, `factor` and `do` lines, its durations, its claims and its stages' arguments. No flow
+may use one, even through a `let`. A `bool` trait may be rolled with `chance`.",
     bad: Text(
         "
 action howl
@@ -296,6 +375,29 @@ action howl
 archetype Wolf {
   motive howl { when chance(10%) }
   decide first { howl }
+}",
+    ),
+};
+
+pub const MISPLACED_GAME_TIME: Entry = Entry {
+    code: "misplaced-game-time",
+    severity: Severity::Error,
+    summary: "A unit of game time is used in `day lasts` or in a window.",
+    reason: "\
+`days`, `gh` and `gmin` are shares of `day lasts`, so it can't use them. A window is already
+in the dial's terms, where `1h` is a 24th of the day.",
+    bad: Text(
+        "
+day lasts 20min
+archetype Baker {
+  window night { from 22:00, to 06:00, ramp 1gh }
+}",
+    ),
+    good: Text(
+        "
+day lasts 20min
+archetype Baker {
+  window night { from 22:00, to 06:00, ramp 1h }
 }",
     ),
 };
@@ -337,7 +439,9 @@ pub const MISPLACED_STATEMENT: Entry = Entry {
     severity: Severity::Error,
     summary: "A test's statement comes at the wrong time.",
     reason: "\
-`seed` comes before the first `spawn`, and whatever needs an agent comes after it.",
+`seed` comes before the first `spawn`, and whatever needs an agent comes after it.
+An agent's name is used after its `spawn`. `on doing` holds only `set`, `see`, `emit`,
+`finish` and `fail`.",
     bad: Text(
         "
 action wander

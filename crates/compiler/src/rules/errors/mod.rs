@@ -78,7 +78,11 @@ codes! {
         WrongGroup = WRONG_GROUP,
         BadMember = BAD_MEMBER,
         BadSequence = BAD_SEQUENCE,
+        BadSource = BAD_SOURCE,
+        BadClaim = BAD_CLAIM,
+        BadJob = BAD_JOB,
         MisplacedDice = MISPLACED_DICE,
+        MisplacedGameTime = MISPLACED_GAME_TIME,
         BadTable = BAD_TABLE,
         MisplacedStatement = MISPLACED_STATEMENT,
     }

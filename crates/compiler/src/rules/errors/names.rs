@@ -121,8 +121,8 @@ pub const OUT_OF_SCOPE: Entry = Entry {
     severity: Severity::Error,
     summary: "A name exists, but can't be used there.",
     reason: "\
-A `let` in a motive is for the lines below it. Durations and flows see no `for`
-variable, and top-level functions see nothing of an archetype.",
+A `let` in a motive is for the lines below it. A tank's `rest` doesn't see its
+`for` variable, and top-level functions see nothing of an archetype.",
     bad: Text(
         "
 input health: 0..100
@@ -150,7 +150,7 @@ pub const CIRCULAR_DEFINITION: Entry = Entry {
     severity: Severity::Error,
     summary: "Something is defined in terms of itself.",
     reason: "\
-Constants, `let`s, functions, archetypes, groups and emitted events may not form a
+Constants, `let`s, functions, archetypes, groups, scenes and emitted events may not form a
 circle. The message shows it.",
     bad: Text(
         "const near = far / 2
@@ -229,8 +229,8 @@ pub const BAD_EXTENSION: Entry = Entry {
     severity: Severity::Error,
     summary: "An inherited motive or group can't be changed in that way.",
     reason: "\
-`extend` keeps a motive's `for` variables and a group's kind, and adds no members to
-a `ratio`. For more than that, use `override`.",
+`extend` keeps a motive's `for` variables and a group's kind, and can't change a job's
+stages. For more than that, use `override`.",
     bad: Text(
         "
 action attack, wander, howl

@@ -1,25 +1,24 @@
 //! The statements of a test, other than those that change which agent it runs on.
 
-use super::Lowering;
-use super::context::ExprContext;
-use super::names::{ACTION, ENTRY, EVENT, SENSE, SET};
-use super::script::{Spawned, TestScopes};
-use super::units::Measure;
+use super::{Spawned, TestScopes};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
-use crate::script::{Command, Computed, ExpectedStep, Item, Operand, Subject};
-use crate::syntax::ast::{
-    ActionCall, Ast, Binding, ExprId, ExprKind, Line, Name, Operator, Row, Statement, Table,
-};
+use crate::lower::context::ExprContext;
+use crate::lower::item::WrittenId;
+use crate::lower::names::{ACTION, EVENT, SENSE, SET};
+use crate::lower::units::Measure;
+use crate::lower::{Lowering, optional};
+use crate::script::{Command, Computed, Item, Operand, Recipients, Subject};
+use crate::syntax::ast::{Assignment, Emit, ExprId, Line, Name, Recipient, Row, Statement, Table};
 use rustc_hash::FxHashMap;
 use temperament_runtime::ir::Type;
 
 /// One statement being lowered.
-struct StatementLowering<'a, 'l> {
-    lowering: &'l mut Lowering<'a>,
-    scopes: &'l mut TestScopes<'a>,
-    spawned: &'l Spawned,
-    context: ExprContext<'a, 'a>,
+pub(super) struct StatementLowering<'a, 'l> {
+    pub lowering: &'l mut Lowering<'a>,
+    pub scopes: &'l mut TestScopes<'a>,
+    pub spawned: &'l Spawned,
+    pub context: ExprContext<'a, 'a>,
     span: Span,
 }
 
@@ -45,21 +44,19 @@ impl<'a> StatementLowering<'a, '_> {
     fn command(&mut self, statement: &'a Statement) -> Option<Command> {
         Some(match statement {
             Statement::Seed(_) => {
-                let message = "`seed` must come before the first `spawn`, outside any `repeat`";
+                let message = "`seed` must come before the first `spawn`, outside any block";
                 let error = Diagnostic::error(Code::MisplacedStatement, self.span, message);
                 return self
                     .lowering
                     .report
                     .fail(error.with_help("move it to the top of the test"));
             }
-            Statement::Set(binding) => self.set(binding)?,
-            Statement::See(sense, table) => self.see(sense, table)?,
-            Statement::Emit(event, amount) => {
-                let found = self.lowering.find(event, &EVENT);
-                let amount = optional(amount.map(|id| self.typed(id, Type::Number, "an amount")))?;
-                found.and(self.needs_agent())?;
-                Command::Emit { event: event.text.clone(), amount }
+            Statement::Set(Assignment { item: Some(item), name, value }) => {
+                self.set_level(*item, name, *value)?
             }
+            Statement::Set(Assignment { item: None, name, value }) => self.set(name, *value)?,
+            Statement::See(sense, table) => self.see(sense, table)?,
+            Statement::Emit(emit) => self.emit(emit)?,
             Statement::Wait(id) => Command::Wait { duration: self.duration(*id, "wait")? },
             Statement::Decide(entry) => Command::Decide { entry: self.entry(entry.as_ref())? },
             Statement::Finish(entry) => Command::Finish { entry: self.entry(entry.as_ref())? },
@@ -81,22 +78,37 @@ impl<'a> StatementLowering<'a, '_> {
                     duration: found.and(self.duration(*id, "after"))?,
                 }
             }
-            Statement::Expect { condition, within } => self.expect(*condition, *within)?,
-            Statement::ExpectChoice { steps, entry } => {
+            Statement::Expect { condition, within, overall } => {
+                self.expect(*condition, *within, *overall)?
+            }
+            Statement::ExpectChoice { steps, entry, is_negated, cases } => {
+                let cases = self.cases(*cases);
                 let steps: Vec<_> =
                     steps.iter().map(|action_call| self.expected_step(action_call)).collect();
                 let entry = self.entry(entry.as_ref())?;
-                Command::ExpectChoice { steps: steps.into_iter().collect::<Option<_>>()?, entry }
+                Command::ExpectChoice {
+                    steps: steps.into_iter().collect::<Option<_>>()?,
+                    entry,
+                    is_negated: *is_negated,
+                    cases: cases?,
+                }
             }
-            Statement::Spawn(_) | Statement::Repeat(..) | Statement::Broken => return None,
+            Statement::Spawn(_)
+            | Statement::Despawn(_)
+            | Statement::With(_)
+            | Statement::WithEach(..)
+            | Statement::Play(_)
+            | Statement::OnDoing(_)
+            | Statement::Repeat(..)
+            | Statement::Broken => return None,
         })
     }
 
-    fn operand(&mut self, id: ExprId, wanted: Option<(Type, &str)>) -> Option<(Operand, Type)> {
+    pub fn operand(&mut self, id: ExprId, wanted: Option<(Type, &str)>) -> Option<(Operand, Type)> {
         self.lowering.operand(self.scopes, self.spawned, self.context, id, wanted)
     }
 
-    fn typed(&mut self, id: ExprId, ty: Type, what: &str) -> Option<Operand> {
+    pub fn typed(&mut self, id: ExprId, ty: Type, what: &str) -> Option<Operand> {
         Some(self.operand(id, Some((ty, what)))?.0)
     }
 
@@ -140,39 +152,90 @@ impl<'a> StatementLowering<'a, '_> {
         self.needs_agent()?;
         let span = self.span;
         self.lowering.for_each_spawned(self.scopes, self.spawned, |this| {
+            if let Some(name) = name {
+                return this.find_entry(name);
+            }
             let (index, owner) = this.own.owner?;
-            let group = name.map(|name| this.find_index(name, &ENTRY));
             let entries = &this.ir.archetypes[this.sharing.body_of(index as usize)].entries;
             let gaps = &this.own.gaps;
-            let error = match (name, group) {
-                (Some(name), Some(group)) if !entries.contains(&group?) => {
-                    let message = format!("`{name}` is a group of `{owner}`, but not an entry");
-                    Diagnostic::error(Code::WrongKind, name.span, message)
-                        .with_help("write `decide` before the group")
-                }
-                (None, _)
-                    if entries.is_empty()
-                        && !gaps.is_open
-                        && gaps.lost(Set::Member).next().is_none() =>
-                {
-                    let message = format!("`{owner}` has no entry, so it decides nothing");
-                    let error = Diagnostic::error(Code::MisplacedStatement, span, message);
-                    error.with_help(format!("add `decide best {{ … }}` to `{owner}`"))
-                }
-                _ => return Some(()),
-            };
-            this.report.fail(error)
+            if !entries.is_empty() || gaps.is_open || gaps.lost(Set::Member).next().is_some() {
+                return Some(());
+            }
+            let message = format!("`{owner}` has no entry, so it decides nothing");
+            let error = Diagnostic::error(Code::MisplacedStatement, span, message);
+            this.report.fail(error.with_help(format!("add `decide best {{ … }}` to `{owner}`")))
         })?;
         Some(name.map(|name| name.text.clone()))
     }
 
-    fn set(&mut self, Binding { name, value }: &'a Binding) -> Option<Command> {
+    fn emit(&mut self, emit: &'a Emit) -> Option<Command> {
+        let Emit { event: name, amount, by, to } = emit;
+        let context = self.context;
+        let event = self.lowering.find_index(name, &EVENT);
+        let outer = self.lowering.testing.as_ref()?.variables.len();
+        let to = to.as_ref().map(|to| self.recipients(to));
+        let amount = amount.map(|id| {
+            let lower = |this: &mut Lowering<'a>| this.amount(context, id, name);
+            Some(
+                self.lowering
+                    .operand_from(self.scopes, self.spawned, context.ast[id].span, lower)?
+                    .0,
+            )
+        });
+        let by = by.map(|id| {
+            let sense = self.lowering.source_of(event?, name, context.ast[id].span, "`by`")?;
+            self.item(id, Some(sense), &format!("the source of `{name}`"))
+        });
+        self.lowering.testing.as_mut()?.variables.truncate(outer);
+        let amount = optional(amount)?;
+        event.and(self.needs_agent())?;
+        Some(Command::Emit {
+            event: name.text.clone(),
+            amount,
+            by: optional(by)?,
+            to: optional(to)?,
+        })
+    }
+
+    /// Leaves the variable of `to a in allies` in scope.
+    fn recipients(&mut self, to: &'a Recipient) -> Option<Recipients> {
+        match to {
+            Recipient::One(id) => self.item(*id, None, "`to`").map(Recipients::One),
+            Recipient::Each(target, filter) => {
+                self.needs_agent();
+                let ty = self.lowering.find_index(&target.sense, &SENSE).map(Type::Item);
+                let spawned =
+                    self.spawned.iter().copied().filter(|&it| it != self.scopes.stand_in).collect();
+                let memory = self.lowering.declare_variable(&spawned, &target.variable, ty)?;
+                let filter = optional(filter.map(|id| self.typed(id, Type::Bool, "`where`")))?;
+                Some(Recipients::Each { sense: target.sense.text.clone(), memory, filter })
+            }
+        }
+    }
+
+    fn set_level(&mut self, item: ExprId, name: &'a Name, value: ExprId) -> Option<Command> {
+        let context = self.context;
+        let span = context.ast[item].span;
+        let value = self.typed(value, Type::Number, &format!("`{name}`"));
+        self.needs_agent()?;
+        let (item, _) = self.lowering.operand_from(self.scopes, self.spawned, span, |this| {
+            let item = this.expression(context, item);
+            this.written_level(item.zip(Some(span)), name).and(item)
+        })?;
+        Some(Command::Set {
+            subject: Subject::Level { tank: name.text.clone(), item },
+            value: value?,
+        })
+    }
+
+    fn set(&mut self, name: &'a Name, value: ExprId) -> Option<Command> {
         let context = self.context;
         let mut subject = Subject::Time;
+        let mut sense = None;
         let operand = self.lowering.operand_from(
             self.scopes,
             self.spawned,
-            context.ast[*value].span,
+            context.ast[value].span,
             |this| {
                 let ty = match (name.as_str(), this.lookup(Set::Value, name.as_str())) {
                     (word @ ("time" | "day"), None) => {
@@ -189,13 +252,18 @@ impl<'a> StatementLowering<'a, '_> {
                         symbol.slot().map(|(_, ty)| ty)
                     }),
                 };
-                Some(this.written(context, *value, ty, name)?.0)
+                if let Some(Type::Item(of)) = ty.filter(|_| this.is_bare_id(context, value)) {
+                    sense = Some(of);
+                    return None;
+                }
+                Some(this.written(context, value, ty, name)?.0)
             },
-        )?;
+        );
+        let value = if sense.is_some() { self.id(value)? } else { operand?.0 };
         if let Subject::Agent(_) = subject {
             self.needs_agent()?;
         }
-        Some(Command::Set { subject, value: operand.0 })
+        Some(Command::Set { subject, value })
     }
 
     fn see(&mut self, name: &'a Name, table: &'a Table) -> Option<Command> {
@@ -225,9 +293,17 @@ impl<'a> StatementLowering<'a, '_> {
         let mut items = Vec::new();
         for (number, row) in (1..).zip(&table.rows) {
             let written = id_column.and_then(|column| cell(row, column));
-            let id = written.map_or(Some(number), |id| self.id(id));
+            let id = written
+                .map_or(Some(Operand { span: row.span, value: Computed::Item(number) }), |id| {
+                    self.id(id)
+                });
             let span = written.map_or(row.span, |id| self.context.ast[id].span);
-            if let Some((id, first)) = id.and_then(|id| Some((id, ids.insert(id, span)?))) {
+            let text = id.as_ref().map(|id| match &id.value {
+                Computed::Item(id) => id.to_string(),
+                _ => format!("`{}`", self.lowering.excerpt(span)),
+            });
+            if let Some((id, first)) = text.and_then(|id| Some((id.clone(), ids.insert(id, span)?)))
+            {
                 self.lowering.report.duplicate_setting(&format!("the id {id}"), span, first);
             }
             let values =
@@ -252,114 +328,47 @@ impl<'a> StatementLowering<'a, '_> {
         })
     }
 
-    /// An item's id: digits, which are exact up to 2^64, or any constant whole number.
-    fn id(&mut self, id: ExprId) -> Option<u64> {
-        if let ExprKind::Number(number) = self.context.ast[id].kind
-            && number.integer.is_some()
-        {
-            return number.integer;
+    /// An item's id: digits, an agent's name, or any constant whole number.
+    fn id(&mut self, id: ExprId) -> Option<Operand> {
+        let span = self.context.ast[id].span;
+        if self.lowering.is_bare_id(self.context, id) {
+            let value = match self.lowering.written_id(self.context, id)? {
+                WrittenId::Exactly(id) => Computed::Item(id),
+                WrittenId::Agent(name, _) => Computed::Agent(name.text.clone()),
+            };
+            return Some(Operand { span, value });
         }
-        let operand = self.typed(id, Type::Number, "an id")?;
-        match operand.value {
-            Computed::Number(it) if it.fract() == 0.0 && (0.0..=2f64.powi(53)).contains(&it) => {
-                Some(it as u64)
-            }
-            _ => {
-                let error = Diagnostic::error(
-                    Code::BadValue,
-                    operand.span,
-                    "an id is a constant whole number, 0 or more",
-                );
-                self.lowering.report.fail(error.with_help("write the item's id, as in `7`"))
-            }
-        }
+        let number = self.typed(id, Type::Number, "an id")?;
+        self.number_as_id(number)
     }
 
-    fn expect(&mut self, id: ExprId, within: Option<ExprId>) -> Option<Command> {
-        let tolerance = within.map(|id| self.typed(id, Type::Number, "`within`"));
+    fn number_as_id(&mut self, Operand { span, value }: Operand) -> Option<Operand> {
+        let Computed::Number(number) = value else { return self.lowering.not_an_id(span) };
+        Some(Operand { span, value: Computed::Item(self.lowering.number_as_id(number, span)?) })
+    }
+
+    /// An item of this sense, or else of any; or a bare id.
+    pub fn item(&mut self, id: ExprId, sense: Option<u32>, what: &str) -> Option<Operand> {
         let context = self.context;
-        let sides = comparison(self.context.ast, id);
-        self.lowering.for_each_spawned(self.scopes, self.spawned, |this| {
-            this.typed(context, id, Type::Bool, "`expect`")
-        })?;
-        let sides = match sides {
-            Some((left, operator, right)) => {
-                Some((self.operand(left, None)?, operator, self.operand(right, None)?))
-            }
-            None => None,
-        };
-        match (sides, within) {
-            (Some(((left, Type::Number), Operator::Equal, (right, _))), _) => {
-                Some(Command::ExpectNear { left, right, within: optional(tolerance)? })
-            }
-            (_, Some(within)) => {
-                let message = "`within` needs an `==` between two numbers";
-                let error =
-                    Diagnostic::error(Code::TypeMismatch, context.ast[within].span, message);
-                self.lowering
-                    .report
-                    .fail(error.with_help("write `expect a == b within 0.5`, or remove `within`"))
-            }
-            (sides, None) => {
-                let sides = sides.map(|((left, _), _, (right, _))| (left, right));
-                Some(Command::Expect { condition: self.typed(id, Type::Bool, "`expect`")?, sides })
-            }
+        let span = context.ast[id].span;
+        if self.lowering.is_bare_id(context, id) {
+            return self.id(id);
         }
-    }
-
-    fn expected_step(&mut self, action_call: &'a ActionCall) -> Option<ExpectedStep> {
-        let name = &action_call.name;
-        if self.lowering.peek(name.as_str(), &ACTION).is_none() {
-            // Among an agent's names, the error can say that this is a motive or a group.
-            return self
-                .lowering
-                .for_each_spawned(self.scopes, self.spawned, |this| this.find(name, &ACTION))
-                .and(None);
-        }
-        let index = self.lowering.find_index(name, &ACTION)?;
-        let Some(written) = &action_call.arguments else {
-            return Some(ExpectedStep { action: name.text.clone(), arguments: None });
-        };
-        let signature = self.lowering.vocabulary.signatures[index as usize].clone()?;
-        if signature.len() != written.len() {
-            let usage = self.lowering.action_usage(index, None);
-            return self.lowering.miscounted(
-                name,
-                signature.len(),
-                written.len(),
-                action_call.span,
-                &usage,
-            );
-        }
-        let arguments = written.iter().zip(signature).map(|(&id, (ty, _))| match ty {
-            Type::Item(_) => Some(Operand {
-                span: self.context.ast[id].span,
-                value: Computed::Item(self.id(id)?),
-            }),
-            _ => self.typed(id, ty, &format!("`{name}`")),
-        });
-        let arguments = arguments.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
-        Some(ExpectedStep { action: name.text.clone(), arguments: Some(arguments) })
+        let (operand, ty) =
+            self.lowering.operand_from(self.scopes, self.spawned, span, |this| {
+                let node = this.expression(context, id)?;
+                match (this.ty(node), sense) {
+                    (Type::Number, _) => Some(node),
+                    (_, Some(sense)) => {
+                        this.expect(Some(node), span, Type::Item(sense), || what.into())
+                    }
+                    (_, None) => this.any_item(node, span, what),
+                }
+            })?;
+        if ty == Type::Number { self.number_as_id(operand) } else { Some(operand) }
     }
 }
 
 fn cell(row: &Row, column: usize) -> Option<ExprId> {
     *row.cells.get(column)?
-}
-
-/// Fails only if a part is both written and wrong.
-fn optional<T>(part: Option<Option<T>>) -> Option<Option<T>> {
-    part.map_or(Some(None), |written| written.map(Some))
-}
-
-fn comparison(ast: &Ast, mut id: ExprId) -> Option<(ExprId, Operator, ExprId)> {
-    use Operator::*;
-    while let ExprKind::Paren(inner) = ast[id].kind {
-        id = inner;
-    }
-    let ExprKind::Chain(left, links) = &ast[id].kind else { return None };
-    let [link] = links[..] else { return None };
-    let compares =
-        matches!(link.operator, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual);
-    compares.then_some((*left, link.operator, link.operand))
 }
