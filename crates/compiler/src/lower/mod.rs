@@ -81,6 +81,7 @@ pub(crate) fn lower(loaded: &Loaded, options: Options, whole: Option<&str>) -> L
     let Lowering { ir, mut resolution, report, .. } = lowering;
     resolution.miscased = loaded.miscased.clone();
     resolution.skipped = loaded.skipped.clone();
+    resolution.sheet_warnings.extend(loaded.sheet_warnings.iter().cloned());
     if options.references {
         resolution.imports = loaded.targets.iter().map(|(span, file)| (*span, *file)).collect();
     }
