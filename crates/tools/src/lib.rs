@@ -14,6 +14,7 @@ mod situation;
 pub mod suite;
 pub mod sweep;
 pub mod timeline;
+pub mod tune;
 pub mod words;
 
 pub use error::{Error, Result};

@@ -12,6 +12,7 @@ mod run;
 mod show;
 mod sweep;
 mod test;
+mod tune;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -47,6 +48,8 @@ enum Command {
     Diff(diff::Args),
     /// Vary one or two values, and map which choice wins where
     Sweep(sweep::Args),
+    /// Find a change of numbers under which the failing tests pass
+    Tune(tune::Args),
     /// Write a program as built IR, which a game can load without the compiler
     Build(build::Args),
     /// Be the runtime for another process: JSON calls in, JSON answers out
@@ -73,6 +76,7 @@ impl Cli {
             Command::Replay(args) => replay::run(&args, out),
             Command::Diff(args) => diff::run(&args, out),
             Command::Sweep(args) => sweep::run(&args, out),
+            Command::Tune(args) => tune::run(&args, out),
             Command::Build(args) => build::run(&args, out),
             Command::Drive(args) => drive::run(&args, out),
             Command::Fmt(args) => fmt::run(&args, out),

@@ -1,0 +1,1 @@
+//! Finds a change of numbers under which a program's tests pass.
