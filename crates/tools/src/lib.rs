@@ -7,6 +7,7 @@ pub mod diff;
 mod error;
 pub mod html;
 mod observer;
+pub mod parallel;
 mod progress;
 pub mod replay;
 pub mod script;
@@ -18,6 +19,6 @@ pub mod tune;
 pub mod words;
 
 pub use error::{Error, Result};
-pub use observer::{Moment, Observer};
+pub use observer::{Check, Moment, Observer};
 pub use progress::{Monitor, Progress};
 pub use situation::quantity;

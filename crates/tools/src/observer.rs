@@ -1,9 +1,9 @@
 //! How a test or a replay is watched.
 
 use temperament_compiler::script::Statement;
-use temperament_runtime::{Agent, Explanation, World, WorldEvent};
+use temperament_runtime::{Agent, Explanation, Value, World, WorldEvent};
 
-/// Watches a test or a replay. It can't change what happens.
+/// Watches a test or a replay. It can't change what the agents do.
 pub trait Observer {
     /// Called just after each event that reaches a followed agent.
     fn event(&mut self, moment: Moment<'_>, event: &WorldEvent);
@@ -23,13 +23,35 @@ pub trait Observer {
 
     /// A test's `expect` was met, or a `run` ended because its `until` held.
     fn met(&mut self, _: Moment<'_>) {}
+
+    /// An `expect` or a `run`'s `until` was tested, whether or not it held.
+    fn checked(&mut self, _: Moment<'_>, _: Check<'_>) {}
+
+    /// Whether a test goes on past an `expect` that fails, or an `until` that never comes true.
+    fn goes_on(&self) -> bool {
+        false
+    }
+}
+
+/// One test of an `expect` or an `until`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Check<'a> {
+    pub held: bool,
+    /// Of a comparison of numbers.
+    pub sides: Option<(f64, f64)>,
+    pub within: Option<f64>,
+    /// Those that an `expect choice` names, step after step.
+    pub arguments: &'a [Value],
 }
 
 #[derive(Clone, Copy)]
 pub struct Moment<'a> {
     pub world: &'a World,
-    /// In a test, the agent last spawned. After a despawn or a load, it gives only its key.
+    /// Whom the event is about; in a test, failing that, the agent in hand. After a despawn or a
+    /// load, it gives only its key.
     pub agent: Agent,
+    /// What a test of several agents calls it: `ann`, `folk #3`.
+    pub name: Option<&'a str>,
     /// Seconds of game time since the test or the recording began.
     pub elapsed: f64,
     /// In a test, the innermost statement being played.

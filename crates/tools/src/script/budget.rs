@@ -31,8 +31,10 @@ impl Ticks {
 pub(super) struct Cost {
     pub decisions: u64,
     pub steps: u64,
-    /// Of `repeat`, whose body may neither decide nor advance.
+    /// Of `repeat` and `with`, whose bodies may neither decide nor advance.
     pub rounds: u64,
+    /// Those spawned.
+    pub agents: u64,
 }
 
 pub(super) struct Budget {
@@ -41,10 +43,11 @@ pub(super) struct Budget {
 }
 
 impl Cost {
-    pub const NONE: Cost = Cost { decisions: 0, steps: 0, rounds: 0 };
+    pub const NONE: Cost = Cost { decisions: 0, steps: 0, rounds: 0, agents: 0 };
     pub const DECISION: Cost = Cost { decisions: 1, ..Cost::NONE };
     pub const STEP: Cost = Cost { steps: 1, ..Cost::NONE };
     pub const ROUND: Cost = Cost { rounds: 1, ..Cost::NONE };
+    pub const SPAWN: Cost = Cost { agents: 1, ..Cost::NONE };
 
     /// The least that `count` rounds of these statements can cost.
     pub fn of_repeat(count: u64, body: &[Statement]) -> Cost {
@@ -63,6 +66,7 @@ impl Cost {
             Command::Repeat { count, body } => {
                 Cost::of_repeat(known(count).map_or(0, |count| count as u64), body)
             }
+            Command::Spawn { count, .. } => Cost::SPAWN.times(*count),
             Command::Run { duration, every, until: None } => {
                 let every = every.as_ref().map_or(Some(Ticks::SECOND), ticks);
                 let steps = ticks(duration).zip(every).and_then(|(all, one)| all.steps_of(one));
@@ -77,6 +81,7 @@ impl Cost {
             decisions: self.decisions.saturating_add(other.decisions),
             steps: self.steps.saturating_add(other.steps),
             rounds: self.rounds.saturating_add(other.rounds),
+            agents: self.agents.saturating_add(other.agents),
         }
     }
 
@@ -85,6 +90,7 @@ impl Cost {
             decisions: self.decisions.saturating_mul(count),
             steps: self.steps.saturating_mul(count),
             rounds: self.rounds.saturating_mul(count),
+            agents: self.agents.saturating_mul(count),
         }
     }
 }
@@ -102,8 +108,8 @@ impl Budget {
 
     /// Refuses at once what would pass the limit later.
     pub fn afford(&self, cost: Cost) -> Played {
-        let Cost { decisions, steps, rounds } = self.spent.plus(cost);
-        let counts = [(steps, "steps"), (decisions, "decisions"), (rounds, "rounds of `repeat`")];
+        let Cost { decisions, steps, rounds, agents } = self.spent.plus(cost);
+        let counts = [(steps, "steps"), (decisions, "decisions"), (rounds, "rounds of `repeat`"), (agents, "agents")];
         match counts.into_iter().find(|&(count, _)| count > self.limit) {
             Some((count, what)) => Err(Stop::Refused(format!(
                 "this takes the test to {count} {what}, past the step limit of {}; \

@@ -1,18 +1,22 @@
 //! The statements of a test, as calls on a world.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use temperament_compiler::Span;
 use temperament_compiler::script::{
-    self, Command, Computed, Item, Operand, Script, Statement, Subject,
+    self, Command, Comparison, Computed, Operand, Script, Statement,
 };
 use temperament_runtime::{
-    Action, Agent, Decision, Entry, Explanation, Follower, Key, Program, Seed, Ticket, Value, Var,
-    World, WorldEvent,
+    Action, Agent, Explanation, Follower, Key, Program, Seed, Value, World, WorldEvent,
 };
 
+use super::agents::{Actor, Roster};
 use super::budget::{Budget, Cost, Ticks};
-use super::{EVENTS_KEPT, Failure, Outcome, Played, Runner, Stop};
-use crate::{Error, Moment, Monitor, Observer, Progress};
+use super::inputs::Message;
+use super::run::{Share, StandIn};
+use super::{EVENTS_KEPT, Expectation, Failure, Outcome, Played, Runner, Stop};
+use crate::{Check, Error, Moment, Monitor, Observer, Progress};
 
 /// Steps, decisions and rounds between two reports of progress.
 const REPORT_EVERY: u64 = 64;
@@ -20,38 +24,39 @@ const STAGE_KEY: Key = Key(0);
 
 pub(super) struct Player<'a> {
     pub world: &'a mut World,
-    observer: &'a mut dyn Observer,
+    pub script: &'a Script,
+    pub seed: u64,
+    pub observer: &'a mut dyn Observer,
     follower: Option<Follower>,
-    name: &'a str,
     monitor: Monitor<'a>,
-    budget: Budget,
+    pub budget: Budget,
     /// How often the budget has been spent from.
     spends: u64,
+    pub elapsed: Ticks,
     /// The game time at which the latest `run` starts and ends.
-    running: Range<Ticks>,
-    agent: Agent,
-    /// The agent's entries, in order of declaration.
-    entries: Vec<Track>,
-    finish_after: Vec<(Action, Ticks)>,
-    elapsed: Ticks,
-    score: f64,
-    tally: Tally,
+    pub running: Range<Ticks>,
+
+    /// The first is the stage.
+    pub actors: Vec<Actor>,
+    pub in_hand: usize,
+    pub roster: Roster<'a>,
+
+    pub finish_after: Vec<(Action, Ticks)>,
+    /// In the order written.
+    pub stand_ins: Vec<StandIn<'a>>,
+    /// The entry for which an `on doing` block is being played.
+    pub due: Option<usize>,
+
+    pub shares: Vec<Share>,
     /// How many `run` and `repeat` statements are being played.
-    depth: usize,
-}
+    pub depth: usize,
+    /// How many outermost ones have begun.
+    pub epoch: u64,
 
-struct Track {
-    entry: Entry,
-    default: bool,
-    current: Option<(Ticket, Action, Ticks)>,
-}
-
-/// The default entry's decisions in the latest outermost `run` or `repeat`.
-struct Tally {
-    decisions: u64,
-    switches: u64,
-    /// Each action that the test asks about, the world value for its share, and its count.
-    shares: Vec<(Action, Var, u64)>,
+    pub expectations: Vec<Expectation>,
+    /// The index of each.
+    pub lines: BTreeMap<Span, usize>,
+    pub keeps_cases: bool,
 }
 
 impl<'a> Player<'a> {
@@ -59,92 +64,104 @@ impl<'a> Player<'a> {
     pub fn play(
         program: &Program,
         script: &Script,
+        seed: u64,
         runner: Runner<'_>,
         observer: &mut dyn Observer,
     ) -> (Outcome, Option<Error>) {
-        let mut world = World::new(program, Seed(script.seed));
+        let mut world = World::new(program, Seed(seed));
         world.set_work_limit(runner.limits.work);
         world.keep_events(EVENTS_KEPT);
-        let (played, elapsed, key) = match Player::new(&mut world, script, runner, observer) {
+        let (played, state) = match Player::new(&mut world, script, seed, runner, observer) {
             Ok(mut player) => {
-                (player.block(&script.statements), player.elapsed.seconds(), player.agent.key())
+                let played = player.block(&script.statements);
+                let key = Some(player.agent().key()).filter(|key| *key != STAGE_KEY);
+                (played, (player.elapsed.seconds(), key, player.roster.names, player.expectations))
             }
-            Err(stop) => (Err(stop), 0.0, STAGE_KEY),
+            Err(stop) => (Err(stop), Default::default()),
         };
-        let (mut failure, error) = match played {
-            Ok(()) => (None, None),
-            Err(Stop::Refused(message)) => (Some(Failure::new(script.span, message)), None),
-            Err(Stop::Failed(failure)) => (Some(failure), None),
+        let (elapsed, in_hand, names, expectations) = state;
+        let (failure, error) = match played.map_err(|stop| stop.at(script.span)) {
+            Ok(()) | Err(Stop::Refused(_)) => (None, None),
+            Err(Stop::Failed(failure)) => (Some(Box::new(Failure { agent: in_hand, ..*failure })), None),
             Err(Stop::Interrupted(error)) => (None, Some(error)),
         };
-        if let Some(failure) = &mut failure {
-            failure.agent = (key != STAGE_KEY).then_some(key);
-        }
-        (Outcome { failure, elapsed, faults: world.take_faults(), world }, error)
+        let faults = world.take_faults();
+        (Outcome { failure, elapsed, faults, world, seed, in_hand, names, expectations }, error)
     }
 
     fn new(
         world: &'a mut World,
         script: &'a Script,
+        seed: u64,
         runner: Runner<'a>,
         observer: &'a mut dyn Observer,
     ) -> Played<Player<'a>> {
-        let shares = (script.shares.iter())
-            .map(|share| Ok((world.action(&share.action)?, world.var(&share.world)?, 0)))
-            .collect::<Played<_>>()?;
+        let share = |share: &script::Share| {
+            Ok(Share {
+                action: world.action(&share.action)?,
+                entry: share.entry.as_ref().map(|name| world.entry(name)).transpose()?,
+                var: world.var(&share.world)?,
+            })
+        };
+        let shares = script.shares.iter().map(share).collect::<Played<_>>()?;
+        let expectations = Expectation::all(script);
         Ok(Player {
-            agent: world.spawn(script::STAGE, STAGE_KEY)?,
+            actors: vec![Actor::new(world.spawn(script::STAGE, STAGE_KEY)?, Vec::new())],
             follower: observer.wants_events().then(|| world.follow()),
             world,
+            script,
+            seed,
             observer,
-            name: &script.name,
             monitor: runner.monitor,
             budget: Budget::new(runner.limits.steps),
             spends: 0,
-            running: Ticks(0)..Ticks(0),
-            entries: Vec::new(),
-            finish_after: Vec::new(),
             elapsed: Ticks(0),
-            score: 0.0,
-            tally: Tally { decisions: 0, switches: 0, shares },
+            running: Ticks(0)..Ticks(0),
+            in_hand: 0,
+            roster: Roster::default(),
+            finish_after: Vec::new(),
+            stand_ins: Vec::new(),
+            due: None,
+            shares,
             depth: 0,
+            epoch: 0,
+            lines: expectations.iter().map(|line| line.span).zip(0..).collect(),
+            expectations,
+            keeps_cases: super::is_population(script),
         })
     }
 
-    fn block(&mut self, statements: &[Statement]) -> Played {
+    pub fn block(&mut self, statements: &'a [Statement]) -> Played {
         statements.iter().try_for_each(|statement| {
             self.statement(statement).map_err(|stop| stop.at(statement.span))
         })
     }
 
-    fn statement(&mut self, at: &Statement) -> Played {
+    fn statement(&mut self, at: &'a Statement) -> Played {
         match &at.command {
-            Command::Spawn { archetype } => self.spawn(at, archetype)?,
+            Command::Spawn { archetype, count, name, key_world } => {
+                self.spawn(at, archetype, *count, name.as_deref())?;
+                if let Some(name) = key_world {
+                    self.world.set_world(self.world.var(name)?, self.in_hand as f64)?;
+                }
+            }
+            Command::With { name } => self.with(name)?,
+            Command::WithEach { names, body } => self.with_each(names, body)?,
+            Command::Despawn { name } => self.despawn(at, name)?,
             Command::Set { subject, value } => self.set(at, subject, value)?,
             Command::See { sense, fields, items } => self.see(at, sense, fields, items)?,
-            Command::Emit { event, amount } => {
-                let amount = amount.as_ref().map(|amount| self.number(amount)).transpose()?;
-                match (self.world.event(event)?, amount) {
-                    (event, Some(amount)) => self.world.emit_amount(self.agent, event, amount)?,
-                    (event, None) => self.world.emit(self.agent, event)?,
-                }
-                self.tell(at, None);
+            Command::Emit { event, amount, by, to } => {
+                let event = self.world.event(event)?;
+                let message = Message { event, amount: amount.as_ref(), by: by.as_ref() };
+                self.emit(at, &message, to.as_ref())?;
             }
             Command::Wait { duration } => {
                 let duration = self.finite_duration(duration)?;
                 self.advance(at, duration)?;
             }
             Command::Decide { entry } => _ = self.decide(at, self.track(entry)?, None)?,
-            Command::Finish { entry } => {
-                let entry = self.clear(self.track(entry)?);
-                self.world.finish_in(self.agent, entry)?;
-                self.tell(at, None);
-            }
-            Command::Fail { entry } => {
-                let entry = self.clear(self.track(entry)?);
-                self.world.fail_in(self.agent, entry)?;
-                self.tell(at, None);
-            }
+            Command::Finish { entry } => self.end(at, entry, false)?,
+            Command::Fail { entry } => self.end(at, entry, true)?,
             Command::Run { duration, every, until } => {
                 self.tallied(|player| player.run(at, duration, every.as_ref(), until.as_ref()))?;
             }
@@ -154,68 +171,29 @@ impl<'a> Player<'a> {
                 self.finish_after.retain(|(earlier, _)| *earlier != action);
                 self.finish_after.push((action, duration));
             }
+            Command::OnDoing { action, arguments, after, body } => {
+                if self.stand_ins.iter().all(|known| known.at.span != at.span) {
+                    let action = self.world.action(action)?;
+                    let after = after.as_ref();
+                    self.stand_ins.push(StandIn { at, action, arguments, after, body });
+                }
+            }
             Command::Repeat { count, body } => self.tallied(|player| player.repeat(count, body))?,
-            Command::Expect { condition, sides } => self.expect(at, condition, sides.as_ref())?,
-            Command::ExpectNear { left, right, within } => {
-                self.expect_near(at, left, right, within.as_ref())?;
+            Command::Expect { condition, sides, .. } => self.expect(at, condition, sides.as_ref())?,
+            Command::ExpectNear { left, right, within, .. } => {
+                self.expect_numbers(at, Comparison::Equal, [left, right], within.as_ref())?;
             }
-            Command::ExpectChoice { steps, entry } => {
-                self.expect_choice(at, steps, self.track(entry)?)?;
+            Command::ExpectAverage { left, comparison, right, within } => {
+                self.expect_numbers(at, *comparison, [left, right], within.as_ref())?;
+            }
+            Command::ExpectChoice { steps, entry, is_negated, .. } => {
+                self.expect_choice(at, steps, self.track(entry)?, *is_negated)?;
             }
         }
         Ok(())
     }
 
-    fn spawn(&mut self, at: &Statement, archetype: &str) -> Played {
-        self.agent = self.world.spawn(archetype, Key(self.agent.key().0 + 1))?;
-        let default = self.world.default_entry(self.agent)?;
-        let track = |entry| Track { entry, default: Some(entry) == default, current: None };
-        self.entries = self.world.entries(self.agent)?.into_iter().map(track).collect();
-        self.tell(at, None);
-        Ok(())
-    }
-
-    fn set(&mut self, at: &Statement, subject: &Subject, operand: &Operand) -> Played {
-        let value = self.value(operand)?;
-        match subject {
-            Subject::Agent(name) => self.world.set(self.agent, self.world.var(name)?, value)?,
-            Subject::World(name) => self.world.set_world(self.world.var(name)?, value)?,
-            Subject::Time => self.world.set_time(as_number(value)?)?,
-            Subject::Day => self.world.set_day(as_number(value)?)?,
-        }
-        self.tell(at, None);
-        Ok(())
-    }
-
-    fn see(&mut self, at: &Statement, name: &str, fields: &[String], items: &[Item]) -> Played {
-        let sense = self.world.sense(name)?;
-        let fields = fields.iter().map(|field| self.world.field(sense, field));
-        let fields = fields.collect::<Result<Vec<_>, _>>()?;
-        let rows = (items.iter())
-            .map(|item| item.values.iter().map(|value| self.value(value)).collect())
-            .collect::<Played<Vec<Vec<Value>>>>()?;
-        self.world.see(self.agent, sense, &fields, items.iter().map(|item| item.id).zip(rows))?;
-        self.tell(at, None);
-        Ok(())
-    }
-
-    fn tallied(&mut self, play: impl FnOnce(&mut Self) -> Played) -> Played {
-        self.depth += 1;
-        let played = play(self);
-        self.depth -= 1;
-        played
-    }
-
-    /// Called once a statement has read its own operands, which may ask about the last tally.
-    fn begin_tally(&mut self) {
-        if self.depth == 1 {
-            self.tally.decisions = 0;
-            self.tally.switches = 0;
-            self.tally.shares.iter_mut().for_each(|(_, _, count)| *count = 0);
-        }
-    }
-
-    fn repeat(&mut self, count: &Operand, body: &[Statement]) -> Played {
+    fn repeat(&mut self, count: &Operand, body: &'a [Statement]) -> Played {
         let count = self.number(count)?;
         if count < 0.0 || count.fract() != 0.0 {
             return Err(Stop::Refused(format!("`repeat` takes a whole number, not {count}")));
@@ -234,65 +212,22 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    fn run(
-        &mut self,
-        at: &Statement,
-        duration: &Operand,
-        every: Option<&Operand>,
-        until: Option<&Operand>,
-    ) -> Played {
-        let mut left = self.finite_duration(duration)?;
-        let every = every.map_or(Ok(Ticks::SECOND), |every| self.finite_duration(every))?;
-        let steps = (left.steps_of(every))
-            .ok_or_else(|| Stop::Refused("`every` must be longer than no time at all".into()))?;
-        if until.is_none() {
-            let step = Cost::STEP.plus(Cost::DECISION.times(self.entries.len() as u64));
-            self.budget.afford(step.times(steps))?;
-        }
-        self.begin_tally();
-        self.running = self.elapsed..Ticks(self.elapsed.0.saturating_add(left.0));
-        self.observer.running(steps);
-        while left > Ticks(0) {
-            self.finish_what_is_due(at)?;
-            for track in 0..self.entries.len() {
-                self.decide(at, track, None)?;
-            }
-            if until.map_or(Ok(false), |until| self.truth(until))? {
-                self.met(at);
-                return Ok(());
-            }
-            let step = every.min(left);
-            self.advance(at, step)?;
-            left.0 -= step.0;
-        }
-        match until {
-            Some(until) => Err(Stop::Failed(Failure::new(until.span, "this never came true"))),
-            None => Ok(()),
-        }
-    }
-
-    fn finish_what_is_due(&mut self, at: &Statement) -> Played {
-        for track in 0..self.entries.len() {
-            let Some((ticket, action, since)) = self.entries[track].current else { continue };
-            let lasted = Ticks(self.elapsed.0 - since.0);
-            if self.finish_after.iter().any(|&(named, after)| named == action && lasted >= after) {
-                self.clear(track);
-                self.world.finish(self.agent, ticket)?;
-                self.tell(at, None);
-            }
-        }
-        Ok(())
-    }
-
-    fn advance(&mut self, at: &Statement, time: Ticks) -> Played {
+    pub fn advance(&mut self, at: &Statement, time: Ticks) -> Played {
         self.spend(Cost::STEP)?;
         self.world.advance(time.seconds())?;
-        self.elapsed.0 = self.elapsed.0.saturating_add(time.0);
-        self.tell(at, None);
+        let before = self.elapsed;
+        let after = Ticks(before.0.saturating_add(time.0));
+        for event in self.events() {
+            // Messages are delivered before any time passes.
+            let is_delivery = matches!(event, WorldEvent::Delivered { .. });
+            self.elapsed = if is_delivery { before } else { after };
+            self.tell_of(at, &event, None);
+        }
+        self.elapsed = after;
         Ok(())
     }
 
-    fn spend(&mut self, cost: Cost) -> Played {
+    pub fn spend(&mut self, cost: Cost) -> Played {
         self.budget.spend(cost)?;
         self.spends += 1;
         if !self.spends.is_multiple_of(REPORT_EVERY) {
@@ -301,89 +236,56 @@ impl<'a> Player<'a> {
         let Range { start, end } = self.running;
         let share = (self.elapsed < end)
             .then(|| (self.elapsed.0 - start.0) as f64 / (end.0 - start.0) as f64);
-        let progress = Progress { task: self.name, share, played: Some(self.elapsed.seconds()) };
-        self.monitor.report(progress).map_err(Stop::Interrupted)
-    }
-
-    pub fn entry(&self, track: usize) -> Entry {
-        self.entries[track].entry
-    }
-
-    /// The explanation of the decision that an entry would make now.
-    pub fn explain(&self, track: usize) -> Option<Explanation> {
-        // If it can't be had, deciding gives the error.
-        self.world.explain(self.agent, self.entries[track].entry).ok()
-    }
-
-    pub fn decide(
-        &mut self,
-        at: &Statement,
-        track: usize,
-        explanation: Option<&Explanation>,
-    ) -> Played<Decision> {
-        self.spend(Cost::DECISION)?;
-        let wanted = self.observer.wants_explanation();
-        let asked = if wanted && explanation.is_none() { self.explain(track) } else { None };
-        let explanation = explanation.or(asked.as_ref()).filter(|_| wanted);
-
-        let Track { entry, default, current } = self.entries[track];
-        let decision = self.world.decide_in(self.agent, entry)?;
-        self.entries[track].current =
-            decision.ticket().zip(decision.action()).map(|(new, action)| {
-                let same = current.filter(|&(old, ..)| old == new);
-                (new, action, same.map_or(self.elapsed, |(.., since)| since))
-            });
-        self.score = decision.score();
-        if default && self.depth > 0 {
-            self.tally.decisions += 1;
-            self.tally.switches += u64::from(decision.changed());
-            for (action, _, count) in &mut self.tally.shares {
-                *count += u64::from(decision.steps().any(|step| step.action == *action));
-            }
-        }
-        self.tell(at, explanation);
-        Ok(decision)
-    }
-
-    fn track(&self, name: &Option<String>) -> Played<usize> {
-        let entry = name.as_ref().map(|name| self.world.entry(name)).transpose()?;
-        let is_it = |track: &Track| entry.map_or(track.default, |entry| entry == track.entry);
-        self.entries.iter().position(is_it).ok_or_else(|| {
-            Stop::Refused(match (self.world.archetype(self.agent).unwrap_or_default(), name) {
-                (script::STAGE, _) => "there is no agent yet; `spawn` one first".into(),
-                (archetype, Some(name)) => format!("`{archetype}` has no entry named `{name}`"),
-                (archetype, None) => format!("`{archetype}` has no `decide`"),
-            })
-        })
-    }
-
-    fn clear(&mut self, track: usize) -> Entry {
-        self.entries[track].current = None;
-        self.entries[track].entry
+        let played = Some(self.elapsed.seconds());
+        self.monitor.report(Progress { task: &self.script.name, share, played }).map_err(Stop::Interrupted)
     }
 
     /// Hands the observer the events of the latest call.
-    fn tell(&mut self, at: &Statement, explanation: Option<&Explanation>) {
-        let Some(follower) = &self.follower else { return };
-        for event in self.world.events(follower).unwrap_or_default() {
-            if matches!(event, WorldEvent::Set { var, .. } if script::is_hidden(self.world.name(var)))
-            {
-                continue;
-            }
-            let (observer, moment) = self.moment(at);
-            observer.event(Moment { explanation, ..moment }, &event);
-        }
+    pub fn tell(&mut self, at: &Statement, explanation: Option<&Explanation>) {
+        self.events().iter().for_each(|event| self.tell_of(at, event, explanation));
+    }
+
+    fn events(&mut self) -> Vec<WorldEvent> {
+        let Some(follower) = &self.follower else { return Vec::new() };
+        let mut events = self.world.events(follower).unwrap_or_default();
+        events.retain(|event| {
+            !matches!(event, WorldEvent::Set { var, .. } if script::is_hidden(self.world.name(*var)))
+        });
+        events
+    }
+
+    fn tell_of(&mut self, at: &Statement, event: &WorldEvent, explanation: Option<&Explanation>) {
+        let (observer, moment) = self.moment(at, event.agent());
+        observer.event(Moment { explanation, ..moment }, event);
     }
 
     pub fn met(&mut self, at: &Statement) {
-        let (observer, moment) = self.moment(at);
+        let (observer, moment) = self.moment(at, None);
         observer.met(moment);
     }
 
-    fn moment<'m>(&'m mut self, at: &'m Statement) -> (&'m mut dyn Observer, Moment<'m>) {
+    pub fn checked(
+        &mut self,
+        at: &Statement,
+        check: Check<'_>,
+        explanation: Option<&Explanation>,
+    ) -> Played {
+        self.publish()?;
+        let (observer, moment) = self.moment(at, None);
+        observer.checked(Moment { explanation, ..moment }, check);
+        Ok(())
+    }
+
+    fn moment<'m>(
+        &'m mut self,
+        at: &'m Statement,
+        agent: Option<Agent>,
+    ) -> (&'m mut dyn Observer, Moment<'m>) {
+        let agent = agent.unwrap_or(self.agent());
         let moment = Moment {
             world: self.world,
-            agent: self.agent,
+            agent,
+            name: self.roster.names.get(&agent.key()).map(|name| &**name),
             elapsed: self.elapsed.seconds(),
             statement: Some(at),
             explanation: None,
@@ -398,27 +300,13 @@ impl<'a> Player<'a> {
             Computed::Point(point) => Value::Point((*point).into()),
             Computed::Variant(name) => Value::Variant(self.world.variant(name)?),
             Computed::Item(id) => Value::Item(*id),
+            Computed::Nothing => Value::Nothing,
+            Computed::Agent(name) => Value::Item(self.named(name)? as u64),
             Computed::Let(name) => {
                 self.publish()?;
-                self.world.get(self.agent, self.world.var(name)?)?
+                self.world.get(self.agent(), self.world.var(name)?)?
             }
         })
-    }
-
-    /// Writes the values that only a test has to where its expressions read them.
-    fn publish(&mut self) -> Played {
-        let Tally { decisions, switches, shares } = &self.tally;
-        for (name, value) in [
-            (script::ELAPSED, self.elapsed.seconds()),
-            (script::SCORE, self.score),
-            (script::SWITCHES, *switches as f64),
-        ] {
-            self.world.set_world(self.world.var(name)?, value)?;
-        }
-        for &(_, var, count) in shares {
-            self.world.set_world(var, count as f64 / (*decisions).max(1) as f64)?;
-        }
-        Ok(())
     }
 
     pub fn number(&mut self, operand: &Operand) -> Played<f64> {
@@ -429,7 +317,7 @@ impl<'a> Player<'a> {
         Ok(self.value(operand)? == Value::Bool(true))
     }
 
-    fn finite_duration(&mut self, operand: &Operand) -> Played<Ticks> {
+    pub fn finite_duration(&mut self, operand: &Operand) -> Played<Ticks> {
         match self.number(operand)? {
             f64::INFINITY => Err(Stop::Failed(Failure::new(operand.span, "this time is infinite"))),
             seconds => Ok(Ticks::from_seconds(seconds)),
@@ -437,6 +325,6 @@ impl<'a> Player<'a> {
     }
 }
 
-fn as_number(value: Value) -> Played<f64> {
+pub(super) fn as_number(value: Value) -> Played<f64> {
     value.number().ok_or_else(|| Stop::Refused("this needs a number".into()))
 }
