@@ -21,7 +21,7 @@ pub struct Reports {
 
 impl Reports {
     pub fn check(&self) -> Result<(), Error> {
-        check(self.html.as_deref(), self.csv.as_deref(), Output::Series)
+        check(self.html.as_deref(), ("--csv", self.csv.as_deref()), Output::Series)
     }
 
     pub fn formats(&self) -> Formats {
@@ -40,11 +40,16 @@ impl Reports {
 }
 
 /// Refuses, before the work is done, what [`save`] would refuse after it.
-pub fn check(html: Option<&Path>, csv: Option<&Path>, table: Output) -> Result<(), Error> {
-    if let Some(path) = html.filter(|_| html == csv) {
-        return Err(Error::file("write", path, "both `--html` and `--csv` name it"));
+pub fn check(
+    html: Option<&Path>,
+    (flag, other): (&str, Option<&Path>),
+    kind: Output,
+) -> Result<(), Error> {
+    if let Some(path) = html.filter(|_| html == other) {
+        return Err(Error::file("write", path, format!("both `--html` and `{flag}` name it")));
     }
-    let mut wanted = html.map(|it| (Output::Page, it)).into_iter().chain(csv.map(|it| (table, it)));
+    let mut wanted =
+        html.map(|it| (Output::Page, it)).into_iter().chain(other.map(|it| (kind, it)));
     wanted
         .try_for_each(|(kind, path)| kind.check(path).map_err(|it| Error::file("write", path, it)))
 }

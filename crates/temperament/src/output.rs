@@ -26,6 +26,8 @@ pub enum Output {
     Series,
     /// The CSV of a sweep.
     Sweep,
+    /// The results of tests, as JUnit XML.
+    Junit,
 }
 
 impl Output {
@@ -85,7 +87,10 @@ impl Output {
                 matches!(Call::parse(first_line.as_bytes()), Ok(Call::Recording(_)))
             }
             Output::Series => header.starts_with(&["elapsed", "day", "time"]),
-            Output::Sweep => header.windows(3).any(|it| it == ["choice", "score", "threshold"]),
+            Output::Sweep => header.windows(3).any(|it| {
+                it == ["choice", "score", "threshold"] || it == ["least", "median", "greatest"]
+            }),
+            Output::Junit => head.starts_with('<') && head.contains("<testsuites"),
         }
     }
 
@@ -97,6 +102,7 @@ impl Output {
             Output::Recording => "a recording",
             Output::Series => "a run's series",
             Output::Sweep => "a sweep",
+            Output::Junit => "a JUnit report",
         }
     }
 }

@@ -5,11 +5,13 @@
 
 pub mod diff;
 mod error;
+pub mod figures;
 pub mod html;
 mod observer;
 pub mod parallel;
 mod progress;
 pub mod replay;
+pub mod results;
 pub mod script;
 mod situation;
 pub mod suite;
@@ -21,4 +23,4 @@ pub mod words;
 pub use error::{Error, Result};
 pub use observer::{Check, Moment, Observer};
 pub use progress::{Monitor, Progress};
-pub use situation::quantity;
+pub use situation::{quantity, quantity_in};

@@ -8,6 +8,12 @@ pub trait Observer {
     /// Called just after each event that reaches a followed agent.
     fn event(&mut self, moment: Moment<'_>, event: &WorldEvent);
 
+    /// An event about a test's whole world comes to [`Observer::event`] for the agent in hand, and
+    /// then here for each other named agent.
+    fn event_for_other(&mut self, moment: Moment<'_>, event: &WorldEvent) {
+        self.event(moment, event);
+    }
+
     /// Whether the next decision should come with its explanation.
     fn wants_explanation(&self) -> bool {
         false
@@ -30,6 +36,11 @@ pub trait Observer {
     /// Whether a test goes on past an `expect` that fails, or an `until` that never comes true.
     fn goes_on(&self) -> bool {
         false
+    }
+
+    /// Whether every `expect choice` should come to [`Observer::checked`] with its explanation.
+    fn wants_choices_explained(&self) -> bool {
+        self.goes_on()
     }
 }
 

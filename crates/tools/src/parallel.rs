@@ -15,7 +15,8 @@ pub fn map<T: Send>(threads: usize, count: usize, job: impl Fn(usize) -> T + Syn
         indexes.take_while(|index| *index < count).map(|it| (it, job(it))).collect::<Vec<_>>()
     };
     let mut done = thread::scope(|scope| {
-        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+        let start =
+            |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
         let others: Vec<_> = (1..threads.min(count)).map_while(start).collect();
         let mut done = work();
         for other in others {

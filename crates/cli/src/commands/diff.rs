@@ -54,7 +54,7 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     let comparisons = with_progress(|monitor| {
         compare(args, [&old, &new], &changes, args.limits.runner(monitor))
     })?;
-    let is_changed = comparisons.iter().any(|comparison| comparison.changed > 0);
+    let is_changed = comparisons.iter().any(Comparison::has_changed);
 
     let names = [&old, &new].map(|side| code(side.path.display()));
     let edits = diff::listed(&changes);
@@ -89,7 +89,9 @@ fn compare(
     let mut comparisons = Vec::new();
     if let (Some(old), Some(new)) = (&old.source, &new.source) {
         comparisons.push(diff::over_tests([old, new], runner)?);
-        comparisons.retain(|tests| tests.decisions > 0 || !tests.notes.is_empty());
+        comparisons.retain(|tests| {
+            tests.decisions > 0 || !tests.notes.is_empty() || !tests.shifts.is_empty()
+        });
     }
     if args.situations > 0 || comparisons.is_empty() {
         let Args { situations, seed, .. } = *args;

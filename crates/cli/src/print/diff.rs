@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use temperament_runtime::text;
-use temperament_tools::diff::{Comparison, FirstChange};
+use temperament_tools::diff::{Comparison, FirstChange, Shifts};
 use temperament_tools::words::{code, share};
 
 use crate::document::Block;
@@ -42,10 +42,37 @@ fn summary(comparison: &Comparison) -> Vec<Block> {
     if *changed > 0 {
         blocks.extend([shares(comparison), turns(comparison)]);
     }
+    blocks.extend(comparison.shifts.iter().flat_map(shifts));
     blocks.extend(notes.iter().take(MOST_NOTES).map(|note| Block::Paragraph(WARN, note.clone())));
     let more = notes.len().saturating_sub(MOST_NOTES);
     blocks.extend((more > 0).then(|| Block::Paragraph(WARN, format!("And {more} more such."))));
     blocks
+}
+
+fn shifts(Shifts { test, seeds, lines }: &Shifts) -> Vec<Block> {
+    let over = format!("In {}, over {}", code(test), text::count(*seeds as usize, "seed"));
+    let mut rows = vec![["figure", "before", "after"].map(String::from).to_vec()];
+    for line in lines.iter().filter(|line| line.has_moved) {
+        let verdict = |side: usize| {
+            let held = line.held.as_ref().map(|held| format!(", held in {}", held[side]));
+            format!(
+                "{}{}",
+                if line.passed[side] { "passes" } else { "fails" },
+                held.unwrap_or_default()
+            )
+        };
+        rows.push(vec![code(&line.text), verdict(0), verdict(1)]);
+        let figures = line.figures.iter().cloned();
+        rows.extend(figures.map(|(text, [old, new])| vec![format!("  {}", code(text)), old, new]));
+    }
+    match lines.iter().filter(|line| line.has_moved).count() {
+        0 => vec![Block::Paragraph(GOOD, format!("{over}: no figure moved."))],
+        moved => {
+            let all = text::count(lines.len(), "expectation");
+            let heading = format!("{over}: {moved} of {all} moved.");
+            vec![Block::Paragraph(BOLD, heading), Block::Table { left: 3, rows }]
+        }
+    }
 }
 
 /// The largest shift comes first.

@@ -2,6 +2,7 @@
 
 pub mod diff;
 pub mod outcome;
+pub mod plot;
 pub mod replay;
 pub mod sweep;
 pub mod timeline;

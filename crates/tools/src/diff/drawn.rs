@@ -1,7 +1,8 @@
 //! Seeded situations, drawn from the declared ranges.
 //!
 //! Each is a short life: values and senses, then rounds of events, waiting and deciding. So an edit
-//! to rain, a leak or a cooldown shows as well as one to a score.
+//! to rain, a leak or a cooldown shows as well as one to a score. Where agents affect each other,
+//! half of the situations have several, whose keys are among the ids that they sense.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -19,6 +20,7 @@ use crate::{Monitor, Result};
 
 const ROUNDS: usize = 8;
 const MOST_ITEMS: usize = 4;
+const MOST_AGENTS: usize = 4;
 /// The longest wait of a round, in seconds: a fight, an errand or a day's rhythm.
 const PACES: [f64; 6] = [1.0, 3.0, 10.0, 60.0, 900.0, 14_400.0];
 /// Drawn numbers are short, so that a situation reads well and is exactly what its test says.
@@ -30,6 +32,8 @@ struct Drawer<'a> {
     programs: &'a [Declarations; 2],
     senses: Vec<(&'a String, Vec<Settable>)>,
     events: Vec<&'a String>,
+    /// The events that have a source in either program.
+    sourced: BTreeSet<&'a String>,
     dice: Dice,
 }
 
@@ -39,10 +43,18 @@ struct Dice {
     landmarks: Vec<f64>,
 }
 
+/// What a situation leaves as the file gives it.
+#[derive(Clone, Copy)]
+struct Keeps {
+    traits: bool,
+    tanks: bool,
+}
+
 /// What the two programs declare for one archetype.
 struct Archetype<'a> {
     name: &'a str,
     values: Vec<Settable>,
+    item_tanks: Vec<Settable>,
     entries: Vec<Option<String>>,
 }
 
@@ -69,7 +81,7 @@ pub fn over_drawn_situations(
             let calls = drawer.situation(&archetype);
             let seed = seed.wrapping_add(number.into());
             if let Some((at, _)) = play(declarations, seed, &calls, &mut comparison) {
-                comparison.first = simplest(declarations, seed, calls[..=at].to_vec(), name);
+                comparison.first = simplest(declarations, seed, calls[..=at].to_vec(), &archetype);
             }
         }
     }
@@ -98,18 +110,23 @@ fn simplest(
     programs: &[Declarations; 2],
     seed: u64,
     mut calls: Vec<Call>,
-    archetype: &str,
+    archetype: &Archetype<'_>,
 ) -> Option<FirstChange> {
     let first_change = |calls: &[Call]| play(programs, seed, calls, &mut Comparison::default());
     for index in (1..calls.len() - 1).rev().take(MOST_CALLS_CUT) {
+        // A test's keys count up from 1, so only the last agent can be spared.
+        if calls[index..].iter().take(2).all(|call| matches!(call, Call::Spawn { .. })) {
+            continue;
+        }
         let left_out = calls.remove(index);
         if first_change(&calls).is_none_or(|(at, _)| at + 1 != calls.len()) {
             calls.insert(index, left_out);
         }
     }
-    let lines = situation::statements(&calls, EXACT);
+    let settables = [&archetype.values[..], &archetype.item_tanks].concat();
+    let lines = situation::statements_with(&calls, EXACT, &settables);
     Some(FirstChange {
-        place: format!("a situation drawn for {}", code(archetype)),
+        place: format!("a situation drawn for {}", code(archetype.name)),
         test: Some(situation::test_text("a drawn situation", &[], seed, &lines)),
         ..first_change(&calls)?.1
     })
@@ -122,7 +139,13 @@ impl<'a> Archetype<'a> {
         let both = programs.iter().flat_map(|program| program.program().archetype(name));
         let entries =
             both.flat_map(|own| own.entries).map(|it| (!it.is_default).then_some(it.name));
-        Archetype { name, values, entries: Vec::from_iter(entries.collect::<BTreeSet<_>>()) }
+        let item_tanks = merged(programs.iter().flat_map(|program| program.item_tanks(name)));
+        Archetype {
+            name,
+            values,
+            item_tanks,
+            entries: Vec::from_iter(entries.collect::<BTreeSet<_>>()),
+        }
     }
 }
 
@@ -171,14 +194,18 @@ impl<'a> Drawer<'a> {
             programs,
             senses: senses.collect(),
             events: Vec::from_iter(events.collect::<BTreeSet<_>>()),
+            sourced: programs.iter().flat_map(|it| &it.schema.sources).map(|it| &it.0).collect(),
             dice: Dice::new(seed, landmarks),
         }
     }
 
     fn situation(&mut self, archetype: &Archetype<'_>) -> Vec<Call> {
-        let mut calls = vec![Call::spawn(FIRST, archetype.name)];
         let dice = &mut self.dice;
         let [old, new] = self.programs.each_ref().map(|program| &program.reads);
+        let has_others = (old.others || new.others) && dice.chance(0.5);
+        let count = if has_others { 2 + dice.below(MOST_AGENTS - 1) } else { 1 };
+        let agents: Vec<_> = (FIRST.0..).map(Id).take(count).collect();
+        let mut calls: Vec<_> = agents.iter().map(|it| Call::spawn(*it, archetype.name)).collect();
         if old.time || new.time {
             let time = Some(Number(dice.below(24 * 60) as f64 * 60.0));
             calls.push(Call::Dial { time, day: None });
@@ -187,56 +214,83 @@ impl<'a> Drawer<'a> {
             calls.push(Call::Dial { time: None, day: Some(Number(dice.below(30) as f64)) });
         }
         // Half keep the traits, and half the tanks, that the file gives them, so edits to those show.
-        let own_traits = dice.chance(0.5);
-        let own_tanks = dice.chance(0.5);
+        let keeps = Keeps { traits: dice.chance(0.5), tanks: dice.chance(0.5) };
         // A hold or a cooldown shows only at a pace near its own length.
         let pace = match dice.chance(0.5) {
             true => PACES[dice.below(PACES.len())],
             false => dice.landmark().min(PACES[PACES.len() - 1]),
         };
         for round in 0..ROUNDS {
-            for settable in &archetype.values {
-                let odds = match (settable.kind, round) {
-                    (Kind::Trait { .. }, 0) if !own_traits => 1.0,
-                    (Kind::Tank | Kind::Memory, 0) if !own_tanks => 1.0,
-                    (Kind::Tank, _) if !own_tanks => 0.25,
-                    (Kind::Input | Kind::World, 0) => 0.9,
-                    (Kind::Input | Kind::World, _) => 0.25,
-                    _ => 0.0,
-                };
-                if dice.chance(odds) {
-                    calls.push(settable.set(FIRST, dice.value(settable)));
-                }
+            for &agent in &agents {
+                self.values(archetype, agent, keeps, round, &mut calls);
+                self.senses_and_events(agent, round, &mut calls);
             }
-            for (sense, fields) in &self.senses {
-                if round == 0 || dice.chance(0.3) {
-                    let items =
-                        (1..=dice.below(MOST_ITEMS + 1)).map(|id| dice.item(id as u64, fields));
-                    calls.push(Call::See {
-                        agent: FIRST,
-                        sense: sense.to_string(),
-                        items: items.collect(),
-                    });
-                }
-            }
-            while !self.events.is_empty() && dice.chance(0.5) {
-                let event = self.events[dice.below(self.events.len())].clone();
-                let amount = dice.chance(0.5).then(|| Number(1.0 + dice.below(100) as f64));
-                calls.push(Call::Emit { agent: FIRST, event, amount });
-            }
-            let seconds = Number(rounded(pace * (0.01 + dice.unit()), 2));
-            calls.push(Call::Advance { agent: None, seconds });
-            for entry in &archetype.entries {
-                calls.push(situation::decide(FIRST, entry.clone()));
-                let ending = Ending { agent: FIRST, entry: entry.clone(), ticket: None };
-                match dice.below(10) {
-                    0 => calls.push(Call::Fail(ending)),
-                    1..=3 => calls.push(Call::Finish(ending)),
-                    _ => {}
+            let seconds = rounded(pace * (0.01 + self.dice.unit()), 2);
+            calls.push(Call::advance(None, seconds));
+            for &agent in &agents {
+                for entry in &archetype.entries {
+                    calls.push(situation::decide(agent, entry.clone()));
+                    let ending = Ending { agent, entry: entry.clone(), ticket: None };
+                    match self.dice.below(10) {
+                        0 => calls.push(Call::Fail(ending)),
+                        1..=3 => calls.push(Call::Finish(ending)),
+                        _ => {}
+                    }
                 }
             }
         }
         calls
+    }
+
+    fn values(
+        &mut self,
+        archetype: &Archetype<'_>,
+        agent: Id,
+        keeps: Keeps,
+        round: usize,
+        calls: &mut Vec<Call>,
+    ) {
+        let dice = &mut self.dice;
+        let odds = |kind| match (kind, round) {
+            (Kind::Trait { .. }, 0) if !keeps.traits => 1.0,
+            (Kind::Tank | Kind::Memory, 0) if !keeps.tanks => 1.0,
+            (Kind::Tank, _) if !keeps.tanks => 0.25,
+            (Kind::Input | Kind::World, 0) => 0.9,
+            (Kind::Input | Kind::World, _) => 0.25,
+            _ => 0.0,
+        };
+        for settable in &archetype.values {
+            if dice.chance(odds(settable.kind)) {
+                calls.push(settable.set(agent, dice.value(settable)));
+            }
+        }
+        for tank in &archetype.item_tanks {
+            for id in (1..=MOST_ITEMS as u64).map(Id) {
+                if dice.chance(odds(Kind::Tank) / 2.0) {
+                    calls.push(tank.set_level(
+                        agent,
+                        id,
+                        situation::number(dice.number(&tank.range)),
+                    ));
+                }
+            }
+        }
+    }
+
+    fn senses_and_events(&mut self, agent: Id, round: usize, calls: &mut Vec<Call>) {
+        let dice = &mut self.dice;
+        for (sense, fields) in &self.senses {
+            if round == 0 || dice.chance(0.3) {
+                let items = (1..=dice.below(MOST_ITEMS + 1)).map(|id| dice.item(id as u64, fields));
+                calls.push(Call::See { agent, sense: sense.to_string(), items: items.collect() });
+            }
+        }
+        while !self.events.is_empty() && dice.chance(0.5) {
+            let event = self.events[dice.below(self.events.len())].clone();
+            let amount = dice.chance(0.5).then(|| Number(1.0 + dice.below(100) as f64));
+            let by = (self.sourced.contains(&event) && dice.chance(0.9)).then(|| dice.id());
+            calls.push(Call::Emit { agent, event, amount, by });
+        }
     }
 }
 
@@ -251,10 +305,16 @@ impl Dice {
         Item { id: Id(id), fields: given.collect() }
     }
 
+    fn id(&mut self) -> Id {
+        Id(1 + self.below(MOST_ITEMS) as u64)
+    }
+
     fn value(&mut self, settable: &Settable) -> Json {
         let Settable { choices, default, range, .. } = settable;
         match default {
             _ if !choices.is_empty() => choices[self.below(choices.len())].clone(),
+            Json::Nothing if self.chance(0.2) => Json::Nothing,
+            Json::Nothing => Json::Item(self.id()),
             Json::Point(_) => {
                 let any = f64::NEG_INFINITY..=f64::INFINITY;
                 Json::Point([0; 2].map(|_| Number(self.number(&any))).into())

@@ -1,8 +1,10 @@
 //! Puts two programs through the same situations, and counts where they part ways.
 
 mod drawn;
+mod inlined;
 mod pair;
 mod scripted;
+mod shifts;
 mod touched;
 
 use std::collections::BTreeMap;
@@ -17,9 +19,12 @@ use pair::Pair;
 
 pub use drawn::over_drawn_situations;
 pub use scripted::over_tests;
+pub use shifts::{Shift, Shifts};
 
 /// The most edits that are listed.
 const MOST_EDITS: usize = 30;
+const CANNOT_REACT: &str = "A recording can't react to an edit: after the first change, the game's \
+    calls still follow the old choices. For outcomes, compare a test that has `on doing`.";
 
 /// What an edit does to one set of decisions. Each pair of things is before, then after.
 #[derive(Default)]
@@ -34,6 +39,8 @@ pub struct Comparison {
     /// How often one choice became another.
     pub turns: BTreeMap<[String; 2], u64>,
     pub first: Option<FirstChange>,
+    /// Of each test of a population.
+    pub shifts: Vec<Shifts>,
     /// What could not be compared.
     pub notes: Vec<String>,
     /// Archetypes that were skipped, since the edit can't reach them.
@@ -49,6 +56,11 @@ pub struct FirstChange {
 }
 
 impl Comparison {
+    /// Whether any decision or figure did.
+    pub fn has_changed(&self) -> bool {
+        self.changed > 0 || self.shifts.iter().flat_map(|it| &it.lines).any(|line| line.has_moved)
+    }
+
     /// Says whether the decision changed.
     fn count(&mut self, choices: [&[StepAnswer]; 2]) -> bool {
         self.decisions += 1;
@@ -89,6 +101,7 @@ pub fn over_recording(
             comparison.first = Some(FirstChange { place, test: None, explanations });
         }
     }
+    comparison.notes.extend((comparison.changed > 0).then(|| CANNOT_REACT.into()));
     comparison.notes.extend(calls.cut());
     comparison.notes.extend(pair.refusals());
     Ok(comparison)

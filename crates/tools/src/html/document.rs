@@ -46,17 +46,27 @@ pub struct Heading {
 }
 
 pub fn run(heading: &Heading, data: &Json) -> String {
-    document(heading, data, &RUN)
+    document(heading, data, &RUN, "")
 }
 
 pub fn sweep(heading: &Heading, data: &Json) -> String {
-    document(heading, data, &SWEEP)
+    document(heading, data, &SWEEP, "")
 }
 
-fn document(heading: &Heading, data: &Json, modules: &[&str]) -> String {
+/// `page` is the module that draws it.
+pub fn figures(heading: &Heading, data: &Json, page: &str) -> String {
+    document(
+        heading,
+        data,
+        &[include_str!("web/figures.js"), page],
+        include_str!("web/figures.css"),
+    )
+}
+
+fn document(heading: &Heading, data: &Json, modules: &[&str], own_style: &str) -> String {
     let title = heading.title.replace('&', "&amp;").replace('<', "&lt;");
     let heading = embedded(&json!(heading));
-    let (style, data) = (STYLE.concat(), embedded(data));
+    let (style, data) = (STYLE.concat() + own_style, embedded(data));
     let script: String = SHARED.iter().chain(modules).map(|module| joinable(module)).collect();
     format!(
         r#"<!doctype html>

@@ -9,6 +9,7 @@ mod dial;
 mod document;
 mod entry;
 mod event;
+mod figures;
 mod marks;
 mod pack;
 mod priority;
@@ -30,6 +31,7 @@ use crate::replay::{Audit, Playback, Recording};
 use crate::script::{self, Outcome, Runner};
 use crate::{Monitor, Result, words};
 use document::Heading;
+pub use figures::{outcome, population};
 pub use sweep::sweep;
 use trace::{MOST_AGENTS, Trace};
 

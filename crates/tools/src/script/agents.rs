@@ -29,7 +29,7 @@ pub(super) struct Actor {
     pub entries: Vec<Track>,
     pub score: f64,
     pub tally: Tally,
-    /// Until something is `set`.
+    /// Of its latest case, for the next to share.
     pub individual: Option<Arc<Individual>>,
 }
 
@@ -89,7 +89,9 @@ impl<'a> Player<'a> {
                     let is_alone = count == 1 && group.len() == 1;
                     Some(if is_alone { name.to_owned() } else { format!("{name} #{}", key.0) })
                 }
-                None if self.script.names_agents || count > 1 => Some(format!("{archetype} #{}", key.0)),
+                None if self.script.names_agents || count > 1 => {
+                    Some(format!("{archetype} #{}", key.0))
+                }
                 None => None,
             };
             self.roster.names.extend(called.map(|called| (key, called.into())));
@@ -140,7 +142,9 @@ impl<'a> Player<'a> {
     pub fn despawn(&mut self, at: &Statement, name: &str) -> Played {
         let actor = self.living(name)?;
         if actor == self.in_hand {
-            return Err(Stop::Refused(format!("`{name}` is in hand; take another first, by `with`")));
+            return Err(Stop::Refused(format!(
+                "`{name}` is in hand; take another first, by `with`"
+            )));
         }
         if self.roster.returns.contains(&actor) {
             return Err(Stop::Refused(format!("an open `with` block returns to `{name}`")));
@@ -175,13 +179,11 @@ impl<'a> Player<'a> {
 
     /// Of the agent in hand.
     pub fn individual(&mut self) -> Played<Arc<Individual>> {
-        if let Some(known) = &self.actors[self.in_hand].individual {
-            return Ok(known.clone());
-        }
         let agent = self.agent();
         let archetype = self.world.archetype(agent)?;
         if !self.roster.rolled.contains_key(archetype) {
-            let traits = self.world.program().archetype(archetype).into_iter().flat_map(|it| it.traits);
+            let traits =
+                self.world.program().archetype(archetype).into_iter().flat_map(|it| it.traits);
             let rolled = traits.filter(|it| it.roll.is_some() || it.chance.is_some());
             let rolled = rolled.map(|it| Ok((it.name.as_str().into(), self.world.var(&it.name)?)));
             self.roster.rolled.insert(archetype.into(), rolled.collect::<Played<_>>()?);
@@ -194,6 +196,8 @@ impl<'a> Player<'a> {
             name: self.roster.names.get(&agent.key()).cloned(),
             traits: traits.collect::<Played<_>>()?,
         };
-        Ok(self.actors[self.in_hand].individual.insert(Arc::new(individual)).clone())
+        let known = &mut self.actors[self.in_hand].individual;
+        known.take_if(|known| **known != individual);
+        Ok(known.get_or_insert_with(|| Arc::new(individual)).clone())
     }
 }

@@ -109,7 +109,12 @@ impl Budget {
     /// Refuses at once what would pass the limit later.
     pub fn afford(&self, cost: Cost) -> Played {
         let Cost { decisions, steps, rounds, agents } = self.spent.plus(cost);
-        let counts = [(steps, "steps"), (decisions, "decisions"), (rounds, "rounds of `repeat`"), (agents, "agents")];
+        let counts = [
+            (steps, "steps"),
+            (decisions, "decisions"),
+            (rounds, "rounds of `repeat`"),
+            (agents, "agents"),
+        ];
         match counts.into_iter().find(|&(count, _)| count > self.limit) {
             Some((count, what)) => Err(Stop::Refused(format!(
                 "this takes the test to {count} {what}, past the step limit of {}; \

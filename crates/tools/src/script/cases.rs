@@ -66,7 +66,9 @@ impl Demand {
         match command {
             Command::Expect { cases, .. }
             | Command::ExpectNear { cases, .. }
-            | Command::ExpectChoice { cases, .. } => Some(cases.map_or(Demand::Always, Demand::Share)),
+            | Command::ExpectChoice { cases, .. } => {
+                Some(cases.map_or(Demand::Always, Demand::Share))
+            }
             Command::ExpectAverage { .. } => Some(Demand::Average),
             _ => None,
         }
@@ -115,7 +117,11 @@ impl Expectation {
                 let [left, right] = means.map(|it| text::significant(it, digits.unwrap_or(9)));
                 format!("averages {left} against {right}, over {cases}")
             }
-            _ => format!("held in {} of {cases} ({})", self.held, words::share(self.held, self.count)),
+            _ => format!(
+                "held in {} of {cases} ({})",
+                self.held,
+                words::share(self.held, self.count)
+            ),
         }
     }
 
@@ -220,7 +226,9 @@ pub(super) fn comparisons(command: &Command) -> Vec<(Comparison, [&Operand; 2])>
     match command {
         Command::Expect { parts, .. } => comparisons_in(parts, false),
         Command::ExpectNear { left, right, .. } => vec![(Comparison::Equal, [left, right])],
-        Command::ExpectAverage { left, comparison, right, .. } => vec![(*comparison, [left, right])],
+        Command::ExpectAverage { left, comparison, right, .. } => {
+            vec![(*comparison, [left, right])]
+        }
         _ => Vec::new(),
     }
 }

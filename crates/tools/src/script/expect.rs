@@ -68,7 +68,8 @@ impl Player<'_> {
         is_negated: bool,
     ) -> Played {
         // Explaining is slow, and only a failure or an observer has a use for it.
-        let is_wanted = Demand::of(&at.command) == Some(Demand::Always) || self.observer.goes_on();
+        let may_stop = Demand::of(&at.command) == Some(Demand::Always) && !self.observer.goes_on();
+        let is_wanted = may_stop || self.observer.wants_choices_explained();
         let explanation = is_wanted.then(|| self.explain(track)).flatten();
         let decision = self.decide(at, track, explanation.as_ref())?;
         let written = || steps.iter().flat_map(|step| step.arguments.iter().flatten());

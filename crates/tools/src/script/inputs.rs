@@ -4,10 +4,7 @@ use temperament_compiler::script::{Item, Operand, Recipients, Statement, Subject
 use temperament_runtime::{Event, Key, Value};
 
 use super::player::{Player, as_number};
-use super::{Played, Stop};
-
-/// Of an event that is emitted without one.
-const DEFAULT_AMOUNT: f64 = 100.0;
+use super::{Played, Stop, USUAL_AMOUNT};
 
 /// An `emit` without its `to`.
 pub(super) struct Message<'a> {
@@ -21,10 +18,7 @@ impl Player<'_> {
         let value = self.value(operand)?;
         let agent = self.agent();
         match subject {
-            Subject::Agent(name) => {
-                self.world.set(agent, self.world.var(name)?, value)?;
-                self.actors[self.in_hand].individual = None;
-            }
+            Subject::Agent(name) => self.world.set(agent, self.world.var(name)?, value)?,
             Subject::Level { tank, item } => {
                 if let Some(id) = self.item(item)? {
                     self.world.set_level(agent, self.world.var(tank)?, id, as_number(value)?)?;
@@ -52,7 +46,12 @@ impl Player<'_> {
         Ok(())
     }
 
-    pub fn emit(&mut self, at: &Statement, message: &Message<'_>, to: Option<&Recipients>) -> Played {
+    pub fn emit(
+        &mut self,
+        at: &Statement,
+        message: &Message<'_>,
+        to: Option<&Recipients>,
+    ) -> Played {
         let agent = self.agent();
         match to {
             None => match self.content(message)? {
@@ -91,7 +90,7 @@ impl Player<'_> {
 
     /// The amount, and the item after `by`.
     fn content(&mut self, message: &Message<'_>) -> Played<(f64, Option<u64>)> {
-        let amount = message.amount.map_or(Ok(DEFAULT_AMOUNT), |amount| self.number(amount))?;
+        let amount = message.amount.map_or(Ok(USUAL_AMOUNT), |amount| self.number(amount))?;
         Ok((amount, message.by.map_or(Ok(None), |by| self.item(by))?))
     }
 

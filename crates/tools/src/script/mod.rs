@@ -23,6 +23,7 @@ use temperament_runtime::{
 pub use agents::Individual;
 pub use cases::{Case, Demand, Expectation, Series, holds, is_enough};
 use player::Player;
+pub(crate) use seeds::Unwatched;
 pub use seeds::{Report, Seeds};
 pub use tree::{rewritten, walk};
 
@@ -30,6 +31,8 @@ use crate::{Error, Monitor, Observer};
 
 /// How many recent events an explanation can show.
 pub const EVENTS_KEPT: usize = 6;
+/// Of an event that is emitted without one.
+pub(crate) const USUAL_AMOUNT: f64 = 100.0;
 
 /// The two limits that a user may adjust.
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +68,8 @@ pub struct Outcome {
     pub names: BTreeMap<Key, Arc<str>>,
     /// Each `expect`, as written. Only a population's have their cases; see [`is_population`].
     pub expectations: Vec<Expectation>,
+    /// How many `until`s never came true.
+    pub unmet_untils: u64,
 }
 
 #[derive(Debug)]
@@ -159,9 +164,23 @@ impl Outcome {
         let failure = self.failure.as_ref().filter(|failure| !failure.is_overall)?;
         let mut parts = vec![format!("after {}", text::duration(self.elapsed))];
         parts.extend(failure.rounds.iter().rev().map(|round| format!("round {round}")));
-        parts.extend(failure.agent.and_then(|key| self.names.get(&key)).map(|it| format!("for {it}")));
+        parts.extend(
+            failure.agent.and_then(|key| self.names.get(&key)).map(|it| format!("for {it}")),
+        );
         parts.extend(script.seeds.map(|_| format!("seed {}", self.seed)));
         Some(parts.join(", "))
+    }
+
+    /// Each expression of the failed statement that isn't its own value, and that value.
+    pub fn values(&self, sources: &Sources) -> Vec<(String, String)> {
+        let mut values = Vec::new();
+        for &(span, value) in self.failure.iter().flat_map(|failure| &failure.values) {
+            let pair = (sources.one_line(span), crate::words::value(&self.world, value));
+            if pair.0 != pair.1 && !values.contains(&pair) {
+                values.push(pair);
+            }
+        }
+        values
     }
 }
 
@@ -176,7 +195,9 @@ pub fn fault(fault: &Fault) -> String {
     let times = text::count(fault.count as usize, "time");
     let Fault { location, cause, .. } = fault;
     match cause {
-        FaultCause::NotFinite => format!("fault: the value at {location} was NaN or infinite {times}"),
+        FaultCause::NotFinite => {
+            format!("fault: the value at {location} was NaN or infinite {times}")
+        }
         FaultCause::Nothing => {
             format!("fault: the action's argument at {location} was `nothing` {times}")
         }

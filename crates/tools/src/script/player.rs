@@ -57,6 +57,7 @@ pub(super) struct Player<'a> {
     /// The index of each.
     pub lines: BTreeMap<Span, usize>,
     pub keeps_cases: bool,
+    pub unmet_untils: u64,
 }
 
 impl<'a> Player<'a> {
@@ -75,18 +76,34 @@ impl<'a> Player<'a> {
             Ok(mut player) => {
                 let played = player.block(&script.statements);
                 let key = Some(player.agent().key()).filter(|key| *key != STAGE_KEY);
-                (played, (player.elapsed.seconds(), key, player.roster.names, player.expectations))
+                let Player { elapsed, roster, expectations, unmet_untils, .. } = player;
+                (played, (elapsed.seconds(), key, roster.names, expectations, unmet_untils))
             }
             Err(stop) => (Err(stop), Default::default()),
         };
-        let (elapsed, in_hand, names, expectations) = state;
+        let (elapsed, in_hand, names, expectations, unmet_untils) = state;
         let (failure, error) = match played.map_err(|stop| stop.at(script.span)) {
             Ok(()) | Err(Stop::Refused(_)) => (None, None),
-            Err(Stop::Failed(failure)) => (Some(Box::new(Failure { agent: in_hand, ..*failure })), None),
+            Err(Stop::Failed(failure)) => {
+                (Some(Box::new(Failure { agent: in_hand, ..*failure })), None)
+            }
             Err(Stop::Interrupted(error)) => (None, Some(error)),
         };
         let faults = world.take_faults();
-        (Outcome { failure, elapsed, faults, world, seed, in_hand, names, expectations }, error)
+        (
+            Outcome {
+                failure,
+                elapsed,
+                faults,
+                world,
+                seed,
+                in_hand,
+                names,
+                expectations,
+                unmet_untils,
+            },
+            error,
+        )
     }
 
     fn new(
@@ -128,6 +145,7 @@ impl<'a> Player<'a> {
             lines: expectations.iter().map(|line| line.span).zip(0..).collect(),
             expectations,
             keeps_cases: super::is_population(script),
+            unmet_untils: 0,
         })
     }
 
@@ -179,7 +197,9 @@ impl<'a> Player<'a> {
                 }
             }
             Command::Repeat { count, body } => self.tallied(|player| player.repeat(count, body))?,
-            Command::Expect { condition, sides, .. } => self.expect(at, condition, sides.as_ref())?,
+            Command::Expect { condition, sides, .. } => {
+                self.expect(at, condition, sides.as_ref())?
+            }
             Command::ExpectNear { left, right, within, .. } => {
                 self.expect_numbers(at, Comparison::Equal, [left, right], within.as_ref())?;
             }
@@ -237,7 +257,9 @@ impl<'a> Player<'a> {
         let share = (self.elapsed < end)
             .then(|| (self.elapsed.0 - start.0) as f64 / (end.0 - start.0) as f64);
         let played = Some(self.elapsed.seconds());
-        self.monitor.report(Progress { task: &self.script.name, share, played }).map_err(Stop::Interrupted)
+        self.monitor
+            .report(Progress { task: &self.script.name, share, played })
+            .map_err(Stop::Interrupted)
     }
 
     /// Hands the observer the events of the latest call.
@@ -257,6 +279,14 @@ impl<'a> Player<'a> {
     fn tell_of(&mut self, at: &Statement, event: &WorldEvent, explanation: Option<&Explanation>) {
         let (observer, moment) = self.moment(at, event.agent());
         observer.event(Moment { explanation, ..moment }, event);
+        if event.agent().is_none() {
+            for other in self.deciders() {
+                if other != self.in_hand {
+                    let (observer, moment) = self.moment(at, Some(self.actors[other].agent));
+                    observer.event_for_other(moment, event);
+                }
+            }
+        }
     }
 
     pub fn met(&mut self, at: &Statement) {

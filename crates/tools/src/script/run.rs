@@ -77,7 +77,8 @@ impl Player<'_> {
             self.world.set_world(self.world.var(name)?, value)?;
         }
         for (index, share) in self.shares.iter().enumerate() {
-            let [part, all] = tally.and_then(|it| it.shares.get(index)).copied().unwrap_or_default();
+            let [part, all] =
+                tally.and_then(|it| it.shares.get(index)).copied().unwrap_or_default();
             self.world.set_world(share.var, part as f64 / all.max(1) as f64)?;
         }
         Ok(())
@@ -121,6 +122,7 @@ impl Player<'_> {
             self.advance(at, step)?;
             left.0 -= step.0;
         }
+        self.unmet_untils += u64::from(until.is_some());
         match until.filter(|_| !self.observer.goes_on()) {
             Some(until) => Err(Stop::Failed(Failure::new(until.span, "this never came true"))),
             None => Ok(()),

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use temperament_compiler::script::Script;
-use temperament_runtime::{Fault, Program};
+use temperament_runtime::{Fault, Program, WorldEvent};
 
 use super::player::Player;
 use super::{Expectation, Outcome, Runner};
-use crate::{Monitor, Progress, Result, parallel};
+use crate::{Moment, Monitor, Observer, Progress, Result, parallel};
 
 /// The most seeds whose results wait to be added up.
 const BATCH: u64 = 256;
@@ -29,6 +29,8 @@ pub struct Report {
     pub failure: Option<Outcome>,
     /// How many were stopped.
     pub failures: u64,
+    /// How many `until`s never came true.
+    pub unmet_untils: u64,
     /// Of all seeds together.
     pub faults: Vec<Fault>,
 }
@@ -37,6 +39,29 @@ struct Played {
     expectations: Vec<Expectation>,
     faults: Vec<Fault>,
     stopped: Option<Outcome>,
+    unmet_untils: u64,
+}
+
+/// Watches nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Unwatched {
+    pub goes_on: bool,
+}
+
+impl Observer for Unwatched {
+    fn event(&mut self, _: Moment<'_>, _: &WorldEvent) {}
+
+    fn wants_events(&self) -> bool {
+        false
+    }
+
+    fn goes_on(&self) -> bool {
+        self.goes_on
+    }
+
+    fn wants_choices_explained(&self) -> bool {
+        false
+    }
 }
 
 impl Seeds {
@@ -46,20 +71,39 @@ impl Seeds {
 }
 
 impl Runner<'_> {
+    /// Plays a whole test.
     pub fn judge(self, program: &Program, script: &Script, seeds: Seeds) -> Result<Report> {
+        self.over(program, script, seeds, Unwatched { goes_on: false })
+    }
+
+    /// The same for its figures: it goes on past an `expect` or an `until` that fails.
+    pub fn survey(self, program: &Program, script: &Script) -> Result<Report> {
+        self.over(program, script, Seeds::of(script), Unwatched { goes_on: true })
+    }
+
+    fn over(
+        self,
+        program: &Program,
+        script: &Script,
+        seeds: Seeds,
+        observer: Unwatched,
+    ) -> Result<Report> {
         let mut report = Report {
             seeds: Seeds { count: 0, ..seeds },
             expectations: Expectation::all(script),
             failure: None,
             failures: 0,
+            unmet_untils: 0,
             faults: Vec::new(),
         };
         let done = AtomicU64::new(0);
-        let count_seeds = |_: Progress<'_>| {
-            match self.monitor.count(&script.name, done.load(Ordering::Relaxed), seeds.count) {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(_) => ControlFlow::Break(()),
-            }
+        let count_seeds = |_: Progress<'_>| match self.monitor.count(
+            &script.name,
+            done.load(Ordering::Relaxed),
+            seeds.count,
+        ) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
         };
         let monitor = if seeds.count > 1 { Monitor::new(&count_seeds) } else { self.monitor };
         // A seed that meets a limit may take long to, and the rest would likely do the same.
@@ -69,18 +113,24 @@ impl Runner<'_> {
                 return Ok(None);
             }
             if seeds.count > 1 {
-                self.monitor.count(&script.name, done.fetch_add(1, Ordering::Relaxed), seeds.count)?;
+                self.monitor.count(
+                    &script.name,
+                    done.fetch_add(1, Ordering::Relaxed),
+                    seeds.count,
+                )?;
             }
             let seed = seeds.first.wrapping_add(index);
             let runner = Runner { monitor, ..self };
-            let (mut outcome, error) = Player::play(program, script, seed, runner, &mut ());
+            let (mut outcome, error) =
+                Player::play(program, script, seed, runner, &mut { observer });
             if outcome.failure.as_ref().is_some_and(|failure| failure.is_refusal) {
                 end.fetch_min(index + 1, Ordering::Relaxed);
             }
             let expectations = std::mem::take(&mut outcome.expectations);
             let faults = outcome.faults.clone();
+            let unmet_untils = outcome.unmet_untils;
             let stopped = Some(outcome).filter(|outcome| outcome.failure.is_some());
-            error.map_or(Ok(Some(Played { expectations, faults, stopped })), Err)
+            error.map_or(Ok(Some(Played { expectations, faults, stopped, unmet_untils })), Err)
         };
         while report.seeds.count < end.load(Ordering::Relaxed) {
             let from = report.seeds.count;
@@ -99,11 +149,13 @@ impl Report {
         self.failure.is_none() && self.expectations.iter().all(Expectation::passed)
     }
 
-    fn add(&mut self, Played { expectations, faults, stopped }: Played) {
+    fn add(&mut self, Played { expectations, faults, stopped, unmet_untils }: Played) {
         self.seeds.count += 1;
+        self.unmet_untils += unmet_untils;
         self.expectations.iter_mut().zip(expectations).for_each(|(own, later)| own.absorb(later));
         for fault in faults {
-            let is_same = |it: &&mut Fault| it.location == fault.location && it.cause == fault.cause;
+            let is_same =
+                |it: &&mut Fault| it.location == fault.location && it.cause == fault.cause;
             match self.faults.iter_mut().find(is_same) {
                 Some(known) => known.count += fault.count,
                 None => self.faults.push(fault),

@@ -34,7 +34,8 @@ pub fn rewritten(
             }
             _ => change(statement),
         };
-        changed.extend(commands.into_iter().map(|it| Statement { span: statement.span, command: it }));
+        changed
+            .extend(commands.into_iter().map(|it| Statement { span: statement.span, command: it }));
     }
     changed
 }

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use temperament_calls::{Call, Id, Item, Json};
 use temperament_compiler::script::is_hidden;
-use temperament_runtime::inspect::{Schema, SenseState, Type, Variable};
-use temperament_runtime::ir::Op;
+use temperament_runtime::inspect::{Schema, SenseState, TankSchema, Type, Variable};
+use temperament_runtime::ir::{Effect, Op};
 use temperament_runtime::{Agent, Program, Seed, World, limits};
 
 use super::{bare, number};
@@ -30,6 +30,8 @@ pub struct Reads {
     pub dice: bool,
     /// The events that `since` asks about.
     pub events: BTreeSet<String>,
+    /// Claims or messages, through which agents affect each other.
+    pub others: bool,
 }
 
 /// A value that a game or a test can set.
@@ -42,6 +44,8 @@ pub struct Settable {
     pub default: Json,
     /// Every value of a bool or an enum; none of any other type. A variant is `Enum.variant`.
     pub choices: Vec<Json>,
+    /// Of a memory that holds an item, or of a tank with a level for each.
+    pub sense: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,11 +106,26 @@ impl Declarations {
                 range: tank.range,
                 default: number(0.0),
                 choices: Vec::new(),
+                sense: None,
             }));
             all.extend(own.memories.iter().map(|it| self.settable(it, Kind::Memory)));
         }
         all.retain(|settable| !is_hidden(&settable.name));
         all
+    }
+
+    /// An archetype's tanks that have a level for each item.
+    pub fn item_tanks(&self, archetype: &str) -> Vec<Settable> {
+        let tanks = self.program().archetype(archetype).into_iter().flat_map(|own| own.item_tanks);
+        let settable = |tank: TankSchema| Settable {
+            name: tank.name,
+            kind: Kind::Tank,
+            range: tank.range,
+            default: number(0.0),
+            choices: Vec::new(),
+            sense: tank.sense,
+        };
+        tanks.map(settable).collect()
     }
 
     /// None, if there is no such sense.
@@ -131,6 +150,7 @@ impl Declarations {
             range: variable.range.clone(),
             default: qualified(&choices, &default).unwrap_or(default),
             choices,
+            sense: if let Type::Item(sense) = &variable.ty { Some(sense.clone()) } else { None },
         }
     }
 }
@@ -148,6 +168,14 @@ impl Reads {
                 _ => {}
             }
         }
+        for archetype in &ir.archetypes {
+            let stages = || archetype.motives.iter().flat_map(|motive| motive.stages());
+            let reactions = archetype.reactions.iter().flat_map(|reaction| &reaction.effects);
+            let mut effects = reactions.chain(stages().flat_map(|stage| &stage.effects));
+            reads.others |= archetype.motives.iter().any(|motive| !motive.claims.is_empty())
+                || stages().any(|stage| !stage.claims.is_empty())
+                || effects.any(|effect| matches!(effect, Effect::Send(_)));
+        }
         reads
     }
 }
@@ -155,7 +183,12 @@ impl Reads {
 impl Settable {
     pub fn set(&self, agent: Id, value: Json) -> Call {
         let agent = (self.kind != Kind::World).then_some(agent);
-        Call::Set { agent, name: self.name.clone(), value }
+        Call::Set { agent, name: self.name.clone(), item: None, value }
+    }
+
+    /// Of an item tank.
+    pub fn set_level(&self, agent: Id, item: Id, value: Json) -> Call {
+        Call::Set { agent: Some(agent), name: self.name.clone(), item: Some(item), value }
     }
 
     /// The value as a test of this program writes it, if it is of the right type.

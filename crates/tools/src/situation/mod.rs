@@ -12,7 +12,7 @@ use temperament_runtime::{Agent, Entry, Key, Step, World, text};
 
 pub use declarations::{Declarations, Kind, Reads, Settable, Situation};
 pub use scripts::{with_tests, without_expects};
-pub use statements::{literal, statements, test_text};
+pub use statements::{literal, statements, statements_with, test_text};
 
 /// The key of a test's first agent.
 pub const FIRST: Id = Id(1);
@@ -34,7 +34,12 @@ pub fn rounded(number: f64, digits: usize) -> f64 {
 
 /// A constant as a file would write it: `0.5`, `50%`, `90s`, `06:30`.
 pub fn quantity(text: &str) -> Option<f64> {
-    let files = MemoryFiles::from_iter([("x.npc", format!("input x = {text}"))]);
+    quantity_in(text, 86_400.0)
+}
+
+/// The same in a program whose day lasts so many seconds: also `8gh` and `2days`.
+pub fn quantity_in(text: &str, day: f64) -> Option<f64> {
+    let files = MemoryFiles::from_iter([("x.npc", format!("day lasts {day}s\ninput x = {text}"))]);
     let program = compile(Path::new("x.npc"), &files, Options::default()).program?;
     program.schema().inputs.first()?.default.number()
 }

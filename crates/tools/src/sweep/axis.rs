@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use temperament_calls::{Id, Json};
+use temperament_compiler::{Compilation, Span};
 use temperament_runtime::text;
 
 use crate::Error;
@@ -34,6 +35,14 @@ pub enum Subject {
         item: Option<Id>,
         field: String,
     },
+    /// Of an item tank: for one item, or for all that are sensed.
+    Level {
+        sense: String,
+        item: Option<Id>,
+        tank: String,
+    },
+    /// Where its value is written.
+    Constant(Span),
     Time,
     Day,
     /// Seconds that pass before the decision.
@@ -43,23 +52,36 @@ pub enum Subject {
 impl Axis {
     pub(super) fn parse(
         text: &str,
+        compilation: &Compilation,
         declarations: &Declarations,
         state: &Situation,
     ) -> Result<Axis, Error> {
         let (name, asked) =
             text.split_once('=').map_or((text, None), |(name, it)| (name, Some(it)));
         let refuse = |cause: String| Error::new(format!("can't vary `{name}`: {cause}"));
-        let (subject, settable, coordinate) = resolve(name, declarations, state).map_err(refuse)?;
+        let constant = compilation.constant(name);
+        let (subject, settable, coordinate) = match (resolve(name, declarations, state), constant) {
+            (Err(_), Some((span, _))) => (Subject::Constant(span), None, None),
+            (resolved, _) => resolved.map_err(refuse)?,
+        };
+        let day = declarations.schema.day;
         let choices = settable.as_ref().map(|it| it.choices.clone()).unwrap_or_default();
-        let declared = settable.map_or(0.0..=f64::INFINITY, |settable| settable.range);
+        let least = if matches!(subject, Subject::Constant(_)) { f64::NEG_INFINITY } else { 0.0 };
+        let declared = settable.map_or(least..=f64::INFINITY, |settable| settable.range);
         let (low, high) = match (asked, &subject) {
             (Some(_), _) if !choices.is_empty() => {
                 return Err(refuse("it isn't a number, so it takes no range".into()));
             }
-            (Some(asked), _) => range(asked, declared, subject == Subject::Time).map_err(refuse)?,
+            (Some(asked), _) => {
+                range(asked, declared, subject == Subject::Time, day).map_err(refuse)?
+            }
             _ if !choices.is_empty() => (0.0, choices.len() as f64 - 1.0),
             (None, Subject::Time) => (0.0, DAY),
             (None, Subject::Wait) => (0.0, 60.0),
+            (None, Subject::Constant(_)) => match constant.map_or(0.0, |(_, value)| value) {
+                0.0 => (0.0, 1.0),
+                value => ((2.0 * value).min(0.0), (2.0 * value).max(0.0)),
+            },
             (None, _) => closed(declared, size(&subject, coordinate, state)),
         };
         if choices.is_empty() && low >= high {
@@ -132,14 +154,34 @@ fn resolve(name: &str, declarations: &Declarations, state: &Situation) -> Result
     let settables = declarations.settables(&state.archetype);
     let settable = settables.iter().find(|settable| settable.name == parts[0]);
     let sense = declarations.senses.iter().find(|(sense, _)| sense == parts[0]);
+    let item_tanks = declarations.item_tanks(&state.archetype);
+    let levels = |sense: &String| {
+        let sense = Some(sense.clone());
+        item_tanks.iter().filter(move |tank| tank.sense == sense)
+    };
     let in_full = |(sense, fields): &(String, Vec<Settable>)| -> Vec<_> {
-        fields.iter().map(|field| format!("{sense}.{}", field.name)).collect()
+        fields.iter().chain(levels(sense)).map(|field| format!("{sense}.{}", field.name)).collect()
     };
     let (subject, settable, rest) = match (settable, sense, name) {
+        (Some(Settable { sense: Some(_), .. }), ..) => {
+            return Err("it holds an item, which has no range; `set` it in the test".into());
+        }
         (Some(it), ..) => (Subject::Value(it.name.clone(), it.kind), it.clone(), &parts[1..]),
         (_, Some(found @ (sense, fields)), _) => {
             let item = parts.get(1).and_then(|id| id.parse().ok()).map(Id);
             let rest = &parts[1 + usize::from(item.is_some())..];
+            let tank = levels(sense).find(|it| rest == [&*it.name]);
+            if let Some(tank) = tank {
+                if item.is_none() && state.senses.get(sense).is_none_or(Vec::is_empty) {
+                    return Err(format!(
+                        "`{sense}` has no item at that point of the test; name one, as in `{sense}.7.{}`",
+                        tank.name
+                    ));
+                }
+                let subject =
+                    Subject::Level { sense: sense.clone(), item, tank: tank.name.clone() };
+                return Ok((subject, Some(tank.clone()), None));
+            }
             let Some(field) = fields.iter().find(|it| rest.first() == Some(&&*it.name)) else {
                 return Err(format!(
                     "name one of the sense's fields: {}",
@@ -159,7 +201,8 @@ fn resolve(name: &str, declarations: &Declarations, state: &Situation) -> Result
         (.., "wait") => return Ok((Subject::Wait, None, None)),
         _ => {
             let fields = declarations.senses.iter().flat_map(in_full);
-            let names = settables.iter().map(|it| it.name.to_owned()).chain(fields);
+            let names = settables.iter().filter(|it| it.sense.is_none());
+            let names = names.map(|it| it.name.to_owned()).chain(fields);
             let names: Vec<_> = names.chain(["time", "day", "wait"].map(String::from)).collect();
             return Err(format!(
                 "it is nothing that `{}` can be given; these are: {}",
@@ -179,8 +222,17 @@ fn resolve(name: &str, declarations: &Declarations, state: &Situation) -> Result
     }
 }
 
-fn range(text: &str, declared: RangeInclusive<f64>, is_time: bool) -> Result<(f64, f64), String> {
-    let end = |text| if is_time && text == "24:00" { Some(DAY) } else { situation::quantity(text) };
+fn range(
+    text: &str,
+    declared: RangeInclusive<f64>,
+    is_time: bool,
+    day: f64,
+) -> Result<(f64, f64), String> {
+    // The dial's readings are game time already.
+    let day = if is_time { DAY } else { day };
+    let end = |text| {
+        if is_time && text == "24:00" { Some(DAY) } else { situation::quantity_in(text, day) }
+    };
     let ends = text.split_once("..").and_then(|(low, high)| end(low).zip(end(high)));
     let (low, high) =
         ends.ok_or(format!("`{text}` isn't a range such as 0..100 or 06:00..22:00"))?;

@@ -2,8 +2,9 @@
 
 use temperament_runtime::text;
 
-use super::Map;
 use super::axis::{Axis, Subject};
+use super::{Map, Plot};
+use crate::figures::Spread;
 
 /// After those of the axes.
 const COLUMNS: [&str; 3] = ["choice", "score", "threshold"];
@@ -25,6 +26,23 @@ pub fn csv(map: &Map) -> csv::Result<Vec<u8>> {
             let rest = [winner.choice.clone(), text::number(winner.score), threshold.into()];
             csv.write_record(spot.chain(rest))?;
         }
+    }
+    csv.into_inner().map_err(|error| error.into_error().into())
+}
+
+/// A record for each value, or pair of values.
+pub fn outcome_csv(plot: &Plot<'_>) -> csv::Result<Vec<u8>> {
+    let mut csv = csv::Writer::from_writer(Vec::new());
+    let names = plot.axes.iter().map(|axis| axis.name.as_str());
+    csv.write_record(names.chain(["least", "median", "greatest", "mean", "p10", "p90", "cases"]))?;
+    for sample in &plot.samples {
+        let spot = plot.axes.iter().zip(&sample.at).map(|(axis, at)| cell(axis, *at));
+        let figures = sample.spread.map(|Spread { least, low, median, high, greatest, mean }| {
+            [least, median, greatest, mean, low, high].map(text::number)
+        });
+        csv.write_record(
+            spot.chain(figures.unwrap_or_default()).chain([sample.cases.to_string()]),
+        )?;
     }
     csv.into_inner().map_err(|error| error.into_error().into())
 }

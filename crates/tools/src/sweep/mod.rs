@@ -3,6 +3,8 @@
 mod axis;
 mod export;
 mod map;
+mod outcome;
+mod pinned;
 mod scene;
 
 use temperament_compiler::Compilation;
@@ -12,8 +14,9 @@ use temperament_runtime::{Explanation, Program};
 use crate::script::{Outcome, Runner};
 use crate::{Error, Result, situation, suite};
 pub use axis::{Axis, Subject};
-pub use export::csv;
+pub use export::{csv, outcome_csv};
 pub use map::{Map, Row, Stretch};
+pub use outcome::{Plot, Sample, outcome};
 use scene::Scene;
 pub use scene::Winner;
 
@@ -35,7 +38,7 @@ pub struct Request<'a> {
 pub enum Swept<'a> {
     Mapped(Box<Sweep<'a>>),
     /// The test failed before it came to the situation.
-    Stopped(Box<Outcome>),
+    Stopped(&'a Script, Box<Outcome>),
 }
 
 pub struct Sweep<'a> {
@@ -61,14 +64,14 @@ pub fn sweep<'a>(
     let (test, cut) = situation_of(compilation, request)?;
     let next = test.statements.get(cut);
     let entry = request.entry.map(String::from).or_else(|| next.and_then(entry_of)?.clone());
-    let statements = situation::without_expects(&test.statements[..cut]);
-    let script = Script { statements, ..test.clone() };
-    let outcome = runner.play(program, &script, &mut ())?;
+    let outcome = runner.play(program, &scene::opening(test, cut), &mut ())?;
     if outcome.failure.is_some() {
-        return Ok(Swept::Stopped(Box::new(outcome)));
+        return Ok(Swept::Stopped(test, Box::new(outcome)));
     }
-    let mut scene =
-        Scene::new(program, script, runner.limits, entry, outcome.world).map_err(|cause| {
+    let name = outcome.in_hand.and_then(|key| outcome.names.get(&key));
+    let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+    let mut scene = Scene::new((compilation, program), (test, cut), runner.limits, entry, outcome)
+        .map_err(|cause| {
             Error::new(format!("can't sweep from the test \"{}\": {cause}", test.name))
         })?;
     let (across, up) = axes(request, &scene)?;
@@ -78,7 +81,7 @@ pub fn sweep<'a>(
         Some(next) => format!("just before line {}", compilation.sources.position(next.span).line),
         None => "at the end of the test".into(),
     };
-    let subject = format!("{}, {moment}", scene.state.archetype);
+    let subject = format!("{}{name}, {moment}", scene.state.archetype);
     let refusal = (scene.refusal.take())
         .map(|cause| format!("Where there is no decision, the first cause is: {cause}."));
     let mut explainer = Explainer(scene);
@@ -104,10 +107,11 @@ fn situation_of<'a>(
         return Ok((test, last.unwrap_or(test.statements.len())));
     };
     let mut own = compilation.scripts.iter().filter(|test| test.span.file == compilation.root);
-    let is_there =
-        |statement: &Statement| compilation.sources.position(statement.span).line == line;
+    let is_there = |Statement { span, .. }: &Statement| {
+        span.file == compilation.root && compilation.sources.position(*span).line == line
+    };
     own.find_map(|test| Some((test, test.statements.iter().position(is_there)?))).ok_or_else(|| {
-        Error::new(format!("no statement of a test starts on line {line}, outside a `repeat`"))
+        Error::new(format!("no statement of a test starts on line {line}, outside a block"))
     })
 }
 
@@ -121,7 +125,7 @@ fn entry_of(statement: &Statement) -> Option<&Option<String>> {
 
 /// Thresholds are found across, so a number goes there if there is one.
 fn axes(request: Request<'_>, scene: &Scene) -> Result<(Axis, Option<Axis>)> {
-    let parse = |text| Axis::parse(text, &scene.declarations, &scene.state);
+    let parse = |text| Axis::parse(text, &scene.compilation, &scene.declarations, &scene.state);
     match (parse(request.first)?, request.second.map(parse).transpose()?) {
         (first, Some(second))
             if (&first.subject, first.coordinate) == (&second.subject, second.coordinate) =>

@@ -3,24 +3,26 @@
 use std::collections::BTreeMap;
 
 use temperament_calls::{Call, Id, Json, Number};
-use temperament_compiler::script::{
-    self as compiled, Command, Computed, Operand, Script, Statement,
-};
-use temperament_runtime::{Agent, Entry, Explanation, Key, Program, World};
+use temperament_compiler::script::Script;
+use temperament_compiler::{Compilation, Variation};
+use temperament_runtime::{Agent, Entry, Explanation, Program, World};
 
 use super::axis::{Axis, Subject};
-use crate::script::{self, Limits};
+use super::pinned;
+use crate::script::{Limits, Outcome, Runner};
 use crate::situation::{self, Declarations, Kind, Situation};
 use crate::{Error, Result};
 
-/// Worlds that are kept, each for one setting of the varied traits.
+/// Worlds that are kept, each for one setting of the varied traits and constants.
 const MOST_KEPT: usize = 1024;
 /// The end of the dial is its start again, so the top of an axis stops this short of it.
 const INSTANT: f64 = 1e-6;
 
 pub struct Scene {
-    /// Up to the decision, and with no `expect`.
-    script: Script,
+    pub compilation: Compilation,
+    test: Script,
+    /// How many of its statements come before the decision.
+    cut: usize,
     limits: Limits,
     key: Id,
     entry: Option<String>,
@@ -40,22 +42,34 @@ pub struct Winner {
 }
 
 impl Scene {
-    /// `world` is as `script` leaves it.
+    /// `outcome` is of the test's [`opening`].
     pub fn new(
-        program: &Program,
-        script: Script,
+        (compilation, program): (&Compilation, &Program),
+        (test, cut): (&Script, usize),
         limits: Limits,
         entry: Option<String>,
-        world: World,
+        Outcome { world, in_hand, .. }: Outcome,
     ) -> Result<Scene> {
-        let agent = world.agents().max_by_key(|agent| agent.key()).filter(|it| it.key() != Key(0));
-        let agent = agent.ok_or_else(|| Error::new("it has not spawned an agent by then"))?;
+        let agent = in_hand.ok_or_else(|| Error::new("it has not spawned an agent by then"))?;
+        let agent = world.agent(agent)?;
         let key = Id(agent.key().0);
         world.evaluate(agent, situation::find(&world, key, &entry)?.1)?;
         let declarations = Declarations::of(program);
         let state = Situation::of(&world, &declarations.schema, agent)?;
         let played = BTreeMap::from([(Vec::new(), world)]);
-        Ok(Scene { script, limits, key, entry, declarations, state, refusal: None, played })
+        let (compilation, test) = (compilation.clone(), test.clone());
+        Ok(Scene {
+            compilation,
+            test,
+            cut,
+            limits,
+            key,
+            entry,
+            declarations,
+            state,
+            refusal: None,
+            played,
+        })
     }
 
     pub fn winner(&mut self, spot: &[(&Axis, f64)]) -> Winner {
@@ -95,8 +109,20 @@ impl Scene {
                     let agent = (*kind != Kind::World).then_some(self.key);
                     let value = axis.value(at, values.get(name).or(self.state.values.get(name)));
                     values.insert(name, value.clone());
-                    calls.push(Call::Set { agent, name: name.clone(), value });
+                    calls.push(Call::set(agent, name, value));
                 }
+                Subject::Level { sense, item, tank } => {
+                    let seen = self.state.senses.get(sense).into_iter().flatten().map(|it| it.id);
+                    let ids = item.map_or_else(|| seen.collect(), |id| vec![id]);
+                    calls.extend(ids.into_iter().map(|id| Call::Set {
+                        agent: Some(self.key),
+                        name: tank.clone(),
+                        item: Some(id),
+                        value: situation::number(at),
+                    }));
+                }
+                // It is lifelong.
+                Subject::Constant(_) => {}
                 Subject::Field { sense, item, field } => {
                     let seen = || self.state.senses.get(sense).cloned().unwrap_or_default();
                     let items = senses.entry(sense).or_insert_with(seen);
@@ -115,7 +141,7 @@ impl Scene {
                     calls.push(Call::Dial { time, day: None });
                 }
                 Subject::Day => calls.push(Call::Dial { time: None, day: Some(Number(at)) }),
-                Subject::Wait => wait = Some(Call::Advance { agent: None, seconds: Number(at) }),
+                Subject::Wait => wait = Some(Call::advance(None, at)),
             }
         }
         calls.iter().chain(&wait).try_for_each(|call| call.apply(&mut world).map(drop))?;
@@ -123,15 +149,21 @@ impl Scene {
         Ok((world, agent, entry))
     }
 
-    /// The world after the test is played by an agent that has these traits from its spawn.
+    /// The world after the test is played with these constants, and these traits from each spawn.
     fn lived_with(&mut self, traits: &[(&Axis, f64)]) -> Result<World> {
         let key: Vec<u64> = traits.iter().map(|(_, at)| at.to_bits()).collect();
         if let Some(world) = self.played.get(&key) {
             return Ok(world.clone());
         }
-        let statements = self.with_traits(&self.script.statements, traits);
-        let script = Script { statements, ..self.script.clone() };
-        let outcome = script::play(self.declarations.program(), &script, self.limits, &mut ());
+        let varied = pinned::with_constants(&self.compilation, &Variation::default(), traits)?;
+        let tests = varied.iter().flat_map(|(_, varied)| &varied.scripts);
+        let test = { tests }.find(|it| it.span == self.test.span).unwrap_or(&self.test);
+        let program = varied.as_ref().map_or(self.declarations.program(), |(program, _)| program);
+        let mut script = opening(test, self.cut);
+        let is_subject = |archetype: &str, _: &str| archetype == self.state.archetype;
+        script.statements = pinned::with_values(&script.statements, traits, is_subject);
+        let outcome =
+            Runner { limits: self.limits, ..Runner::default() }.play(program, &script, &mut ())?;
         if let Some(failure) = outcome.failure {
             return Err(Error::new(format!("the test stops ({})", failure.message)));
         }
@@ -140,42 +172,18 @@ impl Scene {
         }
         Ok(outcome.world)
     }
+}
 
-    fn with_traits(&self, statements: &[Statement], traits: &[(&Axis, f64)]) -> Vec<Statement> {
-        let mut changed = Vec::new();
-        for Statement { span, command } in statements {
-            let mut push = |command| changed.push(Statement { span: *span, command });
-            match command {
-                Command::Set { subject: compiled::Subject::Agent(name), .. }
-                    if traits.iter().any(|(axis, _)| axis.name == *name) => {}
-                Command::Repeat { count, body } => {
-                    push(Command::Repeat {
-                        count: count.clone(),
-                        body: self.with_traits(body, traits),
-                    });
-                }
-                Command::Spawn { archetype } if *archetype == self.state.archetype => {
-                    push(command.clone());
-                    for (axis, at) in traits {
-                        let value = match axis.value(*at, None) {
-                            Json::Bool(truth) => Computed::Bool(truth),
-                            Json::Word(variant) => Computed::Variant(variant),
-                            _ => Computed::Number(*at),
-                        };
-                        let subject = compiled::Subject::Agent(axis.name.clone());
-                        push(Command::Set { subject, value: Operand { span: *span, value } });
-                    }
-                }
-                _ => push(command.clone()),
-            }
-        }
-        changed
-    }
+/// A test's first statements, with no `expect`.
+pub fn opening(test: &Script, cut: usize) -> Script {
+    let statements = test.statements.get(..cut).unwrap_or(&test.statements);
+    Script { statements: situation::without_expects(statements), ..test.clone() }
 }
 
 impl Axis {
-    /// A trait shapes all that the test does to the agent, as through a valve.
+    /// A trait or a constant shapes all that the test does to the agent, as through a valve.
     fn is_lifelong(&self) -> bool {
-        matches!(self.subject, Subject::Value(_, Kind::Trait { .. })) && self.coordinate.is_none()
+        matches!(self.subject, Subject::Value(_, Kind::Trait { .. }) | Subject::Constant(_))
+            && self.coordinate.is_none()
     }
 }
