@@ -1,5 +1,6 @@
 //! The real binary, on real files.
 
+mod agents;
 mod build;
 mod check;
 mod diff;
@@ -10,7 +11,9 @@ mod folder;
 mod lsp;
 mod manners;
 mod manual;
+mod outcome;
 mod outputs;
+mod population;
 mod reference;
 mod replay;
 mod reports;

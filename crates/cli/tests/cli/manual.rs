@@ -1,4 +1,4 @@
-//! The sessions in the pages on debugging and balancing are what the commands print.
+//! The sessions in the pages on commands, debugging and balancing are what the commands print.
 
 use std::fs;
 use std::path::Path;
@@ -50,6 +50,13 @@ fn check_sessions(page: &str, folder: &Folder) {
             None => assert!(out.trim() == shown.trim(), "{page}: `{line}` prints:\n{out}{err}"),
         }
     }
+}
+
+#[test]
+fn commands() {
+    let folder = folder_of("commands.md");
+    folder.write("slow.npc", folder.read("mill.npc").replace("RATE = 10", "RATE = 7"));
+    check_sessions("commands.md", &folder);
 }
 
 #[test]
