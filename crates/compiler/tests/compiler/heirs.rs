@@ -11,7 +11,8 @@ use temperament_runtime::{Key, Program, Seed, World};
 const PARENTS: &str = "
 const much = 3
 enum Mood { calm, cross }
-event bitten, fed
+sense people { size }
+event bitten, fed, snubbed(people)
 action flee, rest, howl
 archetype Base {
   trait size: 0..10 = 1
@@ -35,6 +36,21 @@ archetype Base {
   ratio odds { flee : howl = 1 : much }
   motive gamble { term 20, do odds, hold 1s or until fear < 1 }
   decide best { flee, rest, gamble, inertia 10% }
+}
+extend archetype Base {
+  trait lucky: bool = chance(50%)
+  let lag = 1h
+  window dusk { center 18:00, span lag }
+  tank opinion for p in people { rest 50, leak 1 per s }
+  valve opinion = 1
+  rain {
+    | event   | opinion |
+    | snubbed |    -10% |
+  }
+  on bitten { emit snubbed by people(me) }
+  let standing = people(me).opinion + (if lucky then 1000 else 0)
+  extend ratio odds { rest = 1 }
+  motive chore { term standing, stage rest { lasts 1s }, stage howl, resume 1s }
 }
 archetype Mixin { trait size: 0..20 = 15 }
 ";
@@ -60,6 +76,20 @@ const LINES: &[&str] = &[
     "valve hunger = k",
     "valve hunger = 1 / 0",
     "valve thirst = #",
+    "trait lucky = chance(#0%)",
+    "trait lucky = true",
+    "let lag = #gh",
+    "valve opinion = #",
+    "tank opinion for q in people { leak # per s, rest #0 }",
+    "tank opinion for q in people { leak (# + q.size) per s }",
+    "tank opinion for q in people { start # }",
+    "tank opinion { leak # per s }",
+    "tank fear for q in people { leak # per s }",
+    "rain {\n| | opinion |\n| snubbed | #% |\n}",
+    "rain {\n| | opinion |\n| fed | #% |\n}",
+    "ratio odds = # : 2 : 3",
+    "extend motive chore { resume #s }",
+    "extend motive flee { resume #s }",
     "tank fear { leak # per s }",
     "tank fear { halflife #s }",
     "tank fear, hunger { start # }",
@@ -98,7 +128,7 @@ fn life(program: &Program, archetype: &str) -> Vec<String> {
     for event in ["bitten", "fed"].repeat(8) {
         world.emit(agent, world.event(event).unwrap()).unwrap();
         seen.push(format!("{:?}", world.decide(agent).unwrap().score()));
-        for name in ["size", "bound", "k", "alias", "night", "fear", "hunger"] {
+        for name in ["size", "bound", "k", "alias", "night", "fear", "hunger", "standing"] {
             seen.push(format!("{name} {:?}", world.get(agent, world.var(name).unwrap()).unwrap()));
         }
         world.advance(0.75).unwrap();
@@ -164,6 +194,9 @@ fn heirs_with_the_same_kinds_of_line_need_few_bodies() {
         ("Base", "rain {\n| | Fear |\n| bitten | #% |\n}\nextend best main { inertia #% }", 0),
         ("Base", "valve fear = #\ntank fear { halflife #s }\ntrait fresh = #", 1),
         ("Base", "rain from \"rain.csv\"", 1),
+        ("Base", "trait lucky = chance(#%)\nvalve opinion = #\nratio odds = # : 2 : 3", 0),
+        ("Base", "tank opinion for q in people { leak # per s }\nextend motive chore { resume #s }", 0),
+        ("Base", "rain {\n| | opinion |\n| snubbed | #% |\n}", 0),
         ("H", "valve fear = #", 1),
         ("Base, Mixin", "trait size = #", 2),
     ] {
@@ -175,6 +208,22 @@ fn heirs_with_the_same_kinds_of_line_need_few_bodies() {
         }
         let program = compiled(&text).program.unwrap();
         assert_eq!(program.ir().archetypes.len(), 2 + bodies, "{lines}");
+    }
+}
+
+#[test]
+fn a_casts_rows_share_a_patched_parent_whichever_cells_they_fill() {
+    let cells = ["3..4", "TRUE", "50%", "2:3"];
+    let row = |filled: usize| {
+        let cell = |at: usize| if filled >> at & 1 == 1 { cells[at] } else { "" };
+        format!("| H{filled} | {} | {} | {} | {} |\n", cell(0), cell(1), cell(2), cell(3))
+    };
+    let rows: String = (0..16).map(row).collect();
+    for (valve, bodies) in [("hunger", 0), ("fear", 1)] {
+        let heading = format!("| name | size | lucky | valve {valve} | odds |");
+        let text = format!("{PARENTS}cast extends Base {{\n{heading}\n{rows}}}");
+        let program = compiled(&text).program.unwrap();
+        assert_eq!(program.ir().heirs.len(), 16 - bodies, "{valve}");
     }
 }
 

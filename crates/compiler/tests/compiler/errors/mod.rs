@@ -25,5 +25,11 @@ cases!(
     reactions,
     tests,
     imports,
-    follow_on
+    follow_on,
+    items,
+    sources,
+    jobs,
+    days,
+    variants,
+    agents
 );
