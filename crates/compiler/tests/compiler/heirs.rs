@@ -195,7 +195,11 @@ fn heirs_with_the_same_kinds_of_line_need_few_bodies() {
         ("Base", "valve fear = #\ntank fear { halflife #s }\ntrait fresh = #", 1),
         ("Base", "rain from \"rain.csv\"", 1),
         ("Base", "trait lucky = chance(#%)\nvalve opinion = #\nratio odds = # : 2 : 3", 0),
-        ("Base", "tank opinion for q in people { leak # per s }\nextend motive chore { resume #s }", 0),
+        (
+            "Base",
+            "tank opinion for q in people { leak # per s }\nextend motive chore { resume #s }",
+            0,
+        ),
         ("Base", "rain {\n| | opinion |\n| snubbed | #% |\n}", 0),
         ("H", "valve fear = #", 1),
         ("Base, Mixin", "trait size = #", 2),

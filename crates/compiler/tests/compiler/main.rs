@@ -9,6 +9,7 @@ mod limits;
 mod mutants;
 mod programs;
 mod rules;
+mod scripts;
 mod sheets;
 mod suggestions;
 mod syntax;

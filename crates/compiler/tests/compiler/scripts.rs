@@ -41,7 +41,10 @@ fn a_condition_is_taken_apart_down_to_its_comparisons() {
         Condition::Compare { comparison, right, .. } => (*comparison, right.value.clone()),
         other => panic!("{other:?}"),
     };
-    let expected = [(Comparison::Less, Computed::Number(1.0)), (Comparison::GreaterOrEqual, Computed::Number(9.0))];
+    let expected = [
+        (Comparison::Less, Computed::Number(1.0)),
+        (Comparison::GreaterOrEqual, Computed::Number(9.0)),
+    ];
     assert_eq!(either.iter().map(bound).collect::<Vec<_>>(), expected);
 }
 
@@ -74,8 +77,11 @@ fn a_game_is_not_held_up_by_a_scene() {
 
 #[test]
 fn scenes_that_multiply_or_nest_without_end_meet_a_limit() {
-    for (count, body, words) in [(60, "play s#, play s#", "nodes"), (5000, "repeat 1 { play s# }", "128 levels")] {
-        let scene = |n: usize| format!("scene s{n} {{ {} }}\n", body.replace('#', &(n + 1).to_string()));
+    for (count, body, words) in
+        [(60, "play s#, play s#", "nodes"), (5000, "repeat 1 { play s# }", "128 levels")]
+    {
+        let scene =
+            |n: usize| format!("scene s{n} {{ {} }}\n", body.replace('#', &(n + 1).to_string()));
         let scenes: String = (0..count).map(scene).collect();
         let text = format!("{scenes}scene s{count} {{}}\ntest \"t\" {{ play s0 }}");
         let errors = compiled(&text, TESTS).diagnostics;
