@@ -73,7 +73,8 @@ impl Compilation {
     }
 
     pub(crate) fn of(varied: &Loaded, loaded: Arc<Loaded>, options: Options) -> Compilation {
-        let Lowered { ir, resolution, scripts, errors, .. } = lower(varied, options, None);
+        let Lowered { ir, mut resolution, scripts, errors, .. } = lower(varied, options, None);
+        resolution.order.clone_from(&varied.order);
         let root = varied.root;
         let mut diagnostics = varied.errors.clone();
         diagnostics.extend(errors);

@@ -44,6 +44,8 @@ pub struct Resolution {
     /// Each quoted folder, with a file in it that is not read although it seems meant to be, such
     /// as `wolf.NPC` or `wolf.npc.txt`.
     pub skipped: Vec<(Span, String)>,
+    /// The files in the order in which their patches apply.
+    pub order: Vec<FileId>,
 }
 
 /// A name that stands for a declaration, or that declares it again.

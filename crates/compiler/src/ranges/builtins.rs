@@ -137,12 +137,18 @@ pub fn curve(points: &[(f64, f64)], x: Numbers) -> Numbers {
     heights
 }
 
+/// A count of agents.
+pub fn claims() -> Numbers {
+    Numbers::ZERO.union(Numbers::between(1.0, f64::MAX))
+}
+
 pub fn over_nothing(fold: Fold) -> Value {
     match fold {
         Fold::Sum | Fold::Mean | Fold::Count => Numbers::ZERO.into(),
         Fold::Min => Numbers::only(INFINITY).into(),
         Fold::Max => Numbers::only(-INFINITY).into(),
         Fold::Any => Value::FALSE,
+        Fold::ArgMax | Fold::ArgMin => Value::NOTHING,
     }
 }
 
@@ -152,6 +158,9 @@ pub fn over_some(fold: Fold, each: Numbers) -> Value {
         Fold::Min | Fold::Max => each.into(),
         Fold::Count => Numbers::between(1.0, f64::MAX).into(),
         Fold::Any => Value::TRUE,
+        // An item whose value is NaN is passed over.
+        Fold::ArgMax | Fold::ArgMin if each.has_nan() => Value::ITEM_OR_NOTHING,
+        Fold::ArgMax | Fold::ArgMin => Value::ITEM,
         Fold::Sum => total(each).into(),
         Fold::Mean => {
             let total = total(each);

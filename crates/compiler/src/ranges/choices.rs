@@ -152,7 +152,7 @@ impl<'r> Availability<'r> {
 
     fn numbers(&self, setting: Placed) -> Numbers {
         let graph = &self.ranges.graph;
-        let id = self.ranges.id(setting.0);
+        let id = self.ranges.id(setting);
         if !self.known.concerns(graph[id].reads) {
             return graph[id].value.numbers;
         }
@@ -179,7 +179,7 @@ impl<'r> Availability<'r> {
                         Does::Group(inner) if !self.bounds(other).score.is_empty() => {
                             pending.push(inner);
                         }
-                        _ => {}
+                        Does::Group(_) | Does::Action(..) | Does::Stages(_) => {}
                     },
                 }
                 let is_ordered = group.rule == Rule::First && position < group.members.len();

@@ -3,7 +3,6 @@
 //! Every question has a fixed allowance of steps and depth. Past it, an expression's range without
 //! any facts is used, which is wider and so still true.
 
-use super::value::LATER_VARIANTS;
 use super::{Graph, Id, Kind, Numbers, Value, arithmetic, builtins, dial};
 use smallvec::SmallVec;
 use temperament_runtime::ir::{Binary, Builtin, Fold, Type};
@@ -170,8 +169,9 @@ impl<'g> Facts<'g> {
 }
 
 fn state(graph: &Graph, kind: Kind, operands: &[Id]) -> Value {
+    let variants = |of: u32| graph.ir.enums[of as usize].variants.len();
     if let Some(slot) = graph.slot(kind, operands) {
-        return Value::slot(slot, |of| graph.ir.enums[of as usize].variants.len());
+        return Value::slot(slot, variants);
     }
     match kind {
         Kind::Tank(index) => Numbers::within(graph.archetype.tanks[index as usize].range).into(),
@@ -181,7 +181,16 @@ fn state(graph: &Graph, kind: Kind, operands: &[Id]) -> Value {
         Kind::Since(_) => Numbers::between(0.0, f64::INFINITY).into(),
         Kind::Quirk | Kind::Die { .. } => Numbers::UNIT.into(),
         Kind::Doing(_) | Kind::Sensed(_) | Kind::Targeting => Value::EITHER,
-        Kind::Target(..) | Kind::Item { .. } => Value::choices(LATER_VARIANTS),
+        Kind::Level(index) => {
+            Numbers::within(graph.archetype.item_tanks[index as usize].tank.range).into()
+        }
+        Kind::Claims => builtins::claims().into(),
+        Kind::Target(..) => match graph.type_of(kind, operands) {
+            Some(Type::Enum(of)) => Value::variants(variants(of)),
+            _ => Value::ITEM,
+        },
+        Kind::Item { .. } | Kind::Each(_) | Kind::Me(_) | Kind::WithId(..) => Value::ITEM,
+        Kind::Source(_) | Kind::Numbered(_) => Value::ITEM_OR_NOTHING,
         _ => Value::ANY,
     }
 }
@@ -197,6 +206,8 @@ fn apply(graph: &Graph, id: Id, values: &[Value]) -> Value {
         (Kind::Number(bits), _) => Numbers::only(f64::from_bits(bits)).into(),
         (Kind::Truth(truth), _) => Value::truth(truth),
         (Kind::Variant(_, index), _) => Value::variant(index),
+        (Kind::Nothing(_), _) => Value::NOTHING,
+        (Kind::IsSensed, [item]) => Value::truths(item.meets(Value::ITEM), true),
         (Kind::Coordinate(_), [point]) => point.numbers.into(),
         (Kind::Negate, [a]) => a.numbers.negated().into(),
         (Kind::Not, [a]) => a.opposite(),

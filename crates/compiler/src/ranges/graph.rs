@@ -17,6 +17,8 @@ pub enum Kind {
     Number(u64),
     Truth(bool),
     Variant(u32, u32),
+    /// No item of this sense.
+    Nothing(u32),
     Input(u32),
     World(u32),
     Trait(u32),
@@ -37,6 +39,21 @@ pub enum Kind {
         sense: u32,
         level: u32,
     },
+    /// The source, in this sense, of the event that a reaction answers.
+    Source(u32),
+    /// The variable of an item tank or of a message to many, with its sense.
+    Each(u32),
+    /// In a sense, the item with the agent's own key.
+    Me(u32),
+    WithId(u32, u64),
+    /// The item whose id is its operand.
+    Numbered(u32),
+    /// Whether its operand is in its sense.
+    IsSensed,
+    /// Of this item tank, for its operand.
+    Level(u32),
+    /// Reads an item, a variant, or both.
+    Claims,
     Field(u32),
     Coordinate(u32),
     Negate,
@@ -136,6 +153,7 @@ impl<'a> Graph<'a> {
             Constant::Number(number) => self.add(Kind::Number(number.to_bits()), &[], origin),
             Constant::Bool(truth) => self.add(Kind::Truth(truth), &[], origin),
             Constant::Variant(of, index) => self.add(Kind::Variant(of, index), &[], origin),
+            Constant::Nothing(sense) => self.add(Kind::Nothing(sense), &[], origin),
             Constant::Point(x, y, z) => {
                 let coordinates = [x, y, z].map(|c| self.constant(Constant::Number(c), None));
                 self.add(Kind::Builtin(Builtin::Point), &coordinates, origin)
@@ -168,7 +186,7 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn type_of(&self, kind: Kind, operands: &[Id]) -> Option<Type> {
+    pub(super) fn type_of(&self, kind: Kind, operands: &[Id]) -> Option<Type> {
         use Binary::{Add, Divide, Multiply, Power, Subtract};
         let of = |index: usize| self[operands[index]].ty;
         Some(match kind {
@@ -177,9 +195,16 @@ impl<'a> Graph<'a> {
             }
             Kind::Variant(of, _) => Type::Enum(of),
             Kind::Target(motive, index) => {
-                Type::Item(self.archetype.motives[motive as usize].targets[index as usize].sense)
+                self.archetype.motives[motive as usize].targets[index as usize].ty()
             }
-            Kind::Item { sense, .. } => Type::Item(sense),
+            Kind::Item { sense, .. }
+            | Kind::Nothing(sense)
+            | Kind::Source(sense)
+            | Kind::Each(sense)
+            | Kind::Me(sense)
+            | Kind::WithId(sense, _)
+            | Kind::Numbered(sense) => Type::Item(sense),
+            Kind::Aggregate(Fold::ArgMax | Fold::ArgMin) => of(1)?,
             Kind::Negate => of(0)?,
             Kind::If => of(1).or(of(2))?,
             Kind::Binary(Add | Subtract | Multiply | Divide | Power) => match (of(0)?, of(1)?) {
@@ -190,12 +215,27 @@ impl<'a> Graph<'a> {
             Kind::Truth(_)
             | Kind::Doing(_)
             | Kind::Sensed(_)
+            | Kind::IsSensed
             | Kind::Not
             | Kind::Binary(_)
             | Kind::Aggregate(Fold::Any)
             | Kind::Targeting => Type::Bool,
             Kind::Opaque(_) => return None,
-            _ => Type::Number,
+            Kind::Number(_)
+            | Kind::Tank(_)
+            | Kind::Level(_)
+            | Kind::Claims
+            | Kind::Time
+            | Kind::Day
+            | Kind::Since(_)
+            | Kind::Amount
+            | Kind::Coordinate(_)
+            | Kind::Builtin(_)
+            | Kind::Curve(_)
+            | Kind::Aggregate(_)
+            | Kind::Window { .. }
+            | Kind::Quirk
+            | Kind::Die { .. } => Type::Number,
         })
     }
 }
@@ -207,6 +247,8 @@ impl Kind {
         matches!(self, Input(_) | World(_) | Trait(_) | Tank(_) | Memory(_) | Field(_))
             || matches!(self, Time | Day | Since(_) | Doing(_) | Amount | Sensed(_) | Target(..))
             || matches!(self, Item { .. } | Targeting | Quirk | Die { .. } | Opaque(_))
+            || matches!(self, Source(_) | Each(_) | Me(_) | WithId(..) | Numbered(_))
+            || matches!(self, Level(_) | Claims)
     }
 }
 

@@ -4,7 +4,7 @@ use super::graph::Operands;
 use super::{Graph, Id, Kind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use temperament_runtime::ir::{Binary, Bounds, Constant, Ir, Node, NodeId, Op};
+use temperament_runtime::ir::{self, Binary, Bounds, Constant, Ir, Node, NodeId, Op};
 
 /// Nodes of function bodies that are inlined for one archetype. Later calls are opaque.
 const MAX_INLINED: usize = 20_000;
@@ -23,9 +23,9 @@ impl Scope {
 pub type Replaced = FxHashMap<NodeId, Option<NodeId>>;
 
 enum Locals {
-    /// A motive's targets, a reaction's amount or a call's arguments.
+    /// A motive's targets, an event's amount and source, or a call's arguments.
     Given(Operands),
-    /// An aggregate's variable, in front of the locals of another scope.
+    /// The variable of an aggregate or of a message to many, in front of the locals of another scope.
     Item(u32, Id, Scope),
 }
 
@@ -49,7 +49,10 @@ impl FreeLocals {
             Op::Aggregate { local, .. } => Some(*local),
             _ => None,
         };
-        let variables: FxHashSet<u32> = ir.nodes.iter().filter_map(|it| bound_by(&it.0)).collect();
+        let mut variables: FxHashSet<u32> =
+            ir.nodes.iter().filter_map(|it| bound_by(&it.0)).collect();
+        let effects = ir.archetypes.iter().flat_map(super::effects);
+        variables.extend(effects.filter_map(super::roots::recipient).map(|it| it.local));
         let mut free = FreeLocals { nodes: Vec::with_capacity(ir.nodes.len()), sets: Vec::new() };
         free.sets.push(SmallVec::new());
         for Node(op, _) in &ir.nodes {
@@ -104,7 +107,12 @@ impl<'a> Inliner<'a> {
         }
     }
 
-    /// A scope whose locals are a motive's targets, or a reaction's amount.
+    /// A scope with one more local, which is no aggregate's.
+    pub fn scope_within(&mut self, outer: Scope, local: u32, item: Id) -> Scope {
+        self.push(Locals::Item(local, item, outer), 0, false)
+    }
+
+    /// A scope whose locals are counted from 0.
     pub fn scope(&mut self, locals: Operands) -> Scope {
         if locals.is_empty() { Scope::TOP } else { self.push(Locals::Given(locals), 0, false) }
     }
@@ -181,6 +189,12 @@ impl<'a> Inliner<'a> {
             Op::Doing(motive) => Kind::Doing(motive),
             Op::Targeting(_) => Kind::Targeting,
             Op::Quirk(_) => Kind::Quirk,
+            Op::Item(sense, ir::Id::Me) => Kind::Me(sense),
+            Op::Item(sense, ir::Id::Exactly(id)) => Kind::WithId(sense, id),
+            Op::Item(sense, ir::Id::Number(_)) => Kind::Numbered(sense),
+            Op::Sensed(_) => Kind::IsSensed,
+            Op::Level(_, tank) => Kind::Level(tank),
+            Op::Claims { .. } => Kind::Claims,
             Op::Die { motive, rank, .. } => Kind::Die { motive, rank },
         };
         let mut operands = self.need(&op.operands(), scope)?;

@@ -28,15 +28,15 @@ pub use inline::{FreeLocals, Replaced, Scope};
 pub use motive_bounds::{FailingLine, Lines, MotiveBounds};
 pub use numbers::Numbers;
 pub(crate) use numbers::{figure, list};
-pub use roots::{Role, Root, Within, roots};
+pub use roots::{Recipient, Role, Root, Within, effects, roots};
 pub use value::Value;
 pub use witness::{Hazard, Line, Witness};
 
-pub(crate) use builtins::{apply, modulo, over_nothing, over_some};
+pub(crate) use builtins::{apply, claims, modulo, over_nothing, over_some};
 use graph::Operands;
 use inline::Inliner;
 use rustc_hash::FxHashMap;
-use temperament_runtime::ir::{self, Constant, Does, Ir, NodeId, Placed};
+use temperament_runtime::ir::{self, Constant, Does, Ir, NodeId, PlaceId, Placed};
 
 /// The analysis of one archetype, with its own traits, valves and overrides.
 pub struct Ranges<'a> {
@@ -46,8 +46,11 @@ pub struct Ranges<'a> {
     pub lines: Vec<Lines>,
     pub motive_bounds: Vec<MotiveBounds>,
     pub roots: Vec<Root>,
-    /// Of every reaction to an event.
-    answering: Scope,
+    /// Which of those are the motives', which come in their order.
+    pub(crate) motive_roots: std::ops::Range<usize>,
+    scopes: FxHashMap<(Within, Option<Recipient>), Scope>,
+    /// The lines that read a local, such as a flow that depends on its target.
+    scoped: FxHashMap<(NodeId, PlaceId), Id>,
     inliner: Inliner<'a>,
 }
 
@@ -64,16 +67,17 @@ impl<'a> Ranges<'a> {
         archetype: &'a ir::Archetype,
         replaced: Replaced,
     ) -> Ranges<'a> {
-        let mut graph = Graph::new(ir, archetype);
-        let mut inliner = Inliner::new(free, replaced, 24 * archetype.motives.len());
-        let answering = inliner.scope(Operands::from_slice(&[graph.add(Kind::Amount, &[], None)]));
+        let graph = Graph::new(ir, archetype);
+        let inliner = Inliner::new(free, replaced, 24 * archetype.motives.len());
         let mut ranges = Ranges {
             archetype,
             graph,
             lines: vec![],
             motive_bounds: vec![],
             roots: vec![],
-            answering,
+            motive_roots: 0..0,
+            scopes: FxHashMap::default(),
+            scoped: FxHashMap::default(),
             inliner,
         };
         let tanks: FxHashMap<&str, u32> =
@@ -83,26 +87,63 @@ impl<'a> Ranges<'a> {
             ranges.lines.push(lines);
         }
         for root in roots(archetype) {
-            ranges.inline(root.line.0, ranges.scope(root));
+            let scope = ranges.open(root.within, root.recipient);
+            let id = ranges.inline(root.line.0, scope);
+            if !free.of(root.line.0).is_empty() {
+                ranges.scoped.insert((root.line.0, root.line.1), id);
+            }
             ranges.roots.push(root);
         }
+        let is_motives = |root: &Root| matches!(root.within, Within::Motive(_));
+        let first = ranges.roots.iter().position(is_motives).unwrap_or(0);
+        ranges.motive_roots =
+            first..first + ranges.roots.iter().filter(|it| is_motives(it)).count();
         let motive_bounds =
             ranges.lines.iter().map(|it| it.bounds(&ranges.graph, Known::default()));
         ranges.motive_bounds = motive_bounds.collect();
         ranges
     }
 
-    /// The expression of a `let`, a rain cell, a flow, or a setting of a tank or a group.
-    pub fn id(&self, node: NodeId) -> Id {
-        self.find(node, Scope::TOP).expect("`Ranges::new` inlines every setting")
+    /// The expression of a whole line.
+    pub fn id(&self, Placed(node, place): Placed) -> Id {
+        let scoped = self.scoped.get(&(node, place)).copied();
+        scoped.or_else(|| self.find(node, Scope::TOP)).expect("`Ranges::new` inlines every line")
     }
 
     pub fn scope(&self, root: Root) -> Scope {
-        match root.within {
-            Within::Archetype => Scope::TOP,
-            Within::Motive(index) => self.lines[index as usize].scope,
-            Within::Event => self.answering,
+        match (root.within, root.recipient) {
+            (Within::Archetype, None) => Scope::TOP,
+            (Within::Motive(index) | Within::Targets(index), None) => {
+                self.lines[index as usize].scope
+            }
+            key => self.scopes[&key],
         }
+    }
+
+    /// Makes the scope, if it is the first line to need it.
+    fn open(&mut self, within: Within, recipient: Option<Recipient>) -> Scope {
+        if let Some(&known) = self.scopes.get(&(within, recipient)) {
+            return known;
+        }
+        let kinds = match (within, recipient) {
+            (_, Some(Recipient { sense, local })) => {
+                let outer = self.open(within, None);
+                let item = self.graph.add(Kind::Each(sense), &[], None);
+                let scope = self.inliner.scope_within(outer, local, item);
+                return *self.scopes.entry((within, recipient)).or_insert(scope);
+            }
+            (Within::Archetype, None) => return Scope::TOP,
+            (Within::Motive(index) | Within::Targets(index), None) => {
+                return self.lines[index as usize].scope;
+            }
+            (Within::Event(event), None) => {
+                [Some(Kind::Amount), self.graph.ir.source(event).map(Kind::Source)]
+            }
+            (Within::ItemTank(sense), None) => [Some(Kind::Each(sense)), None],
+        };
+        let locals = kinds.into_iter().flatten().map(|kind| self.graph.add(kind, &[], None));
+        let scope = self.inliner.scope(locals.collect());
+        *self.scopes.entry((within, None)).or_insert(scope)
     }
 
     /// The expression of any whole line.
@@ -112,7 +153,7 @@ impl<'a> Ranges<'a> {
 
     /// What a setting can be.
     pub fn value(&self, setting: Placed) -> Value {
-        self.graph[self.id(setting.0)].value
+        self.graph[self.id(setting)].value
     }
 
     pub fn numbers(&self, setting: Placed) -> Numbers {
@@ -135,8 +176,8 @@ impl<'a> Ranges<'a> {
 
     fn motive(&mut self, index: u32, motive: &ir::Motive, tank: Option<u32>) -> Lines {
         let graph = &mut self.graph;
-        let senses = motive.targets.iter().map(|it| graph.add(Kind::Sensed(it.sense), &[], None));
-        let senses = senses.collect();
+        let senses = motive.targets.iter().filter(|it| !it.is_enum);
+        let senses = senses.map(|it| graph.add(Kind::Sensed(it.over), &[], None)).collect();
         let targets = (0..motive.targets.len() as u32).map(|it| Kind::Target(index, it));
         let targets: Operands = targets.map(|kind| graph.add(kind, &[], None)).collect();
         let scope = self.inliner.scope(targets);
@@ -148,10 +189,11 @@ impl<'a> Ranges<'a> {
             guards: motive.guards.iter().map(|it| inline(it.value)).collect(),
             factors: motive.factors.iter().map(|it| inline(it.value)).collect(),
             terms: motive.terms.iter().map(|it| inline(it.value)).collect(),
-            arguments: arguments(motive).iter().map(|it| inline(*it)).collect(),
+            arguments: arguments(motive).map(|it| inline(it.1)).collect(),
+            is_job: !motive.stages().is_empty(),
             tank,
             mean: motive.mean,
-            has_cooldown: motive.cooldown.is_some(),
+            can_be_barred: can_be_barred(motive),
         };
         if lines.terms.is_empty() {
             lines.terms.push(match tank {
@@ -163,9 +205,24 @@ impl<'a> Ranges<'a> {
     }
 }
 
-fn arguments(motive: &ir::Motive) -> &[Placed] {
-    match &motive.does {
-        Does::Action(_, arguments) => arguments,
-        Does::Group(_) => &[],
-    }
+/// Each with its stage, if the motive is a job.
+pub fn arguments(motive: &ir::Motive) -> impl Iterator<Item = (Option<usize>, Placed)> {
+    let own = match &motive.does {
+        Does::Action(_, arguments) => &arguments[..],
+        Does::Group(_) | Does::Stages(_) => &[],
+    };
+    let stages = motive.stages().iter().enumerate();
+    let staged =
+        stages.flat_map(|(index, it)| it.arguments.iter().map(move |&it| (Some(index), it)));
+    own.iter().map(|&it| (None, it)).chain(staged)
+}
+
+fn can_be_barred(motive: &ir::Motive) -> bool {
+    let stages = motive.stages();
+    motive.cooldown.is_some()
+        || motive.cooldown_each.is_some()
+        || !motive.claims.is_empty()
+        // A timeout fails the job, which then waits for its retry.
+        || stages.iter().any(|it| !it.claims.is_empty() || it.timeout.is_some())
+        || (!stages.is_empty() && stages.iter().all(|it| it.when.is_some()))
 }

@@ -4,22 +4,27 @@ use super::arithmetic::{add, multiply};
 use super::builtins::geometric_mean;
 use super::{Facts, Graph, Id, Known, Numbers, Scope, Value};
 use smallvec::SmallVec;
+use temperament_runtime::ir::Type;
 
 /// A motive's lines, as expressions.
 #[derive(Debug)]
 pub struct Lines {
     pub scope: Scope,
-    /// For each `for` variable, whether its sense has any item.
+    /// For each `for` variable over a sense, whether that has any item.
     pub senses: SmallVec<[Id; 2]>,
+    /// A job stays a candidate without the targets that it no longer needs.
+    pub is_job: bool,
     pub guards: SmallVec<[Id; 2]>,
     pub factors: SmallVec<[Id; 2]>,
     /// Its own tank, or 1, if none is written.
     pub terms: SmallVec<[Id; 4]>,
+    /// Of its action, or of all its stages.
     pub arguments: SmallVec<[Id; 2]>,
     /// The tank of the motive's name.
     pub tank: Option<u32>,
     pub mean: bool,
-    pub has_cooldown: bool,
+    /// Whether a cooldown, a claim or a job's stages can keep it from being available.
+    pub can_be_barred: bool,
 }
 
 /// The first line that no candidate gets past.
@@ -51,7 +56,7 @@ impl Lines {
         guards: usize,
         factors: usize,
     ) -> Result<(), FailingLine> {
-        for &sensed in &self.senses {
+        for &sensed in self.senses.iter().filter(|_| !self.is_job) {
             if !facts.assume(sensed, Value::TRUE) {
                 return Err(FailingLine::Guard(0));
             }
@@ -69,7 +74,7 @@ impl Lines {
     pub fn bounds(&self, graph: &Graph, known: Known) -> MotiveBounds {
         let mut facts = Facts::with(graph, known);
         let always_passes = self.senses.is_empty()
-            && !self.has_cooldown
+            && !self.can_be_barred
             && self.guards.iter().all(|&guard| !facts.value(guard).can_be(false))
             && self
                 .factors
@@ -98,9 +103,12 @@ impl Lines {
             Some(product) => multiply(product, sum),
             None => sum,
         };
-        let always_available = always_passes
-            && score.is_finite()
-            && self.arguments.iter().all(|&argument| facts.numbers(argument).is_finite());
+        let never_faults = |&argument: &Id| match graph[argument].ty {
+            Some(Type::Item(_)) => !facts.value(argument).meets(Value::NOTHING),
+            _ => facts.numbers(argument).is_finite(),
+        };
+        let always_available =
+            always_passes && score.is_finite() && self.arguments.iter().all(never_faults);
         MotiveBounds {
             failing_line: None,
             known: facts.known,

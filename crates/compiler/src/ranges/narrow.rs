@@ -25,6 +25,7 @@ impl Facts<'_> {
         let expr = &self.graph[id];
         match (expr.kind, &expr.operands[..]) {
             (Kind::Not, &[a]) => self.narrow(a, value.opposite()),
+            (Kind::IsSensed, &[item]) => value.can_be(false) || self.narrow(item, Value::ITEM),
             (Kind::Negate, &[a]) => self.narrow(a, value.numbers.negated().into()),
             (Kind::Builtin(Builtin::Abs), &[a]) => {
                 self.narrow(a, value.numbers.union(value.numbers.negated()).into())

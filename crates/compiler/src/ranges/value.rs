@@ -4,7 +4,8 @@ use super::Numbers;
 use temperament_runtime::ir::{Constant, Slot};
 
 /// A number uses `numbers`, and a point too, for all of its coordinates. A truth or a variant uses
-/// `choices`, with a bit for each; the top bit stands for all variants from there on.
+/// `choices`, with a bit for each; the top bit stands for all variants from there on. An item has
+/// the lowest bit for `nothing`, and the top one for every id.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Value {
     pub numbers: Numbers,
@@ -19,6 +20,9 @@ impl Value {
     pub const FALSE: Value = Value::choices(1);
     pub const TRUE: Value = Value::choices(2);
     pub const EITHER: Value = Value::choices(3);
+    pub const NOTHING: Value = Value::choices(1);
+    pub const ITEM: Value = Value::choices(LATER_VARIANTS);
+    pub const ITEM_OR_NOTHING: Value = Value::choices(LATER_VARIANTS | 1);
     pub const ANY: Value = Value { numbers: Numbers::ANY, choices: u64::MAX };
 
     pub const fn choices(choices: u64) -> Value {
@@ -37,6 +41,11 @@ impl Value {
         Value::choices(1 << index.min(63))
     }
 
+    /// Any variant of an enum that has so many.
+    pub fn variants(count: usize) -> Value {
+        Value::choices(u64::MAX >> (64 - count.clamp(1, 64)))
+    }
+
     pub fn constant(constant: Constant) -> Value {
         match constant {
             Constant::Number(number) => Numbers::only(number).into(),
@@ -45,6 +54,7 @@ impl Value {
                 Numbers::only(x).union(Numbers::only(y)).union(Numbers::only(z)).into()
             }
             Constant::Variant(_, index) => Value::variant(index),
+            Constant::Nothing(_) => Value::NOTHING,
         }
     }
 
@@ -54,14 +64,17 @@ impl Value {
             Constant::Number(_) => Numbers::within(slot.range).into(),
             Constant::Bool(_) => Value::EITHER,
             Constant::Point(..) => Numbers::FINITE.into(),
-            Constant::Variant(of, _) => {
-                Value::choices(u64::MAX >> (64 - variants(of).clamp(1, 64)))
-            }
+            Constant::Variant(of, _) => Value::variants(variants(of)),
+            Constant::Nothing(_) => Value::ITEM_OR_NOTHING,
         }
     }
 
     pub fn can_be(self, truth: bool) -> bool {
         self.choices & Value::truth(truth).choices != 0
+    }
+
+    pub fn meets(self, other: Value) -> bool {
+        !self.intersect(other).is_empty()
     }
 
     pub fn is_empty(self) -> bool {

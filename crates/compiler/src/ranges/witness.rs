@@ -78,25 +78,35 @@ impl Ranges<'_> {
             Line::Factor(index) => (lines.factors[index], index),
             Line::Term(index) => (lines.terms[index], usize::MAX),
         };
-        self.search(Some(motive), root, factors)
+        self.search(Some(motive), root, factors, Vec::new())
     }
 
-    /// The same for any other line. One in a motive is taken to have passed its guards.
+    /// The same for any other line. It is taken to have passed its motive's guards, and the
+    /// conditions that come before it.
     pub fn witness_at(&self, root: Root) -> Option<Witness> {
         let motive = match root.within {
-            Within::Motive(index) => Some(index),
-            Within::Archetype | Within::Event => None,
+            Within::Motive(index) | Within::Targets(index) => Some(index),
+            Within::Archetype | Within::Event(_) | Within::ItemTank(_) => None,
         };
-        self.search(motive, self.root_id(root), usize::MAX)
+        let before = |root: &Root| root.given.map(|it| self.roots[it as usize]);
+        let given = std::iter::successors(before(&root), before).take(MAX_DEPTH);
+        let path: Vec<_> = given.map(|it| (self.root_id(it), true)).collect();
+        (path.len() < MAX_DEPTH)
+            .then(|| self.search(motive, self.root_id(root), usize::MAX, path))?
     }
 
-    fn search(&self, motive: Option<u32>, root: Id, factors: usize) -> Option<Witness> {
+    fn search(
+        &self,
+        motive: Option<u32>,
+        root: Id,
+        factors: usize,
+        path: Vec<(Id, bool)>,
+    ) -> Option<Witness> {
         let expr = &self.graph[root];
         if !expr.risky || expr.value.numbers.is_finite() {
             return None;
         }
-        Search { ranges: self, motive, root, factors, path: Vec::new(), visits: 0, trials: 0 }
-            .visit(root, 0)
+        Search { ranges: self, motive, root, factors, path, visits: 0, trials: 0 }.visit(root, 0)
     }
 }
 
@@ -193,7 +203,10 @@ impl<'r> Search<'r> {
             && self.path.iter().all(|&(id, truth)| facts.assume(id, Value::truth(truth)));
         let lines = self.motive.map(|it| &self.ranges.lines[it as usize]);
         let passes = possible
-            && lines.is_none_or(|it| it.pass(&mut facts, usize::MAX, self.factors).is_ok());
+            && lines.is_none_or(|it| {
+                it.senses.iter().all(|&sensed| facts.assume(sensed, Value::TRUE))
+                    && it.pass(&mut facts, usize::MAX, self.factors).is_ok()
+            });
         // A guard that was left out for lack of room might have ruled this state out.
         (passes && !facts.known.is_full()).then_some(facts)
     }
@@ -214,6 +227,10 @@ fn variables(graph: &Graph, root: Id) -> Option<Vec<Id>> {
                 continue;
             }
             Kind::Window { .. } => true,
+            // The item was picked for its values, so it may be unable to have others.
+            Kind::Field(_) | Kind::Level(_) if !graph[expr.operands[0]].kind.is_state() => {
+                return None;
+            }
             Kind::Builtin(Builtin::Distance) | Kind::Coordinate(_) => {
                 // Of computed points, these may be unable to take every value of their range.
                 let is_free = |&point: &Id| graph[point].kind.is_state() || graph[point].reads == 0;

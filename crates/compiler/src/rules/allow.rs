@@ -1,11 +1,16 @@
 //! `// allow(rule-name): reason`, and the two warnings about such comments.
 
 use super::catalogue::{Entry, Example::Text, find, nearest};
+use super::scripts::block;
 use super::{Certainty, Finding};
 use crate::diagnostic::{Diagnostic, Severity, Span};
-use crate::source::{Source, Sources};
+use crate::source::{Source, SourceKind, Sources};
 use crate::suggest::did_you_mean;
-use crate::syntax::ast::{Ast, Comment, Declaration, Part, Statement};
+use crate::syntax::ast::{
+    Archetype, Ast, Cast, CastRows, Comment, Declaration, MotiveLine, Part, Patch, Scene, Test,
+};
+use rustc_hash::FxHashMap;
+use std::path::Path;
 
 pub const STALE: Entry = Entry {
     code: "stale-allow",
@@ -79,12 +84,29 @@ pub fn apply(sources: &Sources, findings: &mut Vec<Finding>) {
         }
     }
     if !allows.is_empty() {
+        add_casts(sources, findings);
         let needed = suppress(&allows, findings);
         let stale = allows.iter().zip(needed).filter(|(_, is_needed)| !is_needed);
         findings
             .extend(stale.map(|(allow, _)| Finding::new(allow.stale(), Certainty::Provisional)));
     }
     findings.extend(complaints.into_iter().map(|it| Finding::new(it, Certainty::Certain)));
+}
+
+/// A sheet has no comments, so the `allow` for a row goes above the `cast` that reads it.
+fn add_casts(sources: &Sources, findings: &mut [Finding]) {
+    let mut casts: FxHashMap<_, Vec<Span>> = FxHashMap::default();
+    for line in sources.iter().flat_map(|source| &source.ast.declarations) {
+        if let Declaration::Cast(Cast { rows: CastRows::From(path), .. }) = &line.kind {
+            casts.entry(Path::new(&path.value).file_name()).or_default().push(line.span);
+        }
+    }
+    for Finding { warning, causes, .. } in findings {
+        let files = causes.iter().chain([&warning.span]).map(|span| &sources[span.file]);
+        let sheets = files.filter(|source| source.kind == SourceKind::Sheet);
+        let readers: Vec<_> = sheets.filter_map(|it| casts.get(&it.path.file_name())).collect();
+        causes.extend(readers.into_iter().flatten());
+    }
 }
 
 /// Says which of the allows cover anything.
@@ -210,12 +232,24 @@ fn blocks(ast: &Ast) -> Vec<Span> {
     for declaration in &ast.declarations {
         add(declaration.span);
         match &declaration.kind {
-            Declaration::Test(test) => statements.extend(&test.statements),
-            Declaration::Archetype(archetype) => {
-                for part in &archetype.parts {
+            Declaration::Test(Test { statements: lines, .. })
+            | Declaration::Scene(Scene { statements: lines, .. }) => statements.extend(lines),
+            Declaration::Archetype(Archetype { parts, .. })
+            | Declaration::Patch(Patch { parts, .. }) => {
+                for part in parts {
                     add(part.span);
                     match &part.kind {
-                        Part::Motive(motive) => motive.lines.iter().for_each(|it| add(it.span)),
+                        Part::Motive(motive) => {
+                            for line in &motive.lines {
+                                add(line.span);
+                                if let MotiveLine::Stage(stage) = &line.kind {
+                                    stage.lines.iter().for_each(|it| add(it.span));
+                                }
+                            }
+                        }
+                        Part::Reaction(reaction) => {
+                            reaction.effects.iter().for_each(|it| add(it.span))
+                        }
                         Part::Group(group) => group.lines.iter().for_each(|it| add(it.span)),
                         _ => {}
                     }
@@ -226,9 +260,7 @@ fn blocks(ast: &Ast) -> Vec<Span> {
     }
     while let Some(statement) = statements.pop() {
         add(statement.span);
-        if let Statement::Repeat(_, body) = &statement.kind {
-            statements.extend(body);
-        }
+        statements.extend(block(&statement.kind));
     }
     spans.sort_unstable();
     spans

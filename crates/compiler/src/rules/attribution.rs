@@ -1,11 +1,12 @@
 //! Decides whether what is wrong in one archetype is a bug, given its ancestors and heirs.
 
 use super::extent::Extent;
-use super::family::{Family, Written};
+use super::family::Family;
+use super::tanks::tanks;
 use super::{Certainty, Finding};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ranges::roots;
-use crate::syntax::ast;
+use crate::syntax::ast::{Mode, Part};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Something that is wrong in one archetype.
@@ -62,20 +63,22 @@ impl<'a> Attribution<'_, 'a> {
     fn finding(&mut self, local: LocalFinding<'a>) -> Finding {
         let family = self.family;
         let index = local.archetype;
+        let is_patched_off = !local.blames_heir && is_patched_off(family, &local);
         let is_inherited = (family.ancestors(index).iter())
             .any(|&it| self.raised.get(&local.key(it)) == Some(&local.warning.span));
         let mut is_fine_in = |&other: &u32| self.is_fine_in(&local, other);
         let is_suppressed = is_inherited
+            || is_patched_off
             || (local.needs_whole && !family.is_whole(index))
             || family.heirs(index).iter().any(&mut is_fine_in);
         let is_heirs_doing = !is_suppressed && family.ancestors(index).iter().any(is_fine_in);
 
         let LocalFinding { mut warning, mut causes, blames_heir, .. } = local;
-        let Written { archetype: ast::Archetype { name, .. }, span, .. } = family.written(index);
+        let name = family.name(index);
         causes.push(name.span);
         let certainty = if is_suppressed || (is_heirs_doing && !blames_heir) {
             Certainty::Suppressed
-        } else if span.contains(warning.span) || !is_heirs_doing {
+        } else if family.declares(index, warning.span) || !is_heirs_doing {
             Certainty::Provisional
         } else {
             warning.message = format!("in `{name}`, {}", warning.message);
@@ -87,8 +90,9 @@ impl<'a> Attribution<'_, 'a> {
 
     /// Whether another archetype has what the finding is about, and may have nothing wrong with it.
     fn is_fine_in(&mut self, local: &LocalFinding<'a>, other: u32) -> bool {
-        let tanks = &self.family.archetype(other).tanks;
-        let is_changed = |&tank: &u32| local.tank == Some(&*tanks[tank as usize].name);
+        let archetype = self.family.archetype(other);
+        let is_changed =
+            |&tank: &u32| local.tank == tanks(archetype).nth(tank as usize).map(|it| &*it.name);
         let body = self.family.body(other);
         let is_wrong = match &self.extents[other as usize] {
             Extent::Tanks(changed) if !changed.iter().any(is_changed) => {
@@ -117,6 +121,21 @@ impl<'a> Attribution<'_, 'a> {
     }
 }
 
+/// Whether a patch may have turned off, as an heir may, a line that is written elsewhere.
+fn is_patched_off(family: &Family, local: &LocalFinding) -> bool {
+    let turns_off = |part: &Part| match (part, local.tank) {
+        (Part::Valve(it), Some(tank)) => it.name.text == tank,
+        (Part::Tank(it), Some(tank)) => it.names.iter().any(|it| it.text == tank),
+        (Part::Rain(_) | Part::RainFrom(_), Some(_)) => true,
+        (Part::Motive(it), _) => it.mode != Mode::Declare,
+        (Part::Group(it), None) => it.mode == Mode::Override,
+        _ => false,
+    };
+    let patches = || family.lineage(local.archetype).flat_map(|it| family.patches(it));
+    !patches().any(|it| it.1.contains(local.warning.span))
+        && patches().flat_map(|it| &it.0.parts).any(|part| turns_off(&part.kind))
+}
+
 fn contents<'a>(family: &Family<'a>, index: u32) -> FxHashSet<About<'a>> {
     let archetype = family.archetype(index);
     let mut places: Vec<_> = roots(archetype).iter().map(|root| root.line.1).collect();
@@ -126,7 +145,8 @@ fn contents<'a>(family: &Family<'a>, index: u32) -> FxHashSet<About<'a>> {
         places.extend(group.members.iter().map(|member| member.1));
         all.insert(About::Choice(&group.name));
     }
-    all.extend(archetype.tanks.iter().map(|tank| About::Value(&tank.name)));
+    places.extend(archetype.motives.iter().flat_map(|it| it.stages()).map(|it| it.place));
+    all.extend(tanks(archetype).map(|tank| About::Value(&tank.name)));
     all.extend(archetype.memories.iter().map(|memory| About::Value(&memory.name)));
     all.extend(archetype.lets.iter().map(|it| About::Value(&it.name)));
     all.extend(places.into_iter().map(|place| About::Line(family.checked.span(place))));

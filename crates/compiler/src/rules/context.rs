@@ -3,7 +3,7 @@
 use super::attribution::{About, LocalFinding};
 use super::family::Family;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ranges::{Availability, Id, Kind, Known, Numbers, Ranges, figure};
+use crate::ranges::{Availability, Facts, Id, Kind, Known, Numbers, Ranges, Root, Within, figure};
 use crate::resolution::Checked;
 use crate::source::Sources;
 use crate::syntax::ast::{Line, Mode, Part};
@@ -99,9 +99,11 @@ impl<'r, 'a> RuleContext<'r, 'a> {
 
     pub fn reacts_to(&self, trigger: Trigger) -> bool {
         let key = |trigger| match trigger {
-            Trigger::Event(it) | Trigger::Start(it) | Trigger::Finish(it) | Trigger::Fail(it) => {
-                (std::mem::discriminant(&trigger), it)
-            }
+            Trigger::Event(it)
+            | Trigger::Start(it)
+            | Trigger::Finish(it)
+            | Trigger::Fail(it)
+            | Trigger::Stop(it) => (std::mem::discriminant(&trigger), it),
         };
         let all = || self.archetype.reactions.iter().map(|it| key(it.trigger)).collect();
         self.triggers.get_or_init(all).contains(&key(trigger))
@@ -134,16 +136,14 @@ impl<'r, 'a> RuleContext<'r, 'a> {
         excerpt(self.checked.sources, span)
     }
 
-    /// Whether the archetype's own declaration holds the place.
+    /// Whether the archetype's own declaration, or a patch of it, holds the place.
     pub fn declares(&self, place: PlaceId) -> bool {
-        self.family.written(self.index).span.contains(self.span(place))
+        self.family.declares(self.index, self.span(place))
     }
 
     /// The declarations of the archetype and of its ancestors, the last to apply first.
     pub fn parts(&self) -> impl Iterator<Item = &'a Line<Part>> {
-        self.family
-            .lineage(self.index)
-            .flat_map(|it| self.family.written(it).archetype.parts.iter().rev())
+        self.family.lineage(self.index).flat_map(|it| self.family.parts(it).rev())
     }
 
     /// Whether a constant line is a switch: it is set by a name, or turns off an inherited motive.
@@ -154,15 +154,15 @@ impl<'r, 'a> RuleContext<'r, 'a> {
             word.starts_with(|c: char| !c.is_ascii_digit())
                 && !matches!(word, "true" | "false" | "and" | "or" | "not")
         };
-        let replaces = |index: u32| {
-            let parts = &self.family.written(index).archetype.parts;
+        let replaces = |parts: &[Line<Part>]| {
             let around = parts.get(parts.partition_point(|part| part.span.end < line.end));
             around.is_some_and(|part| {
                 matches!(&part.kind, Part::Motive(it) if it.mode != Mode::Declare)
                     && part.span.contains(line)
             })
         };
-        words.any(is_name) || self.family.lineage(self.index).any(replaces)
+        words.any(is_name)
+            || self.family.lineage(self.index).flat_map(|it| self.family.layers(it)).any(replaces)
     }
 
     /// A member as written.
@@ -182,7 +182,9 @@ impl<'r, 'a> RuleContext<'r, 'a> {
     /// Whether the file plans for the game failing this member, which makes room for the others.
     pub fn expects_failure(&self, choice: &Choice) -> bool {
         let Choice::Motive(index) = *choice else { return false };
-        self.archetype.motives[index as usize].retry.is_some()
+        let motive = &self.archetype.motives[index as usize];
+        motive.retry.is_some()
+            || motive.retry_each.is_some()
             || self.reacts_to(Trigger::Fail(index))
     }
 
@@ -193,6 +195,32 @@ impl<'r, 'a> RuleContext<'r, 'a> {
             Kind::Time => Some("time"),
             Kind::Field(_) => None,
             kind => self.ranges.graph.slot(kind, &[]).map(|slot| slot.name.as_str()),
+        }
+    }
+
+    /// Every line of the motive.
+    pub fn roots_of(&self, motive: u32) -> &'r [Root] {
+        let all = &self.ranges.roots[self.ranges.motive_roots.clone()];
+        let is_before =
+            |limit: u32| move |it: &Root| matches!(it.within, Within::Motive(own) if own < limit);
+        &all[all.partition_point(is_before(motive))..all.partition_point(is_before(motive + 1))]
+    }
+
+    /// Whether a decision may get past the motive's guards and factors, given the facts.
+    pub fn can_choose(&self, motive: u32, facts: Facts) -> bool {
+        let bounds = self.ranges.lines[motive as usize].bounds(facts.graph, facts.known.clone());
+        !bounds.score.is_within(Numbers::ZERO)
+            && !bounds.known.is_full()
+            && Availability::new(self.ranges, facts.known).reaches(motive)
+    }
+
+    /// The unit that suits a rate, and its seconds.
+    pub fn rate_unit(&self, per_second: f64) -> (&'static str, f64) {
+        match (per_second.abs(), self.checked.ir.day) {
+            (rate, Some(day)) if rate * day < 24.0 * 100.0 && rate < 1.0 => ("gh", day / 24.0),
+            (0.1.., _) => ("s", 1.0),
+            (rate, _) if rate * 60.0 >= 1.0 => ("min", 60.0),
+            _ => ("h", 3600.0),
         }
     }
 

@@ -5,8 +5,9 @@
 use super::scripts::Tested;
 use crate::diagnostic::Span;
 use crate::resolution::Checked;
-use crate::syntax::ast::{self, Ast, Declaration, Line, Name, Part};
+use crate::syntax::ast::{self, Ast, Declaration, Line, Name, Part, Patch};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use temperament_runtime::ir;
 
 pub struct Family<'a> {
@@ -16,16 +17,17 @@ pub struct Family<'a> {
     written: Vec<Option<Written<'a>>>,
     by_name: FxHashMap<&'a str, u32>,
     heirs: Vec<Vec<u32>>,
+    /// Each archetype's, in the order in which they apply.
+    patches: FxHashMap<u32, Vec<(&'a Patch, Span)>>,
     /// Whether each archetype, or one of its heirs, has an entry.
     decides: Vec<bool>,
-    /// The traits, memories, tanks, windows and `let`s that each archetype declares itself.
-    values: FxHashMap<(u32, &'a str), Declared<'a>>,
+    /// The traits, memories, tanks, windows and `let`s that each archetype declares itself, and then in its patches.
+    values: FxHashMap<(u32, &'a str), SmallVec<[Declared<'a>; 1]>>,
 }
 
 /// An archetype's declaration.
 #[derive(Clone, Copy)]
 pub struct Written<'a> {
-    pub ast: &'a Ast,
     pub archetype: &'a ast::Archetype,
     pub span: Span,
     /// Whether its file has any test.
@@ -53,14 +55,24 @@ impl<'a> Family<'a> {
             by_name: names.zip(0..).collect(),
             heirs: vec![Vec::new(); count],
             decides: vec![false; count],
+            patches: FxHashMap::default(),
             values: FxHashMap::default(),
         };
+        for &file in &checked.resolution.order {
+            for line in &checked.sources[file].ast.declarations {
+                if let Declaration::Patch(patch) = &line.kind
+                    && let Some(index) = family.find(patch.name.as_str())
+                {
+                    family.patches.entry(index).or_default().push((patch, line.span));
+                }
+            }
+        }
         for ast in checked.sources.iter().map(|source| &source.ast) {
             let is_tested =
                 ast.declarations.iter().any(|it| matches!(it.kind, Declaration::Test(_)));
             for line in &ast.declarations {
                 if let Declaration::Archetype(archetype) = &line.kind {
-                    family.add(Written { ast, archetype, span: line.span, is_tested });
+                    family.add(Written { archetype, span: line.span, is_tested });
                 }
             }
         }
@@ -76,12 +88,37 @@ impl<'a> Family<'a> {
             self.heirs[ancestor as usize].push(index);
             self.decides[ancestor as usize] |= decides;
         }
-        for part in &written.archetype.parts {
+        for part in self.parts(index).collect::<Vec<_>>() {
             for name in value_names(&part.kind) {
-                self.values
-                    .insert((index, name.as_str()), Declared { archetype: index, name, part });
+                let declared = Declared { archetype: index, name, part };
+                self.values.entry((index, name.as_str())).or_default().push(declared);
             }
         }
+    }
+
+    pub fn patches(&self, index: u32) -> &[(&'a Patch, Span)] {
+        self.patches.get(&index).map_or(&[], Vec::as_slice)
+    }
+
+    /// The archetype's own declarations, and then those of each of its patches.
+    pub fn layers(&self, index: u32) -> impl DoubleEndedIterator<Item = &'a [Line<Part>]> {
+        let patches = self.patches(index).iter().map(|it| &it.0.parts[..]);
+        std::iter::once(&self.written(index).archetype.parts[..]).chain(patches)
+    }
+
+    pub fn parts(&self, index: u32) -> impl DoubleEndedIterator<Item = &'a Line<Part>> {
+        self.layers(index).flatten()
+    }
+
+    /// Whether the place is in the archetype's declaration or in a patch of it.
+    pub fn declares(&self, index: u32, span: Span) -> bool {
+        self.written(index).span.contains(span)
+            || self.patches(index).iter().any(|it| it.1.contains(span))
+    }
+
+    /// The tree that holds what is written there.
+    pub fn ast(&self, span: Span) -> &'a Ast {
+        &self.checked.sources[span.file].ast
     }
 
     pub fn archetypes(&self) -> impl Iterator<Item = u32> {
@@ -131,7 +168,8 @@ impl<'a> Family<'a> {
 
     /// Each declaration of a value in the archetype and its ancestors, the last to apply first.
     pub fn declarations(&self, index: u32, name: &'a str) -> impl Iterator<Item = Declared<'a>> {
-        self.lineage(index).filter_map(move |it| self.values.get(&(it, name)).copied())
+        let own = move |it| self.values.get(&(it, name));
+        self.lineage(index).filter_map(own).flat_map(|all| all.iter().rev().copied())
     }
 
     /// Whether it is more than a part for archetypes in other programs to extend.

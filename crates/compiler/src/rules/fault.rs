@@ -31,12 +31,13 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
     }
     for &root in &ranges.roots {
         let outcome = || match (root.role, root.within) {
+            (Role::Argument, _) if root.stage.is_some() => Some("which ends the job".to_owned()),
             (Role::Argument, Within::Motive(it)) => {
                 Some(unavailable(&context.archetype.motives[it as usize]))
             }
             (Role::Rate, _) => Some("which stops the flow".to_owned()),
             (Role::Rain, _) => Some("which drops the rain".to_owned()),
-            (Role::Write(_), _) => Some("which drops the write".to_owned()),
+            (Role::Write(_) | Role::Level, _) => Some("which drops the write".to_owned()),
             (Role::Amount, _) => Some("which drops the event".to_owned()),
             // Scores are done, and infinity is no fault in the others.
             (
@@ -44,6 +45,7 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
                 | Role::Score
                 | Role::Guard(_)
                 | Role::Until
+                | Role::Condition
                 | Role::Duration
                 | Role::Other,
                 _,

@@ -68,13 +68,13 @@ pub(crate) fn check(checked: Checked) -> Report {
 /// Whether a warning says that nothing needs part of a file that is there only to be imported.
 /// That can't be known unless the file is being checked together with its users.
 pub(crate) fn awaits_importers(warning: &Diagnostic, source: &Source) -> bool {
-    let about_use = [&warnings::unused::RULE, &warnings::unfilled_tank::RULE, &allow::STALE];
-    about_use.iter().any(|rule| rule.code == warning.code) && is_library(source)
+    warnings::ABOUT_USE.iter().chain([&&allow::STALE]).any(|rule| rule.code == warning.code)
+        && is_library(source)
 }
 
 fn is_library(source: &Source) -> bool {
     source.ast.declarations.iter().all(|declaration| match &declaration.kind {
-        Declaration::Test(_) => false,
+        Declaration::Test(_) | Declaration::Cast(_) => false,
         Declaration::Archetype(archetype) => {
             let is_entry = |part: &Part| matches!(part, Part::Group(group) if group.is_entry);
             archetype.parents.is_empty() && !archetype.parts.iter().any(|it| is_entry(&it.kind))

@@ -1,7 +1,10 @@
 //! What the tests say of the game, which the rules otherwise know nothing about.
 
+use crate::diagnostic::Span;
 use crate::source::Sources;
-use crate::syntax::ast::{Ast, Declaration, ExprId, ExprKind, Number, Statement, Test};
+use crate::syntax::ast::{
+    Ast, Declaration, Emit, ExprId, ExprKind, Line, Number, OnDoing, Scene, Statement, Test,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
@@ -12,33 +15,70 @@ pub struct Tested<'a> {
     pub negative: FxHashSet<&'a str>,
     /// The values that a test sets.
     pub set: FxHashSet<&'a str>,
-    /// The actions that a test finishes after a time.
+    /// The actions that a test finishes or fails after a time.
     pub finished: FxHashSet<&'a str>,
+    /// The actions that a test expects, and then finishes or fails.
+    pub ended: FxHashSet<&'a str>,
+    pub scenes: FxHashMap<&'a str, &'a Scene>,
+    /// The scenes that a test or another scene plays.
+    pub played: FxHashSet<&'a str>,
+    /// Of every test and scene, in order.
+    spans: Vec<Span>,
 }
 
 impl<'a> Tested<'a> {
     pub fn new(sources: &'a Sources) -> Tested<'a> {
         let mut tested = Tested::default();
         for ast in sources.iter().map(|source| &source.ast) {
-            for statement in tests(ast).flat_map(statements) {
-                match statement {
-                    Statement::Emit(event, Some(amount)) => {
-                        if let Some(amount) = literal(ast, *amount).filter(|it| it.value != 0.0) {
-                            let known =
-                                tested.amounts.entry(event.as_str()).or_insert(f64::INFINITY);
-                            *known = amount.value.abs().min(*known);
-                            tested.negative.extend((amount.value < 0.0).then_some(event.as_str()));
-                        }
+            for line in &ast.declarations {
+                let lines = match &line.kind {
+                    Declaration::Test(test) => &test.statements,
+                    Declaration::Scene(scene) => {
+                        tested.scenes.insert(scene.name.as_str(), scene);
+                        &scene.statements
                     }
-                    Statement::Set(it) => _ = tested.set.insert(it.name.as_str()),
-                    Statement::FinishAfter(action, _) => {
-                        _ = tested.finished.insert(action.as_str())
-                    }
-                    _ => {}
-                }
+                    _ => continue,
+                };
+                tested.spans.push(line.span);
+                tested.add(ast, lines);
             }
         }
+        tested.spans.sort_unstable();
         tested
+    }
+
+    fn add(&mut self, ast: &Ast, lines: &'a [Line<Statement>]) {
+        let ends = |it: &Statement| matches!(it, Statement::Finish(_) | Statement::Fail(_));
+        let mut expected = None;
+        for statement in statements(lines) {
+            match statement {
+                Statement::Emit(Emit { event, amount: Some(amount), .. }) => {
+                    if let Some(amount) = literal(ast, *amount).filter(|it| it.value != 0.0) {
+                        let known = self.amounts.entry(event.as_str()).or_insert(f64::INFINITY);
+                        *known = amount.value.abs().min(*known);
+                        self.negative.extend((amount.value < 0.0).then_some(event.as_str()));
+                    }
+                }
+                Statement::Set(it) => _ = self.set.insert(it.name.as_str()),
+                Statement::FinishAfter(action, _) => _ = self.finished.insert(action.as_str()),
+                Statement::OnDoing(it) if statements(&it.statements).any(ends) => {
+                    self.finished.insert(it.action.as_str());
+                    expected = None;
+                }
+                Statement::ExpectChoice { steps, is_negated: false, .. } => {
+                    expected = steps.first().map(|it| it.name.as_str());
+                }
+                Statement::Finish(_) | Statement::Fail(_) => self.ended.extend(expected),
+                Statement::Play(scene) => _ = self.played.insert(scene.as_str()),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether the place is in a test or a scene.
+    pub fn contains(&self, span: Span) -> bool {
+        let after = self.spans.partition_point(|it| (it.file, it.start) <= (span.file, span.start));
+        self.spans[..after].last().is_some_and(|it| it.contains(span))
     }
 }
 
@@ -61,14 +101,22 @@ pub fn tests(ast: &Ast) -> impl Iterator<Item = &Test> {
     })
 }
 
-/// In source order, with those inside a `repeat`.
-pub fn statements(test: &Test) -> impl Iterator<Item = &Statement> {
-    let mut pending: Vec<_> = test.statements.iter().rev().collect();
+/// The statements between its braces.
+pub fn block(statement: &Statement) -> &[Line<Statement>] {
+    match statement {
+        Statement::Repeat(_, statements)
+        | Statement::WithEach(_, statements)
+        | Statement::OnDoing(OnDoing { statements, .. }) => statements,
+        _ => &[],
+    }
+}
+
+/// In source order, with those inside blocks, but not those of scenes.
+pub fn statements(lines: &[Line<Statement>]) -> impl Iterator<Item = &Statement> {
+    let mut pending: Vec<_> = lines.iter().rev().collect();
     std::iter::from_fn(move || {
         let statement = &pending.pop()?.kind;
-        if let Statement::Repeat(_, body) = statement {
-            pending.extend(body.iter().rev());
-        }
+        pending.extend(block(statement).iter().rev());
         Some(statement)
     })
 }

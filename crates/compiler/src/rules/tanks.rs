@@ -2,17 +2,18 @@
 
 use super::context::RuleContext;
 use crate::ranges::arithmetic::{add, divide, max, multiply};
-use crate::ranges::{Graph, Id, Kind, Numbers, Ranges, Role, Within};
+use crate::ranges::{Graph, Id, Kind, Numbers, Ranges, Role, Root, Within, effects};
 use crate::resolution::Checked;
 use temperament_runtime::ir::{self, Binary, Decay, Does, Effect, Placed, RainCell, Written};
 
 pub struct TankLines<'a> {
-    pub index: u32,
     pub tank: &'a ir::Tank,
+    /// Of an item tank.
+    pub sense: Option<u32>,
     pub rain: Vec<&'a RainCell>,
-    /// Each motive that fills or drains it, and the rate.
-    pub flows: Vec<(u32, Placed)>,
-    /// Whether a reaction sets it.
+    /// Each line that fills or drains it, by rising motive.
+    pub flows: Vec<Flow>,
+    /// Whether a reaction or a stage sets it.
     pub is_set: bool,
     /// Whether an expression reads it, or a motive bears its name.
     pub is_used: bool,
@@ -20,11 +21,22 @@ pub struct TankLines<'a> {
     pub untils: Vec<Threshold>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Flow {
+    pub motive: u32,
+    /// `None` for the motive's own.
+    pub stage: Option<u32>,
+    pub rate: Placed,
+}
+
 /// A comparison of the tank with a level, without which a guard or an `until` can't be true.
 #[derive(Clone, Copy)]
 pub struct Threshold {
     pub motive: u32,
+    pub stage: Option<u32>,
     pub line: Placed,
+    /// The expression that reads the tank.
+    pub reader: Id,
     pub level: Numbers,
     pub side: Side,
     /// Whether the level itself passes.
@@ -44,12 +56,17 @@ const MAX_CONDITIONS: usize = 32;
 /// With more flows than this, a tank is taken to move at any rate.
 const MAX_FLOWS: usize = 256;
 
+/// The plain tanks, and then the item tanks.
+pub fn tanks(archetype: &ir::Archetype) -> impl Iterator<Item = &ir::Tank> {
+    archetype.tanks.iter().chain(archetype.item_tanks.iter().map(|it| &it.tank))
+}
+
 impl<'a> TankLines<'a> {
-    /// For each tank of the archetype.
+    /// For each of the archetype's [`tanks`].
     pub fn all(checked: Checked, archetype: &'a ir::Archetype, ranges: &Ranges) -> Vec<Self> {
-        let lines = |(index, tank): (u32, &'a ir::Tank)| TankLines {
-            index,
+        let lines = |tank: &'a ir::Tank, sense| TankLines {
             tank,
+            sense,
             rain: Vec::new(),
             flows: Vec::new(),
             is_set: false,
@@ -57,21 +74,30 @@ impl<'a> TankLines<'a> {
             untils: Vec::new(),
             is_used: checked.resolution.used.contains(&checked.span(tank.place)),
         };
-        let mut all: Vec<_> = (0..).zip(&archetype.tanks).map(lines).collect();
-        for cell in &archetype.rain {
-            all[cell.tank as usize].rain.push(cell);
+        let mut all: Vec<_> = archetype.tanks.iter().map(|it| lines(it, None)).collect();
+        all.extend(archetype.item_tanks.iter().map(|it| lines(&it.tank, Some(it.sense))));
+        let at = |tank: u32, has_items: bool| {
+            tank as usize + if has_items { archetype.tanks.len() } else { 0 }
+        };
+        for (cells, has_items) in [(&archetype.rain, false), (&archetype.item_rain, true)] {
+            cells.iter().for_each(|cell| all[at(cell.tank, has_items)].rain.push(cell));
         }
         for (index, motive) in (0..).zip(&archetype.motives) {
-            for flow in &motive.flows {
-                all[flow.tank as usize].flows.push((index, flow.rate));
+            let stages = (0..).zip(motive.stages()).map(|(stage, it)| (Some(stage), &it.flows));
+            for (stage, flows) in std::iter::once((None, &motive.flows)).chain(stages) {
+                for &ir::Flow { tank, rate, target } in flows {
+                    all[at(tank, target.is_some())].flows.push(Flow { motive: index, stage, rate });
+                }
             }
             if let Some(tank) = ranges.lines[index as usize].tank {
                 all[tank as usize].is_used = true;
             }
         }
-        for effect in archetype.reactions.iter().flat_map(|reaction| &reaction.effects) {
-            if let Effect::Set(Written::Tank(tank), _) = *effect {
-                all[tank as usize].is_set = true;
+        for effect in effects(archetype) {
+            match *effect {
+                Effect::Set(Written::Tank(tank), _) => all[at(tank, false)].is_set = true,
+                Effect::SetLevel(tank, ..) => all[at(tank, true)].is_set = true,
+                _ => {}
             }
         }
         for &root in &ranges.roots {
@@ -82,8 +108,8 @@ impl<'a> TankLines<'a> {
             let id = ranges.root_id(root);
             // `impossible-guard` speaks of the rest.
             if ranges.graph[id].value.can_be(true) {
-                for (tank, threshold) in thresholds(&ranges.graph, id, motive, root.line) {
-                    let lines = &mut all[tank as usize];
+                for (tank, has_items, threshold) in thresholds(&ranges.graph, id, motive, root) {
+                    let lines = &mut all[at(tank, has_items)];
                     let list = if root.role == Role::Until {
                         &mut lines.untils
                     } else {
@@ -96,6 +122,15 @@ impl<'a> TankLines<'a> {
         all
     }
 
+    /// As the threshold's motive writes it: `fear`, or `p.opinion`.
+    pub fn name(&self, context: &RuleContext, threshold: &Threshold) -> String {
+        let targets = &context.archetype.motives[threshold.motive as usize].targets;
+        match targets.iter().find(|it| !it.is_enum && Some(it.over) == self.sense) {
+            Some(target) => format!("{}.{}", target.name, self.tank.name),
+            None => self.tank.name.clone(),
+        }
+    }
+
     /// Whether an event or a reaction can move it that way.
     pub fn can_jump(&self, context: &RuleContext, side: Side) -> bool {
         let wanted = match side {
@@ -106,27 +141,32 @@ impl<'a> TankLines<'a> {
         self.is_set || self.rain.iter().any(|cell| context.numbers(cell.value).meets(wanted))
     }
 
-    /// The rates at which the motive itself moves it.
-    pub fn flows_of(&self, motive: u32) -> impl Iterator<Item = Placed> {
-        let first = self.flows.partition_point(|it| it.0 < motive);
-        self.flows[first..].iter().take_while(move |it| it.0 == motive).map(|it| it.1)
+    /// The rates at which the threshold's motive, in its stage, moves it.
+    pub fn flows_of(&self, at: &Threshold) -> impl Iterator<Item = Placed> {
+        let first = self.flows.partition_point(|it| it.motive < at.motive);
+        let own = self.flows[first..].iter().take_while(|it| it.motive == at.motive);
+        own.filter(|it| it.stage.is_none() || it.stage == at.stage).map(|it| it.rate)
     }
 
-    /// What the motive itself adds each second.
-    pub fn own_flow(&self, context: &RuleContext, motive: u32) -> Numbers {
-        self.flows_of(motive).map(|it| context.numbers(it)).fold(Numbers::ZERO, add)
+    /// What those add each second.
+    pub fn own_flow(&self, context: &RuleContext, at: &Threshold) -> Numbers {
+        self.flows_of(at).map(|it| context.numbers(it)).fold(Numbers::ZERO, add)
     }
 
-    /// What is added each second while the motive is current, or else at any time.
-    pub fn inflow(&self, context: &RuleContext, current: Option<u32>) -> Numbers {
+    /// What is added each second while a threshold is waited for, or else at any time.
+    pub fn inflow(&self, context: &RuleContext, current: Option<&Threshold>) -> Numbers {
         if self.flows.len() > MAX_FLOWS {
             return Numbers::ANY;
         }
         let archetype = context.archetype;
         let nests = |motive: u32| matches!(archetype.motives[motive as usize].does, Does::Group(_));
-        let flows = self.flows.iter().map(|&(motive, rate)| match current {
-            Some(it) if it == motive => context.numbers(rate),
-            Some(it) if archetype.entries.len() <= 1 && !nests(it) && !nests(motive) => {
+        let flows = self.flows.iter().map(|&Flow { motive, stage, rate }| match current {
+            Some(it) if it.motive == motive => match (stage, it.stage) {
+                (Some(_), None) => context.numbers(rate).union(Numbers::ZERO),
+                (Some(own), Some(present)) if own != present => Numbers::ZERO,
+                _ => context.numbers(rate),
+            },
+            Some(it) if archetype.entries.len() <= 1 && !nests(it.motive) && !nests(motive) => {
                 Numbers::ZERO
             }
             _ => context.numbers(rate).union(Numbers::ZERO),
@@ -168,7 +208,9 @@ impl<'a> TankLines<'a> {
         let ir::Tank { name: _, place: _, range: _, rest, start, decay, fill, valve } = *self.tank;
         let decay = decay.map(|(Decay::Leak(it) | Decay::Halflife(it))| it);
         let settings = [rest, start, decay, fill, valve].into_iter().flatten();
-        settings.chain(self.rain.iter().map(|it| it.value)).chain(self.flows.iter().map(|it| it.1))
+        settings
+            .chain(self.rain.iter().map(|it| it.value))
+            .chain(self.flows.iter().map(|it| it.rate))
     }
 
     /// How many lines a rule about it looks at.
@@ -178,8 +220,19 @@ impl<'a> TankLines<'a> {
     }
 }
 
-/// Each comparison of a tank that the line needs.
-fn thresholds(graph: &Graph, root: Id, motive: u32, line: Placed) -> Vec<(u32, Threshold)> {
+/// Each comparison that the line needs, with its tank and whether that is an item tank.
+fn thresholds(
+    graph: &Graph,
+    root: Id,
+    motive: u32,
+    Root { line, stage, .. }: Root,
+) -> Vec<(u32, bool, Threshold)> {
+    // With several items at hand, a flow may be for another than the one that is compared.
+    let is_only_item = |item: Id| {
+        let targets = graph.archetype.motives[motive as usize].targets.iter();
+        matches!(graph[item].kind, Kind::Target(..))
+            && targets.filter(|it| Some(it.ty()) == graph[item].ty).count() == 1
+    };
     let mut pending = vec![(root, true)];
     let mut found = Vec::new();
     for _ in 0..MAX_CONDITIONS {
@@ -207,22 +260,19 @@ fn thresholds(graph: &Graph, root: Id, motive: u32, line: Placed) -> Vec<(u32, T
             (Binary::Equal, true) | (Binary::NotEqual, false) => ([Side::At; 2], true),
             _ => continue,
         };
-        for ((tank, level), side) in [(a, b), (b, a)].into_iter().zip(sides) {
-            let is_steady = graph[level].reads == 0 || matches!(graph[level].kind, Kind::Trait(_));
-            if let (Kind::Tank(tank), true) = (graph[tank].kind, is_steady) {
+        for ((reader, level), side) in [(a, b), (b, a)].into_iter().zip(sides) {
+            let (tank, has_items) = match graph[reader].kind {
+                Kind::Tank(tank) => (tank, false),
+                Kind::Level(tank) if is_only_item(graph[reader].operands[0]) => (tank, true),
+                _ => continue,
+            };
+            if graph[level].reads == 0 || matches!(graph[level].kind, Kind::Trait(_)) {
                 let level = graph[level].value.numbers;
-                found.push((tank, Threshold { motive, line, level, side, is_inclusive }));
+                let threshold =
+                    Threshold { motive, stage, line, reader, level, side, is_inclusive };
+                found.push((tank, has_items, threshold));
             }
         }
     }
     found
-}
-
-/// The unit that suits a rate, and its seconds.
-pub fn rate_unit(per_second: f64) -> (&'static str, f64) {
-    match per_second.abs() {
-        0.1.. => ("s", 1.0),
-        rate if rate * 60.0 >= 1.0 => ("min", 60.0),
-        _ => ("h", 3600.0),
-    }
 }

@@ -1,7 +1,7 @@
 //! Calls: of functions, of curves and of what is built in.
 
 use super::names::Callee;
-use super::{Expected, Fit, Inferred, Relation, Scale, Scope, Unit, Walk};
+use super::{Clock, Expected, Fit, Inferred, Relation, Scale, Scope, Share, Unit, Walk};
 use crate::ranges::{self, Numbers};
 use crate::syntax::ast::{Curve, CurvePoint, ExprId, ExprKind, Function, Name, Parameter};
 use temperament_runtime::ir::Builtin;
@@ -18,11 +18,14 @@ impl<'a> Walk<'_, 'a> {
         let callee = self.callee(scope, name);
         match (&callee, name.as_str(), arguments.first().map(|&it| &scope.ast[it].kind)) {
             (None, "since", _) => {
-                return Inferred::new(span, Unit::Elapsed, Numbers::between(0.0, f64::INFINITY));
+                return Inferred::new(
+                    span,
+                    Unit::Elapsed(Clock::Advanced),
+                    Numbers::between(0.0, f64::INFINITY),
+                );
             }
             (None, "share", Some(ExprKind::Name(action))) => {
-                self.survey.shares.extend(scope.archetype.map(|it| (it, action)));
-                return Inferred::new(span, Unit::Plain, Numbers::UNIT);
+                return self.share(scope, action, None);
             }
             (None, "doing", _) => return Inferred::unknown(span),
             _ => {}
@@ -42,6 +45,20 @@ impl<'a> Walk<'_, 'a> {
         // Its figures belong to every call, so they are blamed for none.
         let figure = value.figure.map(|it| it.at_most(Fit::Part));
         Inferred { numbers, figure, is_literal: false, ..value }
+    }
+
+    pub(super) fn share(
+        &mut self,
+        scope: Scope<'a>,
+        action: &'a Name,
+        entry: Option<&'a Name>,
+    ) -> Inferred {
+        self.survey.shares.extend(scope.archetype.map(|archetype| Share {
+            archetype,
+            action,
+            entry,
+        }));
+        Inferred::new(action.span, Unit::Plain, Numbers::UNIT)
     }
 
     /// With no arguments, each parameter is whatever its type allows.
@@ -89,6 +106,13 @@ impl<'a> Walk<'_, 'a> {
     fn built_in(&mut self, name: &Name, given: &[Inferred]) -> Inferred {
         let unknown = Inferred::unknown(name.span);
         let builtin = match (name.as_str(), given) {
+            _ if self.names.sense(name).is_some()
+                && given.len() == 1
+                && !SIGNATURES.iter().any(|it| it.name == name.text) =>
+            {
+                return Inferred::item(name.span, self.names.sense(name));
+            }
+            ("claims", _) => return Inferred::claims(name.span),
             ("point", _) => Builtin::Point,
             ("distance", _) => Builtin::Distance,
             ("quirk", _) => return Inferred::new(name.span, Unit::Plain, Numbers::UNIT),
@@ -129,7 +153,8 @@ impl<'a> Walk<'_, 'a> {
             }
             Builtin::Mod => match (first.unit, others[0].unit) {
                 (Unit::Plain | Unit::Days(_), Unit::Plain) => plain,
-                (_, Unit::Duration) => Inferred { unit: Unit::Elapsed, ..unknown },
+                (Unit::Elapsed(_), Unit::Duration) => Inferred { unit: first.unit, ..unknown },
+                (_, Unit::Duration) => Inferred { unit: Unit::Elapsed(Clock::Dial), ..unknown },
                 _ => unknown,
             },
             Builtin::Lerp => {

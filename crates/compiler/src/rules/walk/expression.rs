@@ -1,6 +1,8 @@
 //! The unit, range and scale of each operator's result.
 
+use super::times::joined;
 use super::{Expected, Figure, Fit, Inferred, Relation, Scale, Scope, Unit, Walk};
+use crate::diagnostic::Span;
 use crate::ranges::Numbers;
 use crate::ranges::arithmetic::{add, divide, multiply, power, subtract};
 use crate::source::PRELUDE;
@@ -35,11 +37,7 @@ impl<'a> Walk<'_, 'a> {
         let ast::Expr { kind, span } = &scope.ast[id];
         match kind {
             ExprKind::Number(number) => {
-                if number.unit == ast::Unit::Duration && number.value > 0.0 && !scope.in_test {
-                    let shortest = self.survey.shortest.get_or_insert(number.value);
-                    *shortest = shortest.min(number.value);
-                }
-                let mut literal = Inferred::literal(*span, *number);
+                let mut literal = self.number(scope, *span, *number);
                 literal.figure = literal.figure.filter(|_| span.file != PRELUDE);
                 literal
             }
@@ -47,8 +45,14 @@ impl<'a> Walk<'_, 'a> {
             ExprKind::Name(name) => self.read(scope, name),
             ExprKind::Field(of, name) => {
                 let sense = self.infer(scope, *of).sense;
-                self.field(sense, name)
+                self.field(scope, sense, name)
             }
+            ExprKind::ClaimsAs(_, item, variant) => {
+                self.infer(scope, *item);
+                self.infer(scope, *variant);
+                Inferred::claims(*span)
+            }
+            ExprKind::ShareIn(it) => self.share(scope, &it.action, Some(&it.entry)),
             ExprKind::Call(name, arguments) => self.call(scope, name, arguments),
             ExprKind::Aggregate(aggregate) => self.aggregate(scope, aggregate),
             ExprKind::Paren(inner) => self.infer(scope, *inner),
@@ -156,12 +160,13 @@ impl<'a> Walk<'_, 'a> {
                 ..Inferred::new(*span, Unit::Plain, over(Ir::Count))
             },
             Fold::Any => Inferred::unknown(*span),
+            Fold::ArgMax | Fold::ArgMin => Inferred::item(*span, self.names.sense(&target.sense)),
         }
     }
 
     pub(super) fn bind_target(&mut self, ast::Target { variable, sense }: &'a ast::Target) {
-        let item = Inferred { sense: self.names.sense(sense), ..Inferred::unknown(variable.span) };
-        self.locals.push((variable.as_str(), item));
+        self.locals
+            .push((variable.as_str(), Inferred::item(variable.span, self.names.sense(sense))));
     }
 }
 
@@ -214,18 +219,32 @@ fn scaled(a: Inferred, b: Inferred, unit: Unit, numbers: Numbers) -> Inferred {
     Inferred {
         figure: a.figure.or(b.figure).map(|it| it.at_most(Fit::Part)),
         is_derived: true,
+        times: joined(a, b, unit),
         ..Inferred::new(a.span, unit, numbers)
     }
 }
 
 impl Inferred {
+    /// An item, or whatever else a variable stands for if there is no sense.
+    pub(super) fn item(span: Span, sense: Option<u32>) -> Inferred {
+        Inferred { sense, ..Inferred::unknown(span) }
+    }
+
+    pub(super) fn claims(span: Span) -> Inferred {
+        Inferred {
+            scale: Scale::Count,
+            ..Inferred::new(span, Unit::Plain, crate::ranges::claims())
+        }
+    }
+
     /// A value that is one or the other.
     pub(super) fn either(self, other: Inferred) -> Inferred {
         Inferred {
             figure: self.figure.or(other.figure).map(|it| it.at_most(Fit::Size)),
             scale: if self.scale == Scale::Free { other.scale } else { self.scale },
             is_derived: self.is_derived || other.is_derived,
-            sense: self.sense,
+            sense: self.sense.or(other.sense),
+            times: joined(self, other, self.unit.either(other.unit)),
             ..Inferred::new(
                 self.span,
                 self.unit.either(other.unit),

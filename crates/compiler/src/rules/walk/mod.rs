@@ -6,12 +6,15 @@
 //! walk matches every kind of line by name. An inherited line is visited once, where it is written.
 
 mod calls;
+mod effects;
 mod expression;
 mod names;
 mod places;
 mod statements;
+mod times;
 mod unit;
 
+pub use times::{Clock, Time};
 pub use unit::Unit;
 
 use super::family::Family;
@@ -20,7 +23,7 @@ use crate::ranges::Numbers;
 use crate::source::PRELUDE;
 use crate::syntax::ast::{self, Ast, Name, Operator};
 use names::Names;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use temperament_runtime::ir::Range;
 
 /// Expressions that are followed into function calls, besides two for each that is written.
@@ -39,10 +42,40 @@ pub struct Survey<'a> {
     pub ratios: Vec<Vec<Figure>>,
     /// The two ends of each roll.
     pub rolls: Vec<(Span, Span)>,
-    /// Each `share(ACTION)`, with the archetype that was spawned last.
-    pub shares: Vec<(u32, &'a Name)>,
+    pub shares: Vec<Share<'a>>,
+    /// Those that an archetype sends without a `by`.
+    pub messages: Vec<Message<'a>>,
+    /// Each literal in hours or in game time, with a clock that it is measured on.
+    pub times: Vec<(Time, Clock)>,
+    /// `day lasts`, in seconds.
+    pub day: Option<f64>,
     /// The shortest duration that is written outside the tests.
     pub shortest: Option<f64>,
+}
+
+/// `share(ACTION in ENTRY)`, with the archetype that is in hand.
+#[derive(Clone, Copy)]
+pub struct Share<'a> {
+    pub archetype: u32,
+    pub action: &'a Name,
+    pub entry: Option<&'a Name>,
+}
+
+/// An `emit … to …` of an event that has a source.
+#[derive(Clone, Copy)]
+pub struct Message<'a> {
+    pub archetype: u32,
+    pub event: u32,
+    /// The event's name and the amount.
+    pub span: Span,
+    /// The sense of the event's source.
+    pub source: u32,
+    /// The sense of those that it goes to.
+    pub to: u32,
+    /// Whether it goes to a target of the motive that sends it.
+    pub is_to_target: bool,
+    /// A variable of the source's sense that is in scope.
+    pub at_hand: Option<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -112,6 +145,8 @@ pub struct Inferred {
     pub figure: Option<Figure>,
     /// Whether it is made of literals alone.
     pub is_literal: bool,
+    /// The first literals in hours or in game time that its unit comes from.
+    pub times: [Option<Time>; 2],
     scale: Scale,
     /// Whether its unit came about by arithmetic, so that it may be meant as a plain number.
     is_derived: bool,
@@ -161,6 +196,8 @@ struct Walk<'f, 'a> {
     /// By event.
     amounts: FxHashMap<&'a str, u32>,
     coordinates: u32,
+    /// The traits whose default is in game time.
+    game_timed: FxHashSet<u32>,
     /// The sides of the latest comparison.
     compared: Option<[Inferred; 2]>,
     depth: u32,
@@ -185,11 +222,12 @@ impl<'a> Survey<'a> {
         let mut walk = Walk {
             family,
             names: Names::new(family),
-            survey: Survey::default(),
+            survey: Survey { day: family.checked.ir.day, ..Survey::default() },
             values: FxHashMap::default(),
             locals: Vec::new(),
             amounts: FxHashMap::default(),
             coordinates: 0,
+            game_timed: FxHashSet::default(),
             compared: None,
             depth: 0,
             calls: 0,
@@ -235,6 +273,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn pair(&mut self, expected: Expected, relation: Relation, found: Inferred) {
+        self.note_times(expected, found);
         let expects = expected.unit.power().is_some_and(|it| it != 0)
             || expected.scale != Scale::Free
             || (relation == Relation::Added && found.figure.is_some_and(|it| it.is_percent))
@@ -272,6 +311,9 @@ impl<'a> Walk<'_, 'a> {
                 quantity.figures.push(found);
             }
         }
+        if target.named.is_some_and(|it| self.game_timed.contains(&it)) {
+            self.measure(found, Clock::Advanced);
+        }
         self.pair(expected, relation, found);
     }
 }
@@ -288,6 +330,7 @@ impl Inferred {
             numbers,
             figure: None,
             is_literal: false,
+            times: [None; 2],
             scale: Scale::Free,
             is_derived: false,
             named: None,
@@ -299,7 +342,7 @@ impl Inferred {
         let unit = match number.unit {
             ast::Unit::Plain | ast::Unit::Percent if number.value == 0.0 => Unit::Zero,
             ast::Unit::Plain | ast::Unit::Percent => Unit::Plain,
-            ast::Unit::Duration => Unit::Duration,
+            ast::Unit::Duration | ast::Unit::GameDuration => Unit::Duration,
             ast::Unit::TimeOfDay => Unit::TimeOfDay,
         };
         let is_percent = number.unit == ast::Unit::Percent;

@@ -1,6 +1,6 @@
 //! What each name stands for. The program has no errors, so every name resolves.
 
-use super::{Fit, Inferred, Relation, Scale, Scope, Unit, Walk};
+use super::{Clock, Fit, Inferred, Relation, Scale, Scope, Unit, Walk};
 use crate::diagnostic::Span;
 use crate::ranges::Numbers;
 use crate::ranges::dial::DAY;
@@ -24,7 +24,9 @@ const DEFAULT_AMOUNT: f64 = 100.0;
 #[derive(Default)]
 pub struct Names<'a> {
     values: FxHashMap<&'a str, (&'a Ast, TopLevel<'a>)>,
-    senses: u32,
+    /// As the IR numbers them.
+    senses: FxHashMap<&'a str, u32>,
+    pub events: FxHashMap<&'a str, u32>,
     fields: FxHashMap<(u32, &'a str), (&'a Ast, &'a Variable)>,
     pub actions: FxHashMap<&'a str, (&'a Ast, &'a ast::Action)>,
     /// By archetype, or `None` for the top level.
@@ -41,8 +43,8 @@ pub struct Names<'a> {
 enum TopLevel<'a> {
     Const(&'a Binding),
     Variable(&'a Variable),
-    Sense(u32),
-    Variant,
+    /// A sense or a variant.
+    Other,
 }
 
 #[derive(Clone, Copy)]
@@ -53,17 +55,17 @@ pub enum Callee<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(family: &Family<'a>) -> Names<'a> {
-        let mut names = Names::default();
+        let ir = family.checked.ir;
+        let mut names = Names {
+            senses: ir.senses.iter().map(|it| &*it.name).zip(0..).collect(),
+            events: ir.events.iter().map(String::as_str).zip(0..).collect(),
+            ..Names::default()
+        };
         for ast in family.checked.sources.iter().map(|source| &source.ast) {
             ast.declarations.iter().for_each(|line| names.add(ast, &line.kind));
         }
         for index in family.archetypes() {
-            let written = family.written(index);
-            written
-                .archetype
-                .parts
-                .iter()
-                .for_each(|it| names.add_part(written.ast, index, &it.kind));
+            family.parts(index).for_each(|it| names.add_part(family.ast(it.span), index, &it.kind));
         }
         names
     }
@@ -77,13 +79,12 @@ impl<'a> Names<'a> {
             }
             Declaration::Enum(it) => {
                 for variant in &it.variants {
-                    self.values.entry(variant.kind.as_str()).or_insert((ast, TopLevel::Variant));
+                    self.values.entry(variant.kind.as_str()).or_insert((ast, TopLevel::Other));
                 }
             }
             Declaration::Sense(sense) => {
-                let index = self.senses;
-                self.senses += 1;
-                value(&sense.name, TopLevel::Sense(index));
+                value(&sense.name, TopLevel::Other);
+                let Some(index) = self.sense(&sense.name) else { return };
                 for field in &sense.fields {
                     if let Field::Variable(it) = &field.kind {
                         self.fields.insert((index, it.name.as_str()), (ast, it));
@@ -106,6 +107,11 @@ impl<'a> Names<'a> {
             | Declaration::Events(_)
             | Declaration::Archetype(_)
             | Declaration::Test(_)
+            | Declaration::Patch(_)
+            | Declaration::Cast(_)
+            | Declaration::DayLasts(_)
+            | Declaration::Renamed(..)
+            | Declaration::Scene(_)
             | Declaration::Broken(_) => {}
         }
     }
@@ -136,10 +142,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn sense(&self, name: &Name) -> Option<u32> {
-        match self.values.get(name.as_str())?.1 {
-            TopLevel::Sense(index) => Some(index),
-            _ => None,
-        }
+        self.senses.get(name.as_str()).copied()
     }
 }
 
@@ -181,21 +184,38 @@ impl<'a> Walk<'_, 'a> {
             (Some(declared), ..) => self.declared(declared),
             (_, Some((ast, TopLevel::Const(it))), _) => self.constant(ast, it),
             (_, Some((ast, TopLevel::Variable(it))), _) => self.top_level_variable(ast, it),
-            (_, Some((_, TopLevel::Sense(_) | TopLevel::Variant)), _) => Inferred::unknown(span),
+            (_, Some((_, TopLevel::Other)), _) => Inferred::unknown(span),
             (_, None, "time") => Inferred::new(span, Unit::TimeOfDay, Numbers::between(0.0, DAY)),
             (_, None, "day") => count(Unit::Days(span)),
-            (_, None, "elapsed") if scope.in_test => Inferred::new(span, Unit::Elapsed, from_zero),
+            (_, None, "elapsed") if scope.in_test => {
+                Inferred::new(span, Unit::Elapsed(Clock::Advanced), from_zero)
+            }
             (_, None, "switches") if scope.in_test => count(Unit::Plain),
             (_, None, _) => Inferred::unknown(span),
         };
         Inferred { span, ..value }
     }
 
-    pub(super) fn field(&mut self, sense: Option<u32>, name: &'a Name) -> Inferred {
-        match sense.and_then(|sense| self.names.fields.get(&(sense, name.as_str()))) {
-            Some(&(ast, it)) => Inferred { span: name.span, ..self.top_level_variable(ast, it) },
-            None => Inferred::unknown(name.span),
-        }
+    /// A field or a tank of an item of that sense.
+    pub(super) fn field(
+        &mut self,
+        scope: Scope<'a>,
+        sense: Option<u32>,
+        name: &'a Name,
+    ) -> Inferred {
+        let is_item_tank =
+            |it: &Declared| matches!(&it.part.kind, Part::Tank(tank) if tank.target.is_some());
+        let value = match sense.map(|sense| self.names.fields.get(&(sense, name.as_str()))) {
+            Some(Some(&(ast, it))) => Some(self.top_level_variable(ast, it)),
+            Some(None) => {
+                let family = self.family;
+                let own =
+                    scope.archetype.and_then(|it| family.declarations(it, name.as_str()).next());
+                own.filter(is_item_tank).map(|it| self.declared(it))
+            }
+            None => None,
+        };
+        Inferred { span: name.span, ..value.unwrap_or(Inferred::unknown(name.span)) }
     }
 
     /// A function or curve, the scope of its body, and whether an heir may have another.
@@ -217,7 +237,7 @@ impl<'a> Walk<'_, 'a> {
         Some((callee, self.scope(ast, owner), is_open))
     }
 
-    /// The `for` variables that an `extend motive` inherits.
+    /// The `for` variables of a motive that is declared elsewhere.
     pub(super) fn inherited_targets(&self, index: u32, name: &'a Name) -> &'a [ast::Target] {
         let motive = |it| self.names.motives.get(&(it, name.as_str())).copied();
         self.family.lineage(index).find_map(motive).map_or(&[], |it| &it.targets)
@@ -260,11 +280,17 @@ impl<'a> Walk<'_, 'a> {
         let Declared { archetype, name, part } = declared;
         self.once(name.span, |walk| {
             let family = walk.family;
-            let scope = walk.scope(family.written(archetype).ast, Some(archetype));
-            let earlier = family.declarations(archetype, name.as_str()).nth(1);
+            let scope = walk.scope(family.ast(part.span), Some(archetype));
+            let all = family.declarations(archetype, name.as_str());
+            let earlier = all.skip_while(|it| it.name.span != name.span).nth(1);
             let same_kind = std::mem::discriminant(&part.kind);
             let earlier = earlier.filter(|it| std::mem::discriminant(&it.part.kind) == same_kind);
-            let earlier = earlier.map(|it| Inferred { span: name.span, ..walk.declared(it) });
+            let mut earlier = earlier.map(|it| walk.declared(it));
+            // In a row of a cast, the name's place is a cell, which doesn't spell it.
+            let written = family.written(archetype);
+            if !(written.archetype.is_row && written.span.contains(name.span)) {
+                earlier.iter_mut().for_each(|it| it.span = name.span);
+            }
             let is_open = walk.is_open(archetype, name.as_str(), defines(&part.kind));
             let mut value = match (&part.kind, earlier) {
                 (Part::Trait(it), Some(earlier)) if it.ty.is_none() => {
@@ -322,8 +348,17 @@ impl<'a> Walk<'_, 'a> {
         let unit = unit.unwrap_or(if is_plain { Unit::Plain } else { Unit::Unknown });
         let usual = initial.last().and_then(|it| it.numbers.single());
         let mut value = self.ranged(it.name.span, Some(it.name.as_str()), unit, range, usual);
+        for (time, end) in value.times.iter_mut().zip(&initial) {
+            *time = end.times[0];
+        }
+        if let Some(TypeKind::Named(name)) = it.ty.as_ref().map(|ty| &ty.kind) {
+            value.sense = self.names.sense(name);
+        }
         if let (true, Scale::Of(quantity)) = (is_trait, value.scale) {
             value.named = Some(quantity);
+            if value.times.iter().flatten().any(|it| it.is_game_time) {
+                self.game_timed.insert(quantity);
+            }
             value.figure = figure.map(|it| it.at_most(Fit::Part));
         }
         initial.into_iter().for_each(|it| self.give(value, Relation::Given, it));
@@ -373,8 +408,7 @@ impl<'a> Walk<'_, 'a> {
     ) -> Option<Inferred> {
         match &ty.kind {
             TypeKind::Named(sense) => {
-                let sense = Some(self.names.sense(sense)?);
-                Some(Inferred { sense, ..Inferred::unknown(name.span) })
+                Some(Inferred::item(name.span, Some(self.names.sense(sense)?)))
             }
             TypeKind::Range(bounds) => Some(self.once(ty.span, |walk| {
                 let (range, ends) = walk.bounds(walk.scope(ast, None), *bounds);
@@ -397,10 +431,14 @@ impl<'a> Walk<'_, 'a> {
         const BARELY: f64 = 0.02;
         let ir = self.family.checked.ir;
         let mut largest: Vec<Option<f64>> = vec![None; ir.events.len()];
-        for (archetype, cell) in
-            ir.archetypes.iter().flat_map(|it| it.rain.iter().map(move |c| (it, c)))
-        {
-            let Range { low, high } = archetype.tanks[cell.tank as usize].range;
+        let cells = ir.archetypes.iter().flat_map(|it| {
+            let plain = it.rain.iter().map(|cell| (&it.tanks[cell.tank as usize], cell));
+            plain.chain(
+                it.item_rain.iter().map(|cell| (&it.item_tanks[cell.tank as usize].tank, cell)),
+            )
+        });
+        for (tank, cell) in cells {
+            let Range { low, high } = tank.range;
             let share = match ir.constant(cell.value.0) {
                 Ok(Some(Constant::Number(value))) => value.abs() / (high - low),
                 _ => continue,

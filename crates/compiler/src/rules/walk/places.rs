@@ -7,9 +7,9 @@ use super::{Expected, Fit, Inferred, Relation, Scale, Scope, Unit, Walk};
 use crate::ranges::{self, Numbers};
 use crate::rules::family::{Declared, value_names};
 use crate::syntax::ast::{
-    ActionCall, Archetype, Binding, Declaration, Effect, ExprId, Field, Group, GroupLine, Line,
-    Mode, Motive, MotiveLine, Name, Part, Reaction, Sense, Tank, TankSetting, Window,
-    WindowSetting,
+    ActionCall, Archetype, Binding, Claim, Declaration, ExprId, Field, Flow, Group, GroupLine,
+    Line, Mode, Motive, MotiveLine, Name, Part, Patch, Sense, Stage, StageLine, Tank, TankSetting,
+    Window, WindowSetting,
 };
 use temperament_runtime::ir::Builtin;
 
@@ -30,14 +30,27 @@ impl<'a> Walk<'_, 'a> {
             }
             Declaration::Function(it) => _ = self.function(scope, it, &[]),
             Declaration::Curve(it) => _ = self.curve(scope, it, None),
-            Declaration::Archetype(Archetype { name, parents: _, broken_header: _, parts }) => {
+            Declaration::Archetype(Archetype {
+                name,
+                parents: _,
+                broken_header: _,
+                parts,
+                is_row: _,
+                headings: _,
+            })
+            | Declaration::Patch(Patch { name, parts }) => {
                 if let Some(index) = self.family.find(name.as_str()) {
                     parts.iter().for_each(|part| self.part(scope, index, part));
                 }
             }
             Declaration::Test(it) => self.test(scope, it),
-            // An action's ranges are visited with its arguments.
+            Declaration::DayLasts(it) => self.duration(scope, "day lasts", Some(*it)),
+            // An action's ranges are visited with its arguments, a scene where it is played, and a
+            // cast's rows as archetypes.
             Declaration::Actions(_)
+            | Declaration::Scene(_)
+            | Declaration::Cast(_)
+            | Declaration::Renamed(..)
             | Declaration::Import(_)
             | Declaration::Enum(_)
             | Declaration::Events(_)
@@ -67,12 +80,13 @@ impl<'a> Walk<'_, 'a> {
             Part::Group(it) => self.group(scope, it),
             Part::RatioParts(_, parts) => self.ratio(scope, parts),
             Part::Reroll(period) => self.duration(scope, "reroll", *period),
-            Part::Reaction(it) => self.reaction(scope, it),
+            Part::Reaction(it) => self.reaction(scope, archetype, it),
             Part::RainFrom(_) | Part::Broken(_) => {}
         }
     }
 
-    fn tank(&mut self, scope: Scope<'a>, Tank { names, settings }: &'a Tank) {
+    fn tank(&mut self, scope: Scope<'a>, Tank { names, target, settings }: &'a Tank) {
+        target.iter().for_each(|target| self.bind_target(target));
         for setting in settings {
             match setting.kind {
                 TankSetting::Rest(level) | TankSetting::Start(level) => {
@@ -85,10 +99,12 @@ impl<'a> Walk<'_, 'a> {
                 TankSetting::Leak(rate) => self.flow(scope, "leak", names, rate),
                 TankSetting::Fill(rate) => self.flow(scope, "fill", names, rate),
                 TankSetting::Halflife(it) => self.duration(scope, "halflife", Some(it)),
+                TankSetting::Keep(it) => self.count(scope, "keep", Some(it)),
                 // A range is visited with the tank's name.
                 TankSetting::Range(_) | TankSetting::Broken => {}
             }
         }
+        self.locals.truncate(scope.locals);
     }
 
     pub(super) fn window(
@@ -142,27 +158,61 @@ impl<'a> Walk<'_, 'a> {
                     until.iter().for_each(|&it| self.anything(scope, it));
                 }
                 MotiveLine::Limit(it) => self.duration(scope, "limit", Some(*it)),
-                MotiveLine::Cooldown(it) => self.duration(scope, "cooldown", Some(*it)),
-                MotiveLine::Retry(it) => self.duration(scope, "retry", Some(*it)),
-                MotiveLine::Drain(Binding { name, value }) => {
-                    self.flow(scope, "drain", std::slice::from_ref(name), *value);
+                MotiveLine::Cooldown(it) | MotiveLine::CooldownEach(it, _) => {
+                    self.duration(scope, "cooldown", Some(*it))
                 }
-                MotiveLine::Fill(Binding { name, value }) => {
-                    self.flow(scope, "fill", std::slice::from_ref(name), *value);
+                MotiveLine::Retry(it) | MotiveLine::RetryEach(it, _) => {
+                    self.duration(scope, "retry", Some(*it))
                 }
+                MotiveLine::Resume(it) => self.duration(scope, "resume", Some(*it)),
+                MotiveLine::Claim(it) => self.claim(scope, it),
+                MotiveLine::Stage(it) => self.stage(scope, it),
+                MotiveLine::Drain(it) => self.motive_flow(scope, "drain", it),
+                MotiveLine::Fill(it) => self.motive_flow(scope, "fill", it),
                 MotiveLine::Assume { name, field, value } => {
                     let mut target = self.read(scope, name);
                     if let Some(field) = field {
-                        target = self.field(target.sense, field);
+                        target = self.field(scope, target.sense, field);
                     }
                     let value = self.infer(scope, *value);
                     self.give(target, Relation::Written, value);
                 }
-                MotiveLine::Remember(it) => self.set(scope, it, Relation::Written),
+                MotiveLine::Remember(Binding { name, value }) => {
+                    let memory = self.stored(scope, name);
+                    let value = self.infer(scope, *value);
+                    self.give(memory, Relation::Written, value);
+                }
                 MotiveLine::CombineMean | MotiveLine::Broken(_) => {}
             }
         }
         self.locals.truncate(scope.locals);
+    }
+
+    fn stage(&mut self, scope: Scope<'a>, Stage { call, lines }: &'a Stage) {
+        self.action(scope, call, Relation::Written);
+        for line in lines {
+            match &line.kind {
+                StageLine::When(it) | StageLine::Until(it) => self.anything(scope, *it),
+                StageLine::Lasts(it) => self.duration(scope, "lasts", Some(*it)),
+                StageLine::Timeout(it) => self.duration(scope, "timeout", Some(*it)),
+                StageLine::Drain(it) => self.motive_flow(scope, "drain", it),
+                StageLine::Fill(it) => self.motive_flow(scope, "fill", it),
+                StageLine::Claim(it) => self.claim(scope, it),
+                StageLine::Set(it) => self.set(scope, it, Relation::Written),
+                StageLine::Emit(it) => self.emit(scope, it, true),
+                StageLine::Always | StageLine::Broken => {}
+            }
+        }
+    }
+
+    fn claim(&mut self, scope: Scope<'a>, Claim { subject: _, variant: _, limit }: &Claim) {
+        self.count(scope, "up to", *limit);
+    }
+
+    fn motive_flow(&mut self, scope: Scope<'a>, word: &'static str, flow: &'a Flow) {
+        // An item tank has the same scale for every item.
+        let Flow { item: _, name, value } = flow;
+        self.flow(scope, word, std::slice::from_ref(name), *value);
     }
 
     fn group(&mut self, scope: Scope<'a>, group: &'a Group) {
@@ -176,11 +226,12 @@ impl<'a> Walk<'_, 'a> {
                 GroupLine::Difficulty(it) => {
                     self.setting(scope, "difficulty", Unit::Plain, Scale::Probability, *it);
                 }
-                GroupLine::Top(it) => self.setting(scope, "top", Unit::Plain, Scale::Count, *it),
+                GroupLine::Top(it) => self.count(scope, "top", Some(*it)),
                 // `stray-percent` holds these against the members' scores.
                 GroupLine::Margin(it) | GroupLine::Floor(Some(it)) => self.anything(scope, *it),
                 GroupLine::Floor(None)
                 | GroupLine::Member(_)
+                | GroupLine::Before(..)
                 | GroupLine::Fallback(_)
                 | GroupLine::PickWeighted
                 | GroupLine::Broken => {}
@@ -192,39 +243,6 @@ impl<'a> Walk<'_, 'a> {
         let parts = parts.iter().map(|&it| self.infer(scope, it)).filter(|it| it.is_literal);
         let figures = parts.filter_map(|it| it.figure).filter(|it| it.fit == Fit::Whole).collect();
         self.survey.ratios.push(figures);
-    }
-
-    fn reaction(&mut self, scope: Scope<'a>, reaction: &'a Reaction) {
-        use crate::syntax::ast::Trigger;
-        let Reaction { trigger, name, header: _, effects } = reaction;
-        match trigger {
-            Trigger::Event => self.locals.push(("amount", self.amount(name))),
-            Trigger::Start | Trigger::Finish | Trigger::Fail => {}
-        }
-        for effect in effects {
-            match &effect.kind {
-                Effect::Set(it) => self.set(scope, it, Relation::Written),
-                Effect::Emit(event, amount) => self.emit(scope, event, *amount),
-                Effect::Broken => {}
-            }
-        }
-        self.locals.truncate(scope.locals);
-    }
-
-    pub(super) fn set(&mut self, scope: Scope<'a>, binding: &'a Binding, relation: Relation) {
-        let mut target = self.stored(scope, &binding.name);
-        if target.unit == Unit::TimeOfDay && target.scale == Scale::Free {
-            // Setting `time` wraps round the dial.
-            target.numbers = Numbers::ANY;
-        }
-        let value = self.infer(scope, binding.value);
-        self.give(target, relation, value);
-    }
-
-    pub(super) fn emit(&mut self, scope: Scope<'a>, event: &Name, amount: Option<ExprId>) {
-        if let Some(amount) = amount.map(|it| self.infer(scope, it)) {
-            self.give(self.amount(event), Relation::Given, amount);
-        }
     }
 
     pub(super) fn action(&mut self, scope: Scope<'a>, call: &'a ActionCall, relation: Relation) {
@@ -260,6 +278,10 @@ impl<'a> Walk<'_, 'a> {
 
     pub(super) fn duration(&mut self, scope: Scope<'a>, word: &'static str, id: Option<ExprId>) {
         id.iter().for_each(|&id| self.setting(scope, word, Unit::Duration, Scale::Free, id));
+    }
+
+    pub(super) fn count(&mut self, scope: Scope<'a>, word: &'static str, id: Option<ExprId>) {
+        id.iter().for_each(|&id| self.setting(scope, word, Unit::Plain, Scale::Count, id));
     }
 
     fn time_of_day(&mut self, scope: Scope<'a>, word: &'static str, id: ExprId) {

@@ -1,5 +1,6 @@
 //! What a number measures, and what arithmetic makes of that.
 
+use super::Clock;
 use crate::diagnostic::Span;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -11,7 +12,7 @@ pub enum Unit {
     Days(Span),
     Duration,
     /// A duration that the runtime measures, which the manual gives in seconds.
-    Elapsed,
+    Elapsed(Clock),
     TimeOfDay,
     Rate,
     /// What the game writes may measure anything.
@@ -23,7 +24,7 @@ impl Unit {
     pub fn power(self) -> Option<i8> {
         match self {
             Unit::Plain | Unit::Days(_) => Some(0),
-            Unit::Duration | Unit::Elapsed | Unit::TimeOfDay => Some(1),
+            Unit::Duration | Unit::Elapsed(_) | Unit::TimeOfDay => Some(1),
             Unit::Rate => Some(-1),
             Unit::Zero | Unit::Unknown => None,
         }
@@ -36,14 +37,14 @@ impl Unit {
             _ if self.power() != other.power() => Unit::Unknown,
             (Unit::Days(_), _) | (_, Unit::Days(_)) => Unit::Plain,
             (Unit::TimeOfDay, _) | (_, Unit::TimeOfDay) => Unit::TimeOfDay,
-            (Unit::Elapsed, _) | (_, Unit::Elapsed) => Unit::Elapsed,
+            (it @ Unit::Elapsed(_), _) | (_, it @ Unit::Elapsed(_)) => it,
             _ => self,
         }
     }
 
     pub(super) fn minus(self, other: Unit) -> Unit {
         match (self, other) {
-            (Unit::TimeOfDay, Unit::TimeOfDay) => Unit::Elapsed,
+            (Unit::TimeOfDay, Unit::TimeOfDay) => Unit::Elapsed(Clock::Dial),
             _ => self.either(other),
         }
     }

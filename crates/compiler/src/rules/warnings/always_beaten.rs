@@ -98,7 +98,7 @@ fn strongest<'g>(context: &RuleContext, group: &'g Group) -> Option<(usize, &'g 
         let bounds = &context.ranges.motive_bounds[index as usize];
         let chooses = match context.archetype.motives[index as usize].does {
             Does::Group(inner) => availability.group(inner) == crate::ranges::Available::Always,
-            Does::Action(..) => true,
+            Does::Action(..) | Does::Stages(_) => true,
         };
         (bounds.always_available && chooses).then(|| (position, member, bounds.score.low()))
     });

@@ -3,7 +3,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::ranges::figure;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::excerpt;
-use crate::rules::walk::{Figure, Fit, Pairing, Relation, Survey, Unit};
+use crate::rules::walk::{Expecter, Figure, Fit, Pairing, Relation, Survey, Unit};
 use crate::source::{PRELUDE, Sources};
 use crate::syntax::ast::Operator;
 use temperament_runtime::text::time_of_day;
@@ -65,8 +65,10 @@ pub fn check(sources: &Sources, survey: &Survey, pairing: &Pairing) -> Option<Di
             (format!("{by} is a duration"), ["s", "min", "h"])
         }
         // Even in a slow game, `since(hit) < 5` may mean "just now".
-        (Unit::Elapsed, Compared(Operator::Less | Operator::LessOrEqual)) => return None,
-        (Unit::Duration | Unit::Elapsed, Compared(_) | Tolerance | Edge) if is_small && is_slow => {
+        (Unit::Elapsed(_), Compared(Operator::Less | Operator::LessOrEqual)) => return None,
+        (Unit::Duration | Unit::Elapsed(_), Compared(_) | Tolerance | Edge)
+            if is_small && is_slow =>
+        {
             (format!("{by} counts seconds"), ["h", "min", "s"])
         }
         (Unit::Rate, Setting) => (format!("{by} needs a rate"), [" per s", " per min", " per h"]),
@@ -86,7 +88,16 @@ pub fn check(sources: &Sources, survey: &Survey, pairing: &Pairing) -> Option<Di
     let message = format!("`{}` has no unit, but {wanted}", excerpt(sources, span));
     // A large number may be milliseconds, and is hardly hours.
     let is_large = units[0] == "s" && number.value >= SURELY_SECONDS;
-    let [a, b, c] = if is_large { ["s", "ms", "min"] } else { units };
+    let units = if is_large { ["s", "ms", "min"] } else { units };
+    // An hour is a game hour, except on the dial.
+    let is_dial = pairing.expected.unit == Unit::TimeOfDay
+        || matches!(pairing.expected.by, Expecter::Word("span" | "ramp" | "day lasts"));
+    let [a, b, c] = units.map(|it| match it {
+        _ if is_dial || survey.day.is_none() => it,
+        "h" => "gh",
+        " per h" => " per gh",
+        _ => it,
+    });
     let help = if number.fit == Fit::Whole {
         format!("write `{text}{a}`, `{text}{b}` or `{text}{c}`")
     } else {

@@ -43,7 +43,7 @@ archetype Recruit extends Timid, Steady {
 
 /// What a later parent replaces whole.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key<'a> {
+pub enum Key<'a> {
     /// A motive or a group.
     Choice(&'a str),
     /// A tank, and the word for one of its settings.
@@ -63,6 +63,7 @@ struct Clash<'a> {
 pub fn check(family: &Family) -> Vec<Diagnostic> {
     // Many heirs may have the same parents.
     let mut by_ancestors = FxHashMap::default();
+    let mut rows = FxHashSet::default();
     let mut found = Vec::new();
     for index in family.archetypes() {
         let heir = family.written(index).archetype;
@@ -70,9 +71,13 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
             continue;
         }
         let ancestors = family.ancestors(index);
+        // The rows of a cast would all say the same.
+        if heir.is_row && !rows.insert(ancestors) {
+            continue;
+        }
         let clashes = by_ancestors.entry(ancestors).or_insert_with(|| clashes(family, ancestors));
         let own: FxHashSet<Key> =
-            heir.parts.iter().flat_map(|it| keys(&it.kind)).map(|it| it.0).collect();
+            family.parts(index).flat_map(|it| keys(&it.kind)).map(|it| it.0).collect();
         let open: Vec<&Clash> = clashes.iter().filter(|it| !own.contains(&it.key)).collect();
         let kind = |it: &Clash| (it.kept.0, it.lost.0, matches!(it.key, Key::Choice(_)));
         found.extend(
@@ -88,7 +93,7 @@ fn clashes<'a>(family: &Family<'a>, ancestors: &[u32]) -> Vec<Clash<'a>> {
     let mut latest: FxHashMap<Key, (Declared, Option<Declared>)> = FxHashMap::default();
     let mut first_to_have: FxHashMap<&str, u32> = FxHashMap::default();
     for &index in ancestors {
-        for part in &family.written(index).archetype.parts {
+        for part in family.parts(index) {
             if let Part::Tank(tank) = &part.kind {
                 tank.names
                     .iter()
@@ -118,7 +123,7 @@ fn clashes<'a>(family: &Family<'a>, ancestors: &[u32]) -> Vec<Clash<'a>> {
     clashes
 }
 
-fn keys(part: &Part) -> Vec<(Key<'_>, Span)> {
+pub fn keys(part: &Part) -> Vec<(Key<'_>, Span)> {
     match part {
         Part::Motive(it) if it.mode != Mode::Extend => {
             vec![(Key::Choice(it.name.as_str()), it.name.span)]
@@ -134,6 +139,7 @@ fn keys(part: &Part) -> Vec<(Key<'_>, Span)> {
                     TankSetting::Start(_) => "start",
                     TankSetting::Leak(_) | TankSetting::Halflife(_) => "leak or halflife",
                     TankSetting::Fill(_) => "fill",
+                    TankSetting::Keep(_) => "keep",
                     TankSetting::Broken => "",
                 };
                 (word, setting.span)
@@ -152,7 +158,7 @@ fn name(key: Key<'_>) -> &str {
     name
 }
 
-fn warning(family: &Family, index: u32, same: &[&Clash]) -> Diagnostic {
+fn warning<'a>(family: &Family<'a>, index: u32, same: &[&Clash<'a>]) -> Diagnostic {
     let Clash { key, kept, lost } = *same[0];
     let heir = family.written(index).archetype;
     let winner = family.name(kept.0);
@@ -166,8 +172,14 @@ fn warning(family: &Family, index: u32, same: &[&Clash]) -> Diagnostic {
         Key::Setting(tank, word) => {
             let what = if same.len() == 1 { format!("the {word}") } else { "settings".to_owned() };
             let setting = family.checked.sources.one_line(kept.1);
+            let header = family.declarations(kept.0, tank).find_map(|it| match &it.part.kind {
+                Part::Tank(it) => it.target.as_ref(),
+                _ => None,
+            });
+            let each =
+                header.map_or(String::new(), |it| format!(" for {} in {}", it.variable, it.sense));
             let help = format!(
-                "they don't add up: say which in `{}`, as in `tank {tank} {{ {setting} }}`",
+                "they don't add up: say which in `{}`, as in `tank {tank}{each} {{ {setting} }}`",
                 heir.name
             );
             (format!("{what} of {}", listed(names)), help)

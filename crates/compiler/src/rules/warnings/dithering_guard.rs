@@ -45,9 +45,11 @@ pub fn check<'a>(
 ) -> Option<LocalFinding<'a>> {
     let motive = &context.archetype.motives[guard.motive as usize];
     let tank = lines.tank;
-    let own = lines.own_flow(context, guard.motive);
-    let is_steadied =
-        motive.hold.is_some() || motive.cooldown.is_some() || matches!(motive.does, Does::Group(_));
+    let own = lines.own_flow(context, guard);
+    let is_steadied = motive.hold.is_some()
+        || motive.cooldown.is_some()
+        || motive.cooldown_each.is_some()
+        || matches!(motive.does, Does::Group(_));
     if is_steadied || lines.is_set || own == Numbers::ZERO {
         return None;
     }
@@ -68,7 +70,7 @@ pub fn check<'a>(
     if !dithers || !busy.is_finite() || !is_unsteadied(context, lines, guard, level) {
         return None;
     }
-    let name = &tank.name;
+    let name = lines.name(context, guard);
     let span = context.span(guard.line.1);
     let message = format!(
         "`{0}` moves `{name}` until `{1}` is false, and `{name}` then comes back, so `{0}` starts and stops at nearly every decision",
@@ -104,14 +106,13 @@ fn is_unsteadied(context: &RuleContext, lines: &TankLines, guard: &Threshold, le
     let roots = [&own.guards[..], &own.factors, &own.terms].concat();
     // Where a step is a turn, taking turns is the idea.
     let is_per_turn =
-        lines.flows_of(guard.motive).any(|it| context.text(context.place(it)).contains("turn"));
+        lines.flows_of(guard).any(|it| context.text(context.place(it)).contains("turn"));
     if is_per_turn || context.search(&roots, remembers).is_none_or(|found| !found.is_empty()) {
         return false;
     }
     let mut facts = Facts::new(&ranges.graph);
     let near = (lines.tank.range.high - lines.tank.range.low) / 100.0;
-    let tank = ranges.graph.find(Kind::Tank(lines.index), &[]);
-    if !tank.is_some_and(|id| facts.assume(id, Numbers::between(level - near, level + near))) {
+    if !facts.assume(guard.reader, Numbers::between(level - near, level + near)) {
         return false;
     }
     let score = own.bounds(&ranges.graph, facts.known).score.high();

@@ -4,7 +4,7 @@ use crate::ranges::{Numbers, figure};
 use crate::rules::attribution::LocalFinding;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::tanks::{Side, TankLines, Threshold, rate_unit};
+use crate::rules::tanks::{Side, TankLines, Threshold};
 use temperament_runtime::ir::Decay;
 
 pub const RULE: Entry = Entry {
@@ -45,14 +45,36 @@ pub fn check<'a>(
     until: &Threshold,
 ) -> Option<LocalFinding<'a>> {
     let motive = &context.archetype.motives[until.motive as usize];
-    let tank = lines.tank;
-    let inflow = lines.inflow(context, Some(until.motive));
-    // One that nothing in the file moves is the game's to write.
-    let is_still = lines.flows.is_empty() && tank.fill.is_none() && tank.decay.is_none();
-    if motive.hold?.duration.is_some() || motive.limit.is_some() || is_still {
+    if until.stage.is_some() || motive.hold?.duration.is_some() || motive.limit.is_some() {
         return None;
     }
-    let name = &tank.name;
+    // A job ends by itself after its last stage.
+    if !motive.stages().is_empty() {
+        return None;
+    }
+    let during = format!("while `{}` is current", motive.name);
+    let (cause, help) = shortfall(context, lines, until, &during, "a `limit`")?;
+    let span = context.span(until.line.1);
+    let message = format!("{cause}, so `{}` never ends the hold", context.text(span));
+    let warning = RULE.warning(span, message).with_help(help);
+    Some(context.line_finding(warning).blaming_heir(true).unless_a_part())
+}
+
+/// Why the tank never gets to the level, and what to do. `timer` is the other way to end the wait.
+pub fn shortfall(
+    context: &RuleContext,
+    lines: &TankLines,
+    until: &Threshold,
+    during: &str,
+    timer: &str,
+) -> Option<(String, String)> {
+    let tank = lines.tank;
+    let inflow = lines.inflow(context, Some(until));
+    // One that nothing in the file moves is the game's to write.
+    if lines.flows.is_empty() && tank.fill.is_none() && tank.decay.is_none() {
+        return None;
+    }
+    let name = lines.name(context, until);
     let rest = lines.rest(context);
     let side = match (until.side, until.level.single()) {
         (Side::At, Some(level)) if level == tank.range.low => Side::Below,
@@ -81,7 +103,7 @@ pub fn check<'a>(
 
     let room = (tank.range.high - tank.range.low) / 100.0;
     let near = format!("`{name} {past} {}`", figure(level - sign * room));
-    let (cause, help) = if is_at_rest && is_halflife && inflow == Numbers::ZERO {
+    Some(if is_at_rest && is_halflife && inflow == Numbers::ZERO {
         (
             format!("a half-life only approaches {}", figure(level)),
             format!("wait for a level close by, as in {near}"),
@@ -99,42 +121,29 @@ pub fn check<'a>(
         return None;
     } else {
         let (word, moves) = if sign > 0.0 { ("fill", "falls") } else { ("drain", "rises") };
-        let own = lines.own_flow(context, until.motive);
+        let own = lines.own_flow(context, until);
         let own = if sign > 0.0 { own.high() } else { -own.low() };
         let needed = own - progress;
         let (unit, seconds) =
-            rate_unit(if needed == 0.0 { inflow.high().abs().max(room) } else { needed });
+            context.rate_unit(if needed == 0.0 { inflow.high().abs().max(room) } else { needed });
         let cause = match progress {
-            0.0 => format!(
-                "while `{}` is current, `{name}` doesn't get past {}",
-                motive.name,
-                figure(level)
-            ),
+            0.0 => format!("{during}, `{name}` doesn't get past {}", figure(level)),
             _ => format!(
-                "while `{}` is current, `{name}` still {moves} by {} per {unit} at {}",
-                motive.name,
+                "{during}, `{name}` still {moves} by {} per {unit} at {}",
                 figure(-progress * seconds),
                 figure(level)
             ),
         };
         let help = match own {
             0.0 => format!(
-                "add `{word} {name} by {} per {unit}`, or a `limit`",
+                "add `{word} {name} by {} per {unit}`, or {timer}",
                 figure((3.0 * needed * seconds).ceil().max(1.0))
             ),
             _ => format!(
-                "{word} `{name}` by more than {} per {unit}, or add a `limit`",
+                "{word} `{name}` by more than {} per {unit}, or add {timer}",
                 figure(needed.max(0.0) * seconds)
             ),
         };
         (cause, help)
-    };
-    let span = context.span(until.line.1);
-    let message = format!("{cause}, so `{}` never ends the hold", context.text(span));
-    Some(
-        context
-            .line_finding(RULE.warning(span, message).with_help(help))
-            .blaming_heir(true)
-            .unless_a_part(),
-    )
+    })
 }

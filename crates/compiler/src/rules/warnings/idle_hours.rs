@@ -97,7 +97,7 @@ fn windows(context: &RuleContext, entry: u32) -> Option<Vec<Id>> {
                 match context.archetype.motives[index as usize].does {
                     _ if !own.is_empty() => windows.extend(own),
                     Does::Group(inner) => pending.push(Choice::Group(inner)),
-                    Does::Action(..) => return None,
+                    Does::Action(..) | Does::Stages(_) => return None,
                 }
             }
         }

@@ -1,9 +1,8 @@
 use crate::diagnostic::Severity;
-use crate::ranges::Kind;
+use crate::ranges::{Kind, Role};
 use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use temperament_runtime::ir::Hold;
 
 pub const RULE: Entry = Entry {
     code: "ignored-tank",
@@ -41,12 +40,16 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
     for (index, motive) in context.archetype.motives.iter().enumerate() {
         let lines = &context.ranges.lines[index];
         let (Some(tank), Some(term)) = (lines.tank, motive.terms.first()) else { continue };
-        let roots = [&lines.guards[..], &lines.factors, &lines.terms, &lines.arguments].concat();
+        let mut roots =
+            [&lines.guards[..], &lines.factors, &lines.terms, &lines.arguments].concat();
+        let awaited = context
+            .roots_of(index as u32)
+            .iter()
+            .filter(|it| matches!(it.role, Role::Until | Role::Condition));
+        roots.extend(awaited.map(|&it| context.ranges.root_id(it)));
         let reads = |kind| kind == Kind::Tank(tank) || matches!(kind, Kind::Opaque(_));
         let name = &motive.name;
-        let is_awaited = matches!(motive.hold, Some(Hold { until: Some(until), .. })
-            if context.checked.sources.text(context.span(until.1)).contains(name.as_str()));
-        if is_awaited || context.search(&roots, reads).is_none_or(|found| !found.is_empty()) {
+        if context.search(&roots, reads).is_none_or(|found| !found.is_empty()) {
             continue;
         }
         let message =

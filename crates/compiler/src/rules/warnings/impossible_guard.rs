@@ -16,8 +16,8 @@ pub const RULE: Entry = Entry {
 No value within the declared ranges passes the guard, alone or after the guards
 before it, so the motive is never available. A guard that a named constant turns
 off, or that an heir adds to turn off an inherited motive, is taken to be
-deliberate. The same goes for the `until` of a hold, and for an `and` in any line
-whose two sides rule each other out.",
+deliberate. The same goes for an `until`, for the `when` of a stage or a reaction,
+and for an `and` in any line whose two sides rule each other out.",
     bad: Text(
         "
 action flee
@@ -55,8 +55,17 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
             {
                 guard(context, root, motive as usize, position)
             }
-            (_, Role::Until) if !ranges.graph[ranges.root_id(root)].value.can_be(true) => {
-                let help = "it never ends the hold: change the condition or the range";
+            (_, Role::Until | Role::Condition)
+                if !ranges.graph[ranges.root_id(root)].value.can_be(true) =>
+            {
+                let outcome = match (root.role, root.stage, root.recipient) {
+                    (Role::Until, None, _) => "it never ends the hold",
+                    (Role::Until, Some(_), _) => "it never ends the stage",
+                    (_, _, Some(_)) => "the message goes to nobody",
+                    (_, Some(_), None) => "the stage is always passed over",
+                    (_, None, None) => "the lines after it never run",
+                };
+                let help = &format!("{outcome}: change the condition or the range");
                 Diagnosis::new(context, root, &[]).warning(root.line.0, "", help)
             }
             _ => continue,
@@ -88,10 +97,10 @@ fn guard(context: &RuleContext, root: Root, index: usize, position: usize) -> Op
     }
     let earlier = motive.guards[..position].iter().rev().take(3).rev();
     let earlier: Vec<_> = earlier.map(|it| context.text(context.span(it.value.1))).collect();
-    let given = match (is_alone, &motive.targets[..]) {
+    let given = match (is_alone, motive.targets.iter().find(|it| !it.is_enum)) {
         (true, _) => String::new(),
-        (false, [target, ..]) if position == 0 => {
-            let sense = &context.checked.ir.senses[target.sense as usize].name;
+        (false, Some(target)) if position == 0 => {
+            let sense = &context.checked.ir.senses[target.over as usize].name;
             format!("`{}` is one of `{sense}`, so ", target.name)
         }
         (false, _) => format!("once `{}` holds, ", earlier.join(" and ")),

@@ -67,7 +67,7 @@ pub struct RainStyle {
 impl RainStyle {
     pub fn new(context: &RuleContext) -> RainStyle {
         let mut style = RainStyle::default();
-        for cell in &context.archetype.rain {
+        for cell in context.archetype.rain.iter().chain(&context.archetype.item_rain) {
             if text(context, cell).contains('%') {
                 *style.percentages.entry(cell.event).or_default() += 1;
             } else if let Some(value) = bare(context, cell) {

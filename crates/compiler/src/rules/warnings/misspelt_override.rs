@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 pub const RULE: Entry = Entry {
     code: "misspelt-override",
     severity: Severity::Warning,
-    summary: "An heir declares a name that is nearly an inherited one.",
+    summary: "An heir or a patch declares a name that is nearly an inherited one.",
     reason: "\
 A name replaces an inherited one only if the two are spelled alike. Otherwise it
 declares something new, and the inherited one stays in force. The rule covers a
@@ -44,6 +44,8 @@ archetype Chief extends Goblin { trait nerve = 5 }",
 
 /// Of the heirs of a part that has no parents, only this many show what it is meant to override.
 const MAX_HEIRS: usize = 4;
+/// Of one archetype. Each is compared with all before it.
+const MAX_PATCHES: usize = 256;
 
 /// A set within which one name replaces another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -56,17 +58,22 @@ enum Set<'a> {
 }
 
 pub fn check(family: &Family) -> Vec<Diagnostic> {
-    let mut declared: FxHashMap<(u32, Set), FxHashMap<&str, &Name>> = FxHashMap::default();
-    for index in family.archetypes() {
-        for (set, name) in
-            family.written(index).archetype.parts.iter().flat_map(|it| names(&it.kind))
-        {
-            declared.entry((index, set)).or_default().insert(name.as_str(), name);
+    // By archetype, and by its layer: its own is 0, and its patches follow.
+    let mut declared: FxHashMap<((u32, usize), Set), FxHashMap<&str, &Name>> = FxHashMap::default();
+    let layers = |index: u32| {
+        family.layers(index).enumerate().map(move |(layer, parts)| ((index, layer), parts))
+    };
+    for (layer, parts) in family.archetypes().flat_map(layers) {
+        for (set, name) in parts.iter().flat_map(|it| names(&it.kind)) {
+            declared.entry((layer, set)).or_default().insert(name.as_str(), name);
         }
     }
     let speller = Speller::default();
     let mut found = Vec::new();
-    for index in family.archetypes() {
+    let written = family
+        .archetypes()
+        .filter(|&it| !family.written(it).archetype.is_row || !family.patches(it).is_empty());
+    for (layer @ (index, rank), parts) in written.flat_map(|it| layers(it).take(MAX_PATCHES)) {
         let heirs = family
             .heirs(index)
             .iter()
@@ -74,9 +81,10 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
             .filter(|_| family.ancestors(index).is_empty());
         let before =
             heirs.flat_map(|&heir| family.ancestors(heir).iter().take_while(|&&it| it != index));
-        let earlier: Vec<u32> = family.ancestors(index).iter().chain(before).copied().collect();
+        let earlier = family.ancestors(index).iter().chain(before).flat_map(|&it| layers(it));
+        let earlier: Vec<_> = earlier.chain(layers(index).take(rank)).map(|it| it.0).collect();
         let is_own = |part: &&Part| !matches!(part, Part::Motive(it) if it.mode != Mode::Extend);
-        let parts = family.written(index).archetype.parts.iter().map(|it| &it.kind).filter(is_own);
+        let parts = parts.iter().map(|it| &it.kind).filter(is_own);
         for (set, name) in parts.flat_map(names).filter(|_| !earlier.is_empty()) {
             let inherited = || earlier.iter().filter_map(|&it| declared.get(&(it, set)));
             let find = |text: &str| inherited().find_map(|all| all.get(text).copied());
@@ -89,7 +97,7 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
             {
                 continue;
             }
-            let own = &declared[&(index, set)];
+            let own = &declared[&(layer, set)];
             let others = inherited().flat_map(|all| all.keys().copied());
             let near = speller.nearest(name.as_str(), others).filter(|it| !own.contains_key(it));
             let Some(near) = near.filter(|it| is_slip(name.as_str(), it)).and_then(find) else {

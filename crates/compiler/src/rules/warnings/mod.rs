@@ -5,15 +5,21 @@ mod backwards_factor;
 mod bare_number;
 mod below_floor;
 mod clashing_parents;
+mod clashing_patches;
 mod dithering_guard;
 pub mod division_by_zero;
+mod empty_argument;
 pub mod empty_sense;
 mod empty_window;
+mod endless_claim;
 mod endless_hold;
+mod endless_stage;
 mod idle_hours;
+mod idle_rename;
 mod idle_valve;
 mod ignored_tank;
 mod impossible_guard;
+mod message_ring;
 mod miscased_path;
 mod missing_percent;
 mod misspelt_override;
@@ -22,19 +28,26 @@ mod out_of_range;
 mod overlong_window;
 mod pairing;
 mod range_without_roll;
+mod real_hours;
+mod same_item;
 mod skipped_file;
+mod skipped_walk;
 mod stray_percent;
 mod swallowed_fill;
 mod test_without_expect;
 mod uncounted_share;
-pub mod unfilled_tank;
+mod unfilled_item_tank;
+mod unfilled_tank;
+mod unmade_claim;
 mod unreachable_member;
 mod unreached_level;
 mod unreached_peak;
+mod unsensed_item;
 mod unstarted_cooldown;
-pub mod unused;
+mod unused;
 mod unwritten_memory;
 mod window;
+mod wrong_source;
 mod wrong_unit;
 mod zero_ratio;
 
@@ -62,15 +75,25 @@ pub const ALL: &[&Entry] = &[
     &negative_root::RULE,
     &empty_sense::RULE,
     &unfilled_tank::RULE,
+    &unfilled_item_tank::RULE,
     &swallowed_fill::RULE,
     &unreached_level::RULE,
     &idle_valve::RULE,
     &endless_hold::RULE,
+    &endless_stage::RULE,
+    &skipped_walk::RULE,
     &dithering_guard::RULE,
     &unstarted_cooldown::RULE,
     &unwritten_memory::RULE,
     &ignored_tank::RULE,
     &backwards_factor::RULE,
+    &unsensed_item::RULE,
+    &empty_argument::RULE,
+    &same_item::RULE,
+    &wrong_source::RULE,
+    &message_ring::RULE,
+    &unmade_claim::RULE,
+    &endless_claim::RULE,
     &unreached_peak::RULE,
     &empty_window::RULE,
     &overlong_window::RULE,
@@ -79,15 +102,27 @@ pub const ALL: &[&Entry] = &[
     &stray_percent::RULE,
     &bare_number::RULE,
     &wrong_unit::RULE,
+    &real_hours::RULE,
     &out_of_range::RULE,
     &range_without_roll::RULE,
     &unused::RULE,
     &misspelt_override::RULE,
     &clashing_parents::RULE,
+    &clashing_patches::RULE,
+    &idle_rename::RULE,
     &test_without_expect::RULE,
     &uncounted_share::RULE,
     &miscased_path::RULE,
     &skipped_file::RULE,
+];
+
+/// Those that say that nothing needs or supplies something, which a file's importers may do.
+pub const ABOUT_USE: [&Entry; 5] = [
+    &unused::RULE,
+    &unfilled_tank::RULE,
+    &unfilled_item_tank::RULE,
+    &unmade_claim::RULE,
+    &idle_rename::RULE,
 ];
 
 pub fn check(family: &Family) -> Vec<Finding> {
@@ -95,7 +130,11 @@ pub fn check(family: &Family) -> Vec<Finding> {
     let mut findings = check_archetypes(family);
     pairing::check(family, &mut findings);
     unused::check_names(family, &mut findings);
-    test_without_expect::check(family.checked.sources, &mut findings);
+    test_without_expect::check(family, &mut findings);
+    // Another program that imports the file may have the name, or an agent that ends the ring.
+    let open = idle_rename::check(family).into_iter().chain(message_ring::check(family));
+    findings.extend(open.map(|it| Finding::new(it, Certainty::Provisional)));
+    findings.extend(clashing_patches::check(family).into_iter().map(certain));
 
     // That nothing reads a misspelt name is no news.
     let misspelt = misspelt_override::check(family);
@@ -121,6 +160,7 @@ fn certain(warning: Diagnostic) -> Finding {
 fn check_archetypes(family: &Family) -> Vec<Finding> {
     let checked = family.checked;
     let free = FreeLocals::new(checked.ir);
+    let claims = unmade_claim::Made::new(checked.ir);
     let mut allowance = Allowance::new(checked.sources);
     let mut extents = vec![Extent::Whole; checked.ir.archetypes.len() + checked.ir.heirs.len()];
     let mut locals = Vec::new();
@@ -147,6 +187,7 @@ fn check_archetypes(family: &Family) -> Vec<Finding> {
                 .iter()
                 .for_each(|tank| check_tank(context, tank, &style, found));
             check_choices(context, found);
+            unmade_claim::check(context, &claims, found);
         };
         check_whole(sharers[0], Replaced::default(), &mut locals);
 
@@ -195,6 +236,11 @@ fn check_choices<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding
     unused::check(context, found);
     unstarted_cooldown::check(context, found);
     unwritten_memory::check(context, found);
+    unsensed_item::check(context, found);
+    empty_argument::check(context, found);
+    same_item::check(context, found);
+    endless_claim::check(context, found);
+    skipped_walk::check(context, found);
     let floors =
         context.archetype.groups.iter().flat_map(|it| stray_percent::check_group(context, it));
     found.extend(floors.map(|it| context.line_finding(it)));
@@ -209,10 +255,14 @@ fn check_tank<'a>(
 ) {
     let first = found.len();
     found.extend(unfilled_tank::check(context, lines));
+    found.extend(unfilled_item_tank::check(context, lines));
     found.extend(swallowed_fill::check(context, lines));
     found.extend(unused::check_tank(context, lines));
     found.extend(idle_valve::check(context, lines));
-    found.extend(lines.untils.iter().filter_map(|it| endless_hold::check(context, lines, it)));
+    for until in &lines.untils {
+        found.extend(endless_hold::check(context, lines, until));
+        found.extend(endless_stage::check(context, lines, until));
+    }
     for guard in &lines.guards {
         found.extend(unreached_level::check(context, lines, guard));
         found.extend(dithering_guard::check(context, lines, guard));

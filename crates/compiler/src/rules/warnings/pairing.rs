@@ -1,8 +1,8 @@
 //! Runs the rules that read the walk's pairings, and gives them words.
 
 use super::{
-    bare_number, certain, impossible_guard, missing_percent, out_of_range, stray_percent,
-    uncounted_share, wrong_unit,
+    bare_number, certain, impossible_guard, missing_percent, out_of_range, real_hours,
+    stray_percent, uncounted_share, wrong_source, wrong_unit,
 };
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::context::excerpt;
@@ -28,7 +28,7 @@ pub(super) fn check(family: &Family, found: &mut Vec<Finding>) {
     let mut own: BTreeMap<Span, Finding> = BTreeMap::new();
     let mut add = |it: Finding| _ = own.entry(it.warning.span).or_insert(it);
     for pairing in &survey.pairings {
-        let warning = (wrong_unit::check(sources, pairing))
+        let warning = (wrong_unit::check(sources, &survey, pairing))
             .or_else(|| bare_number::check(sources, &survey, pairing))
             .or_else(|| stray_percent::check(sources, &survey, &habits, pairing))
             .or_else(|| missing_percent::check(sources, has_percent_valve, pairing));
@@ -51,6 +51,9 @@ pub(super) fn check(family: &Family, found: &mut Vec<Finding>) {
             }
         }
     }
+    let times = wrong_unit::check_dial(sources, &survey).into_iter();
+    times.chain(real_hours::check(sources, &survey)).map(certain).for_each(add);
+    found.extend(wrong_source::check(family, &survey).into_iter().map(certain));
     for &(low, high) in &survey.rolls {
         // To correct one end alone might put it beyond the other.
         let text = |end| proposal(&own.get(&end)?.warning);

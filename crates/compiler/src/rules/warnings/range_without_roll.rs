@@ -31,7 +31,7 @@ archetype Wolf {
 pub fn check(context: &RuleContext, found: &mut Vec<Finding>) {
     let traits = context.archetype.traits.iter();
     let traits: FxHashMap<_, _> = traits.map(|it| (&*it.slot.name, it)).collect();
-    for part in &context.family.written(context.index).archetype.parts {
+    for part in context.family.parts(context.index) {
         let Part::Trait(Variable { name, ty: Some(ty), default: None }) = &part.kind else {
             continue;
         };

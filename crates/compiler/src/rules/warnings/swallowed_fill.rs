@@ -3,7 +3,7 @@ use crate::ranges::figure;
 use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::tanks::{TankLines, rate_unit};
+use crate::rules::tanks::TankLines;
 use temperament_runtime::ir::{Decay, Placed};
 
 pub const RULE: Entry = Entry {
@@ -39,14 +39,14 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, lines: &TankLines<'a>) -> Option
     let Some(Decay::Leak(leak)) = tank.decay else { return None };
     let most = |it: Placed| context.numbers(it).finite().high().max(0.0);
     let inflow: f64 =
-        tank.fill.into_iter().chain(lines.flows.iter().map(|it| it.1)).map(most).sum();
+        tank.fill.into_iter().chain(lines.flows.iter().map(|it| it.rate)).map(most).sum();
     let least = context.numbers(leak).low();
     let name = &tank.name;
     // A rate that faults is skipped.
     if inflow == 0.0 || inflow > least || !context.numbers(leak).is_finite() {
         return None;
     }
-    let (unit, seconds) = rate_unit(inflow);
+    let (unit, seconds) = context.rate_unit(inflow);
     let message = format!(
         "`{name}` fills by at most {} per {unit} but leaks at least {} per {unit}, so filling \
              never lifts it above its rest",

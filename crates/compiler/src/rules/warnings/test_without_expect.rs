@@ -1,9 +1,10 @@
 use crate::diagnostic::Severity;
 use crate::rules::catalogue::{Entry, Example::Text};
+use crate::rules::family::Family;
 use crate::rules::scripts::{statements, tests};
 use crate::rules::{Certainty, Finding};
-use crate::source::Sources;
-use crate::syntax::ast::Statement;
+use crate::syntax::ast::{Statement, Test};
+use rustc_hash::FxHashSet;
 
 pub const RULE: Entry = Entry {
     code: "test-without-expect",
@@ -37,17 +38,9 @@ test \"a deer grazes\" {
     ),
 };
 
-pub fn check(sources: &Sources, found: &mut Vec<Finding>) {
-    let can_fail = |statement: &Statement| {
-        matches!(
-            statement,
-            Statement::Expect { .. }
-                | Statement::ExpectChoice { .. }
-                | Statement::Run { until: Some(_), .. }
-        )
-    };
-    for test in sources.iter().flat_map(|source| tests(&source.ast)) {
-        if !statements(test).any(can_fail) {
+pub fn check(family: &Family, found: &mut Vec<Finding>) {
+    for test in family.checked.sources.iter().flat_map(|source| tests(&source.ast)) {
+        if !can_fail(family, test) {
             let message =
                 format!("the test \"{}\" expects nothing, so it always passes", test.name.value);
             let warning = (RULE.warning(test.name.span, message))
@@ -55,4 +48,24 @@ pub fn check(sources: &Sources, found: &mut Vec<Finding>) {
             found.push(Finding::new(warning, Certainty::Certain));
         }
     }
+}
+
+fn can_fail(family: &Family, test: &Test) -> bool {
+    let mut pending = vec![&test.statements];
+    let mut played = FxHashSet::default();
+    while let Some(lines) = pending.pop() {
+        for statement in statements(lines) {
+            match statement {
+                Statement::Expect { .. }
+                | Statement::ExpectChoice { .. }
+                | Statement::Run { until: Some(_), .. } => return true,
+                Statement::Play(name) if played.insert(name.as_str()) => {
+                    pending
+                        .extend(family.tested.scenes.get(name.as_str()).map(|it| &it.statements));
+                }
+                _ => {}
+            }
+        }
+    }
+    false
 }

@@ -1,7 +1,7 @@
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::family::Family;
-use crate::rules::walk::Survey;
+use crate::rules::walk::{Share, Survey};
 use rustc_hash::{FxHashMap, FxHashSet};
 use temperament_runtime::ir::{Archetype, Choice, Does, Ir};
 
@@ -10,8 +10,8 @@ pub const RULE: Entry = Entry {
     severity: Severity::Warning,
     summary: "A test reads the `share` of an action that only another entry chooses.",
     reason: "\
-`share` counts the decisions of the default entry, so for this action it is always
-0. Use `expect choice ACTION in ENTRY`.",
+`share` counts the decisions of one entry, so for this action it is always 0. That
+is the default entry, unless it is written `share(ACTION in ENTRY)`.",
     bad: Text(
         "
 action work, hello
@@ -39,60 +39,66 @@ archetype Smith {
 test \"it speaks\" {
   spawn Smith
   run 10s
-  expect choice hello in speech
+  expect share(hello in speech) > 0
 }",
     ),
 };
 
 pub fn check(family: &Family, survey: &Survey) -> Vec<Diagnostic> {
-    let mut by_body = FxHashMap::default();
+    let mut chosen = FxHashMap::default();
     let mut found = Vec::new();
-    for &(index, action) in &survey.shares {
+    // A scene's line is met once for each test that plays it.
+    let mut seen = FxHashSet::default();
+    for &Share { archetype: index, action, entry } in &survey.shares {
         let archetype = family.archetype(index);
         let name = |entry: u32| archetype.groups[entry as usize].name.as_str();
-        let main = archetype.entries.iter().find(|&&it| name(it) == "main");
-        let Some(&default) = main.or(archetype.entries.first()) else { continue };
-        let entries = by_body
-            .entry(family.body(index))
-            .or_insert_with(|| entries(family.checked.ir, archetype, default));
-        if let Some(&entry) = entries.get(action.as_str()).filter(|&&it| it != default) {
+        let mut chooses = |entry: u32| {
+            let all = chosen.entry((family.body(index), entry));
+            all.or_insert_with(|| actions(family.checked.ir, archetype, entry))
+                .contains(action.as_str())
+        };
+        let entries = || archetype.entries.iter().copied();
+        let named = entries().find(|&it| name(it) == entry.map_or("main", |it| it.as_str()));
+        let counted = named.or(entries().next().filter(|_| entry.is_none()));
+        if let Some(counted) = counted.filter(|&it| !chooses(it))
+            && let Some(other) = entries().take(MAX_ENTRIES).find(|&it| chooses(it))
+            && seen.insert(action.span)
+        {
             let message = format!(
                 "`share` counts the entry `{}`, which never chooses `{action}`, so it is always 0",
-                name(default)
+                name(counted)
             );
-            let help = format!(
-                "only `{0}` chooses it: test that with `expect choice {action} in {0}`",
-                name(entry)
-            );
-            found.push(RULE.warning(action.span, message).with_help(help));
+            let span = entry.map_or(action.span, |it| action.span.to(it.span));
+            let help = format!("write `{action} in {}`", name(other));
+            found.push(RULE.warning(span, message).with_help(help));
         }
     }
     found
 }
 
-/// For each action, an entry that can choose it: the default one if that can.
-fn entries<'a>(ir: &'a Ir, archetype: &Archetype, default: u32) -> FxHashMap<&'a str, u32> {
-    let mut entries = FxHashMap::default();
+/// Those that are searched for the action.
+const MAX_ENTRIES: usize = 32;
+
+/// The actions that an entry can choose.
+fn actions<'a>(ir: &'a Ir, archetype: &Archetype, entry: u32) -> FxHashSet<&'a str> {
+    let name = |action: u32| ir.actions[action as usize].name.as_str();
+    let mut actions = FxHashSet::default();
     let mut seen = FxHashSet::default();
-    for &entry in [default].iter().chain(&archetype.entries) {
-        let mut pending = vec![Choice::Group(entry)];
-        while let Some(choice) = pending.pop() {
-            match choice {
-                _ if !seen.insert(choice.clone()) => {}
-                Choice::Group(index) => {
-                    let group = &archetype.groups[index as usize];
-                    pending
-                        .extend(group.members.iter().chain(&group.fallback).map(|it| it.0.clone()));
-                }
-                Choice::Sequence(steps) => pending.extend(steps.into_iter().map(Choice::Motive)),
-                Choice::Motive(index) => match archetype.motives[index as usize].does {
-                    Does::Group(group) => pending.push(Choice::Group(group)),
-                    Does::Action(action, _) => {
-                        _ = entries.entry(&*ir.actions[action as usize].name).or_insert(entry)
-                    }
-                },
+    let mut pending = vec![Choice::Group(entry)];
+    while let Some(choice) = pending.pop() {
+        match choice {
+            _ if !seen.insert(choice.clone()) => {}
+            Choice::Group(index) => {
+                let group = &archetype.groups[index as usize];
+                pending.extend(group.members.iter().chain(&group.fallback).map(|it| it.0.clone()));
             }
+            Choice::Sequence(steps) => pending.extend(steps.into_iter().map(Choice::Motive)),
+            Choice::Motive(index) => match &archetype.motives[index as usize].does {
+                Does::Group(group) => pending.push(Choice::Group(*group)),
+                Does::Action(action, _) => _ = actions.insert(name(*action)),
+                Does::Stages(stages) => actions.extend(stages.iter().map(|it| name(it.action))),
+            },
         }
     }
-    entries
+    actions
 }

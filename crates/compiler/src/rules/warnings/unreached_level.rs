@@ -3,7 +3,7 @@ use crate::ranges::figure;
 use crate::rules::attribution::LocalFinding;
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
-use crate::rules::tanks::{Side, TankLines, Threshold, rate_unit};
+use crate::rules::tanks::{Side, TankLines, Threshold};
 use temperament_runtime::ir::Decay;
 
 pub const RULE: Entry = Entry {
@@ -61,7 +61,7 @@ pub fn check<'a>(
         context.text(span)
     );
     let needed = (level - rest) / seconds_held;
-    let (unit, seconds) = rate_unit(needed);
+    let (unit, seconds) = context.rate_unit(needed);
     let help = format!(
         "fill it by at least {} per {unit}, or lengthen the half-life",
         figure((needed * seconds).floor() + 1.0)

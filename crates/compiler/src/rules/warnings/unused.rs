@@ -7,7 +7,7 @@ use crate::rules::family::Family;
 use crate::rules::tanks::TankLines;
 use crate::rules::{Certainty, Finding};
 use crate::source::PRELUDE;
-use crate::syntax::ast::{Binding, Declaration, Function, MotiveLine, Name, Part};
+use crate::syntax::ast::{Binding, Declaration, Function, MotiveLine, Name, Part, Scene};
 use rustc_hash::FxHashSet;
 use temperament_runtime::ir::{Choice, Does};
 
@@ -95,7 +95,7 @@ pub fn check_tank<'a>(
     Some(context.finding(About::Value(&tank.name), warning).unless_a_part())
 }
 
-/// Events, actions and `let`s.
+/// Events, actions, scenes and `let`s.
 pub fn check_names(family: &Family, found: &mut Vec<Finding>) {
     let is_used = |name: &Name| family.checked.resolution.used.contains(&name.span);
     let mut report = |warning: Diagnostic, is_whole: bool| {
@@ -105,11 +105,14 @@ pub fn check_names(family: &Family, found: &mut Vec<Finding>) {
         ));
     };
     let mut declared: Vec<(&str, &Name)> = Vec::new();
+    let mut scenes = Vec::new();
     let mut has_tests = false;
     let sources = family.checked.sources.iter().filter(|source| source.id != PRELUDE);
     for declaration in sources.flat_map(|source| &source.ast.declarations) {
         match &declaration.kind {
-            Declaration::Events(names) => declared.extend(names.iter().map(|it| ("event", it))),
+            Declaration::Events(names) => {
+                declared.extend(names.iter().map(|it| ("event", &it.name)))
+            }
             Declaration::Actions(all) => declared.extend(all.iter().map(|it| ("action", &it.name))),
             Declaration::Function(function) => {
                 local_lets(function)
@@ -117,6 +120,11 @@ pub fn check_names(family: &Family, found: &mut Vec<Finding>) {
                     .for_each(|it| report(unused_let(it), true));
             }
             Declaration::Test(_) => has_tests = true,
+            Declaration::Scene(Scene { name, .. })
+                if !family.tested.played.contains(name.as_str()) =>
+            {
+                scenes.push(name)
+            }
             _ => {}
         }
     }
@@ -139,17 +147,20 @@ pub fn check_names(family: &Family, found: &mut Vec<Finding>) {
         report(RULE.warning(name.span, message).with_help(help), is_program);
     }
 
+    for name in scenes {
+        let warning = RULE.warning(name.span, format!("no test plays the scene `{name}`"));
+        report(warning.with_help(format!("add `play {name}` to a test, or remove it")), has_tests);
+    }
+
     // An heir that shares a body only replaces its `let`s, which are judged there.
     for index in family.archetypes().filter(|&it| family.sharing(it).is_none()) {
         let mut of_heirs: Option<FxHashSet<&str>> = None;
-        for part in &family.written(index).archetype.parts {
+        for part in family.parts(index) {
             let names: Vec<&Name> = match &part.kind {
                 Part::Let(Binding { name, .. }) if !is_used(name) => {
                     // An heir that replaces it and uses its own shows what it is there for.
-                    let heirs = family
-                        .heirs(index)
-                        .iter()
-                        .flat_map(|&it| &family.written(it).archetype.parts);
+                    let heirs =
+                        family.heirs(index).iter().chain([&index]).flat_map(|&it| family.parts(it));
                     let replaced = heirs.filter_map(|part| match &part.kind {
                         Part::Let(it) if is_used(&it.name) => Some(it.name.as_str()),
                         _ => None,

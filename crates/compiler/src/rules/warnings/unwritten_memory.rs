@@ -4,7 +4,7 @@ use crate::rules::attribution::{About, LocalFinding};
 use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::context::RuleContext;
 use crate::script::is_hidden;
-use temperament_runtime::ir::{Binary, Written};
+use temperament_runtime::ir::{Binary, Constant, Effect, Reaction, Trigger, Written};
 
 pub const RULE: Entry = Entry {
     code: "unwritten-memory",
@@ -12,7 +12,9 @@ pub const RULE: Entry = Entry {
     summary: "A memory is never written, or never with a variant that it is compared with.",
     reason: "\
 No `set` or `remember` gives it that value, in this archetype or in an heir, so the
-state is never reached. If the game writes the value, make it an `input` or a trait.",
+state is never reached. If the game writes the value, make it an `input` or a trait.
+An item can't be either, so a memory of one is taken to be the game's, unless a
+reaction has a source of that sense and stores it nowhere.",
     bad: Text(
         "
 enum Meal { raw, cooked }
@@ -62,16 +64,21 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
         let name = memory.name.as_str();
         let is_read = graph.find(Kind::Memory(index), &[]).is_some();
         // A test that sets it stands in for a game that does.
-        if is_read && written[index as usize].is_none() && !context.family.tested.set.contains(name)
-        {
-            let message = format!("nothing writes the memory `{name}`, so it keeps its default");
-            let help = "`set` it in a reaction, or `remember` it; if the game writes it, make it an `input`";
-            report(name, RULE.warning(context.span(memory.place), message).with_help(help));
+        let is_tested = is_hidden(name) || context.family.tested.set.contains(name);
+        if !is_read || is_tested || written[index as usize].is_some() {
+            continue;
         }
+        let help = match memory.default {
+    Constant::Nothing(sense) => {
+        let Some(event) = dropped_source(context, sense) else { continue };
+        format!("store the source, as in `on {event}(x) {{ set {name} = x }}`; if the game writes it, `set` it in a test")
+    }
+    _ => "`set` it in a reaction, or `remember` it; if the game writes it, make it an `input`".to_owned(),
+};
+        let message = format!("nothing writes the memory `{name}`, so it keeps its default");
+        report(name, RULE.warning(context.span(memory.place), message).with_help(help));
     }
 
-    let mut tests = context.archetype.lets.iter().filter(|it| is_hidden(&it.name));
-    let first_of_tests = tests.next().map(|it| it.value.0);
     for (_, expr) in graph.iter() {
         let (Kind::Binary(Binary::Equal | Binary::NotEqual), &[a, b], Some(origin)) =
             (expr.kind, &expr.operands[..], expr.origin)
@@ -87,7 +94,7 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
         let Some(values) = written[index as usize] else { continue };
         let values = values.union(Value::constant(memory.default));
         if !values.intersect(Value::variant(variant)).is_empty()
-            || first_of_tests.is_some_and(|it| origin >= it)
+            || context.family.tested.contains(context.node_span(origin))
         {
             continue;
         }
@@ -104,4 +111,23 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
         );
         report(name, RULE.warning(span, message).with_help(help));
     }
+}
+
+/// An event with a source of that sense, whose reaction neither stores it nor passes it on.
+fn dropped_source<'a>(context: &RuleContext<'_, 'a>, sense: u32) -> Option<&'a str> {
+    let ir = context.checked.ir;
+    let ranges = context.ranges;
+    let uses_source = |effect: &Effect| {
+        let is_source = |&it: &_| ranges.graph[ranges.id(it)].kind == Kind::Source(sense);
+        effect.expressions().iter().any(is_source)
+    };
+    let dropped = |Reaction { trigger, effects, .. }: &Reaction| match *trigger {
+        Trigger::Event(event)
+            if ir.source(event) == Some(sense) && !effects.iter().any(uses_source) =>
+        {
+            Some(&*ir.events[event as usize])
+        }
+        _ => None,
+    };
+    context.archetype.reactions.iter().find_map(dropped)
 }

@@ -21,7 +21,7 @@ pub struct Window<'a> {
 impl<'a> Window<'a> {
     pub fn new(context: &RuleContext, value: &'a Let) -> Option<Window<'a>> {
         let graph = &context.ranges.graph;
-        let expr = &graph[context.ranges.id(value.value.0)];
+        let expr = &graph[context.ranges.id(value.value)];
         let (Kind::Window { centered }, &[a, b, ramp, peak, base, _]) =
             (expr.kind, &expr.operands[..])
         else {
