@@ -3,7 +3,7 @@
 use super::context::{ExprContext, Local};
 use super::expression::Loop;
 use super::item::NOTHING;
-use super::names::{CONSTANT, Meaning, Symbol, VALUE, Wanted};
+use super::names::{CONSTANT, ITEM_TANK, Meaning, Symbol, VALUE, Wanted};
 use super::{Lowering, Reads};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Kind, Set};
@@ -217,6 +217,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn field(&mut self, of: NodeId, name: &'a Name, span: Span) -> Option<NodeId> {
+        // A tank's name tells which sense's `nothing` is meant.
+        let tank = self.peek(name.as_str(), &ITEM_TANK).filter(|_| self.ty(of) == NOTHING);
+        let of = match tank {
+            Some(tank) => self.expect(Some(of), span, tank.slot()?.1, String::new)?,
+            None => of,
+        };
         let (message, help) = match self.ty(of) {
             ty @ Type::Item(sense) if ty != NOTHING => {
                 if let Some(tank) = self.item_tank_named(sense, name) {
