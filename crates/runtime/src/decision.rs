@@ -5,7 +5,7 @@ use crate::eval::Machine;
 use crate::handle::{Action, Agent, Ticket};
 use crate::layout::{EntryLayout, Vocabulary};
 use crate::page::{LANES, Page, Rows};
-use crate::plan::{Shapes, StepPlan};
+use crate::plan::{Call, Shapes};
 use crate::value::Value;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -127,7 +127,8 @@ impl Decision {
         self.score
     }
 
-    /// Whether the motive or its targets differ from those of the entry's choice until now.
+    /// Whether there is something new to do: another motive or target, a job's next stage, or another
+    /// item from a memory, `argmax` or `argmin`.
     pub fn changed(&self) -> bool {
         self.committed.changed
     }
@@ -435,10 +436,12 @@ impl Steps {
 
     /// Adds a step whose arguments the machine has computed.
     #[inline]
-    pub fn push_computed(&mut self, step: &StepPlan, vocabulary: &Vocabulary, machine: &Machine) {
-        let Some(action) = step.action else { return };
-        let args = step.arguments.iter();
-        self.push(action, args.map(|(typed, _)| vocabulary.decode(typed.ty, machine.parts(typed))));
+    pub fn push_computed(&mut self, call: &Call, vocabulary: &Vocabulary, machine: &Machine) {
+        let args = call.arguments.iter();
+        self.push(
+            call.action,
+            args.map(|(typed, _)| vocabulary.decode(typed.ty, machine.parts(typed))),
+        );
     }
 }
 

@@ -34,6 +34,7 @@ mod stored;
 mod tape;
 #[doc(hidden)]
 pub mod text;
+mod ties;
 mod time;
 mod value;
 mod world;
@@ -51,4 +52,4 @@ pub use stored::Save;
 pub use value::{Column, Point, Value};
 #[doc(hidden)]
 pub use world::Recorded;
-pub use world::{Fault, Follower, Part, Proposal, Search, Tank, World, WorldEvent};
+pub use world::{Fault, FaultCause, Follower, Part, Proposal, Search, Tank, World, WorldEvent};

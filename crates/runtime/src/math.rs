@@ -23,6 +23,22 @@ pub fn confine(x: f64, low: f64, high: f64) -> f64 {
     if high < x { high } else { x }
 }
 
+#[inline(always)]
+pub fn high_half(id: u64) -> f64 {
+    f64::from((id >> 32) as u32)
+}
+
+#[inline(always)]
+pub fn low_half(id: u64) -> f64 {
+    f64::from(id as u32)
+}
+
+/// The bits of the id that has these halves.
+#[inline(always)]
+pub fn joined(high: f64, low: f64) -> f64 {
+    f64::from_bits((high as u64) << 32 | low as u64)
+}
+
 /// A word whose sign bit is set unless `x` is finite: the carry out of an exponent of all ones.
 #[inline(always)]
 pub fn sign_unless_finite(x: f64) -> u64 {

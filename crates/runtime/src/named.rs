@@ -21,6 +21,42 @@ pub struct NamedState {
     /// When each motive's cooldown ends.
     pub cooldowns: BTreeMap<String, u64>,
     pub entries: BTreeMap<String, StoredEntry>,
+    /// By sense and then by item tank, the levels that are away from rest, by rising id.
+    #[serde(default)]
+    pub levels: BTreeMap<String, BTreeMap<String, Vec<(u64, f64)>>>,
+    /// What each interrupted job has noted.
+    #[serde(default)]
+    pub notes: BTreeMap<String, StoredNote>,
+}
+
+/// A stage's action, and how many earlier stages have that action.
+pub type StageName = (String, u32);
+
+/// Each target's sense or enum, and its id. A variant's id is the hash of its name.
+pub type Targets = Vec<(String, u64)>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredNote {
+    pub end: u64,
+    pub targets: Targets,
+    pub stage: StageName,
+    pub spent: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredStage {
+    /// The present one or, if the choice's ticket is 0, the one that is done.
+    pub name: StageName,
+    pub began: u64,
+    pub lasts: Option<u64>,
+    pub timeout: Option<u64>,
+    /// The stage that the job resumes at, and the ticks that it had spent there.
+    pub resumed: StageName,
+    pub spent: u64,
+    /// How the stage before ended, or 0.
+    pub after: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +83,8 @@ pub enum Datum {
     /// The enum, if it is known, and the variant.
     Variant(Option<String>, String),
     Item(u64),
+    /// What an item memory holds: the sense, if it is known, and the id.
+    Memory(Option<String>, Option<u64>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,8 +99,8 @@ pub struct StoredList {
 #[serde(deny_unknown_fields)]
 pub struct StoredEntry {
     pub throws: u64,
-    /// The senses and ids of the latest choice's targets, even if it is over.
-    pub targets: Vec<(String, u64)>,
+    /// The latest choice's, even if it is over.
+    pub targets: Targets,
     pub choice: Option<StoredChoice>,
 }
 
@@ -76,6 +114,11 @@ pub struct StoredChoice {
     /// Version 1 doesn't say.
     #[serde(default)]
     pub began: Option<u64>,
+    /// The item arguments that may have been recalled: each id, and whether it was.
+    #[serde(default)]
+    pub arguments: Vec<(u64, bool)>,
+    #[serde(default)]
+    pub stage: Option<StoredStage>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,6 +146,8 @@ impl NamedState {
             && self.events.is_empty()
             && self.cooldowns.is_empty()
             && self.entries.is_empty()
+            && self.levels.is_empty()
+            && self.notes.is_empty()
     }
 
     /// Adds an item with its fields' defaults, unless it is there.
@@ -119,6 +164,9 @@ impl NamedState {
 
 impl Datum {
     pub fn of(cell: &Cell, parts: Parts) -> Datum {
+        if let Some(sense) = &cell.sense {
+            return Datum::Memory(Some(sense.to_string()), cell.decode(parts).item());
+        }
         let mut datum = Datum::from_value(cell.decode(parts), |_| {
             let choices =
                 cell.choices.as_ref().and_then(|choices| choices.variants.get(parts[0] as usize));
@@ -137,6 +185,7 @@ impl Datum {
             Value::Point(p) => Datum::Point(p.x, p.y, p.z),
             Value::Variant(variant) => Datum::Variant(None, name(variant)),
             Value::Item(id) => Datum::Item(id),
+            Value::Nothing => Datum::Memory(None, None),
         }
     }
 
@@ -146,7 +195,8 @@ impl Datum {
             Datum::Bool(holds) => holds.into(),
             Datum::Point(x, y, z) => Value::Point([x, y, z].into()),
             Datum::Variant(_, ref name) => Variant::named(name).into(),
-            Datum::Item(id) => Value::Item(id),
+            Datum::Item(id) | Datum::Memory(_, Some(id)) => Value::Item(id),
+            Datum::Memory(_, None) => Value::Nothing,
         }
     }
 
@@ -157,6 +207,9 @@ impl Datum {
     pub fn fit(&self, cell: &Cell) -> Fit {
         match (self, &cell.choices, cell.encode(self.value())) {
             (Datum::Variant(Some(of), _), Some(choices), _) if *of != choices.name => {
+                Fit::OtherType
+            }
+            (Datum::Memory(Some(sense), _), ..) if cell.sense.as_deref() != Some(sense) => {
                 Fit::OtherType
             }
             (.., Some(parts)) => Fit::Fits(parts),
@@ -211,6 +264,7 @@ impl StoredValue {
             Datum::Point(..) => "point",
             Datum::Variant(of, _) => of.as_deref().unwrap_or("variant"),
             Datum::Item(_) => "item",
+            Datum::Memory(sense, _) => sense.as_deref().unwrap_or("item"),
         };
         format!("{:?} {ty}", self.0)
     }

@@ -24,6 +24,8 @@ pub(crate) struct Compiled {
     pub names: Arc<NameTable>,
     /// Where each is in the IR's.
     pub docs: FxHashMap<ir::Documented, usize>,
+    pub uses_claims: bool,
+    pub sends_messages: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,9 +75,12 @@ impl Program {
         for (kind, name) in all_names(&ir, &plans) {
             names.entry(kind.hash(name)).or_insert_with(|| (kind, name.into()));
         }
+        let sends_messages = ir.messages().next().is_some();
         Ok(Program(Arc::new(Compiled {
             by_name: by_name.collect(),
             names: Arc::new(names),
+            uses_claims: plans.iter().any(|plan| plan.uses_claims),
+            sends_messages,
             docs: ir.docs.iter().map(|doc| doc.0).zip(0..).collect(),
             ir,
             vocabulary,
@@ -167,7 +172,11 @@ fn all_names<'a>(ir: &'a Ir, plans: &'a [Plan]) -> impl Iterator<Item = (Kind, &
     let of = |kind| move |name: &'a String| (kind, name.as_str());
     let own = ir.archetypes.iter().flat_map(|archetype| {
         let slots = archetype.traits.iter().map(|own| &own.slot).chain(&archetype.memories);
-        let tanks = archetype.tanks.iter().map(|tank| &tank.name);
+        let tanks = archetype
+            .tanks
+            .iter()
+            .chain(archetype.item_tanks.iter().map(|own| &own.tank))
+            .map(|tank| &tank.name);
         slots
             .map(|slot| &slot.name)
             .chain(tanks)

@@ -105,6 +105,7 @@ pub fn value<'a>(
         }
         Value::Variant(variant) => name(variant).into(),
         Value::Item(id) => id.to_string(),
+        Value::Nothing => "nothing".into(),
     }
 }
 

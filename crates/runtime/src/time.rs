@@ -47,9 +47,16 @@ pub fn step(seconds: f64, clock: u64) -> Result<u64> {
 pub struct Dial {
     day: u64,
     ticks: u64,
+    /// What a day of another length has left over, in parts of a tick, so that it doesn't drift.
+    #[serde(default)]
+    remainder: u64,
 }
 
 impl Dial {
+    pub fn at(day: u64, ticks: u64) -> Dial {
+        Dial { day, ticks, remainder: 0 }
+    }
+
     pub fn time(self) -> f64 {
         seconds(self.ticks)
     }
@@ -62,10 +69,14 @@ impl Dial {
         self.ticks < DAY_TICKS
     }
 
-    pub fn turn(&mut self, step: u64) {
-        let total = self.ticks + step;
-        self.day = self.day.saturating_add(total / DAY_TICKS);
-        self.ticks = total % DAY_TICKS;
+    /// It goes round once in `length` ticks.
+    pub fn turn(&mut self, step: u64, length: u64) {
+        let [step, length, day] = [step, length, DAY_TICKS].map(u128::from);
+        let parts = step * day + u128::from(self.remainder) % length;
+        let total = u128::from(self.ticks) + parts / length;
+        self.remainder = (parts % length) as u64;
+        self.day = self.day.saturating_add((total / day).try_into().unwrap_or(u64::MAX));
+        self.ticks = (total % day) as u64;
     }
 
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
@@ -73,6 +84,7 @@ impl Dial {
             fail!(ErrorKind::BadValue, "`time` can't be {seconds}");
         }
         self.ticks = ticks(crate::math::modulo(seconds, DAY_SECONDS)) % DAY_TICKS;
+        self.remainder = 0;
         Ok(())
     }
 

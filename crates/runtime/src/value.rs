@@ -24,8 +24,10 @@ pub enum Value {
     Point(Point),
     /// One of an enum's variants.
     Variant(Variant),
-    /// The id of a sensed item. Only an action's arguments have this type.
+    /// The id of an item: an action's argument, or what a memory or a `let` holds.
     Item(u64),
+    /// No item. An action's argument is never this.
+    Nothing,
 }
 
 /// Many values of one type.
@@ -101,7 +103,7 @@ impl Value {
         match self {
             Value::Number(x) => x.is_finite(),
             Value::Point(p) => p.x.is_finite() && p.y.is_finite() && p.z.is_finite(),
-            Value::Bool(_) | Value::Variant(_) | Value::Item(_) => true,
+            Value::Bool(_) | Value::Variant(_) | Value::Item(_) | Value::Nothing => true,
         }
     }
 }

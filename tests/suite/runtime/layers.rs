@@ -7,7 +7,7 @@ const LAYERS: [&[&str]; 15] = [
     &["clone", "dice", "math", "handle", "value", "text"],
     &["error", "format", "ir", "time", "limits", "packing"],
     &["layout"],
-    &["named"],
+    &["named", "ties"],
     &["graph"],
     &["tape"],
     &["page"],

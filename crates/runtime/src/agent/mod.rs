@@ -1,10 +1,16 @@
 //! Agents' state, and everything that changes one agent.
 
 mod choice;
+mod job;
+mod level;
 mod rain;
+mod reaction;
+mod taken;
 mod tank;
 
 pub use choice::{Ending, Outcome};
+pub use job::{Next, Opening, StageEnd};
+pub use taken::{Ids, Taken};
 pub use tank::advance;
 
 use crate::dice;
@@ -61,14 +67,16 @@ impl Actor<'_> {
     /// Gives a trait the value that the file says. A roll keeps its place within the range.
     pub fn follow_file(&mut self, index: usize) {
         let heir = self.view().0.heir();
-        let TraitCell { cell, roll, overwritten, .. } = self.plan.trait_of(heir, index);
-        let mut parts = cell.default;
-        if let Some(roll) = roll {
-            let seed = dice::mix(self.word(layout::SEED), dice::TRAIT);
-            let place = dice::unit(dice::mix(seed, dice::hash(&cell.name)));
-            let rolled = roll.low + (roll.high - roll.low) * place;
-            parts = cell.admit([rolled, 0.0, 0.0]).unwrap_or(parts);
-        }
+        let TraitCell { cell, roll, chance, overwritten, .. } = self.plan.trait_of(heir, index);
+        let place = || {
+            let mut rolls = self.page.extras(self.row).into_iter().flat_map(|extras| &extras.rolls);
+            let name = rolls.find(|own| own.0 == cell.name).map_or(&cell.name, |own| &own.1);
+            dice::unit(dice::mix(dice::mix(self.word(layout::SEED), dice::TRAIT), dice::hash(name)))
+        };
+        let rolled = roll.map(|roll| roll.low + (roll.high - roll.low) * place());
+        let rolled = rolled.or_else(|| chance.map(|odds| crate::math::truth(place() < odds)));
+        let parts =
+            rolled.and_then(|rolled| cell.admit([rolled, 0.0, 0.0])).unwrap_or(cell.default);
         self.write(cell, parts);
         self.page.set_number(*overwritten, self.row, 0.0);
     }
@@ -83,11 +91,17 @@ impl Actor<'_> {
         machine.evaluate(formula, &scene)
     }
 
+    /// A number or a truth of a motive, whose targets have these ids.
+    fn value_for(&mut self, formula: &Formula, ids: &[u64]) -> f64 {
+        self.plan.graph.as_constant(formula.value.parts[0]).unwrap_or_else(|| {
+            self.machine.give_ids(ids);
+            self.evaluate(formula)[0]
+        })
+    }
+
     /// When a duration that begins now will end.
-    pub fn deadline(&mut self, duration: &Formula) -> u64 {
-        let seconds = self.plan.graph.as_constant(duration.value.parts[0]);
-        let seconds = seconds.unwrap_or_else(|| self.evaluate(duration)[0]);
-        self.word(layout::CLOCK).saturating_add(time::ticks(seconds))
+    pub fn deadline(&mut self, duration: &Formula, ids: &[u64]) -> u64 {
+        self.word(layout::CLOCK).saturating_add(time::ticks(self.value_for(duration, ids)))
     }
 }
 
@@ -102,7 +116,7 @@ impl Plan {
             }
             Own::Tank(index) => Some((&self.layout.tanks[index], None)),
             Own::Memory(index) => Some((&self.layout.memories[index], None)),
-            Own::Let(_) => None,
+            Own::Let(_) | Own::ItemTank(_) => None,
         }
     }
 }

@@ -3,46 +3,29 @@
 use super::Actor;
 use crate::layout::{self, Vocabulary};
 use crate::page::EventRecord;
-use crate::plan::{Effect, EventPlan};
+use crate::plan::EventPlan;
 
 impl Actor<'_> {
-    pub fn emit(&mut self, vocabulary: &Vocabulary, event: usize, amount: f64) {
-        if let Some(plan) = self.plan.events.get(&event) {
-            self.rain(&vocabulary.events[event], plan, amount);
-            self.set_word(layout::since(event), self.word(layout::CLOCK));
-            self.react(vocabulary, &plan.effects, amount);
-        } else {
-            self.set_word(layout::since(event), self.word(layout::CLOCK));
+    pub fn emit(
+        &mut self,
+        vocabulary: &Vocabulary,
+        event: usize,
+        amount: f64,
+        source: Option<u64>,
+    ) {
+        let Some(plan) = self.plan.events.get(&event) else {
+            return self.set_word(layout::since(event), self.word(layout::CLOCK));
+        };
+        let source = source.filter(|_| vocabulary.sources[event].is_some());
+        self.rain(&vocabulary.events[event], plan, amount, source);
+        self.set_word(layout::since(event), self.word(layout::CLOCK));
+        let given = source.map_or([0.0; 2], |id| [f64::from_bits(id), 1.0]);
+        for reaction in &plan.reactions {
+            self.react(vocabulary, &reaction.effects, amount, &given);
         }
     }
 
-    /// Runs a reaction's lines in order, each on the state that the one before left.
-    pub fn react(&mut self, vocabulary: &Vocabulary, effects: &[Effect], amount: f64) {
-        for effect in effects {
-            let (Effect::Set(_, formula) | Effect::Emit(_, formula)) = effect;
-            self.machine.amount = amount;
-            let parts = self.evaluate(formula);
-            match effect {
-                Effect::Emit(event, _) if parts[0].is_finite() => {
-                    self.emit(vocabulary, *event, parts[0])
-                }
-                Effect::Emit(..) => self.machine.fault(formula.place, 1),
-                Effect::Set(own, _) => {
-                    let Some((cell, overwritten)) = self.plan.stored(*own) else { continue };
-                    let Some(parts) = cell.admit(parts) else {
-                        self.machine.fault(formula.place, 1);
-                        continue;
-                    };
-                    self.write(cell, parts);
-                    if let Some(overwritten) = overwritten {
-                        self.page.set_number(overwritten, self.row, 1.0);
-                    }
-                }
-            }
-        }
-    }
-
-    fn rain(&mut self, name: &str, event: &EventPlan, amount: f64) {
+    fn rain(&mut self, name: &str, event: &EventPlan, amount: f64, source: Option<u64>) {
         if event.rain.is_empty() {
             return;
         }
@@ -52,23 +35,42 @@ impl Actor<'_> {
         machine.compute(&event.routine, &scene);
 
         let mut changes = Vec::new();
-        for drop in &event.rain {
-            let (tank, added) =
-                (&self.plan.layout.tanks[drop.tank], self.machine.value(drop.added.0));
+        // An item tank's `rest` is evaluated as it is written, which takes the machine.
+        let mut for_item = smallvec::SmallVec::<[(usize, f64); 8]>::new();
+        for drop in event.rain.iter().filter(|drop| !drop.is_for_item || source.is_some()) {
+            let added = self.machine.value(drop.added.0);
             if !added.is_finite() {
                 let is_valve = self.machine.value(drop.poured.0).is_finite();
                 self.machine.fault(if is_valve { drop.added.1 } else { drop.poured.1 }, 1);
                 continue;
             }
-            self.set_level(drop.tank, self.page.number(tank.column, self.row) + added);
+            let tank = if drop.is_for_item {
+                for_item.push((drop.tank, added));
+                &self.plan.layout.lists.item_tanks[drop.tank].cell
+            } else {
+                let tank = &self.plan.layout.tanks[drop.tank];
+                self.set_level(drop.tank, self.page.number(tank.column, self.row) + added);
+                tank
+            };
             if self.shared.history > 0 && added != 0.0 {
                 changes.push((tank.name.clone(), added));
             }
         }
+        for ((tank, added), id) in for_item.into_iter().zip(source.into_iter().cycle()) {
+            let (scene, machine) = self.view();
+            let level = scene.item_level(tank, id, machine) + added;
+            self.set_item_level(tank, id, level);
+        }
         if !changes.is_empty() {
             let clock = self.word(layout::CLOCK);
             let history = &mut self.page.extras_mut(self.row).history;
-            history.push_back(EventRecord { event: name.into(), clock, amount, added: changes });
+            history.push_back(EventRecord {
+                event: name.into(),
+                clock,
+                amount,
+                added: changes,
+                source,
+            });
             history.drain(..history.len().saturating_sub(self.shared.history));
         }
     }

@@ -1,6 +1,7 @@
 //! Fills tanks at spawn, and moves them as time passes.
 
 use super::Actor;
+use super::level::store_levels;
 use crate::eval::{Machine, Scene, Shared};
 use crate::graph::Operand;
 use crate::ir::Range;
@@ -24,6 +25,7 @@ pub fn advance(plan: &Plan, shared: &Shared, page: &mut Page, machine: &mut Mach
     machine.step = time::seconds(ticks);
     let (scene, lanes) = (Scene { plan, shared, page, row: 0 }, page.lanes());
     machine.enter_page(&scene);
+    scene.step_levels(None, machine);
     machine.run_along_page(&wide.tape, &scene, Rows::first(lanes.len));
 
     let (levels, checks) = wide.outputs.split_at(plan.tanks.moving.len());
@@ -45,6 +47,7 @@ pub fn advance(plan: &Plan, shared: &Shared, page: &mut Page, machine: &mut Mach
             store(page.numbers_mut(tank.column), machine.operand(*source, &lanes), tank.range);
         }
     }
+    store_levels(plan, page, None, machine);
     page.words_mut(layout::CLOCK).iter_mut().for_each(|clock| *clock += ticks);
 }
 
@@ -58,11 +61,13 @@ impl Actor<'_> {
         machine.step = time::seconds(ticks);
         machine.work = 0;
         machine.enter(&scene);
+        scene.step_levels(Some(scene.row), machine);
         machine.compute(&plan.tanks.step, &scene);
         machine.report(&plan.tanks.checks);
         for (tank, after) in &plan.tanks.moving {
             self.set_level(*tank, self.machine.value(*after));
         }
+        store_levels(plan, self.page, Some(self.row), self.machine);
         self.set_word(layout::CLOCK, self.word(layout::CLOCK) + ticks);
     }
 

@@ -25,17 +25,9 @@ pub struct Loops(FxHashMap<u32, (u32, u64)>);
 impl Loops {
     pub fn of(ir: &Ir) -> Loops {
         let (mut depths, mut loops) = (Vec::with_capacity(ir.nodes.len()), FxHashMap::default());
-        for archetype in &ir.archetypes {
-            let stages = archetype.motives.iter().flat_map(ir::Motive::stages);
-            let effects = stages
-                .flat_map(|stage| &stage.effects)
-                .chain(archetype.reactions.iter().flat_map(|it| &it.effects));
-            for effect in effects {
-                if let ir::Effect::Send(message) = effect
-                    && let ir::Recipients::Each { sense, local, .. } = message.to
-                {
-                    loops.insert(local, (sense, hash(name(&ir.senses, sense, |it| &it.name))));
-                }
+        for message in ir.messages() {
+            if let ir::Recipients::Each { sense, local, .. } = message.to {
+                loops.insert(local, (sense, hash(name(&ir.senses, sense, |it| &it.name))));
             }
         }
         for Node(op, _) in &ir.nodes {

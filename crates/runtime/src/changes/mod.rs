@@ -31,6 +31,8 @@ pub struct Changes {
     pub details: Vec<Change>,
     /// The values that a reload reset or clamped.
     pub state: Vec<StateChange>,
+    /// Each name that went as another of its kind came, and that other, unless a `renamed` line says so.
+    pub likely_renames: Vec<(String, String)>,
 }
 
 /// One thing that differs in the same way for some archetypes.
@@ -137,6 +139,7 @@ impl Program {
             new_actions: new_names(&[Kind::Action]),
             new_inputs: new_names(&[Kind::Input, Kind::WorldValue, Kind::Sense, Kind::Field]),
             state: Vec::new(),
+            likely_renames: likely_renames(&details, [self, other]),
             details,
         }
     }
@@ -147,6 +150,44 @@ impl Changes {
     pub fn is_empty(&self) -> bool {
         self.added.is_empty() && self.removed.is_empty() && self.changed.is_empty()
     }
+}
+
+fn suggestion(old: &str, new: &str) -> String {
+    format!("if `{old}` is now `{new}`, add `renamed {old} to {new}` to carry its state over")
+}
+
+fn likely_renames(all: &[Change], programs: [&Program; 2]) -> Vec<(String, String)> {
+    use Kind::*;
+    let mut pairs = Vec::new();
+    for kind in [
+        Archetype, Enum, Event, Field, Group, Input, Memory, Motive, Sense, Tank, Trait, WorldValue,
+    ] {
+        let [gone, come] = [Difference::Removed, Difference::Added].map(|difference| {
+            Vec::from_iter(all.iter().filter(|it| it.kind == kind && it.difference == difference))
+        });
+        if let ([old], [new]) = (&gone[..], &come[..])
+            && old.archetypes == new.archetypes
+            && old.name.split_once('.').map(|it| it.0) == new.name.split_once('.').map(|it| it.0)
+        {
+            pairs.push((old.name.clone(), new.name.clone()));
+        }
+    }
+    for change in all.iter().filter(|change| change.kind == Enum) {
+        if let [SettingChange { before: Some(old), after: Some(new), .. }] = &change.settings[..] {
+            pairs.push((format!("{}.{old}", change.name), format!("{}.{new}", change.name)));
+        }
+    }
+    let lines = programs.iter().flat_map(|program| &program.0.ir.renames);
+    let is_named = |name: &str| {
+        let bare = name.rsplit('.').next();
+        lines
+            .clone()
+            .any(|line| [&line.old, &line.new].iter().any(|own| Some(own.as_str()) == bare))
+    };
+    pairs.retain(|(old, _)| !is_named(old));
+    pairs.sort();
+    pairs.dedup();
+    pairs
 }
 
 /// How many archetypes, settings, or ways in which one thing changed, a report spells out.
@@ -186,6 +227,7 @@ impl fmt::Display for Changes {
             }
         }
         lines.extend(self.state.iter().map(StateChange::to_string));
+        lines.extend(self.likely_renames.iter().map(|(old, new)| suggestion(old, new)));
         for (warning, names) in [("carry out", &self.new_actions), ("give", &self.new_inputs)] {
             if !names.is_empty() {
                 lines.push(format!("the game may not {warning} `{}` yet", names.join("`, `")));

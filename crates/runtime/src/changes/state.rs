@@ -18,6 +18,8 @@ pub struct StateChange {
     pub name: String,
     /// For how many agents; 1 for a world value.
     pub count: usize,
+    /// The new name that dormant state seems to have, which a `renamed` line would carry it to.
+    pub renamed_to: Option<String>,
 }
 
 /// What became of some state.
@@ -36,20 +38,34 @@ pub enum Effect {
 }
 
 #[derive(Default)]
-pub struct Tally(BTreeMap<(Effect, Kind), BTreeMap<String, usize>>);
+pub struct Tally {
+    counts: BTreeMap<(Effect, Kind), BTreeMap<String, usize>>,
+    renames: BTreeMap<(Kind, String), String>,
+}
 
 impl Tally {
     pub fn count(&mut self, effect: Effect, kind: Kind, name: &str) {
-        let names = self.0.entry((effect, kind)).or_default();
+        let names = self.counts.entry((effect, kind)).or_default();
         match names.get_mut(name) {
             Some(count) => *count += 1,
             None => _ = names.insert(name.into(), 1),
         }
     }
 
-    pub fn into_changes(self) -> impl Iterator<Item = StateChange> {
-        self.0.into_iter().flat_map(|((effect, kind), names)| {
-            names.into_iter().map(move |(name, count)| StateChange { effect, kind, name, count })
+    pub fn suggest(&mut self, kind: Kind, old: &str, new: &str) {
+        self.renames.insert((kind, old.into()), new.into());
+    }
+
+    pub fn into_changes(mut self) -> impl Iterator<Item = StateChange> {
+        let all = self
+            .counts
+            .into_iter()
+            .flat_map(|(key, names)| names.into_iter().map(move |own| (key, own)));
+        all.map(move |((effect, kind), (name, count))| {
+            let renamed_to = (effect == Effect::Dormant)
+                .then(|| self.renames.remove(&(kind, name.clone())))
+                .flatten();
+            StateChange { effect, kind, name, count, renamed_to }
         })
     }
 }
@@ -69,7 +85,7 @@ impl Kind {
 
 impl fmt::Display for StateChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let StateChange { effect, kind, name, count } = self;
+        let StateChange { effect, kind, name, count, renamed_to } = self;
         let agents = text::count(*count, "agent");
         let whose =
             if *kind == Kind::WorldValue { String::new() } else { format!(" for {agents}") };
@@ -78,7 +94,10 @@ impl fmt::Display for StateChange {
                 write!(f, "there is no archetype `{name}`, which leaves {agents} frozen")
             }
             (Effect::Dormant, _) => {
-                write!(f, "there is no {kind} `{name}`, so it lies dormant{whose}")
+                write!(f, "there is no {kind} `{name}`, so it lies dormant{whose}")?;
+                renamed_to
+                    .iter()
+                    .try_for_each(|new| write!(f, "; {}", super::suggestion(name, new)))
             }
             (Effect::Reset, _) => write!(f, "reset {kind} `{name}`{whose}"),
             (Effect::Clamped, _) => write!(f, "clamped {kind} `{name}`{whose}"),

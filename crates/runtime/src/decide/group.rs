@@ -104,6 +104,9 @@ impl Selection<'_> {
     /// are all still there.
     pub fn incumbent(&self, member: u32) -> Option<Items> {
         let bundle = self.scene.plan.bundle(member).filter(|_| self.is_incumbent(member))?;
+        if bundle.is_job() {
+            return self.current_job_items(bundle);
+        }
         self.scene.find(bundle, self.scene.targets(self.entry().layout, &self.selector.current))
     }
 
@@ -124,6 +127,12 @@ impl Selection<'_> {
             }
             return Ok(());
         };
+        if bundle.is_job()
+            && !self.selector.is_searching()
+            && !self.offer_job(group, member, bundle)?
+        {
+            return Ok(());
+        }
         if !bundle.binders.is_empty() {
             return self.search(group, member, bundle);
         }
@@ -169,10 +178,15 @@ impl Selection<'_> {
 
     #[inline]
     fn score_plain(&mut self, bundle: &Bundle) -> Option<f64> {
+        let is_waiting = self.scene.has_retries(bundle) && self.scene.is_waiting(bundle, |_| 0);
+        if is_waiting { None } else { self.score_head(bundle) }
+    }
+
+    /// The score of a bundle that has no binder, if its tests pass.
+    #[inline]
+    pub(super) fn score_head(&mut self, bundle: &Bundle) -> Option<f64> {
         let (score, _) = bundle.score?;
-        let is_in_retry =
-            self.scene.has_retries(bundle) && self.scene.retry_left(bundle, &[]).is_some();
-        if is_in_retry || !self.pass_head(bundle) {
+        if !self.pass_head(bundle) {
             return None;
         }
         let score = self.machine.value(score);
@@ -277,15 +291,15 @@ impl Selection<'_> {
         let available = self.state(index).pool.ranked.len();
         if available > 1 {
             let (count, dice, scene) = (self.kept(keep, available), self.dice(), self.scene);
+            let entry = self.entry().layout;
             let pool = &mut self.state(index).pool;
             pool.keep(count);
             let race = |ranked: &Ranked| {
-                let binders =
-                    scene.plan.bundle(ranked.member).map_or(&[][..], |bundle| &bundle.binders);
-                let ids = binders
-                    .iter()
-                    .zip(pool.items(ranked))
-                    .map(|(binder, item)| scene.list(*binder).id(*item));
+                let items = pool.items(ranked);
+                let ids = scene.plan.bundle(ranked.member).into_iter().flat_map(|bundle| {
+                    (0..bundle.lists.len())
+                        .map(move |target| scene.id(entry, bundle, items, target))
+                });
                 let die =
                     ids.fold(dice::mix(dice, scene.plan.member(ranked.member).die), dice::mix);
                 (dice::race(die, if weighted { ranked.adjusted } else { 1.0 }), *ranked)

@@ -1,7 +1,6 @@
 //! Holds: which motives on the current path still keep their groups from choosing.
 
 use super::{Flow, Selection};
-use crate::ir::Type;
 use crate::layout;
 use crate::plan::{GroupPlan, Rule};
 
@@ -92,7 +91,7 @@ impl Selection<'_> {
             return;
         }
         let holds = self.incumbent(member).is_some_and(|items| {
-            self.bind(bundle, &items);
+            let bundle = self.bind(bundle, &items);
             if bundle
                 .until
                 .as_ref()
@@ -100,12 +99,11 @@ impl Selection<'_> {
             {
                 return false;
             }
-            self.machine.compute(&bundle.outcome, &scene);
+            let stage = if bundle.is_job() { scene.progress(self.entry().layout).next } else { 0 };
+            let Some(outcome) = bundle.outcomes.get(stage as usize) else { return false };
+            self.machine.compute(outcome, &scene);
             // Choosing afresh meets the same fault, and counts it.
-            bundle.steps.iter().flat_map(|step| &step.arguments).all(|(typed, _)| {
-                matches!(typed.ty, Type::Item(_))
-                    || self.machine.parts(typed).iter().all(|part| part.is_finite())
-            })
+            bundle.calls(stage).all(|call| self.machine.faulty_argument(call).is_none())
         });
         let set =
             if holds { &mut self.selector.holds.holding } else { &mut self.selector.holds.broken };

@@ -4,11 +4,13 @@
 mod batch;
 mod group;
 mod hold;
+mod job;
 mod pool;
 mod rank;
 mod search;
 
 pub use batch::{BatchScratch, FEWEST, Gathering, Job};
+pub use job::{CURRENT, NOTED};
 pub use pool::{GroupSettings, Pool, Ranked};
 
 use crate::agent::Outcome;
@@ -46,6 +48,8 @@ pub struct Selector {
     holds: Holds,
     dice: Option<u64>,
     cursor: Cursor,
+    /// The candidates of the job in hand that have been offered apart from its search.
+    passed_over: SmallVec<[Items; 2]>,
     /// Candidates that may still be examined.
     pub budget: u64,
     /// Makes every search end where it stands, to find the best so far.
@@ -97,8 +101,12 @@ impl<'a> Selection<'a> {
     #[inline]
     pub fn conclude(&mut self, vocabulary: &Vocabulary, outcome: &mut Outcome) -> Flow<()> {
         let plan = self.scene.plan;
-        outcome.path.clear();
-        outcome.targets.clear();
+        let entry = self.entry().layout;
+        outcome.taken.path.clear();
+        outcome.taken.targets.clear();
+        outcome.arguments.clear();
+        outcome.stage = 0;
+        outcome.resumes = false;
         outcome.steps.clear();
         outcome.remembers.clear();
         outcome.broken_holds.clear();
@@ -107,18 +115,30 @@ impl<'a> Selection<'a> {
 
         let mut next = Some(self.entry().root);
         while let Some((pick, items)) = next.and_then(|group| self.selector.pick(group)) {
-            outcome.path.push(pick.member);
+            outcome.taken.path.push(pick.member);
             outcome.score = pick.score;
             next = plan.member(pick.member).child;
             let Some(bundle) = plan.bundle(pick.member) else { continue };
-            for (binder, item) in bundle.binders.iter().zip(items) {
-                self.machine.bound[binder.0 as usize] = *item;
-                outcome.targets.push(self.scene.list(*binder).id(*item));
+            for target in 0..bundle.lists.len() {
+                outcome.taken.targets.push(self.scene.id(entry, bundle, items, target));
             }
-            self.machine.compute(&bundle.outcome, &self.scene);
+            let bundle = self.scene.bind(self.machine, entry, bundle, items);
+            if let Some(first_stage) = &bundle.first_stage {
+                self.machine.compute(first_stage, &self.scene);
+                outcome.stage = self.machine.value(bundle.steps[0].stage) as u32;
+                outcome.resumes = items.last() == Some(&NOTED);
+            }
+            self.machine.compute(&bundle.outcomes[outcome.stage as usize], &self.scene);
             self.machine.report(&bundle.checks);
+            for call in bundle.calls(outcome.stage) {
+                outcome.steps.push_computed(call, vocabulary, self.machine);
+                for item in call.recalled().map(|typed| self.machine.parts(typed)) {
+                    outcome
+                        .arguments
+                        .push((item[0].to_bits(), item[crate::graph::RECALLED] != 0.0));
+                }
+            }
             for step in &bundle.steps {
-                outcome.steps.push_computed(step, vocabulary, self.machine);
                 for (memory, value, place) in &step.remembers {
                     match plan.layout.memories[*memory].admit(self.machine.parts(value)) {
                         Some(parts) => outcome.remembers.push((*memory, parts)),
@@ -159,11 +179,20 @@ impl<'a> Selection<'a> {
         &self.scene.plan.entries[self.selector.entry]
     }
 
+    /// Gives the form of the bundle to evaluate.
     #[inline]
-    pub fn bind(&mut self, bundle: &Bundle, items: &[u32]) {
-        for (binder, item) in bundle.binders.iter().zip(items) {
-            self.machine.bound[binder.0 as usize] = *item;
-        }
+    pub fn bind<'b>(&mut self, bundle: &'b Bundle, items: &[u32]) -> &'b Bundle {
+        self.scene.bind(
+            self.machine,
+            self.scene.plan.entries[self.selector.entry].layout,
+            bundle,
+            items,
+        )
+    }
+
+    #[inline]
+    pub fn id(&self, bundle: &Bundle, items: &[u32], target: usize) -> u64 {
+        self.scene.id(self.entry().layout, bundle, items, target)
     }
 
     #[inline]
@@ -182,8 +211,8 @@ impl Scene<'_> {
     #[inline]
     pub fn find(&self, bundle: &Bundle, ids: impl Iterator<Item = u64>) -> Option<Items> {
         let mut items = Items::new();
-        for (binder, id) in bundle.binders.iter().zip(ids) {
-            items.push(self.list(*binder).find(id)?);
+        for (list, id) in bundle.lists.iter().zip(ids) {
+            items.push(self.position(*list, id)?);
         }
         Some(items)
     }

@@ -1,5 +1,6 @@
 //! The available candidates of one group, and how they rank.
 
+use super::job::rank;
 use std::cmp::Ordering;
 
 /// How a group weighs its candidates.
@@ -74,7 +75,7 @@ impl Pool {
             !self.keeps_all
                 && adjusted == top.adjusted
                 && member == top.member
-                && items < self.items(top)
+                && items.iter().map(rank).lt(self.items(top).iter().map(rank))
         };
         if adjusted > self.threshold() || self.ranked.first().is_some_and(wins_tie) {
             self.put(adjusted, score, member, items);
@@ -127,7 +128,7 @@ impl Pool {
 
 /// By adjusted score, then member, then target ids, which rise with their positions.
 fn order(items: &[u32], a: &Ranked, b: &Ranked) -> Ordering {
-    let targets = |of: &Ranked| &items[of.items.0 as usize..of.items.1 as usize];
+    let targets = |of: &Ranked| items[of.items.0 as usize..of.items.1 as usize].iter().map(rank);
     let by_score = b.adjusted.partial_cmp(&a.adjusted).unwrap_or(Ordering::Equal);
     by_score.then(a.member.cmp(&b.member)).then_with(|| targets(a).cmp(targets(b)))
 }

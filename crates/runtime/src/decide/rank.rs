@@ -20,6 +20,7 @@ pub struct Ranking<'a> {
     lane: usize,
     /// The group's current candidate, if it is this member's and gains by it.
     current: Option<Items>,
+    passed_over: &'a [Items],
     has_retries: bool,
     pool: &'a mut Pool,
 }
@@ -32,6 +33,7 @@ impl<'a> Ranking<'a> {
         member: u32,
         lane: usize,
         current: Option<Items>,
+        passed_over: &'a [Items],
         pool: &'a mut Pool,
     ) -> Ranking<'a> {
         Ranking {
@@ -41,6 +43,7 @@ impl<'a> Ranking<'a> {
             member,
             lane,
             current,
+            passed_over,
             pool,
         }
     }
@@ -68,7 +71,11 @@ impl<'a> Ranking<'a> {
         });
         let (before, mut faulty) = (self.pool.ranked.len(), Rows::NONE);
 
-        let summary = match self.pool.keeps_all || self.has_retries || has_current {
+        let summary = match self.pool.keeps_all
+            || self.has_retries
+            || has_current
+            || !self.passed_over.is_empty()
+        {
             true => None,
             false => top(range.len(), alive, scores, self.pool.threshold()),
         };
@@ -81,7 +88,10 @@ impl<'a> Ranking<'a> {
         for lane in wanted.filter(|lane| alive.at(*lane) > 0.0) {
             items[self.lane] = lanes.item(range.start + lane);
             let score = scores.at(lane);
-            if self.has_retries && self.scene.retry_left(self.bundle, &items).is_some() {
+            let id = |target: usize| self.scene.list(self.bundle.binders[target]).id(items[target]);
+            if (self.has_retries && self.scene.is_waiting(self.bundle, id))
+                || self.passed_over.contains(&items)
+            {
                 continue;
             }
             if !score.is_finite() {

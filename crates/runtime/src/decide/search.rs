@@ -52,6 +52,11 @@ impl Cursor {
 }
 
 impl Selector {
+    #[inline]
+    pub fn is_searching(&self) -> bool {
+        self.cursor.is_active
+    }
+
     pub fn abandon_search(&mut self) {
         self.cursor.stop();
     }
@@ -148,8 +153,9 @@ impl Selection<'_> {
     fn walk(&mut self, group: u32, member: u32, bundle: &Bundle) -> Flow<()> {
         let (scene, graph) = (self.scene, &self.scene.plan.graph);
         let has_favourite = self.state(group).pool.settings.has_favourite();
-        let current = if has_favourite { self.incumbent(member) } else { None };
-        let Selector { cursor, groups, budget, .. } = &mut *self.selector;
+        let current = if has_favourite && !bundle.is_job() { self.incumbent(member) } else { None };
+        let Selector { cursor, groups, budget, passed_over, .. } = &mut *self.selector;
+        let passed_over = if bundle.is_job() { &passed_over[..] } else { &[] };
         let Cursor { variables, lane, shortened, start, loops, ranked, .. } = cursor;
         let Nest { order, stages, score } = bundle.scoring(graph).nest(graph, bundle, *lane);
         let along = &variables[*lane];
@@ -161,7 +167,8 @@ impl Selection<'_> {
             false => (scene.list(bundle.binders[*lane]), None),
         };
         let pool = &mut groups[group as usize].pool;
-        let mut ranking = super::rank::Ranking::new(scene, bundle, member, *lane, current, pool);
+        let mut ranking =
+            super::rank::Ranking::new(scene, bundle, member, *lane, current, passed_over, pool);
 
         while *start < along.count {
             let lanes = Lanes { items, ..list.block(*start) };

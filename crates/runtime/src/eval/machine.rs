@@ -4,13 +4,15 @@ use super::Scene;
 use super::operation::{Register, operate, operate_along, split};
 use super::pairs::PageMemo;
 use crate::graph::fault_of;
-use crate::graph::{Binder, Operand, Read, Typed, Val};
-use crate::ir::PlaceId;
+use crate::graph::{Binder, Operand, PRESENT, Read, Typed, Val};
+use crate::handle::Key;
+use crate::ir::{PlaceId, Type};
 use crate::layout::{self, Parts};
 use crate::math::{curve, truth};
-use crate::page::{LANES, Lanes, Page, Rows, SpareExtras, gather};
-use crate::plan::{Bundle, Check, Formula};
+use crate::page::{LANES, Lanes, LevelScratch, Page, Rows, SpareExtras, gather};
+use crate::plan::{Bundle, Call, Check, Formula};
 use crate::tape::{Loop, Routine, Source, Step, Tape};
+use crate::ties::{Claim, Ties};
 use crate::time;
 use rustc_hash::FxHashMap;
 
@@ -37,12 +39,15 @@ pub struct Machine {
     /// The entry that is being decided.
     pub entry: usize,
     pub amount: f64,
+    given: Vec<f64>,
     /// Seconds in the step that is being taken.
     pub step: f64,
     /// Nodes evaluated for this agent.
     pub work: u64,
     pub faults: Faults,
     pub spare_extras: SpareExtras,
+    pub ties: Ties,
+    pub levels: LevelScratch,
     /// Finds the term at fault, while this one is in the middle of a search.
     second: Option<Box<Machine>>,
 }
@@ -62,6 +67,13 @@ struct Memo {
 }
 
 impl Machine {
+    /// One for a call that changes nothing.
+    pub fn seeing(ties: &Ties) -> Machine {
+        let mut machine = Machine::default();
+        machine.ties.claims.clone_from(&ties.claims);
+        machine
+    }
+
     /// Must be called when the program changes.
     pub fn forget_program(&mut self) {
         self.frame = Frame::default();
@@ -110,6 +122,19 @@ impl Machine {
     pub fn enter_page(&mut self, scene: &Scene<'_>) {
         self.prepare(scene);
         self.visit += 1;
+    }
+
+    /// Replaces what [`Read::Given`] reads.
+    #[inline]
+    pub fn give(&mut self, values: impl IntoIterator<Item = f64>) {
+        self.given.clear();
+        self.given.extend(values);
+        self.visit += 1;
+    }
+
+    #[inline]
+    pub fn give_ids(&mut self, ids: &[u64]) {
+        self.give(ids.iter().copied().map(f64::from_bits));
     }
 
     /// Says where each row's target is, for the tapes along a page that read it.
@@ -236,18 +261,30 @@ impl Machine {
         second.entry = self.entry;
         second.work = self.work;
         second.enter(scene);
+        second.given.clone_from(&self.given);
+        second.ties.claims.clone_from(&self.ties.claims);
         second.bound.clone_from(&self.bound);
         if let Some((binder, item)) = lane {
             second.bound[binder.0 as usize] = item;
         }
         second.compute(&step.each_term, scene);
         self.work = second.work;
+        second.ties.claims = None;
         let mut terms = step.terms.iter().zip(&step.term_places);
         let faulty = terms.find(|(term, _)| !second.value(**term).is_finite());
         let place = faulty.map_or(step.place, |(_, place)| *place);
         if !self.is_exhausted(scene) {
             self.fault(place, 1);
         }
+    }
+
+    /// The place of the first argument that faults, among those that have been computed.
+    pub fn faulty_argument(&self, call: &Call) -> Option<PlaceId> {
+        let faults = |typed: &Typed| match (typed.ty, self.parts(typed)) {
+            (Type::Item(_), parts) => parts[PRESENT] == 0.0,
+            (_, parts) => !parts.iter().all(|part| part.is_finite()),
+        };
+        call.arguments.iter().find(|argument| faults(&argument.0)).map(|argument| argument.1)
     }
 
     /// Counts the faults among checks that have been computed.
@@ -299,6 +336,12 @@ impl Machine {
                 (out, curve(&scene.plan.graph.curves[*points as usize], self.value(*x)))
             }
             Step::Fold(out, fold) => (out, self.fold(fold, scene)),
+            Step::Claims(out, sense, operands) => {
+                (out, others(&self.ties, *sense, operands.map(|operand| self.value(operand))))
+            }
+            Step::WideClaims(out, sense, sources) => {
+                return self.wide_claims(*out, *sense, *sources, lanes);
+            }
             Step::WideApply(run) => {
                 return operate_along(&mut self.registers, &self.frame.values, lanes, run);
             }
@@ -325,6 +368,8 @@ impl Machine {
             Read::Day => scene.shared.dial.day(),
             Read::Step => self.step,
             Read::Amount => self.amount,
+            Read::Given(index) => self.given.get(index as usize).copied().unwrap_or(0.0),
+            Read::Key => f64::from_bits(scene.key().0),
             Read::Dice => f64::from_bits(scene.dice(self.entry)),
             Read::Number(column) => scene.page.number(column, scene.row),
             Read::Word(column) => f64::from_bits(scene.word(column)),
@@ -338,16 +383,28 @@ impl Machine {
     fn wide_read(&mut self, out: u32, read: Read, scene: &Scene<'_>, lanes: &Lanes<'_>) {
         let page = scene.page;
         let same = match read {
-            Read::World(_) | Read::Time | Read::Day | Read::Step | Read::Amount => {
-                self.read(read, scene)
-            }
+            Read::World(_)
+            | Read::Time
+            | Read::Day
+            | Read::Step
+            | Read::Amount
+            | Read::Given(_) => self.read(read, scene),
             _ => 0.0,
         };
         let (out, clocks) =
             (&mut self.registers[out as usize].0[..lanes.len], page.words(layout::CLOCK));
         match read {
-            Read::World(_) | Read::Time | Read::Day | Read::Step | Read::Amount => out.fill(same),
+            Read::World(_)
+            | Read::Time
+            | Read::Day
+            | Read::Step
+            | Read::Amount
+            | Read::Given(_) => out.fill(same),
             Read::Number(column) => out.copy_from_slice(page.numbers(column)),
+            Read::Key => out
+                .iter_mut()
+                .zip(&page.agents)
+                .for_each(|(out, agent)| *out = f64::from_bits(agent.key.0)),
             Read::Word(column) | Read::Reached(column) | Read::Since(column) => {
                 read_words(out, read, page.words(column), clocks)
             }
@@ -362,6 +419,21 @@ impl Machine {
                     out[row] = items.get(column, self.targets[row] as usize);
                 }
             }
+        }
+    }
+
+    #[inline(never)]
+    fn wide_claims(
+        &mut self,
+        out: u32,
+        sense: Option<u32>,
+        sources: [Source; 3],
+        lanes: &Lanes<'_>,
+    ) {
+        let (out, rest) = split(&mut self.registers, &self.frame.values, lanes, out);
+        let operands = sources.map(|source| rest.get(source));
+        for (lane, out) in out.iter_mut().enumerate() {
+            *out = others(&self.ties, sense, operands.map(|operand| operand.at(lane)));
         }
     }
 
@@ -474,6 +546,13 @@ fn read_words(out: &mut [f64], read: Read, words: &[u64], clocks: &[u64]) {
             }
         }
     }
+}
+
+#[inline(always)]
+fn others(ties: &Ties, sense: Option<u32>, operands: [f64; 3]) -> f64 {
+    let [id, variant, key] = operands.map(f64::to_bits);
+    let claim = Claim { sense, id, variant };
+    ties.claims.as_ref().map_or(0.0, |claims| claims.others(claim, Key(key)) as f64)
 }
 
 #[inline(always)]

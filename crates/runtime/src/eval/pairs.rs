@@ -178,5 +178,7 @@ fn reduce(fold: Fold, results: &mut [f64; LANES + 1], parents: &[u8], values: Op
         Fold::Sum => each(Fold::Sum),
         Fold::Min => each(Fold::Min),
         Fold::Max => each(Fold::Max),
+        Fold::Find => each(Fold::Find),
+        Fold::LeastId => each(Fold::LeastId),
     }
 }

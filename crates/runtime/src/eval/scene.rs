@@ -3,9 +3,10 @@
 use crate::clone::clone_by_fields;
 use crate::dice;
 use crate::graph::Binder;
+use crate::handle::Key;
 use crate::layout;
 use crate::page::{List, Page, Retries};
-use crate::plan::{Bundle, Plan};
+use crate::plan::{Bundle, Plan, StepPlan, Wait};
 use crate::time::Dial;
 
 /// What all agents share.
@@ -42,6 +43,20 @@ impl<'a> Scene<'a> {
         self.page.list(self.plan.graph.sense(binder), self.row)
     }
 
+    #[inline]
+    pub fn key(&self) -> Key {
+        self.page.agents[self.row].key
+    }
+
+    /// Where an id is in one of the agent's lists.
+    #[inline]
+    pub fn position(&self, list: usize, id: u64) -> Option<u32> {
+        match self.plan.layout.lists.enum_of(list) {
+            Some(_) => self.page.list(list, self.row).find_variant(id),
+            None => self.page.list(list, self.row).find(id),
+        }
+    }
+
     pub fn archetype(&self) -> &'a str {
         let frozen = self.page.extras(self.row).and_then(|extras| extras.frozen.as_ref());
         frozen.map_or(self.plan.name_of(self.heir()), |frozen| &frozen.archetype)
@@ -73,25 +88,42 @@ impl<'a> Scene<'a> {
     #[inline]
     pub fn has_retries(&self, bundle: &Bundle) -> bool {
         self.retries().is_some_and(|retries| {
-            let mut keys = bundle.steps.iter().map(|step| step.key).chain([bundle.key]);
+            let each = bundle.steps.iter().flat_map(|step| &step.waits).map(|wait| wait.key);
+            let mut keys = bundle.steps.iter().map(|step| step.key).chain([bundle.key]).chain(each);
             keys.any(|key| retries.concerns(key, self.word(layout::CLOCK)))
         })
     }
 
-    /// The ticks of retry that a candidate, or one of its steps, has left.
-    pub fn retry_left(&self, bundle: &Bundle, items: &[u32]) -> Option<u64> {
+    /// The ticks of retry that a candidate, or one of its steps, has left. `id` gives each target's.
+    pub fn retry_left(&self, bundle: &Bundle, id: impl Fn(usize) -> u64) -> Option<u64> {
         let retries = self.retries()?;
-        let id = |target: usize| self.list(bundle.binders[target]).id(items[target]);
         let steps = bundle.steps.iter().map(|step| (step.key, step.targets.clone()));
-        let whole = (bundle.steps.len() > 1).then_some((bundle.key, 0..items.len()));
-        let end =
-            steps.chain(whole).map(|(key, targets)| retries.end(key, targets.map(id))).max()?;
-        end.checked_sub(self.word(layout::CLOCK)).filter(|left| *left > 0)
+        let all = bundle.steps.last().map(|last| 0..last.targets.end);
+        let whole = all.filter(|_| bundle.steps.len() > 1).map(|all| (bundle.key, all));
+        let ends = steps.chain(whole).map(|(key, targets)| retries.end(key, targets.map(&id)));
+        self.left(ends.max()?)
     }
 
-    /// Whether a motive with one target is waiting to try this one again.
-    pub fn is_in_retry(&self, key: u64, id: u64) -> bool {
-        self.retries().is_some_and(|all| all.end(key, [id].into_iter()) > self.word(layout::CLOCK))
+    /// The ticks that one of a step's targets has yet to wait.
+    pub fn wait_left(
+        &self,
+        step: &StepPlan,
+        wait: &Wait,
+        id: impl Fn(usize) -> u64,
+    ) -> Option<u64> {
+        let target = id(step.targets.start + wait.target);
+        self.left(self.retries()?.end(wait.key, [target].into_iter()))
+    }
+
+    /// Whether a candidate is in retry, or has a target that waits.
+    pub fn is_waiting(&self, bundle: &Bundle, id: impl Fn(usize) -> u64) -> bool {
+        let waits =
+            |step: &StepPlan| step.waits.iter().any(|it| self.wait_left(step, it, &id).is_some());
+        self.retry_left(bundle, &id).is_some() || bundle.steps.iter().any(waits)
+    }
+
+    fn left(&self, end: u64) -> Option<u64> {
+        end.checked_sub(self.word(layout::CLOCK)).filter(|left| *left > 0)
     }
 
     #[inline]

@@ -1,11 +1,10 @@
 //! Explains a finished selection, by asking the same selection about every member.
 
 use super::{
-    CandidateExplanation, Explanation, GroupExplanation, Hold, Rainfall, TankExplanation, Verdict,
+    CandidateExplanation, Explanation, GroupExplanation, Hold, JobExplanation, Verdict, tanks,
 };
 use crate::agent::Outcome;
 use crate::decide::{GroupSettings, Items, Pool, Ranked, Selection};
-use crate::eval::Scene;
 use crate::layout;
 use crate::plan::{GroupPlan, Rule};
 use crate::program::Compiled;
@@ -21,6 +20,8 @@ const RANKED: usize = 512;
 pub struct Explainer<'a> {
     pub program: &'a Compiled,
     pub selection: Selection<'a>,
+    /// The list and id of every target that has been described.
+    pub targets: std::collections::BTreeSet<(usize, u64)>,
 }
 
 /// One member's available candidates, by rank, whatever the floor.
@@ -50,7 +51,7 @@ pub fn explain<'a>(
     outcome: Option<&Outcome>,
 ) -> Explanation {
     let scene = selection.scene;
-    let mut explainer = Explainer { program, selection };
+    let mut explainer = Explainer { program, selection, targets: Default::default() };
     let mut explanation = Explanation {
         archetype: scene.archetype().into(),
         entry: String::new(),
@@ -58,15 +59,22 @@ pub fn explain<'a>(
         path: Vec::new(),
         score: 0.0,
         groups: Vec::new(),
-        tanks: tanks(&scene),
+        tanks: tanks::tanks(&scene),
+        levels: Vec::new(),
+        job: None,
+        ended: None,
     };
     let Some(outcome) = outcome else { return explanation };
     let entry = explainer.selection.entry();
     explanation.entry.clone_from(&entry.name);
     explanation.score = outcome.score;
-    explanation.path =
-        outcome.path.iter().map(|member| scene.plan.member(*member).name.to_string()).collect();
-    if !outcome.path.is_empty() {
+    explanation.path = outcome
+        .taken
+        .path
+        .iter()
+        .map(|member| scene.plan.member(*member).name.to_string())
+        .collect();
+    if !outcome.taken.path.is_empty() {
         let steps = outcome.steps.iter().map(|step| {
             let index = program.vocabulary.actions.iter().position(|action| *action == step.action);
             let name = index.map_or("", |index| &program.ir.actions[index].name);
@@ -82,30 +90,19 @@ pub fn explain<'a>(
     groups.retain(|group| explainer.selection.selector.has_asked(*group));
     groups.sort_by_key(|group| {
         *group != entry.root
-            && !outcome.path.iter().any(|member| scene.plan.member(*member).group == *group)
+            && !outcome.taken.path.iter().any(|member| scene.plan.member(*member).group == *group)
     });
     explanation.groups = groups.into_iter().map(|group| explainer.group(group)).collect();
-    explanation
-}
-
-fn tanks(scene: &Scene<'_>) -> Vec<TankExplanation> {
-    let history = scene.page.extras(scene.row).map(|extras| &extras.history);
-    let tanks = scene.plan.layout.tanks.iter().map(|tank| {
-        let events = history.into_iter().flatten().rev().filter_map(|record| {
-            let (_, added) = record.added.iter().find(|(name, _)| *name == tank.name)?;
-            let ago = time::seconds(scene.word(layout::CLOCK).saturating_sub(record.clock));
-            Some(Rainfall {
-                event: record.event.clone(),
-                ago,
-                amount: record.amount,
-                added: *added,
-            })
-        });
-        let (level, low, high) =
-            (scene.page.number(tank.column, scene.row), tank.range.low, tank.range.high);
-        TankExplanation { name: tank.name.clone(), level, low, high, events: events.collect() }
+    explanation.levels =
+        tanks::levels(&program.vocabulary, &scene, explainer.selection.machine, &explainer.targets);
+    explanation.job = scene.plan.job(&outcome.taken.path).map(|(motive, job)| JobExplanation {
+        motive: scene.plan.motives[motive].name.clone(),
+        stage: job.stages[outcome.stage as usize].name.clone(),
+        index: outcome.stage as usize,
+        count: job.stages.len(),
+        resumed: outcome.resumes,
     });
-    tanks.collect()
+    explanation
 }
 
 impl<'a> Explainer<'a> {
@@ -152,8 +149,7 @@ impl<'a> Explainer<'a> {
             }
             let room = if field.pool.ranked.len() < SHOWN { SHOWN_UNAVAILABLE } else { 0 };
             let picked = picked.map(|(_, items)| items.as_slice());
-            let has_available = !field.pool.ranked.is_empty();
-            let (unavailable, others) = self.unavailable(field.member, room, has_available, picked);
+            let (unavailable, others) = self.unavailable(field.member, room, &field.pool, picked);
             ruled_out.extend(others);
             candidates.extend(unavailable.into_iter().map(|candidate| (None, candidate)));
             let size =

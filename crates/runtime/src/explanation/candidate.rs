@@ -2,10 +2,12 @@
 
 use super::build::Explainer;
 use super::{CandidateExplanation, Contribution, StepExplanation, Verdict};
+use crate::agent::Ids;
 use crate::graph::Val;
+use crate::handle::Variant;
 use crate::ir;
 use crate::layout;
-use crate::plan::{Bundle, Condition, StepPlan};
+use crate::plan::{Bundle, ClaimPlan, Condition, StepPlan};
 use crate::{text, time};
 
 impl<'a> Explainer<'a> {
@@ -14,10 +16,11 @@ impl<'a> Explainer<'a> {
         let plan = self.selection.scene.plan;
         let mut candidate = self.unscored(member, self.label(member, items), Verdict::Chosen);
         if let Some(bundle) = plan.bundle(member) {
-            self.compute(bundle, items);
-            candidate.steps =
-                bundle.steps.iter().map(|step| self.step(bundle, step, items)).collect();
-            candidate.verdict = self.obstacle(bundle, items).unwrap_or(Verdict::Chosen);
+            let ids = self.ids(bundle, items);
+            self.targets.extend(bundle.lists.iter().copied().zip(ids.iter().copied()));
+            let bundle = self.compute(bundle, items);
+            candidate.steps = bundle.steps.iter().map(|step| self.step(step, &ids)).collect();
+            candidate.verdict = self.obstacle(bundle, &ids).unwrap_or(Verdict::Chosen);
         }
         if let (Some(child), Verdict::Chosen) = (plan.member(member).child, &candidate.verdict)
             && self.selection.selector.pick(child).is_none()
@@ -31,8 +34,17 @@ impl<'a> Explainer<'a> {
     pub fn label(&self, member: u32, items: &[u32]) -> String {
         let plan = self.selection.scene.plan;
         let Some(bundle) = plan.bundle(member) else { return plan.member(member).name.to_string() };
+        let ids = self.ids(bundle, items);
         let steps = bundle.steps.iter().map(|step| {
-            text::call(&step.name, self.ids(bundle, step, items).map(|id| id.to_string()))
+            text::call(
+                &step.name,
+                step.targets.clone().map(|target| {
+                    match plan.layout.lists.enum_of(bundle.lists[target]) {
+                        Some(_) => self.variant(ids[target]),
+                        None => ids[target].to_string(),
+                    }
+                }),
+            )
         });
         steps.collect::<Vec<_>>().join(" then ")
     }
@@ -53,10 +65,12 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    fn ids(&self, bundle: &Bundle, step: &StepPlan, items: &[u32]) -> impl Iterator<Item = u64> {
-        step.targets
-            .clone()
-            .map(|target| self.selection.scene.list(bundle.binders[target]).id(items[target]))
+    pub fn ids(&self, bundle: &Bundle, items: &[u32]) -> Ids {
+        (0..bundle.lists.len()).map(|target| self.selection.id(bundle, items, target)).collect()
+    }
+
+    fn variant(&self, id: u64) -> String {
+        self.show(Variant(id).into(), text::brief)
     }
 
     pub fn written(&self, step: &StepPlan) -> &'a ir::Motive {
@@ -69,7 +83,7 @@ impl<'a> Explainer<'a> {
         if value.is_nan() { f64::NAN } else { value }
     }
 
-    fn step(&self, bundle: &Bundle, step: &StepPlan, items: &[u32]) -> StepExplanation {
+    fn step(&self, step: &StepPlan, ids: &[u64]) -> StepExplanation {
         let (motive, ir) = (self.written(step), &self.program.ir);
         let contributions = |values: &[Val], parts: &[ir::Part]| -> Vec<Contribution> {
             let pairs = values.iter().zip(parts);
@@ -93,7 +107,7 @@ impl<'a> Explainer<'a> {
         StepExplanation {
             motive: motive.name.clone(),
             location,
-            targets: self.ids(bundle, step, items).collect(),
+            targets: ids[step.targets.clone()].to_vec(),
             factors: contributions(&step.factors, &motive.factors),
             terms,
             mean: motive.mean,
@@ -104,10 +118,10 @@ impl<'a> Explainer<'a> {
     }
 
     /// The first condition that the candidate fails.
-    fn obstacle(&self, bundle: &Bundle, items: &[u32]) -> Option<Verdict> {
+    fn obstacle(&self, bundle: &Bundle, ids: &[u64]) -> Option<Verdict> {
         let mut conditions = bundle.conditions().into_iter();
-        match conditions.find(|(step, condition)| self.fails(bundle, items, step, *condition)) {
-            Some((step, condition)) => self.failure(bundle, items, step, condition),
+        match conditions.find(|(step, condition)| self.fails(bundle, ids, step, *condition)) {
+            Some((step, condition)) => self.failure(bundle, ids, step, condition),
             None => bundle.score.and_then(|(score, place)| self.fault(score, place)),
         }
     }
@@ -115,14 +129,19 @@ impl<'a> Explainer<'a> {
     pub fn fails(
         &self,
         bundle: &Bundle,
-        items: &[u32],
+        ids: &[u64],
         step: &StepPlan,
         condition: Condition,
     ) -> bool {
         let scene = self.selection.scene;
         match condition {
             Condition::Cooldown(end) => scene.word(end) > scene.word(layout::CLOCK),
-            Condition::Retry => scene.retry_left(bundle, items).is_some(),
+            Condition::Retry => scene.retry_left(bundle, |at| ids[at]).is_some(),
+            Condition::Wait(wait) => {
+                scene.wait_left(step, &step.waits[wait], |at| ids[at]).is_some()
+            }
+            Condition::Claim(claim) => self.value(step.claims[claim].passes) == 0.0,
+            Condition::Stage(has_one) => self.value(has_one) == 0.0,
             Condition::Guard(guard) => self.value(step.guards[guard].0) == 0.0,
             Condition::Factor(factor, _) => {
                 let value = self.value(step.factors[factor]);
@@ -137,7 +156,7 @@ impl<'a> Explainer<'a> {
     fn failure(
         &self,
         bundle: &Bundle,
-        items: &[u32],
+        ids: &[u64],
         step: &StepPlan,
         condition: Condition,
     ) -> Option<Verdict> {
@@ -147,8 +166,24 @@ impl<'a> Explainer<'a> {
                 let left = time::seconds(scene.word(end) - scene.word(layout::CLOCK));
                 Some(Verdict::Cooldown { motive: step.name.to_string(), left })
             }
-            Condition::Retry => {
-                Some(Verdict::Retry { left: time::seconds(scene.retry_left(bundle, items)?) })
+            Condition::Retry => Some(Verdict::Retry {
+                left: time::seconds(scene.retry_left(bundle, |at| ids[at])?),
+            }),
+            Condition::Wait(wait) => {
+                let left = time::seconds(scene.wait_left(step, &step.waits[wait], |at| ids[at])?);
+                let motive = step.name.to_string();
+                Some(if step.waits[wait].is_cooldown {
+                    Verdict::Cooldown { motive, left }
+                } else {
+                    Verdict::Retry { left }
+                })
+            }
+            Condition::Claim(claim) => {
+                Some(self.claimed(&step.claims[claim], &ids[step.targets.clone()]))
+            }
+            Condition::Stage(_) => Some(Verdict::NoStage),
+            Condition::Argument(_, place) if is_item(step, place) => {
+                Some(Verdict::Nothing { location: self.program.ir.location(place) })
             }
             Condition::Guard(guard) => Some(self.failed_guard(step, guard)),
             Condition::Factor(factor, place) => {
@@ -166,6 +201,21 @@ impl<'a> Explainer<'a> {
                 term.or_else(|| self.fault(step.score, place))
             }
             Condition::Argument(part, place) => self.fault(part, place),
+        }
+    }
+
+    fn claimed(&self, line: &ClaimPlan, ids: &[u64]) -> Verdict {
+        let (claim, own) = (line.of(ids), self.selection.scene.key());
+        let item = claim.sense.map(|it| {
+            format!("{}({})", self.program.vocabulary.senses[it as usize].name, claim.id)
+        });
+        let variant = (claim.variant != 0).then(|| self.variant(claim.variant));
+        let holders = self.selection.machine.ties.claims.iter().flat_map(|all| all.holders(claim));
+        Verdict::Claimed {
+            claim: Vec::from_iter(item.into_iter().chain(variant)).join(" as "),
+            by: holders.filter(|key| **key != own).map(|key| key.0).collect(),
+            limit: self.value(line.limit),
+            location: self.program.ir.location(line.place),
         }
     }
 
@@ -189,4 +239,10 @@ impl<'a> Explainer<'a> {
             location: self.program.ir.location(guard.value.1),
         }
     }
+}
+
+/// Whether the argument at this place is an item.
+pub fn is_item(step: &StepPlan, place: ir::PlaceId) -> bool {
+    let mut arguments = step.calls.iter().flat_map(|call| &call.arguments);
+    arguments.any(|(typed, own)| *own == place && matches!(typed.ty, ir::Type::Item(_)))
 }

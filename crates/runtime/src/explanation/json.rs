@@ -14,6 +14,14 @@ pub fn ids<S: Serializer>(ids: &[u64], to: S) -> Result<S::Ok, S::Error> {
     to.collect_seq(ids.iter().map(|id| Id(*id)))
 }
 
+pub fn id<S: Serializer>(id: &u64, to: S) -> Result<S::Ok, S::Error> {
+    Id(*id).serialize(to)
+}
+
+pub fn some_id<S: Serializer>(id: &Option<u64>, to: S) -> Result<S::Ok, S::Error> {
+    id.map(Id).serialize(to)
+}
+
 struct Id(u64);
 
 impl Serialize for Id {

@@ -7,11 +7,13 @@ mod build;
 mod candidate;
 mod json;
 mod ruled_out;
+mod tanks;
 mod text;
 
 pub(crate) use build::explain;
 
 use crate::error::Location;
+use crate::inspect::StageEnd;
 use serde::Serialize;
 
 /// One decision, explained.
@@ -32,6 +34,60 @@ pub struct Explanation {
     pub groups: Vec<GroupExplanation>,
     /// The agent's tanks.
     pub tanks: Vec<TankExplanation>,
+    /// Its item tanks' levels for each target that is listed, and the few that are furthest from rest.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<LevelExplanation>,
+    /// Where the chosen job stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub job: Option<JobExplanation>,
+    /// The stage that had just ended when this was decided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended: Option<EndedStage>,
+}
+
+/// The stage that a job is at.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct JobExplanation {
+    /// The job.
+    pub motive: String,
+    /// The stage's action.
+    pub stage: String,
+    /// Its place among the job's stages, from 0.
+    pub index: usize,
+    /// How many stages the job has.
+    pub count: usize,
+    /// Whether this decision takes the job up again after an interruption.
+    pub resumed: bool,
+}
+
+/// A stage that has ended.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct EndedStage {
+    /// The job.
+    pub motive: String,
+    /// The stage's action.
+    pub stage: String,
+    /// Why it ended.
+    pub why: StageEnd,
+}
+
+/// An item tank's level for one item.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LevelExplanation {
+    /// The tank.
+    pub name: String,
+    /// Its sense.
+    pub sense: String,
+    /// The item's id.
+    #[serde(serialize_with = "json::id")]
+    pub item: u64,
+    /// The level.
+    pub level: f64,
+    /// As for [`TankExplanation::events`].
+    pub events: Vec<Rainfall>,
 }
 
 /// How one group chose.
@@ -161,6 +217,19 @@ pub enum Verdict {
     Retry { left: f64 },
     /// A guard is false. `values` has the names, fields and calls in it, each with its value.
     Guard { text: String, values: Vec<(String, String)>, location: Location },
+    /// These other agents have a claim that it wanted, and there is room for only `limit`.
+    Claimed {
+        claim: String,
+        #[serde(serialize_with = "json::ids")]
+        by: Vec<u64>,
+        #[serde(serialize_with = "json::number")]
+        limit: f64,
+        location: Location,
+    },
+    /// It is a job, and no stage's `when` holds.
+    NoStage,
+    /// An argument is `nothing`.
+    Nothing { location: Location },
     /// A factor isn't above 0.
     Factor { label: String, value: f64, location: Location },
     /// A factor, score or argument is NaN or infinite.
@@ -218,4 +287,7 @@ pub struct Rainfall {
     pub amount: f64,
     /// What it added, after the valve and before clamping.
     pub added: f64,
+    /// Its source, if it had one.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "json::some_id")]
+    pub source: Option<u64>,
 }

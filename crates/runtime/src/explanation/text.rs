@@ -1,8 +1,8 @@
 //! An explanation in words.
 
 use super::{
-    CandidateExplanation, Contribution, Explanation, GroupExplanation, RuledOut, StepExplanation,
-    TankExplanation, Verdict,
+    CandidateExplanation, Contribution, Explanation, GroupExplanation, LevelExplanation, Rainfall,
+    RuledOut, StepExplanation, TankExplanation, Verdict,
 };
 use crate::text::{brief as number, duration};
 use std::fmt::{self, Display, Formatter};
@@ -21,11 +21,26 @@ impl Display for Explanation {
         } else if !self.path.is_empty() {
             write!(f, ", score {}", number(self.score))?;
         }
+        if let Some(ended) = &self.ended {
+            write!(f, "\n`{}`: stage `{}` ended, since {}", ended.motive, ended.stage, ended.why)?;
+        }
+        if let Some(job) = &self.job {
+            let verb = if job.resumed { "resumes" } else { "is" };
+            write!(
+                f,
+                "\n`{}` {verb} at stage {} of {}, `{}`",
+                job.motive,
+                job.index + 1,
+                job.count,
+                job.stage
+            )?;
+        }
         self.groups.iter().try_for_each(|group| write!(f, "\n{group}"))?;
-        if !self.tanks.is_empty() {
+        if !(self.tanks.is_empty() && self.levels.is_empty()) {
             f.write_str("\ntanks")?;
         }
-        self.tanks.iter().try_for_each(|tank| write!(f, "\n    {tank}"))
+        self.tanks.iter().try_for_each(|tank| write!(f, "\n    {tank}"))?;
+        self.levels.iter().try_for_each(|level| write!(f, "\n    {level}"))
     }
 }
 
@@ -132,6 +147,18 @@ impl Display for Verdict {
                 }
                 write!(f, " ({location})")
             }
+            Verdict::Claimed { claim, by, limit, location } => {
+                let mut keys: Vec<String> = by.iter().take(8).map(u64::to_string).collect();
+                keys.extend((by.len() > 8).then(|| format!("and {} more", by.len() - 8)));
+                match by.len() {
+                    0 => write!(f, "`{claim}` has room for {}", number(*limit))?,
+                    1 => write!(f, "`{claim}` is claimed by agent {}", keys[0])?,
+                    _ => write!(f, "`{claim}` is claimed by agents {}", keys.join(", "))?,
+                }
+                write!(f, " ({location})")
+            }
+            Verdict::NoStage => f.write_str("no stage's `when` holds"),
+            Verdict::Nothing { location } => write!(f, "an argument is `nothing` ({location})"),
             Verdict::Factor { label, value, location } => {
                 write!(f, "factor `{label}` is {} ({location})", number(*value))
             }
@@ -152,17 +179,29 @@ impl Display for Verdict {
 impl Display for TankExplanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.name, number(self.level))?;
-        for (index, rain) in self.events.iter().enumerate() {
-            let (opening, sign) =
-                (if index == 0 { ':' } else { ',' }, if rain.added > 0.0 { "+" } else { "" });
-            write!(
-                f,
-                "{opening} {sign}{} from {} {} ago",
-                number(rain.added),
-                rain.event,
-                duration(rain.ago)
-            )?;
-        }
-        Ok(())
+        rainfall(f, &self.events)
     }
+}
+
+impl Display for LevelExplanation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({}).{} {}", self.sense, self.item, self.name, number(self.level))?;
+        rainfall(f, &self.events)
+    }
+}
+
+fn rainfall(f: &mut Formatter<'_>, events: &[Rainfall]) -> fmt::Result {
+    for (index, rain) in events.iter().enumerate() {
+        let (opening, sign) =
+            (if index == 0 { ':' } else { ',' }, if rain.added > 0.0 { "+" } else { "" });
+        let by = rain.source.map_or(String::new(), |source| format!(" by {source}"));
+        write!(
+            f,
+            "{opening} {sign}{} from {}{by} {} ago",
+            number(rain.added),
+            rain.event,
+            duration(rain.ago)
+        )?;
+    }
+    Ok(())
 }

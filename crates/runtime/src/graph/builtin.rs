@@ -84,7 +84,9 @@ impl Graph {
 
     fn equal(&mut self, a: &Typed, b: &Typed) -> Val {
         if let Type::Item(_) = a.ty {
-            return self.apply(SameId, [a.parts[0], b.parts[0]]);
+            let same =
+                [0, super::PRESENT].map(|part| self.apply(SameId, [a.parts[part], b.parts[part]]));
+            return self.apply(And, same);
         }
         a.parts.iter().zip(&b.parts).fold(Graph::ONE, |all, (x, y)| {
             let equal = self.apply(Equal, [*x, *y]);

@@ -171,6 +171,8 @@ functions! {
         Select(condition, a, b) => if condition != 0.0 { a } else { b },
         /// `a`, unless `b` is NaN.
         Taint(a, b) => if b.is_nan() { b } else { a },
+        /// `a`, or `b` in place of NaN.
+        OrElse(a, b) => if a.is_nan() { b } else { a },
         Mix(a, b) => f64::from_bits(dice::mix(a.to_bits(), b.to_bits())),
         Unit(a) => dice::unit(a.to_bits()),
 
@@ -199,6 +201,11 @@ functions! {
         Cos(a) => libm::cos(a),
         Power(a, b) => math::power(a, b),
         Modulo(a, b) => math::modulo(a, b),
+        /// The bits of an id: from a whole number, or from the halves that a memory holds.
+        Id(a) => f64::from_bits(a as u64),
+        Joined(high, low) => math::joined(high, low),
+        HighHalf(id) => math::high_half(id.to_bits()),
+        LowHalf(id) => math::low_half(id.to_bits()),
     }
 }
 

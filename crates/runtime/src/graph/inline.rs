@@ -1,16 +1,16 @@
 //! Turns the IR's nodes into graph values, checking their types and indexes on the way.
 
 use super::Function::{self, *};
-use super::{Binder, Fold, Graph, Read, Val};
+use super::{Binder, Fold, Graph, PRESENT, Read, SENSED, Val};
 use crate::error::{ErrorKind, Limit, Result, damaged, fail, pick};
-use crate::ir::{self, Bounds, Constant, Ir, NodeId, Op, Placed, Type};
+use crate::ir::{self, Bounds, Constant, Id, Ir, NodeId, Op, Placed, Type};
 use crate::layout::{self, Cell, Layout, Vocabulary};
 use crate::limits::{MAX_NESTING, MAX_NODES};
 use crate::{dice, math};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-/// A value of the language: one graph value, a point's three, or an item's id and fields.
+/// A value of the language: one graph value, a point's three, or an item's many.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Typed {
     pub ty: Type,
@@ -36,6 +36,8 @@ pub struct Inliner<'a> {
     /// Without one, only constants can be inlined.
     pub body: Option<Body<'a>>,
     pub situation: Situation,
+    /// Each item tank's `rest`.
+    pub rests: Vec<Val>,
     ir: &'a Ir,
     lets: FxHashSet<NodeId>,
     calls: usize,
@@ -47,7 +49,7 @@ pub struct Inliner<'a> {
 pub struct Situation {
     numbers: FxHashMap<u32, Val>,
     /// A sense and column, then the id and value of each item whose field was assumed.
-    fields: FxHashMap<(u32, u32), Vec<(Val, Val)>>,
+    pub(super) fields: FxHashMap<(u32, u32), Vec<(Val, Val)>>,
     lets: FxHashMap<NodeId, Typed>,
     results: FxHashMap<(u32, Vec<Typed>), Typed>,
 }
@@ -72,17 +74,24 @@ impl Typed {
         }
         Ok(self.parts[0])
     }
-
-    /// The sense and id of an item.
-    fn item(&self) -> Result<(u32, Val)> {
-        let Type::Item(sense) = self.ty else { damaged!("it has {:?} for an item", self.ty) };
-        Ok((sense, self.parts[0]))
-    }
 }
 
 impl Scope {
     pub fn new(locals: impl IntoIterator<Item = Typed>) -> Scope {
         Scope { locals: (0..).zip(locals).collect(), done: FxHashMap::default() }
+    }
+
+    pub fn bind(&mut self, local: u32, typed: Typed) {
+        self.locals.push((local, typed));
+    }
+
+    pub fn get(&self, local: u32) -> Option<&Typed> {
+        self.locals.iter().rfind(|own| own.0 == local).map(|own| &own.1)
+    }
+
+    /// The same locals, with nothing inlined under them.
+    pub fn fresh(&self) -> Scope {
+        Scope { locals: self.locals.clone(), done: FxHashMap::default() }
     }
 }
 
@@ -128,7 +137,16 @@ impl<'a> Inliner<'a> {
     pub fn new(ir: &'a Ir, body: Option<Body<'a>>) -> Inliner<'a> {
         let lets = body.iter().flat_map(|body| &body.archetype.lets).map(|named| named.value.0);
         let (lets, situation) = (lets.collect(), Situation::default());
-        Inliner { graph: Graph::new(), body, situation, ir, lets, calls: 0, loops: 0 }
+        Inliner {
+            graph: Graph::new(),
+            body,
+            situation,
+            rests: Vec::new(),
+            ir,
+            lets,
+            calls: 0,
+            loops: 0,
+        }
     }
 
     /// Inlines an expression that may read the scope's locals and no other variable.
@@ -148,15 +166,6 @@ impl<'a> Inliner<'a> {
         Ok(typed)
     }
 
-    /// The item that a binder stands at.
-    pub fn item(&mut self, binder: Binder) -> Result<Typed> {
-        let sense = self.graph.sense(binder) as u32;
-        let width = pick(&self.body()?.vocabulary.senses, sense, "sense")?.width;
-        self.spend(width as usize / 16)?;
-        let parts = (0..width).map(|column| self.graph.read(Read::Field(binder, column)));
-        Ok(Typed { ty: Type::Item(sense), parts: parts.collect() })
-    }
-
     /// One of the agent's values, as the current step sees it.
     pub fn cell(&mut self, cell: &Cell) -> Typed {
         let parts = cell.columns().map(|column| match self.situation.numbers.get(&column) {
@@ -164,20 +173,6 @@ impl<'a> Inliner<'a> {
             None => self.graph.read(Read::Number(column)),
         });
         Typed { ty: cell.ty, parts: parts.collect() }
-    }
-
-    /// One of an item's fields, as the current step sees it.
-    pub fn field(&mut self, item: &Typed, field: u32) -> Result<Typed> {
-        let (sense, id) = item.item()?;
-        let cell = pick(&self.body()?.vocabulary.senses[sense as usize].fields, field, "field")?;
-        let parts = cell.columns().map(|column| {
-            let assumed = self.situation.fields.get(&(sense, column)).into_iter().flatten();
-            assumed.fold(item.parts[column as usize], |before, (whose, value)| {
-                let same = self.graph.apply(SameId, [id, *whose]);
-                self.graph.apply(Select, [same, *value, before])
-            })
-        });
-        Ok(Typed { ty: cell.ty, parts: parts.collect() })
     }
 
     /// Whether a motive is current.
@@ -201,7 +196,16 @@ impl<'a> Inliner<'a> {
         Ok(())
     }
 
-    fn body(&self) -> Result<Context<'a>> {
+    pub fn layout(&self) -> Result<&Layout> {
+        Ok(&self.body.as_ref().ok_or_else(not_constant)?.layout)
+    }
+
+    /// A binder that no enclosing loop has.
+    pub(super) fn loop_binder(&mut self, list: u32) -> Binder {
+        self.graph.binder(list, FIRST_LOOP + self.loops)
+    }
+
+    pub(super) fn body(&self) -> Result<Context<'a>> {
         let body = self.body.as_ref().ok_or_else(not_constant)?;
         Ok(Context { vocabulary: body.vocabulary, archetype: body.archetype })
     }
@@ -285,7 +289,8 @@ impl<'a> Inliner<'a> {
         if self.loops as usize == MAX_NESTING {
             fail!(Limit::Nesting, "loops over senses pass the nesting limit of {MAX_NESTING}");
         }
-        let binder = self.graph.binder(sense, FIRST_LOOP + self.loops);
+        pick(&self.body()?.vocabulary.senses, sense, "sense")?;
+        let binder = self.loop_binder(sense);
         scope.locals.push((local, self.item(binder)?));
         self.loops += 1;
         let mut part = |node: Option<NodeId>, ty| match node {
@@ -306,7 +311,8 @@ impl<'a> Inliner<'a> {
             ir::Fold::Sum => Typed::number(over(graph, Fold::Sum)),
             ir::Fold::Min => Typed::number(over(graph, Fold::Min)),
             ir::Fold::Max => Typed::number(over(graph, Fold::Max)),
-            ir::Fold::ArgMax | ir::Fold::ArgMin => damaged!("{fold:?}"),
+            ir::Fold::ArgMax => self.extreme(Fold::Max, binder, value, filter)?,
+            ir::Fold::ArgMin => self.extreme(Fold::Min, binder, value, filter)?,
             ir::Fold::Count => Typed::number(graph.fold(Fold::Sum, binder, filter)),
             ir::Fold::Any => {
                 let count = graph.fold(Fold::Sum, binder, filter);
@@ -326,14 +332,17 @@ impl<'a> Inliner<'a> {
         let number = |i: usize| operands[i].expect(Type::Number);
         let graph = &mut self.graph;
         Ok(match op {
+            Op::Constant(Constant::Nothing(sense)) => {
+                self.look_up(*sense, Graph::ZERO, Graph::ZERO, Graph::ZERO)?
+            }
             Op::Constant(constant) => {
                 let parts = layout::constant_parts(self.ir, *constant)?;
                 let width = if constant.ty() == Type::Point { 3 } else { 1 };
                 let parts = parts[..width].iter().map(|part| graph.constant(*part));
                 Typed { ty: constant.ty(), parts: parts.collect() }
             }
-            Op::Local(wanted) => match scope.locals.iter().rfind(|(local, _)| local == wanted) {
-                Some((_, typed)) => typed.clone(),
+            Op::Local(wanted) => match scope.get(*wanted) {
+                Some(typed) => typed.clone(),
                 None if self.body.is_none() => return Err(not_constant()),
                 None => damaged!("it reads local {wanted} outside its scope"),
             },
@@ -400,7 +409,24 @@ impl<'a> Inliner<'a> {
                 return Ok(Typed::number(graph.read(Read::Since(layout::since(event as usize)))));
             }
             Op::Targeting(_) => {
-                return Ok(Typed::truth(targeting(graph, layout, operands[0].item()?)));
+                let found = targeting(graph, layout, operands[0].item()?);
+                return Ok(Typed::truth(graph.apply(And, [found, operands[0].parts[PRESENT]])));
+            }
+            Op::Item(sense, id) => {
+                let id = match id {
+                    Id::Me => graph.read(Read::Key),
+                    Id::Exactly(id) => graph.word(id),
+                    Id::Number(_) => graph.apply(Function::Id, [operands[0].expect(Type::Number)?]),
+                };
+                return self.look_up(sense, id, Graph::ONE, Graph::ZERO);
+            }
+            Op::Sensed(_) => {
+                return operands[0].item().map(|_| Typed::truth(operands[0].parts[SENSED]));
+            }
+            Op::Level(_, tank) => return self.level(&operands[0], tank).map(Typed::number),
+            Op::Claims { item, variant } => {
+                let (item, variant) = (item.and(operands.first()), variant.and(operands.last()));
+                return self.claims(item, variant).map(Typed::number);
             }
             Op::Quirk(_) => {
                 let words = [
@@ -408,21 +434,36 @@ impl<'a> Inliner<'a> {
                     graph.word(dice::QUIRK),
                     operands[0].item()?.1,
                 ];
-                return Ok(die(graph, &words));
+                let quirk = [operands[0].parts[PRESENT], die(graph, &words).parts[0], Graph::ZERO];
+                return Ok(Typed::number(graph.apply(Select, quirk)));
             }
             Op::Die { motive, rank, .. } => {
                 let name = dice::hash(&pick(&archetype.motives, motive, "motive")?.name);
                 let mut words =
                     vec![graph.read(Read::Dice), graph.word(dice::mix(name, rank.into()))];
                 for item in operands {
-                    words.push(item.item()?.1);
+                    words.push(self.id(item)?);
                 }
-                return Ok(die(graph, &words));
+                return Ok(die(&mut self.graph, &words));
             }
             _ => damaged!("{op:?} has an operand of the wrong type"),
         }
         .clone();
-        Ok(self.cell(&own))
+        let stored = self.cell(&own);
+        if own.sense.is_some() { self.recall(&stored) } else { Ok(stored) }
+    }
+
+    /// How many other agents have a claim.
+    pub fn claims(&mut self, item: Option<&Typed>, variant: Option<&Typed>) -> Result<Val> {
+        let variant = match variant {
+            Some(typed @ Typed { ty: Type::Enum(_), .. }) => self.id(typed)?,
+            None if item.is_some() => Graph::ZERO,
+            _ => damaged!("a claim is of neither an item nor a variant"),
+        };
+        let Some(item) = item else { return Ok(self.graph.claims(None, Graph::ZERO, variant)) };
+        let (sense, id) = item.item()?;
+        let others = self.graph.claims(Some(sense), id, variant);
+        Ok(self.graph.apply(Select, [item.parts[PRESENT], others, Graph::ZERO]))
     }
 }
 
@@ -430,8 +471,8 @@ impl<'a> Inliner<'a> {
 const FIRST_LOOP: u32 = 1 << 16;
 
 #[derive(Clone, Copy)]
-struct Context<'a> {
-    vocabulary: &'a Vocabulary,
+pub(super) struct Context<'a> {
+    pub vocabulary: &'a Vocabulary,
     archetype: &'a ir::Archetype,
 }
 

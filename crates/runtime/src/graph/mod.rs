@@ -6,10 +6,12 @@
 mod builtin;
 mod function;
 mod inline;
+mod item;
 
 pub(crate) use function::each_form;
 pub use function::{CHUNK, Function, Operand, accumulate, apply_along};
 pub use inline::{Body, Inliner, Scope, Situation, Typed};
+pub use item::{PRESENT, RECALLED, SENSED};
 
 use crate::ir::PlaceId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,7 +22,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Val(pub u32);
 
-/// A variable that runs over a sense's items.
+/// A variable that runs over one of an agent's lists, which is its "sense" here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Binder(pub u32);
 
@@ -32,6 +34,8 @@ pub enum Def {
     Apply(Function, [Val; 3]),
     Curve(u32, Val),
     Fold(Fold, Binder, Val),
+    /// How many other agents have a claim: its sense, and then its id, its variant and the agent's key.
+    Claims(Option<u32>, [Val; 3]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +47,10 @@ pub enum Read {
     Step,
     /// The amount of the event that is being emitted.
     Amount,
+    /// What the machine has been given: an event's source, or the ids of a candidate's targets.
+    Given(u32),
+    /// The bits of the agent's key.
+    Key,
     /// One of the agent's number columns.
     Number(u32),
     /// The bits of one of its word columns.
@@ -62,6 +70,10 @@ pub enum Fold {
     Sum,
     Min,
     Max,
+    /// The last that isn't NaN.
+    Find,
+    /// Of ids' bits.
+    LeastId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -146,7 +158,7 @@ impl Graph {
     pub fn operands(&self, value: Val) -> &[Val] {
         match &self.info(value).def {
             Def::Constant(_) | Def::Read(_) => &[],
-            Def::Apply(_, operands) => operands,
+            Def::Apply(_, operands) | Def::Claims(_, operands) => operands,
             Def::Curve(_, x) => std::slice::from_ref(x),
             Def::Fold(..) => &self.loops[&value].captures,
         }
@@ -243,6 +255,11 @@ impl Graph {
         self.add(Def::Curve(index as u32, x))
     }
 
+    pub fn claims(&mut self, sense: Option<u32>, id: Val, variant: Val) -> Val {
+        let key = self.read(Read::Key);
+        self.add(Def::Claims(sense, [id, variant, key]))
+    }
+
     pub fn fold(&mut self, fold: Fold, binder: Binder, body: Val) -> Val {
         let value = self.add(Def::Fold(fold, binder, body));
         if !self.loops.contains_key(&value) {
@@ -279,6 +296,7 @@ impl Graph {
             (Select, ZERO, _) => c,
             (Select, ..) if b == c => b,
             (SameId, ..) if a == b => ONE,
+            // A level's column may hold NaN, but is read only through `OrElse`.
             (Finite, ..)
                 if matches!(self.info(a).def, Def::Read(Read::Number(_) | Read::Field(..))) =>
             {
@@ -343,7 +361,7 @@ impl Graph {
                     info.binders.push(binder);
                 }
             }
-            Def::Apply(_, operands) => operands.iter().for_each(include),
+            Def::Apply(_, operands) | Def::Claims(_, operands) => operands.iter().for_each(include),
             Def::Curve(_, x) => include(&x),
             Def::Fold(_, binder, body) => {
                 include(&body);
@@ -381,6 +399,8 @@ impl Fold {
             Fold::Sum => 0.0,
             Fold::Min => f64::INFINITY,
             Fold::Max => f64::NEG_INFINITY,
+            Fold::Find => f64::NAN,
+            Fold::LeastId => f64::from_bits(u64::MAX),
         }
     }
 
@@ -390,6 +410,8 @@ impl Fold {
             Fold::Sum => so_far + next,
             Fold::Min => crate::math::min(so_far, next),
             Fold::Max => crate::math::max(so_far, next),
+            Fold::Find => Function::OrElse.apply([next, so_far, 0.0]),
+            Fold::LeastId => f64::from_bits(so_far.to_bits().min(next.to_bits())),
         }
     }
 }

@@ -22,6 +22,8 @@ pub struct ArchetypeSchema {
     pub traits: Vec<Variable>,
     /// Its tanks.
     pub tanks: Vec<TankSchema>,
+    /// Its tanks that have a level for each item.
+    pub item_tanks: Vec<TankSchema>,
     /// Its memories.
     pub memories: Vec<Variable>,
     /// Its windows and `let`s.
@@ -44,6 +46,8 @@ pub struct TankSchema {
     pub location: Location,
     /// Its lowest and highest level.
     pub range: RangeInclusive<f64>,
+    /// The sense, if it has a level for each item.
+    pub sense: Option<String>,
 }
 
 /// A window or a `let`, which the game can read but not write.
@@ -72,10 +76,12 @@ pub struct MotiveSchema {
     pub doc: String,
     /// Where it is first declared.
     pub location: Location,
-    /// The sense of each `for` variable.
+    /// The sense or enum of each `for` variable.
     pub targets: Vec<String>,
-    /// The action that it does, unless it does a group.
+    /// The action that it does, unless it does a group or is a job.
     pub action: Option<String>,
+    /// If it is a job, each stage's action.
+    pub stages: Vec<String>,
 }
 
 /// An entry.
@@ -112,7 +118,7 @@ pub struct GroupSchema {
 pub struct MemberSchema {
     /// Its name, such as `move then attack`.
     pub name: String,
-    /// Its steps' actions. A motive that does a group has none.
+    /// Its steps' or stages' actions. A motive that does a group has none.
     pub actions: Vec<String>,
 }
 
@@ -131,14 +137,19 @@ impl Program {
             if variable.doc.is_empty() {
                 variable.doc = doc(body.traits[index].slot.place);
             }
-            Variable { roll: own.roll.map(|roll| roll.low..=roll.high), ..variable }
+            Variable {
+                roll: own.roll.map(|roll| roll.low..=roll.high),
+                chance: own.chance,
+                ..variable
+            }
         });
-        let tanks = body.tanks.iter().map(|tank| TankSchema {
+        let tank = |tank: &ir::Tank, sense: Option<u32>| TankSchema {
             name: tank.name.clone(),
             doc: doc(tank.place),
             location: ir.location(tank.place),
             range: tank.range.low..=tank.range.high,
-        });
+            sense: sense.map(|sense| ir.senses[sense as usize].name.clone()),
+        };
         let memories = body.memories.iter().zip(&plan.layout.memories);
         let computed = body.lets.iter().zip(&plan.lets).map(|(named, formula)| Computed {
             name: named.name.clone(),
@@ -152,9 +163,10 @@ impl Program {
             doc: doc(motive.place),
             location: ir.location(motive.place),
             targets: (motive.targets.iter())
-                .map(|target| ir.senses[target.over as usize].name.clone())
+                .map(|target| program.named_type(target.ty()).to_string())
                 .collect(),
             action: action_of(ir, motive),
+            stages: stages_of(ir, motive).collect(),
         });
         let entries = plan.entries.iter().enumerate().map(|(index, entry)| {
             let place = body.groups[entry.root as usize].place;
@@ -172,7 +184,12 @@ impl Program {
             doc: doc(place),
             location: ir.location(place),
             traits: traits.collect(),
-            tanks: tanks.collect(),
+            tanks: body.tanks.iter().map(|own| tank(own, None)).collect(),
+            item_tanks: body
+                .item_tanks
+                .iter()
+                .map(|own| tank(&own.tank, Some(own.sense)))
+                .collect(),
             memories: memories.map(|(slot, cell)| program.variable(slot.place, cell)).collect(),
             computed: computed.collect(),
             motives: motives.collect(),
@@ -188,6 +205,10 @@ fn action_of(ir: &ir::Ir, motive: &ir::Motive) -> Option<String> {
     }
 }
 
+fn stages_of<'a>(ir: &'a ir::Ir, motive: &'a ir::Motive) -> impl Iterator<Item = String> {
+    motive.stages().iter().map(|stage| ir.actions[stage.action as usize].name.clone())
+}
+
 fn groups_below(ir: &ir::Ir, body: &ir::Archetype, plan: &Plan, root: u32) -> Vec<GroupSchema> {
     let (mut groups, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![root]);
     while let Some(index) = pending.pop() {
@@ -201,7 +222,9 @@ fn groups_below(ir: &ir::Ir, body: &ir::Archetype, plan: &Plan, root: u32) -> Ve
         let bundles = own.with_fallback().filter_map(|member| plan.bundle(member));
         let members = bundles.filter(|bundle| listed.insert(&bundle.name)).map(|bundle| {
             let steps = bundle.steps.iter().map(|step| &body.motives[step.motive as usize]);
-            let actions = steps.filter_map(|motive| action_of(ir, motive)).collect();
+            let actions = steps
+                .flat_map(|motive| action_of(ir, motive).into_iter().chain(stages_of(ir, motive)))
+                .collect();
             MemberSchema { name: bundle.name.to_string(), actions }
         });
         let (name, rule) = (written.name.clone(), written.rule.word());

@@ -11,10 +11,11 @@ mod archetype;
 mod schema;
 mod state;
 
+pub use crate::agent::StageEnd;
 pub use archetype::{
     ArchetypeSchema, Computed, EntrySchema, GroupSchema, MemberSchema, MotiveSchema, TankSchema,
 };
 pub use schema::{ActionSchema, Declared, EnumSchema, Schema, SenseSchema, Type, Variable};
-pub use state::{AgentState, Choice, NamedValue, SenseState};
+pub use state::{AgentState, Choice, Levels, NamedValue, SenseState, Stage};
 
 pub(crate) use state::state_of;

@@ -20,12 +20,16 @@ pub struct Schema {
     pub senses: Vec<SenseSchema>,
     /// What it reports.
     pub events: Vec<Declared>,
+    /// Each event that may come with a source, and that source's sense.
+    pub sources: Vec<(String, String)>,
     /// What it carries out.
     pub actions: Vec<ActionSchema>,
     /// The types with named values.
     pub enums: Vec<EnumSchema>,
     /// The names of the entries that any archetype has, sorted.
     pub entries: Vec<String>,
+    /// The seconds in which the dial goes round.
+    pub day: f64,
 }
 
 /// An event or a variant.
@@ -72,6 +76,8 @@ pub struct Variable {
     pub default: Value,
     /// What a trait is rolled within at spawn.
     pub roll: Option<RangeInclusive<f64>>,
+    /// The odds that a trait is rolled true at spawn.
+    pub chance: Option<f64>,
 }
 
 /// A sense.
@@ -141,7 +147,12 @@ impl Program {
         });
         let entries = program.plans.iter().flat_map(|plan| &plan.entries);
         let entries: BTreeSet<_> = entries.map(|entry| &entry.name).collect();
+        let sources = ir.events.iter().zip(&vocabulary.sources).filter_map(|(event, sense)| {
+            Some((event.clone(), ir.senses[(*sense)? as usize].name.clone()))
+        });
         Schema {
+            sources: sources.collect(),
+            day: ir.day.unwrap_or(crate::time::DAY_SECONDS),
             inputs: variables(&ir.inputs, &vocabulary.inputs),
             world_values: variables(&ir.worlds, &vocabulary.worlds),
             senses: senses.collect(),
@@ -167,6 +178,7 @@ impl Compiled {
             range: cell.range.low..=cell.range.high,
             default: cell.decode(cell.default),
             roll: None,
+            chance: None,
         }
     }
 

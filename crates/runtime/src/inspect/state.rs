@@ -23,6 +23,8 @@ pub struct AgentState {
     pub traits: Vec<NamedValue>,
     /// Its tanks' levels.
     pub tanks: Vec<NamedValue>,
+    /// Its item tanks' levels.
+    pub levels: Vec<Levels>,
     /// Its memories.
     pub memories: Vec<NamedValue>,
     /// Every sense, with or without items.
@@ -41,6 +43,32 @@ pub struct NamedValue {
     pub name: String,
     /// Its value.
     pub value: Value,
+}
+
+/// One item tank.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Levels {
+    /// Its name.
+    pub name: String,
+    /// Its sense.
+    pub sense: String,
+    /// By rising id, each id whose level is away from rest, and that level.
+    pub items: Vec<(u64, f64)>,
+}
+
+/// The present stage of a job.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// Its place among the job's stages, from 0.
+    pub index: usize,
+    /// How many stages the job has.
+    pub count: usize,
+    /// Its action.
+    pub action: String,
+    /// Why the stage before it ended, unless the job began or resumed with this one.
+    pub after: Option<super::StageEnd>,
 }
 
 /// What an agent senses.
@@ -65,13 +93,15 @@ pub struct Choice {
     pub motive: String,
     /// Every motive that it makes current, outermost first, and then in step order.
     pub motives: Vec<String>,
-    /// Its targets' ids.
+    /// Its targets' ids. A variant's is a hash of its name.
     pub targets: Vec<u64>,
     /// Its score at the latest decision.
     pub score: f64,
     /// Seconds on the agent's clock since the decision that gave the ticket. A save of format
     /// version 1 doesn't say, so there it counts from the load.
     pub age: f64,
+    /// Its stage, if it is a job.
+    pub stage: Option<Stage>,
     pub(crate) steps: Steps,
 }
 
@@ -115,7 +145,14 @@ pub(crate) fn state_of(program: &Compiled, scene: &Scene<'_>) -> AgentState {
         let left = scene.word((*end)?).saturating_sub(clock);
         (left > 0).then(|| (motive.name.clone(), time::seconds(left)))
     });
+    let levels =
+        layout.lists.item_tanks.iter().zip(scene.item_levels()).map(|(tank, items)| Levels {
+            name: tank.cell.name.clone(),
+            sense: vocabulary.senses[layout.lists.levels[tank.levels].sense].name.clone(),
+            items,
+        });
     AgentState {
+        levels: levels.collect(),
         inputs: vocabulary.inputs.iter().map(named).collect(),
         traits: layout.traits.iter().map(|own| named(&own.cell)).collect(),
         tanks: layout.tanks.iter().map(named).collect(),

@@ -1,7 +1,9 @@
 //! Which column holds what, for one archetype. Numbers are floats; words are whole.
 
+mod lists;
 mod vocabulary;
 
+pub use lists::{AT_REST, Levels, Lists, POSITION};
 pub use vocabulary::{Cell, Parts, SensePlan, Vocabulary, constant_parts, distinct};
 
 use crate::error::{Limit, Result, damaged, fail, pick};
@@ -24,7 +26,7 @@ pub fn since(event: usize) -> u32 {
 pub struct Layout {
     pub numbers: u32,
     pub words: u32,
-    pub lists: usize,
+    pub lists: Lists,
     pub traits: Vec<TraitCell>,
     pub tanks: Vec<Cell>,
     pub memories: Vec<Cell>,
@@ -33,6 +35,11 @@ pub struct Layout {
     pub cooldowns: Vec<Option<u32>>,
     /// For each motive whose being current matters, the number of paths that it is on.
     pub tracked: Vec<Option<u32>>,
+    /// For each job that resumes, its note.
+    pub notes: Vec<Option<Note>>,
+    /// For each entry, the words that hold its choice's item arguments, where a change in one can be a
+    /// change of choice: each id, and then whether it was recalled.
+    pub arguments: Vec<std::ops::Range<u32>>,
     /// If there are heirs, the word that says which of them an agent is.
     pub heir: Option<u32>,
     /// The constants that some heir varies, each with the number column that holds it.
@@ -44,6 +51,7 @@ pub struct TraitCell {
     pub cell: Cell,
     pub place: PlaceId,
     pub roll: Option<Range>,
+    pub chance: Option<f64>,
     /// A number column: 1 once the trait has been written, and so no longer follows the file.
     pub overwritten: u32,
 }
@@ -57,6 +65,44 @@ pub struct EntryLayout {
     pub targets: u32,
     pub holds: bool,
     pub limits: bool,
+    pub jobs: bool,
+}
+
+/// The words of an entry's job. Stages count from 0.
+#[derive(Clone, Copy, Debug)]
+pub struct JobWords {
+    /// The present stage or, while there is no ticket, the one that is done.
+    pub stage: u32,
+    /// When the stage began, and when its `lasts` and its `timeout` come.
+    pub began: u32,
+    pub lasts: u32,
+    pub timeout: u32,
+    /// The stage that it resumes at, and the ticks that it had spent there.
+    pub resumed: u32,
+    pub spent: u32,
+    /// How the stage before ended, or 0.
+    pub after: u32,
+}
+
+/// The words of what an interrupted job noted.
+#[derive(Clone, Copy, Debug)]
+pub struct Note {
+    /// When it lapses.
+    pub end: u32,
+    pub stage: u32,
+    pub spent: u32,
+    first_target: u32,
+    targets: u32,
+}
+
+impl Note {
+    pub fn targets(self) -> std::ops::Range<u32> {
+        self.first_target..self.first_target + self.targets
+    }
+
+    pub fn words(self) -> std::ops::Range<u32> {
+        self.end..self.targets().end
+    }
 }
 
 impl EntryLayout {
@@ -78,7 +124,7 @@ impl EntryLayout {
         self.member(self.depth) + target
     }
 
-    /// One more than the sense's index, or 0 where there is no such target.
+    /// One more than the list's index, or 0 where there is no such target.
     pub fn target_sense(self, target: u32) -> u32 {
         self.target_id(self.targets) + target
     }
@@ -93,9 +139,17 @@ impl EntryLayout {
         self.limits.then(|| first + depth)
     }
 
-    pub fn words(self) -> std::ops::Range<u32> {
+    /// They exist only if it has `jobs`.
+    pub fn job(self) -> JobWords {
         let deadlines = (u32::from(self.holds) + u32::from(self.limits)) * self.depth;
-        self.ticket..self.target_sense(self.targets) + deadlines
+        let first = self.target_sense(self.targets) + deadlines;
+        let [stage, began, lasts, timeout, resumed, spent, after] =
+            std::array::from_fn(|word| first + word as u32);
+        JobWords { stage, began, lasts, timeout, resumed, spent, after }
+    }
+
+    pub fn words(self) -> std::ops::Range<u32> {
+        self.ticket..if self.jobs { self.job().after + 1 } else { self.job().stage }
     }
 }
 
@@ -107,13 +161,21 @@ impl TraitCell {
         own: &ir::Trait,
         next: &mut u32,
     ) -> Result<TraitCell> {
-        let ir::Trait { slot, roll, chance: _ } = own;
+        let ir::Trait { slot, roll, chance } = own;
         let cell = vocabulary.cell(ir, slot, next)?;
         let is_finite = |roll: Range| roll.low.is_finite() && roll.high.is_finite();
-        if roll.is_some_and(|roll| !is_finite(roll) || cell.ty != ir::Type::Number) {
+        if roll.is_some_and(|roll| !is_finite(roll) || cell.ty != ir::Type::Number)
+            || chance.is_some_and(|odds| !odds.is_finite() || cell.ty != ir::Type::Bool)
+        {
             damaged!("`{}` has an impossible roll", slot.name);
         }
-        Ok(TraitCell { cell, place: slot.place, roll: *roll, overwritten: take(next) })
+        Ok(TraitCell {
+            cell,
+            place: slot.place,
+            roll: *roll,
+            chance: *chance,
+            overwritten: take(next),
+        })
     }
 }
 
@@ -127,7 +189,7 @@ impl Layout {
         let mut layout = Layout {
             numbers: vocabulary.inputs.last().map_or(0, |input| input.columns().end),
             words: since(vocabulary.events.len()),
-            lists: vocabulary.senses.len(),
+            lists: Lists::new(ir, vocabulary, archetype)?,
             tracked: vec![None; archetype.motives.len()],
             ..Layout::default()
         };
@@ -146,6 +208,13 @@ impl Layout {
         }
         for motive in &archetype.motives {
             layout.cooldowns.push(motive.cooldown.map(|_| take(&mut layout.words)));
+            layout.notes.push(motive.resume.map(|_| {
+                let [end, stage, spent] = [(); 3].map(|()| take(&mut layout.words));
+                let (first_target, targets) =
+                    (layout.words, motive.targets.len().min(MAX_NESTING) as u32);
+                layout.words += targets;
+                Note { end, stage, spent, first_target, targets }
+            }));
         }
 
         let mut reaches = vec![None; archetype.groups.len()];
@@ -153,13 +222,22 @@ impl Layout {
             reach(archetype, group as u32, 1, &mut reaches)?;
         }
         for root in &archetype.entries {
-            let Reach { depth, targets, holds, limits } = reach(archetype, *root, 1, &mut reaches)?;
+            let Reach { depth, targets, holds, limits, jobs } =
+                reach(archetype, *root, 1, &mut reaches)?;
             let (score, ticket) = (take(&mut layout.numbers), layout.words);
-            let entry = EntryLayout { score, ticket, depth, targets, holds, limits };
+            let entry = EntryLayout { score, ticket, depth, targets, holds, limits, jobs };
             layout.words = entry.words().end;
             layout.entries.push(entry);
         }
         Ok(layout)
+    }
+
+    /// Gives every entry room for this many item arguments.
+    pub fn keep_arguments(&mut self, count: u32) {
+        for _ in &self.entries {
+            self.arguments.push(self.words..self.words + 2 * count);
+            self.words += 2 * count;
+        }
     }
 
     pub fn track(&mut self, motive: u32) -> u32 {
@@ -179,6 +257,7 @@ struct Reach {
     targets: u32,
     holds: bool,
     limits: bool,
+    jobs: bool,
 }
 
 fn reach(
@@ -214,6 +293,7 @@ fn reach(
             targets += motive.targets.len();
             all.holds |= motive.hold.is_some();
             all.limits |= motive.limit.is_some();
+            all.jobs |= matches!(motive.does, Does::Stages(_));
             if let Does::Group(done) = motive.does {
                 child = Some(done);
             }
@@ -225,6 +305,7 @@ fn reach(
             all.targets = all.targets.max(below.targets);
             all.holds |= below.holds;
             all.limits |= below.limits;
+            all.jobs |= below.jobs;
         }
     }
     all.depth += 1;

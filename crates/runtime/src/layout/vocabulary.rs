@@ -3,7 +3,8 @@
 use crate::error::{Result, damaged, pick};
 use crate::handle::{Action, Event, Field, Sense, Var, Variant};
 use crate::ir::{self, Constant, Ir, Range, Type};
-use crate::math::{confine, truth};
+use crate::math::{self, confine, truth};
+use crate::time;
 use crate::value::{Point, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -16,7 +17,12 @@ pub struct Vocabulary {
     pub worlds: Vec<Cell>,
     pub senses: Vec<SensePlan>,
     pub events: Vec<String>,
+    pub event_handles: Vec<Event>,
+    /// For each event, the sense of its source.
+    pub sources: Vec<Option<u32>>,
     pub actions: Vec<Action>,
+    /// Ticks in which the dial goes round.
+    pub day: u64,
     pub curves: Vec<Arc<[(f64, f64)]>>,
     pub input_index: FxHashMap<Var, usize>,
     pub world_index: FxHashMap<Var, usize>,
@@ -42,12 +48,15 @@ pub struct Cell {
     pub ty: Type,
     pub range: Range,
     pub choices: Option<Arc<Choices>>,
+    /// An item memory's.
+    pub sense: Option<Arc<str>>,
     /// The first of its columns.
     pub column: u32,
     pub default: Parts,
 }
 
-/// A value as it is stored. Only a point uses more than the first part.
+/// A value as it is stored. Only a point and an item use more than the first part. An item has its
+/// id's two halves, so that every stored number is finite, and then 1 unless it is `nothing`.
 pub type Parts = [f64; 3];
 
 #[derive(Debug)]
@@ -97,7 +106,28 @@ impl Vocabulary {
 
         distinct("event", &ir.events)?;
         vocabulary.events = ir.events.clone();
-        vocabulary.event_index = ir.events.iter().map(|name| Event::named(name)).zip(0..).collect();
+        vocabulary.event_handles = ir.events.iter().map(|name| Event::named(name)).collect();
+        vocabulary.event_index = vocabulary.event_handles.iter().copied().zip(0..).collect();
+        vocabulary.sources = vec![None; ir.events.len()];
+        for (event, sense) in &ir.sources {
+            pick(&ir.events, *event, "event")?;
+            pick(&ir.senses, *sense, "sense")?;
+            vocabulary.sources[*event as usize] = Some(*sense);
+        }
+        let day = ir.day.unwrap_or(time::DAY_SECONDS);
+        if !(day > 0.0 && day.is_finite()) {
+            damaged!("its day lasts {day} seconds");
+        }
+        vocabulary.day = time::ticks(day).max(1);
+        let given =
+            ir.inputs.iter().chain(&ir.worlds).chain(ir.senses.iter().flat_map(|it| &it.fields));
+        let traits = ir.archetypes.iter().flat_map(|it| &it.traits).map(|own| &own.slot);
+        if let Some(slot) =
+            given.chain(traits).find(|it| matches!(it.default, Constant::Nothing(_)))
+        {
+            damaged!("`{}` holds an item, which only a memory can", slot.name);
+        }
+
         distinct("action", ir.actions.iter().map(|action| &action.name))?;
         vocabulary.actions = ir.actions.iter().map(|action| Action::named(&action.name)).collect();
 
@@ -122,8 +152,12 @@ impl Vocabulary {
         let range = if ty == Type::Number { *range } else { Range::ANY };
         let choices =
             if let Type::Enum(of) = ty { Some(self.enums[of as usize].clone()) } else { None };
+        let sense = match ty {
+            Type::Item(sense) => Some(ir.senses[sense as usize].name.as_str().into()),
+            _ => None,
+        };
         let mut cell =
-            Cell { name: name.clone(), ty, range, choices, column: *next, default: parts };
+            Cell { name: name.clone(), ty, range, choices, sense, column: *next, default: parts };
         match cell.admit(parts) {
             Some(default) if range.low <= range.high => cell.default = default,
             _ => damaged!("`{name}` has an impossible range or default"),
@@ -132,6 +166,7 @@ impl Vocabulary {
         Ok(cell)
     }
 
+    /// Of a value as the graph has it, where an item is its id's bits and then its presence.
     #[inline(always)]
     pub fn decode(&self, ty: Type, parts: Parts) -> Value {
         let choices = if let Type::Enum(of) = ty { self.enums.get(of as usize) } else { None };
@@ -142,7 +177,8 @@ impl Vocabulary {
 impl Cell {
     #[inline]
     pub fn columns(&self) -> std::ops::Range<u32> {
-        self.column..self.column + if self.ty == Type::Point { 3 } else { 1 }
+        self.column
+            ..self.column + if matches!(self.ty, Type::Point | Type::Item(_)) { 3 } else { 1 }
     }
 
     #[inline(always)]
@@ -166,11 +202,19 @@ impl Cell {
             (Type::Enum(_), Value::Variant(variant)) => {
                 Some([*self.choices.as_ref()?.positions.get(&variant)? as f64, 0.0, 0.0])
             }
+            (Type::Item(_), Value::Item(id)) => {
+                Some([math::high_half(id), math::low_half(id), 1.0])
+            }
+            (Type::Item(_), Value::Nothing) => Some([0.0; 3]),
             _ => None,
         }
     }
 
     pub fn decode(&self, parts: Parts) -> Value {
+        let parts = match (self.ty, parts) {
+            (Type::Item(_), [high, low, is_present]) => [math::joined(high, low), is_present, 0.0],
+            _ => parts,
+        };
         decode(self.ty, self.choices.as_ref(), parts)
     }
 
@@ -186,6 +230,7 @@ impl Cell {
     pub fn is_stored_like(&self, other: &Cell) -> bool {
         std::mem::discriminant(&self.ty) == std::mem::discriminant(&other.ty)
             && self.choices == other.choices
+            && self.sense == other.sense
     }
 }
 
@@ -219,6 +264,7 @@ fn decode(ty: Type, choices: Option<&Arc<Choices>>, [x, y, z]: Parts) -> Value {
         Type::Number => Value::Number(plain(x)),
         Type::Bool => Value::Bool(x != 0.0),
         Type::Point => Value::Point(Point { x: plain(x), y: plain(y), z: plain(z) }),
+        Type::Item(_) if y == 0.0 => Value::Nothing,
         Type::Item(_) => Value::Item(x.to_bits()),
         Type::Enum(_) => {
             let variant = choices.and_then(|choices| choices.handles.get(x as usize));

@@ -19,9 +19,11 @@ pub struct Extras {
     pub dormant: NamedState,
     pub frozen: Option<Frozen>,
     pub history: VecDeque<EventRecord>,
+    /// Each renamed trait, with the name that it is still rolled by.
+    pub rolls: Vec<(String, String)>,
 }
 
-clone_by_fields!(Extras { retries, ended, dormant, frozen, history });
+clone_by_fields!(Extras { retries, ended, dormant, frozen, history, rolls });
 
 /// What an agent was, while its archetype is gone.
 #[derive(Clone, Debug)]
@@ -37,6 +39,8 @@ pub struct EventRecord {
     pub clock: u64,
     pub amount: f64,
     pub added: Vec<(String, f64)>,
+    #[serde(default)]
+    pub source: Option<u64>,
 }
 
 /// A page's extras.
@@ -58,12 +62,13 @@ impl Extras {
     }
 
     fn is_empty(&self) -> bool {
-        let Extras { retries, ended, dormant, frozen, history } = self;
+        let Extras { retries, ended, dormant, frozen, history, rolls } = self;
         retries.is_empty()
             && ended.is_empty()
             && dormant.is_empty()
             && frozen.is_none()
             && history.is_empty()
+            && rolls.is_empty()
     }
 }
 

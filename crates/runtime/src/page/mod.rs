@@ -3,6 +3,7 @@
 
 mod column;
 mod extras;
+mod levels;
 pub mod masks;
 pub mod order;
 mod retries;
@@ -11,6 +12,7 @@ mod sense;
 
 pub use column::{are_finite, copy_within_range, count_nonzero, gather};
 pub use extras::{EventRecord, Extras, Frozen, SpareExtras};
+pub use levels::LevelScratch;
 pub use retries::{Retries, Retry};
 pub use rows::Rows;
 pub use sense::{List, ListMut, SenseTable};
@@ -105,6 +107,9 @@ pub struct RowCopy {
     numbers: Vec<f64>,
     words: Vec<u64>,
     history: VecDeque<EventRecord>,
+    retries: Option<usize>,
+    /// Only of the lists that have levels.
+    lists: Vec<SenseTable>,
 }
 
 impl Page {
@@ -121,7 +126,7 @@ impl Page {
             stride,
             numbers: Columns::new(layout.numbers, stride),
             words: Columns::new(layout.words, stride),
-            senses: vec![SenseTable::default(); layout.lists],
+            senses: vec![SenseTable::default(); layout.lists.len()],
             extras: ExtrasColumn::default(),
         }
     }
@@ -145,6 +150,7 @@ impl Page {
         self.plan_index = plan_index;
         self.agents.clear();
         self.senses.iter_mut().for_each(SenseTable::clear);
+        self.senses.resize_with(self.senses.len().max(layout.lists.len()), SenseTable::default);
     }
 
     /// An empty page for the same agents under another layout. Their extras go with them.
@@ -284,6 +290,13 @@ impl Page {
         &mut self.senses[sense]
     }
 
+    /// The second comes later.
+    #[inline]
+    fn two_senses_mut(&mut self, first: usize, second: usize) -> [&mut SenseTable; 2] {
+        let (before, after) = self.senses.split_at_mut(second);
+        [&mut before[first], &mut after[0]]
+    }
+
     /// The rows whose lists are so long that this work could pass the limit.
     #[inline]
     pub fn over_limit(&self, work: Work, limit: u64) -> Rows {
@@ -359,8 +372,13 @@ impl Page {
         copy
     }
 
-    /// Keeps all that a reaction can change.
-    pub fn copy_out(&self, row: usize, copy: &mut RowCopy) {
+    /// Keeps all that ending a choice or a stage can change.
+    pub fn copy_out(&self, row: usize, layout: &Layout, copy: &mut RowCopy) {
+        copy.retries = self.extras(row).map(|own| own.retries.mark());
+        copy.lists.resize_with(copy.lists.len().max(layout.lists.len()), SenseTable::default);
+        for (list, _) in layout.lists.levels.iter().flat_map(|levels| levels.homes()) {
+            copy.lists[list].copy(0, &self.senses[list], row);
+        }
         copy.numbers.clear();
         copy.numbers.extend((0..self.numbers.count()).map(|column| self.number(column, row)));
         copy.words.clear();
@@ -369,11 +387,15 @@ impl Page {
         copy.history.extend(self.extras(row).into_iter().flat_map(|own| &own.history).cloned());
     }
 
-    pub fn copy_back(&mut self, row: usize, copy: &mut RowCopy) {
+    pub fn copy_back(&mut self, row: usize, layout: &Layout, copy: &mut RowCopy) {
+        for (list, _) in layout.lists.levels.iter().flat_map(|levels| levels.homes()) {
+            self.senses[list].copy(row, &copy.lists[list], 0);
+        }
         (0..).zip(&copy.numbers).for_each(|(column, number)| self.set_number(column, row, *number));
         (0..).zip(&copy.words).for_each(|(column, word)| self.set_word(column, row, *word));
         if let Some(extras) = self.existing_extras(row) {
             extras.history = std::mem::take(&mut copy.history);
+            extras.retries.take_back(copy.retries.unwrap_or(0));
         }
     }
 

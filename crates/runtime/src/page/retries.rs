@@ -14,7 +14,7 @@ const INLINE: usize = 3;
 /// As it is saved.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Retry {
-    /// The motive or sequence.
+    /// The motive or sequence. A wait `for each` target adds `#cooldown` or `#retry`.
     pub name: String,
     pub targets: Vec<u64>,
     pub until: u64,
@@ -24,6 +24,8 @@ pub struct Retry {
 pub struct Retries {
     older: Option<Arc<Index>>,
     recent: SmallVec<[Failure; INLINE]>,
+    /// How many it has ever been given.
+    pushed: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -51,10 +53,11 @@ struct Index {
 impl Retries {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.recent.is_empty() && self.older.is_none()
+        self.recent.is_empty() && self.older.as_ref().is_none_or(|older| older.all.is_empty())
     }
 
     pub fn push(&mut self, name: Arc<str>, targets: SmallVec<[u64; 2]>, until: u64, clock: u64) {
+        self.pushed += 1;
         if self.recent.len() == INLINE {
             let older = Arc::make_mut(self.older.get_or_insert_default());
             if older.all.len() > 2 * older.kept {
@@ -65,11 +68,41 @@ impl Retries {
         self.recent.push(Failure { candidate: (dice::hash(&name), targets), name, until });
     }
 
+    #[inline]
+    pub fn mark(&self) -> usize {
+        self.pushed
+    }
+
+    /// Takes back those that were added since the mark, as far as they are still kept.
+    pub fn take_back(&mut self, mark: usize) {
+        let all = self.older.iter().flat_map(|older| &older.all).chain(&self.recent);
+        let mut all: Vec<Failure> = all.cloned().collect();
+        all.truncate(all.len().saturating_sub(self.pushed - mark));
+        *self = Retries::default();
+        all.into_iter().for_each(|own| self.push(own.name, own.candidate.1, own.until, 0));
+    }
+
     /// Drops what is over, as far as that is cheap.
     #[inline]
     pub fn expire(&mut self, clock: u64) {
         self.recent.retain(|failure| failure.is_running(clock));
-        self.older.take_if(|older| older.latest <= clock);
+        let is_over = |older: &&mut Arc<Index>| older.latest <= clock && !older.all.is_empty();
+        // A small index keeps its room, so that a steady game allocates nothing.
+        match self.older.as_mut().filter(is_over).map(Arc::get_mut) {
+            Some(Some(older)) if older.all.capacity() <= 64 => older.drop_ended(clock),
+            Some(_) => self.older = None,
+            None => {}
+        }
+    }
+
+    /// Ends the waits that `is_over` picks by their name and targets.
+    pub fn end_early(&mut self, clock: u64, is_over: impl Fn(&str, &[u64]) -> bool) {
+        let all = self.older.iter().flat_map(|older| &older.all).chain(&self.recent);
+        if all.into_iter().any(|failure| is_over(&failure.name, &failure.candidate.1)) {
+            let mut stored = self.stored(clock);
+            stored.retain(|retry| !is_over(&retry.name, &retry.targets));
+            *self = stored.into();
+        }
     }
 
     /// Whether any candidate of this name may be waiting.

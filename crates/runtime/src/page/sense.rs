@@ -88,6 +88,11 @@ impl SenseTable {
         &self.owners[..self.used]
     }
 
+    /// The rows that have an item with this id.
+    pub fn rows_with(&self, id: u64) -> Rows {
+        rows_with(&self.data[..self.used], self.owners(), id)
+    }
+
     /// The rows that have any items.
     #[inline]
     pub fn occupied(&self) -> Rows {
@@ -102,11 +107,27 @@ impl SenseTable {
     /// Replaces one agent's items.
     #[inline]
     pub fn replace(&mut self, row: usize, len: usize, width: u32) -> ListMut<'_> {
+        // A page that takes copies may be given a wider list than it had.
+        if len > 0 && self.width < width as usize {
+            self.grow(self.used + len, width as usize);
+        }
         if len != self.span(row).len() {
             self.resize(row, len, width as usize);
         }
         let start = self.span(row).start;
         ListMut { table: self, start, len }
+    }
+
+    /// One agent's items, to change in place.
+    #[inline]
+    pub fn list_mut(&mut self, row: usize) -> ListMut<'_> {
+        let span = self.span(row);
+        ListMut { table: self, start: span.start, len: span.len() }
+    }
+
+    #[inline]
+    pub fn all_mut(&mut self) -> ListMut<'_> {
+        ListMut { start: 0, len: self.used, table: self }
     }
 
     /// Replaces every agent's items, laying them end to end.
@@ -137,8 +158,7 @@ impl SenseTable {
 
     /// Gives a row the items that a row of another table has.
     pub fn copy(&mut self, row: usize, from: &SenseTable, from_row: usize) {
-        let width = from.width.max(self.width) as u32;
-        let list = from.list(from_row);
+        let (list, width) = (from.list(from_row), from.width as u32);
         let mut room = self.replace(row, list.len(), width);
         for column in (0..width).filter(|_| list.len() > 0) {
             room.column(column).copy_from_slice(list.column(column));
@@ -201,10 +221,11 @@ impl SenseTable {
     /// Leaves room to spare, so that a steady game soon stops allocating.
     #[cold]
     fn grow(&mut self, needed: usize, width: usize) {
-        let stride = (needed + needed / 3 + self.spans.len() / 2) | 1;
+        let stride = (needed + needed / 3 + self.spans.len() / 2).max(self.stride) | 1;
+        let (kept, width) = (self.width, width.max(self.width));
         let mut data = vec![0.0; stride * width + CHUNK];
         for (new, old) in
-            data.chunks_mut(stride).zip(self.data.chunks(self.stride.max(1))).take(width)
+            data.chunks_mut(stride).zip(self.data.chunks(self.stride.max(1))).take(kept)
         {
             new[..self.used].copy_from_slice(&old[..self.used]);
         }
@@ -215,6 +236,19 @@ impl SenseTable {
         self.stride = stride;
         self.owners.resize(stride, NOBODY);
     }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn rows_with(ids: &[f64], owners: &[u8], id: u64) -> Rows {
+    let mut rows = Rows::NONE;
+    for (ids, owners) in ids.chunks(32).zip(owners.chunks(32)) {
+        if ids.iter().fold(false, |any, own| any | (own.to_bits() == id)) {
+            let found =
+                ids.iter().zip(owners).filter(|(own, row)| own.to_bits() == id && **row != NOBODY);
+            found.for_each(|(_, row)| rows.insert((*row).into()));
+        }
+    }
+    rows
 }
 
 /// The lists' total and longest, and the rows in which they aren't empty.
@@ -268,6 +302,16 @@ impl<'a> List<'a> {
     pub fn find(self, id: u64) -> Option<u32> {
         let found = self.data[..self.len].binary_search_by_key(&id, |own| own.to_bits());
         found.ok().map(|item| item as u32)
+    }
+
+    /// The same, for an enum's list, whose ids are in no order.
+    pub fn find_variant(self, id: u64) -> Option<u32> {
+        (0..self.len as u32).find(|item| self.id(*item) == id)
+    }
+
+    /// How many of its ids are lower.
+    pub fn rank(self, id: u64) -> u32 {
+        self.data[..self.len].partition_point(|own| own.to_bits() < id) as u32
     }
 
     #[inline]

@@ -1,13 +1,12 @@
 //! Works out, once, how an entry is decided for a page of agents, and what takes an agent alone.
 
+use super::facts::{MemberFacts, facts};
 use super::footprint::{Footprint, survey};
-use super::{Bundle, Formula, GroupPlan, Keep, Member, MotivePlan, Plan, Rule, StepPlan};
+use super::{GroupPlan, Keep, Member, Plan, Rule};
 use crate::graph::{Binder, Graph, Val};
 use crate::handle::Action;
-use crate::ir::Type;
 use crate::layout::{EntryLayout, Vocabulary};
 use crate::tape::{Lane, PairLoop, Routine, Scheduler, Source, Tape, Work};
-use crate::time::{self, NEVER};
 use crate::value::Value;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -35,7 +34,7 @@ pub struct BatchPlan {
     pub footprint: Footprint,
 }
 
-/// What each member of the plan has an agent do.
+/// What each member of the plan has an agent do. A job has a shape for each stage.
 #[derive(Debug, Default)]
 pub struct Shapes {
     /// Each one's share of the actions, and its first argument unless they vary from agent to agent.
@@ -98,43 +97,6 @@ pub struct Targeted {
     pub pairs: PairLoop,
 }
 
-#[derive(Debug, Default)]
-pub struct MemberFacts {
-    /// The batch's number for the group below it.
-    pub child: Option<usize>,
-    /// The first of the entry's members that is the same motive or sequence.
-    pub first_alike: u32,
-    /// The same, among its own group's.
-    pub first_in_group: u32,
-    /// Its first target's.
-    pub sense: Option<usize>,
-    /// If it has a hold: gives whether `until` is true, and then the arguments that must be finite.
-    pub hold_check: Option<Routine>,
-    pub has_limit: bool,
-    pub has_varying_arguments: bool,
-    /// Whether choosing it takes running its bundle's `outcome`.
-    pub has_outcome: bool,
-    /// `None` if an agent whose choice changes to or from it is decided alone.
-    pub transition: Option<Transition>,
-}
-
-/// What taking and leaving a member do, when that is the same for every agent. Times are ticks.
-#[derive(Debug, Default)]
-pub struct Transition {
-    /// With the latest that it can end.
-    pub hold: Option<(u64, u64)>,
-    pub limit: Option<u64>,
-    pub motives: Vec<MotiveTransition>,
-}
-
-#[derive(Debug)]
-pub struct MotiveTransition {
-    /// The column that counts the paths that it is on, if one does.
-    pub paths: Option<u32>,
-    /// Its column and length.
-    pub cooldown: Option<(u32, u64)>,
-}
-
 impl Plan {
     /// `None` if the entry's agents are always decided alone.
     #[inline]
@@ -190,11 +152,12 @@ impl BatchPlan {
 
         let arguments = |(member, facts): (u32, &MemberFacts)| {
             let bundle = plan.bundle(member).filter(|_| facts.has_varying_arguments)?;
-            Some(bundle.steps.iter().map(|step| step.arguments.len()).sum())
+            let stages = 0..bundle.outcomes.len() as u32;
+            stages.map(|stage| bundle.calls(stage).map(|call| call.arguments.len()).sum()).max()
         };
         let most_arguments = (0..).zip(&members).filter_map(arguments).max().unwrap_or(0);
         let (work, footprint) = survey(plan, entry, &groups, &members);
-        let shapes = Shapes::new(plan, &members, vocabulary);
+        let shapes = Shapes::new(plan, &mut members, vocabulary);
         let batch =
             BatchPlan { index, entry, groups, members, shapes, most_arguments, work, footprint };
         work.is_bounded().then_some(batch)
@@ -202,24 +165,27 @@ impl BatchPlan {
 }
 
 impl Shapes {
-    fn new(plan: &Plan, members: &[MemberFacts], vocabulary: &Vocabulary) -> Shapes {
+    fn new(plan: &Plan, members: &mut [MemberFacts], vocabulary: &Vocabulary) -> Shapes {
         let mut shapes = Shapes::default();
         for (member, facts) in (0..).zip(members) {
+            facts.first_shape = shapes.members.len() as u32;
             let bundle = plan.bundle(member).filter(|_| facts.first_alike != 0);
-            let steps = bundle.map_or(&[][..], |bundle| &bundle.steps);
-            let (start, first_arg) = (shapes.actions.len() as u32, shapes.args.len() as u32);
-            let actions =
-                steps.iter().filter_map(|step| Some((step.action?, step.arguments.len() as u32)));
-            shapes.actions.extend(actions);
-            let first_arg = (!facts.has_varying_arguments).then_some(first_arg);
-            for (typed, _) in
-                steps.iter().flat_map(|step| &step.arguments).filter(|_| first_arg.is_some())
-            {
-                let constant = |part| plan.graph.as_constant(*typed.parts.get(part)?);
-                let parts = std::array::from_fn(|part| constant(part).unwrap_or(0.0));
-                shapes.args.push(vocabulary.decode(typed.ty, parts));
+            for stage in 0..bundle.map_or(1, |bundle| bundle.outcomes.len()) as u32 {
+                let calls = || bundle.into_iter().flat_map(|bundle| bundle.calls(stage));
+                let (start, first_arg) = (shapes.actions.len() as u32, shapes.args.len() as u32);
+                shapes
+                    .actions
+                    .extend(calls().map(|call| (call.action, call.arguments.len() as u32)));
+                let first_arg = (!facts.has_varying_arguments).then_some(first_arg);
+                for (typed, _) in
+                    calls().flat_map(|call| &call.arguments).filter(|_| first_arg.is_some())
+                {
+                    let constant = |part| plan.graph.as_constant(*typed.parts.get(part)?);
+                    let parts = std::array::from_fn(|part| constant(part).unwrap_or(0.0));
+                    shapes.args.push(vocabulary.decode(typed.ty, parts));
+                }
+                shapes.members.push((start..shapes.actions.len() as u32, first_arg));
             }
-            shapes.members.push((start..shapes.actions.len() as u32, first_arg));
         }
         shapes
     }
@@ -330,114 +296,4 @@ fn targeted(graph: &Graph, [head, gate]: [Val; 2], score: Val, binder: Binder) -
         rest: scheduler.tape(&given),
         pairs: scheduler.pairs(binder, &[gate, score]),
     }
-}
-
-/// `is_unique` says that the motive or sequence can stand in only one place on the entry's paths.
-fn facts(plan: &Plan, member: u32, is_unique: bool) -> MemberFacts {
-    let Some(bundle) = plan.bundle(member) else {
-        return MemberFacts { transition: Some(Transition::default()), ..MemberFacts::default() };
-    };
-    // No `..`, here and below, so that a new setting doesn't build until the batch has dealt with it.
-    let Bundle {
-        steps,
-        until,
-        checks,
-        // An offer scores it from these.
-        binders: _,
-        gates: _,
-        score: _,
-        child: _,
-        // These only restate the steps.
-        name: _,
-        key: _,
-        motives: _,
-        tests: _,
-        outcome: _,
-        detail: _,
-        scoring: _,
-    } = bundle;
-    let (mut must_be_finite, mut has_varying_arguments) = (Vec::new(), false);
-    let mut has_outcome = !checks.is_empty();
-    for step in steps {
-        let StepPlan {
-            arguments,
-            remembers,
-            // The bundle's gates and score are made of these.
-            conditions: _,
-            guards: _,
-            factors: _,
-            terms: _,
-            each_term: _,
-            term_places: _,
-            place: _,
-            parts: _,
-            score: _,
-            targets: _,
-            motive: _,
-            name: _,
-            key: _,
-            action: _,
-        } = step;
-        for (typed, _) in arguments {
-            let mut parts = typed.parts.iter();
-            has_varying_arguments |= parts.any(|part| plan.graph.as_constant(*part).is_none());
-            if !matches!(typed.ty, Type::Item(_)) {
-                must_be_finite.extend(&typed.parts);
-            }
-        }
-        has_outcome |= has_varying_arguments || !remembers.is_empty();
-    }
-    let motive = plan.motive(member);
-    let until = until.as_ref().map_or(Graph::ZERO, |until| until.value.parts[0]);
-    MemberFacts {
-        sense: plan.senses(member).next(),
-        hold_check: motive
-            .filter(|motive| motive.hold.is_some())
-            .map(|_| Routine::new([until].into_iter().chain(must_be_finite))),
-        has_limit: motive.is_some_and(|motive| motive.limit.is_some()),
-        has_varying_arguments,
-        has_outcome,
-        transition: transition(plan, member, bundle)
-            .filter(|own| is_unique || (own.hold.is_none() && own.limit.is_none())),
-        ..MemberFacts::default()
-    }
-}
-
-fn transition(plan: &Plan, member: u32, bundle: &Bundle) -> Option<Transition> {
-    let ticks = |length: &Formula| plan.graph.as_constant(length.value.parts[0]).map(time::ticks);
-    let mut transition = Transition::default();
-    for index in bundle.motives.iter().map(|motive| *motive as usize) {
-        let MotivePlan {
-            hold,
-            limit,
-            cooldown,
-            on_start,
-            // These apply when a choice is ended, which is never done in a batch.
-            retry: _,
-            on_finish: _,
-            on_fail: _,
-            name: _,
-        } = &plan.motives[index];
-        if !on_start.is_empty() {
-            return None;
-        }
-        // A sequence has neither hold nor limit.
-        if plan.motive(member).is_some() {
-            transition.hold = match hold {
-                Some(Some(length)) => Some((ticks(length)?, NEVER - 1)),
-                Some(None) => Some((NEVER, NEVER)),
-                None => None,
-            };
-            transition.limit = match limit {
-                Some(length) => Some(ticks(length)?),
-                None => None,
-            };
-        }
-        let cooldown = match plan.layout.cooldowns[index].zip(cooldown.as_ref()) {
-            Some((column, length)) => Some((column, ticks(length)?)),
-            None => None,
-        };
-        transition.motives.push(MotiveTransition { paths: plan.layout.tracked[index], cooldown });
-    }
-    Some(transition)
 }

@@ -1,32 +1,17 @@
 //! Motives and sequences. Both are bundles: steps, with a variable for each target.
 
 use super::nest::Scoring;
-use super::{Builder, Check, Condition, Effect, Formula};
+use super::{Builder, Call, Check, ClaimPlan, Condition, Formula, MotivePlan, Wait};
 use crate::dice;
 use crate::error::{Limit, Result, damaged, fail, pick};
 use crate::graph::Function::*;
-use crate::graph::{Binder, Graph, Scope, Situation, Typed, Val};
-use crate::handle::Action;
+use crate::graph::{Binder, Graph, Read, Scope, Situation, Typed, Val};
 use crate::ir::{self, Assumed, Does, PlaceId, Placed, Type};
-use crate::layout::{Cell, distinct};
+use crate::layout::Cell;
 use crate::limits::MAX_NESTING;
 use crate::tape::Routine;
 use rustc_hash::FxHashSet;
 use std::sync::{Arc, OnceLock};
-
-/// What a motive does besides scoring.
-#[derive(Debug)]
-pub struct MotivePlan {
-    pub name: String,
-    /// A hold, with its duration if it has one.
-    pub hold: Option<Option<Formula>>,
-    pub limit: Option<Formula>,
-    pub cooldown: Option<Formula>,
-    pub retry: Option<Formula>,
-    pub on_start: Vec<Effect>,
-    pub on_finish: Vec<Effect>,
-    pub on_fail: Vec<Effect>,
-}
 
 #[derive(Debug, Default)]
 pub struct Bundle {
@@ -36,6 +21,8 @@ pub struct Bundle {
     pub steps: Vec<StepPlan>,
     /// The steps' motives, each once.
     pub motives: Vec<u32>,
+    /// The list that each target is from.
+    pub lists: Vec<usize>,
     pub binders: Vec<Binder>,
     /// Gates that must all pass, each with the variables that must be bound before it is tried.
     pub tests: Vec<(Val, Vec<Binder>)>,
@@ -48,8 +35,14 @@ pub struct Bundle {
     pub until: Option<Formula>,
     /// Faults in `assume` lines.
     pub checks: Vec<Check>,
-    /// Gives the arguments, the remembered values and the checks of the chosen candidate.
-    pub outcome: Routine,
+    /// For each stage, or else just one: gives the chosen candidate's arguments, remembered values and
+    /// checks.
+    pub outcomes: Vec<Routine>,
+    /// For a job: gives the stage that a candidate begins at.
+    pub first_stage: Option<Routine>,
+    /// For a job: the same again, with no binders. It finds its targets by id, and begins from the
+    /// progress that it is given, as the current candidate and a noted one must.
+    pub by_id: Option<Box<Bundle>>,
     /// Gives everything that an explanation shows.
     pub detail: Routine,
     pub(super) scoring: OnceLock<Scoring>,
@@ -61,7 +54,7 @@ pub struct StepPlan {
     pub name: Arc<str>,
     /// The hash of its name.
     pub key: u64,
-    /// Its share of the bundle's binders.
+    /// Its share of the bundle's targets.
     pub targets: std::ops::Range<usize>,
     pub conditions: Vec<Condition>,
     pub guards: Vec<(Val, Vec<Typed>)>,
@@ -74,8 +67,12 @@ pub struct StepPlan {
     /// The factors combined, and the terms summed.
     pub parts: [Val; 2],
     pub score: Val,
-    pub action: Option<Action>,
-    pub arguments: Vec<(Typed, PlaceId)>,
+    /// Its action, or each of its stages; none if it does a group.
+    pub calls: Vec<Call>,
+    /// Which of those it begins with.
+    pub stage: Val,
+    pub claims: Vec<ClaimPlan>,
+    pub waits: Vec<Wait>,
     pub remembers: Vec<(usize, Typed, PlaceId)>,
 }
 
@@ -91,69 +88,37 @@ impl Bundle {
         self.gates.filter(|_| is_plain).map(|[gate, _]| [gate, self.score()])
     }
 
+    #[inline]
+    pub fn is_job(&self) -> bool {
+        self.first_stage.is_some()
+    }
+
+    /// What it has the game do. Only a job has stages past 0.
+    #[inline]
+    pub fn calls(&self, stage: u32) -> impl Iterator<Item = &Call> {
+        self.steps.iter().filter_map(move |step| step.calls.get(stage as usize))
+    }
+
     pub fn score(&self) -> Val {
         self.score.map_or(Graph::ZERO, |score| score.0)
     }
 }
 
 impl Builder<'_> {
-    pub(super) fn motives(&mut self) -> Result<Vec<MotivePlan>> {
-        let ir::Archetype { motives, groups, entries, .. } = self.archetype;
-        let names = motives.iter().map(|motive| &motive.name);
-        distinct("motive or group", names.chain(groups.iter().map(|group| &group.name)))?;
-        let mut listings = vec![0; motives.len()];
-        for ir::Member(choice, _) in
-            groups.iter().flat_map(|own| own.members.iter().chain(&own.fallback))
-        {
-            let listed = match choice {
-                ir::Choice::Motive(motive) => std::slice::from_ref(motive),
-                ir::Choice::Sequence(steps) => steps,
-                ir::Choice::Group(_) => &[],
-            };
-            listed.iter().for_each(|motive| listings[*motive as usize] += entries.len());
+    pub(super) fn bundle(&mut self, steps: &[u32], motives: &[MotivePlan]) -> Result<Bundle> {
+        let mut bundle = self.form_of_bundle(steps, motives, false)?;
+        if bundle.is_job() {
+            bundle.by_id = Some(Box::new(self.form_of_bundle(steps, motives, true)?));
         }
-        let plans = (0..).zip(motives).map(|(index, motive)| {
-            // No `..`, so that a new setting doesn't build until it has a place in the plan.
-            let ir::Motive {
-                name,
-                hold,
-                limit,
-                cooldown,
-                retry,
-                // These go into its bundle.
-                place: _,
-                targets: _,
-                guards: _,
-                factors: _,
-                terms: _,
-                mean: _,
-                does: _,
-                assumes: _,
-                remembers: _,
-                // These go into the tanks' step.
-                flows: _,
-                ..
-            } = motive;
-            // A motive that can be on two paths cools down only once it has left both.
-            if cooldown.is_some() && listings[index as usize] > 1 {
-                self.layout()?.track(index);
-            }
-            let hold = hold.map(|ir::Hold { duration, until: _ }| self.duration(duration));
-            Ok(MotivePlan {
-                name: name.clone(),
-                hold: hold.transpose()?,
-                limit: self.duration(*limit)?,
-                cooldown: self.duration(*cooldown)?,
-                retry: self.duration(*retry)?,
-                on_start: Vec::new(),
-                on_finish: Vec::new(),
-                on_fail: Vec::new(),
-            })
-        });
-        plans.collect()
+        Ok(bundle)
     }
 
-    pub(super) fn bundle(&mut self, steps: &[u32]) -> Result<Bundle> {
+    fn form_of_bundle(
+        &mut self,
+        steps: &[u32],
+        motives: &[MotivePlan],
+        is_by_id: bool,
+    ) -> Result<Bundle> {
         let mut bundle = Bundle::default();
         let (mut real, mut distinct_steps) = (None, FxHashSet::default());
         for (position, index) in steps.iter().enumerate() {
@@ -161,8 +126,18 @@ impl Builder<'_> {
             let is_last = position + 1 == steps.len();
             let at_motive = |error: crate::Error| error.at(motive.place);
             self.inliner.spend(1).map_err(at_motive)?;
-            let (mut scope, items) = self.bind(motive, &mut bundle).map_err(at_motive)?;
-            let step = self.step(*index, motive, &mut scope, &mut bundle).map_err(at_motive)?;
+            let (mut scope, items) = self.bind(motive, is_by_id, &mut bundle).map_err(at_motive)?;
+            let mut step =
+                self.step(*index, motive, is_by_id, &mut scope, &bundle).map_err(at_motive)?;
+            step.waits = motives[*index as usize].waits().cloned().collect();
+            let waits = (0..step.waits.len()).map(Condition::Wait);
+            step.conditions.extend(waits);
+            if let Does::Stages(_) = motive.does {
+                if steps.len() > 1 {
+                    damaged!("the job `{}` is a step of a sequence", motive.name);
+                }
+                bundle.first_stage = Some(Routine::new([step.stage]));
+            }
             bundle.add_gates(self.graph(), &step, is_last);
 
             if let Does::Group(group) = motive.does {
@@ -203,30 +178,40 @@ impl Builder<'_> {
                 tests.fold(Graph::ONE, |all, test| self.graph().apply(Then, [all, test.0]))
             }));
         }
-        bundle.outcome = Routine::new(
-            bundle.steps.iter().flat_map(outcome).chain(bundle.checks.iter().map(|check| check.0)),
-        );
+        let stages = bundle.steps.iter().map(|step| step.calls.len()).max().unwrap_or(0).max(1);
+        let outcomes = (0..stages).map(|stage| {
+            let values = bundle.steps.iter().flat_map(|step| outcome(step, stage));
+            Routine::new(values.chain(bundle.checks.iter().map(|check| check.0)))
+        });
+        bundle.outcomes = outcomes.collect();
         bundle.detail = Routine::new(bundle.steps.iter().flat_map(detail).chain([bundle.score()]));
         Ok(bundle)
     }
 
     /// Gives each `for` variable a binder that no earlier step uses.
-    fn bind(&mut self, motive: &ir::Motive, bundle: &mut Bundle) -> Result<(Scope, Vec<Typed>)> {
+    fn bind(
+        &mut self,
+        motive: &ir::Motive,
+        is_by_id: bool,
+        bundle: &mut Bundle,
+    ) -> Result<(Scope, Vec<Typed>)> {
         let mut items = Vec::new();
         for target in &motive.targets {
-            if bundle.binders.len() == MAX_NESTING {
+            if bundle.lists.len() == MAX_NESTING {
                 fail!(
                     Limit::Nesting,
                     "one candidate passes the nesting limit of {MAX_NESTING} `for` variables"
                 );
             }
-            let graph = self.graph();
-            let alike = bundle
-                .binders
-                .iter()
-                .filter(|binder| graph.sense(**binder) == target.over as usize);
-            let number = alike.count() as u32;
-            let binder = graph.binder(target.over, number);
+            let list = self.layout()?.lists.of(target);
+            let number = bundle.lists.iter().filter(|own| **own == list).count() as u32;
+            bundle.lists.push(list);
+            if is_by_id {
+                let id = self.graph().read(Read::Given(items.len() as u32));
+                items.push(self.inliner.target(list, id)?);
+                continue;
+            }
+            let binder = self.graph().binder(list as u32, number);
             bundle.binders.push(binder);
             items.push(self.inliner.item(binder)?);
         }
@@ -237,16 +222,16 @@ impl Builder<'_> {
         &mut self,
         index: u32,
         motive: &ir::Motive,
+        is_by_id: bool,
         scope: &mut Scope,
-        bundle: &mut Bundle,
+        bundle: &Bundle,
     ) -> Result<StepPlan> {
         let mut guards = Vec::new();
         for guard in &motive.guards {
             let holds = self.typed(guard.value, Type::Bool, scope)?.parts[0];
-            let shown = guard
-                .shown
-                .iter()
-                .map(|(_, node)| self.inliner.root(Placed(*node, guard.value.1), scope));
+            let shown = guard.shown.iter().map(|(_, node)| {
+                self.inliner.root(Placed(*node, guard.value.1), scope).map(Typed::bare)
+            });
             guards.push((holds, shown.collect::<Result<_>>()?));
         }
         let mut numbers = |parts: &[ir::Part]| -> Result<Vec<Val>> {
@@ -277,48 +262,21 @@ impl Builder<'_> {
         };
         let score = graph.apply(Multiply, [product, sum]);
 
-        let (mut action, mut arguments) = (None, Vec::new());
-        if let Does::Action(done, given) = &motive.does {
-            let declared = pick(&self.ir.actions, *done, "action")?;
-            if given.len() != declared.parameters.len() {
-                damaged!("`{}` is given the wrong number of arguments", declared.name);
-            }
-            for (placed, ty) in given.iter().zip(&declared.parameters) {
-                let mut argument = self.typed(*placed, *ty, scope)?;
-                if let Type::Item(_) = ty {
-                    argument.parts.truncate(1);
-                }
-                arguments.push((argument, placed.1));
-            }
-            action = Some(self.vocabulary.actions[*done as usize]);
-        }
         let mut remembers = Vec::new();
         for ir::Remember { memory, value } in &motive.remembers {
             let ty = pick(&self.layout()?.memories, *memory, "memory")?.ty;
-            remembers.push((*memory as usize, self.typed(*value, ty, scope)?, value.1));
+            let typed = self.typed(*value, ty, scope)?;
+            remembers.push((*memory as usize, self.inliner.for_storing(typed), value.1));
         }
 
-        let cooldown = self.layout()?.cooldowns[index as usize];
-        let mut conditions = Vec::from_iter(cooldown.map(Condition::Cooldown));
-        conditions.push(Condition::Retry);
-        conditions.extend((0..guards.len()).map(Condition::Guard));
-        let places = motive.factors.iter().map(|factor| factor.value.1).enumerate();
-        conditions.extend(places.map(|(factor, place)| Condition::Factor(factor, place)));
-        conditions.push(Condition::Score(motive.place));
-        for (argument, place) in &arguments {
-            if matches!(argument.ty, Type::Number | Type::Point) {
-                let parts = argument.parts.iter();
-                conditions.extend(parts.map(|part| Condition::Argument(*part, *place)));
-            }
-        }
-        let targets = bundle.binders.len() - motive.targets.len()..bundle.binders.len();
+        let targets = bundle.lists.len() - motive.targets.len()..bundle.lists.len();
         let (name, parts) = (motive.name.as_str().into(), [product, sum]);
-        Ok(StepPlan {
+        let mut step = StepPlan {
             motive: index,
             key: dice::hash(&motive.name),
             name,
             targets,
-            conditions,
+            conditions: Vec::new(),
             guards,
             factors,
             each_term: Routine::new(terms.iter().copied()),
@@ -327,10 +285,24 @@ impl Builder<'_> {
             terms,
             parts,
             score,
-            action,
-            arguments,
+            calls: Vec::new(),
+            stage: Graph::ZERO,
+            claims: Vec::new(),
+            waits: Vec::new(),
             remembers,
-        })
+        };
+        let last = self.calls(motive, is_by_id, scope, &mut step)?;
+        let cooldown = self.layout()?.cooldowns[index as usize];
+        let factors = motive.factors.iter().map(|factor| factor.value.1).enumerate();
+        step.conditions = (cooldown.map(Condition::Cooldown).into_iter())
+            .chain([Condition::Retry])
+            .chain((0..step.guards.len()).map(Condition::Guard))
+            .chain((0..step.claims.len()).map(Condition::Claim))
+            .chain(factors.map(|(factor, place)| Condition::Factor(factor, place)))
+            .chain([Condition::Score(motive.place)])
+            .chain(last)
+            .collect();
+        Ok(step)
     }
 
     /// A step's `assume` lines, all evaluated before any applies.
@@ -381,16 +353,27 @@ impl Builder<'_> {
     }
 }
 
-fn outcome(step: &StepPlan) -> impl Iterator<Item = Val> + '_ {
-    let arguments = step.arguments.iter().map(|argument| &argument.0);
+fn outcome(step: &StepPlan, stage: usize) -> impl Iterator<Item = Val> + '_ {
+    let arguments = step
+        .calls
+        .get(stage)
+        .into_iter()
+        .flat_map(|call| &call.arguments)
+        .map(|argument| &argument.0);
     let all = arguments.chain(step.remembers.iter().map(|remember| &remember.1));
     all.flat_map(|typed| typed.parts.iter().copied())
 }
 
 fn detail(step: &StepPlan) -> impl Iterator<Item = Val> + '_ {
-    let guards = step.guards.iter().flat_map(|(holds, shown)| {
-        shown.iter().flat_map(|typed| typed.parts.iter().take(3)).chain([holds])
-    });
+    let guards = step
+        .guards
+        .iter()
+        .flat_map(|(holds, shown)| shown.iter().flat_map(|typed| &typed.parts).chain([holds]));
     let scored = step.factors.iter().chain(&step.terms).chain(&step.parts).chain([&step.score]);
-    guards.chain(scored).copied().chain(outcome(step))
+    let claims = step.claims.iter().flat_map(|claim| [&claim.limit, &claim.passes]);
+    let last = step.conditions.iter().filter_map(|condition| match condition {
+        Condition::Stage(value) | Condition::Argument(value, _) => Some(value),
+        _ => None,
+    });
+    guards.chain(scored).chain(claims).chain(last).chain([&step.stage]).copied()
 }

@@ -13,13 +13,19 @@ pub enum Condition {
     Cooldown(u32),
     /// The candidate isn't waiting out a failure.
     Retry,
+    /// Nor is its target waiting, by the step's wait at this position.
+    Wait(usize),
     /// The step's guard at this position is true.
     Guard(usize),
+    /// The step's claim at this position has room.
+    Claim(usize),
     /// The step's factor at this position is finite and above 0.
     Factor(usize, PlaceId),
     /// The step's score is finite.
     Score(PlaceId),
-    /// A number of an argument is finite.
+    /// The job has a stage to begin with.
+    Stage(Val),
+    /// This is finite, so an argument doesn't fault.
     Argument(Val, PlaceId),
 }
 
@@ -28,10 +34,13 @@ impl Bundle {
     pub fn conditions(&self) -> Vec<(&StepPlan, Condition)> {
         let of = |step| StepPlan::conditions(step).map(move |condition| (step, condition));
         let mut all: Vec<_> = self.steps.iter().flat_map(of).collect();
-        all.sort_by_key(|(_, condition)| match condition {
+        all.sort_by_key(|(step, condition)| match condition {
             Condition::Cooldown(_) => 0,
+            Condition::Wait(wait) => usize::from(!step.waits[*wait].is_cooldown),
             Condition::Retry => 1,
             Condition::Guard(_)
+            | Condition::Claim(_)
+            | Condition::Stage(_)
             | Condition::Factor(..)
             | Condition::Score(_)
             | Condition::Argument(..) => 2,
@@ -51,7 +60,11 @@ impl Bundle {
             match condition {
                 Condition::Cooldown(end) => self.add_test(graph.read(Read::Reached(end)), graph),
                 // Retries aren't columns, so selection looks each candidate up as it ranks it.
-                Condition::Retry => {}
+                Condition::Retry | Condition::Wait(_) => {}
+                Condition::Claim(claim) => {
+                    self.add_guard(step.claims[claim].passes, graph, &mut seen)
+                }
+                Condition::Stage(has_one) => arguments = graph.apply(Then, [arguments, has_one]),
                 Condition::Guard(guard) => self.add_guard(step.guards[guard].0, graph, &mut seen),
                 Condition::Factor(factor, place) => {
                     let fault = graph.fault(place, None);

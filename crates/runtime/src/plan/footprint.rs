@@ -1,7 +1,8 @@
 //! What deciding an entry in a batch touches, and the most that it can cost an agent.
 
 use super::Plan;
-use super::batch::{BatchGroup, MemberFacts, Order};
+use super::batch::{BatchGroup, Order};
+use super::facts::MemberFacts;
 use crate::graph::{Read, Val};
 use crate::layout::{self, EntryLayout};
 use crate::tape::{Survey, Work};
@@ -13,6 +14,8 @@ pub struct Footprint {
     pub numbers: Columns,
     pub words: Columns,
     pub senses: Vec<usize>,
+    /// The senses whose claims it reads, each with whether that is just for its sensed items.
+    pub claims: Vec<(Option<u32>, bool)>,
 }
 
 #[derive(Debug, Default)]
@@ -34,6 +37,7 @@ pub fn survey(
     let mut words: BTreeSet<u32> = entry.words().chain([layout::TICKETS]).collect();
     words.remove(&entry.throws());
     let mut has_dice = false;
+    let mut looked_at: Vec<u32> = plan.layout.arguments.iter().cloned().flatten().collect();
     for group in groups {
         work += survey.once(group.settings.outputs());
         has_dice |= matches!(group.order, Order::Ratio(_));
@@ -48,13 +52,30 @@ pub fn survey(
                 work += survey.for_each_item(&scored, *binder);
                 work += survey.for_each_item(&scored, *binder);
             }
-            let outcome = survey.once(bundle.outcome.outputs());
-            work += outcome;
             let facts = &members[member as usize];
-            if let Some(check) = &facts.hold_check {
+            for outcome in
+                bundle.outcomes.iter().map(|own| survey.once(own.outputs())).collect::<Vec<_>>()
+            {
                 work += outcome;
+                facts.hold_check.iter().for_each(|_| work += outcome);
+            }
+            for check in facts.hold_check.iter().chain(&facts.stage_checks) {
                 work += survey.once(check.outputs());
             }
+            // Alone, a job is evaluated by id, which costs a search of its lists for each field.
+            let claims = survey.claims.clone();
+            for by_id in bundle.by_id.iter().flat_map(|own| [own; 2]) {
+                for routine in by_id.outcomes.iter().chain([&by_id.detail]) {
+                    work += survey.once(routine.outputs());
+                }
+                let untils = by_id.steps.iter().flat_map(|step| &step.calls).map(|call| call.until);
+                work += survey.once(&Vec::from_iter(
+                    untils.chain(by_id.until.iter().map(|it| it.value.parts[0])),
+                ));
+            }
+            survey.claims = claims;
+            survey.senses.extend(&bundle.lists);
+            looked_at.extend(facts.note);
             for (memory, ..) in bundle.steps.iter().flat_map(|step| &step.remembers) {
                 numbers.extend(plan.layout.memories[*memory].columns());
             }
@@ -65,8 +86,9 @@ pub fn survey(
         }
     }
 
+    let claims = Vec::from_iter(survey.claims);
     let (mut read_numbers, mut read_words) = (numbers.clone(), words.clone());
-    read_words.insert(layout::CLOCK);
+    read_words.extend(looked_at.into_iter().chain([layout::CLOCK]));
     for read in survey.reads.into_iter().chain(has_dice.then_some(Read::Dice)) {
         match read {
             Read::Number(column) => read_numbers.extend([column]),
@@ -79,6 +101,8 @@ pub fn survey(
             | Read::Day
             | Read::Step
             | Read::Amount
+            | Read::Given(_)
+            | Read::Key
             | Read::Field(..) => {}
         }
     }
@@ -88,6 +112,7 @@ pub fn survey(
         numbers: columns(read_numbers, numbers),
         words: columns(read_words, words),
         senses: survey.senses.into_iter().collect(),
+        claims,
     };
     (work, footprint)
 }

@@ -1,6 +1,6 @@
 //! Groups, their members, and entries.
 
-use super::{BatchPlan, Builder, Bundle, Check, Plan};
+use super::{BatchPlan, Builder, Bundle, Check, MotivePlan, Plan};
 use crate::dice;
 use crate::error::{Result, damaged};
 use crate::graph::{Function, Graph, Val};
@@ -86,6 +86,7 @@ impl Builder<'_> {
     pub(super) fn groups(
         &mut self,
         bundles: &mut Vec<Bundle>,
+        motives: &[MotivePlan],
     ) -> Result<(Vec<GroupPlan>, Vec<Member>)> {
         let (mut groups, mut members) = (Vec::new(), vec![Member::default()]);
         let mut sequences = FxHashMap::default();
@@ -103,7 +104,9 @@ impl Builder<'_> {
                     Choice::Sequence(steps) => Some(match sequences.get(steps) {
                         Some(known) => *known,
                         None => {
-                            bundles.push(self.bundle(steps).map_err(|error| error.at(*place))?);
+                            bundles.push(
+                                self.bundle(steps, motives).map_err(|error| error.at(*place))?,
+                            );
                             *sequences.entry(steps).or_insert(bundles.len() as u32 - 1)
                         }
                     }),
@@ -124,7 +127,9 @@ impl Builder<'_> {
                 (&plan.rule, repeats.len() == members.len() - first as usize)
             {
                 let own = &members[first as usize..plan.members.end as usize];
-                let scored = own.iter().map(|member| bundles[member.bundle? as usize].plain());
+                let scored = own.iter().map(|member| {
+                    Some(&bundles[member.bundle? as usize]).filter(|it| !it.is_job())?.plain()
+                });
                 let values = scored.collect::<Option<Vec<[Val; 2]>>>().map(Vec::into_flattened);
                 let is_cheap = |values: &Vec<Val>| {
                     !values.iter().any(|own| self.inliner.graph.info(*own).folds)
@@ -226,12 +231,9 @@ impl Plan {
         self.groups[self.member(member).group as usize].fallback == Some(member)
     }
 
-    /// The senses of a member's targets.
+    /// The lists that a member's targets are from.
     pub fn senses(&self, member: u32) -> impl Iterator<Item = usize> {
-        self.bundle(member)
-            .into_iter()
-            .flat_map(|bundle| &bundle.binders)
-            .map(|binder| self.graph.sense(*binder))
+        self.bundle(member).into_iter().flat_map(|bundle| &bundle.lists).copied()
     }
 
     /// Follows members' names, each with whether it was the fallback, down to an action.

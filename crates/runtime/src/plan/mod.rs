@@ -2,22 +2,31 @@
 
 mod batch;
 mod bundle;
+mod call;
 mod condition;
+mod facts;
+mod flow;
 mod footprint;
 mod group;
 mod heir;
+mod level;
+mod motive;
 mod nest;
 mod reaction;
 mod tank;
 
-pub use batch::{BatchGroup, BatchPlan, Offer, Order, Shapes, Targeted, Transition};
-pub use bundle::{Bundle, MotivePlan, StepPlan};
+pub use batch::{BatchGroup, BatchPlan, Offer, Order, Shapes, Targeted};
+pub use bundle::{Bundle, StepPlan};
+pub use call::{Call, ClaimPlan, is_recalled};
 pub use condition::Condition;
+pub use facts::Transition;
 pub use footprint::Footprint;
 pub use group::{EntryPlan, GroupPlan, Keep, Member, Path, Rule};
 pub use heir::Heirs;
+pub use level::LevelStep;
+pub use motive::{JobPlan, MotivePlan, Progress, Wait};
 pub use nest::{Nest, Stage};
-pub use reaction::{Effect, EventPlan};
+pub use reaction::{Effect, EventPlan, Reaction, Send, To};
 pub use tank::Tanks;
 
 use crate::error::{Result, damaged};
@@ -52,6 +61,9 @@ pub struct Plan {
     entry_index: FxHashMap<Entry, usize>,
     /// Whether anything depends on a motive being current.
     pub tracks_motives: bool,
+    pub reacts_to_motives: bool,
+    /// Whether it makes or reads any claim. Its agents then decide in the order of their keys.
+    pub uses_claims: bool,
     /// Ticks between throws of the dice, or 0 for never.
     pub reroll: u64,
     /// Computes the values that are the same for every agent.
@@ -67,6 +79,7 @@ pub enum Own {
     Tank(usize),
     Memory(usize),
     Let(usize),
+    ItemTank(usize),
 }
 
 /// An expression that is evaluated by itself.
@@ -93,17 +106,26 @@ impl Plan {
         let words = layout.words as usize;
         let inliner = Inliner::new(ir, Some(Body { vocabulary, archetype, layout }));
         let tanks = archetype.tanks.iter().map(|tank| tank.name.as_str()).zip(0..).collect();
-        let mut builder = Builder { ir, vocabulary, archetype, tanks, inliner };
+        let mut builder =
+            Builder { ir, vocabulary, archetype, tanks, inliner, reads: ir::Reads::new(ir) };
         builder.inliner.spend(words / 4)?;
+        let rest_checks = builder.rests()?;
 
         let lets = builder.lets()?;
-        let tanks = builder.tanks()?;
         let mut motives = builder.motives()?;
+        let tanks = builder.tanks(rest_checks)?;
         let events = builder.reactions(&mut motives)?;
         let mut bundles = (0..motives.len() as u32)
-            .map(|motive| builder.bundle(&[motive]))
+            .map(|motive| builder.bundle(&[motive], &motives))
             .collect::<Result<Vec<Bundle>>>()?;
-        let (groups, members) = builder.groups(&mut bundles)?;
+        let (groups, members) = builder.groups(&mut bundles, &motives)?;
+        let recalled = |bundle: &Bundle| {
+            let stages = 0..bundle.outcomes.len() as u32;
+            stages.map(|stage| bundle.calls(stage).flat_map(Call::recalled).count()).max()
+        };
+        builder
+            .layout()?
+            .keep_arguments(bundles.iter().filter_map(recalled).max().unwrap_or(0) as u32);
         let entries = builder.entries()?;
         let own = builder.own_names()?;
 
@@ -111,6 +133,7 @@ impl Plan {
             damaged!("`{}` has no body", archetype.name)
         };
         graph.seal();
+        let uses_claims = graph.iter().any(|(_, info)| matches!(info.def, Def::Claims(..)));
         let loads = graph.iter().filter_map(|(value, info)| match info.def {
             Def::Read(Read::Number(column)) => Some((value, column)),
             _ => None,
@@ -119,10 +142,16 @@ impl Plan {
             name: archetype.name.clone(),
             heirs,
             frozen: false,
-            tracks_motives: layout.tracked.iter().chain(&layout.cooldowns).any(Option::is_some),
+            tracks_motives: layout.tracked.iter().chain(&layout.cooldowns).any(Option::is_some)
+                || motives.iter().any(|motive| motive.cooldown_each.is_some()),
+            reacts_to_motives: archetype
+                .reactions
+                .iter()
+                .any(|it| !matches!(it.trigger, ir::Trigger::Event(_))),
             default_entry: entries.iter().position(|entry| entry.name == "main").unwrap_or(0),
             entry_index: entries.iter().map(|entry| entry.handle).zip(0..).collect(),
             reroll: archetype.reroll.map_or(0, |seconds| crate::time::ticks(seconds).max(1)),
+            uses_claims,
             shared: OnceLock::new(),
             loads: loads.collect(),
             graph,
@@ -176,6 +205,13 @@ impl Plan {
         self.motives.get(self.member(member).bundle? as usize)
     }
 
+    /// The job that a path ends in, with its motive's index.
+    #[inline]
+    pub fn job(&self, path: &[u32]) -> Option<(usize, &JobPlan)> {
+        let motive = self.member(*path.last()?).bundle? as usize;
+        Some((motive, self.motives.get(motive)?.job.as_ref()?))
+    }
+
     /// A group and all that it can reach, nearest first.
     pub fn groups_below(&self, root: u32) -> Vec<u32> {
         let (mut found, mut is_found) = (vec![root], vec![false; self.groups.len()]);
@@ -205,6 +241,7 @@ struct Builder<'a> {
     archetype: &'a ir::Archetype,
     tanks: FxHashMap<&'a str, usize>,
     inliner: Inliner<'a>,
+    reads: ir::Reads<'a>,
 }
 
 impl Builder<'_> {
@@ -232,10 +269,6 @@ impl Builder<'_> {
         Ok(Formula::new(self.typed(placed, ty, scope)?, placed.1))
     }
 
-    fn duration(&mut self, placed: Option<Placed>) -> Result<Option<Formula>> {
-        placed.map(|placed| self.formula(placed, Type::Number, &mut Scope::default())).transpose()
-    }
-
     /// The setting's value, or `default` where it is missing or faulty.
     fn setting(
         &mut self,
@@ -243,8 +276,18 @@ impl Builder<'_> {
         default: Val,
         checks: &mut Vec<Check>,
     ) -> Result<Val> {
+        self.setting_in(&mut Scope::default(), placed, default, checks)
+    }
+
+    fn setting_in(
+        &mut self,
+        scope: &mut Scope,
+        placed: Option<Placed>,
+        default: Val,
+        checks: &mut Vec<Check>,
+    ) -> Result<Val> {
         let Some(placed) = placed else { return Ok(default) };
-        let value = self.number(placed)?;
+        let value = self.typed(placed, Type::Number, scope)?.parts[0];
         let sound = self.check(value, Graph::ONE, placed.1, checks);
         Ok(self.graph().apply(Function::Select, [sound, value, default]))
     }
@@ -276,11 +319,12 @@ impl Builder<'_> {
     }
 
     fn own_names(&self) -> Result<FxHashMap<Var, Own>> {
-        let ir::Archetype { traits, tanks, memories, lets, .. } = self.archetype;
+        let ir::Archetype { traits, tanks, memories, lets, item_tanks, .. } = self.archetype;
         let all = (traits.iter().map(|own| &own.slot.name).zip((0..).map(Own::Trait)))
             .chain(tanks.iter().map(|own| &own.name).zip((0..).map(Own::Tank)))
             .chain(memories.iter().map(|own| &own.name).zip((0..).map(Own::Memory)))
-            .chain(lets.iter().map(|own| &own.name).zip((0..).map(Own::Let)));
+            .chain(lets.iter().map(|own| &own.name).zip((0..).map(Own::Let)))
+            .chain(item_tanks.iter().map(|own| &own.tank.name).zip((0..).map(Own::ItemTank)));
         let mut names = FxHashMap::default();
         for (name, own) in all {
             let var = Var::named(name);
@@ -294,6 +338,7 @@ impl Builder<'_> {
 
 impl Formula {
     fn new(value: Typed, place: PlaceId) -> Formula {
+        let value = value.bare();
         Formula { routine: Routine::new(value.parts.iter().copied()), value, place }
     }
 }

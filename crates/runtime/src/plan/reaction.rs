@@ -1,10 +1,10 @@
 //! What follows an event, or the start or end of a motive.
 
 use super::{Builder, Formula, MotivePlan};
-use crate::error::{Limit, Result, fail, pick};
+use crate::error::{Limit, Result, damaged, fail, pick};
 use crate::graph::Function::*;
-use crate::graph::{Graph, Read, Scope, Typed, Val};
-use crate::ir::{self, PlaceId, Trigger, Type, Written};
+use crate::graph::{Binder, Graph, Read, Scope, Typed, Val};
+use crate::ir::{self, PlaceId, Placed, Recipients, Trigger, Type, Written};
 use crate::limits::{MAX_NESTING, MAX_NODES};
 use crate::plan::Own;
 use crate::tape::Routine;
@@ -14,13 +14,21 @@ use rustc_hash::FxHashMap;
 pub struct EventPlan {
     pub rain: Vec<Drop>,
     pub routine: Routine,
+    pub reactions: Vec<Reaction>,
+}
+
+/// One block.
+#[derive(Debug)]
+pub struct Reaction {
     pub effects: Vec<Effect>,
+    pub names_targets: bool,
 }
 
 /// One cell of the rain table.
 #[derive(Debug)]
 pub struct Drop {
     pub tank: usize,
+    pub is_for_item: bool,
     /// The amount times the cell, and the cell's place.
     pub poured: (Val, PlaceId),
     /// The same after the valve, and the valve's place.
@@ -30,7 +38,28 @@ pub struct Drop {
 #[derive(Debug)]
 pub enum Effect {
     Set(Own, Formula),
-    Emit(usize, Formula),
+    /// An item tank, the item, and the level.
+    SetLevel(usize, Formula, Formula),
+    /// An event, its amount and its source.
+    Emit(usize, Formula, Option<Formula>),
+    Send(Box<Send>),
+    When(Formula),
+}
+
+#[derive(Debug)]
+pub struct Send {
+    pub place: PlaceId,
+    pub event: usize,
+    pub amount: Formula,
+    pub by: Option<Formula>,
+    pub to: To,
+}
+
+#[derive(Debug)]
+pub enum To {
+    One(Formula),
+    /// Each item that passes the filter.
+    Each(Binder, Option<Formula>),
 }
 
 type Events = FxHashMap<usize, EventPlan>;
@@ -39,52 +68,73 @@ impl Builder<'_> {
     pub(super) fn reactions(&mut self, motives: &mut [MotivePlan]) -> Result<Events> {
         let mut events = self.rain()?;
         for reaction in &self.archetype.reactions {
-            let mut scope = Scope::default();
-            let effects = match reaction.trigger {
+            let ir::Reaction { trigger, place: _, effects, names_targets } = reaction;
+            let (reactions, mut scope) = match *trigger {
                 Trigger::Event(event) => {
-                    pick(&self.ir.events, event, "event")?;
-                    scope = Scope::new([Typed::number(self.graph().read(Read::Amount))]);
-                    &mut events.entry(event as usize).or_default().effects
+                    let scope = self.event_scope(event)?;
+                    (&mut events.entry(event as usize).or_default().reactions, scope)
                 }
-                Trigger::Stop(index)
-                | Trigger::Start(index)
+                Trigger::Start(index)
                 | Trigger::Finish(index)
-                | Trigger::Fail(index) => {
-                    self.inliner.doing(index)?;
+                | Trigger::Fail(index)
+                | Trigger::Stop(index) => {
+                    let written = pick(&self.archetype.motives, index, "motive")?;
+                    let expressions = effects.iter().flat_map(ir::Effect::expressions);
+                    let scope = self.given(written, expressions.filter(|_| *names_targets))?;
                     let motive = &mut motives[index as usize];
-                    match reaction.trigger {
+                    let reactions = match trigger {
                         Trigger::Start(_) => &mut motive.on_start,
                         Trigger::Finish(_) => &mut motive.on_finish,
-                        _ => &mut motive.on_fail,
-                    }
+                        Trigger::Fail(_) => &mut motive.on_fail,
+                        _ => &mut motive.on_stop,
+                    };
+                    (reactions, scope)
                 }
             };
-            for effect in &reaction.effects {
-                effects.push(self.effect(*effect, &mut scope)?);
-            }
+            let effects = self.effects(effects, &mut scope)?;
+            reactions.push(Reaction { effects, names_targets: *names_targets });
         }
 
-        // Reactions have no conditions, so what each sets off can be counted now.
+        // The most that each sets off can be counted now. A message waits, so it sets off nothing.
         let mut cascades = Cascades { events: &events, known: FxHashMap::default() };
         for reaction in &self.archetype.reactions {
             let counted = match reaction.trigger {
                 Trigger::Event(event) => cascades.event(event as usize, 0),
-                Trigger::Start(motive) => cascades.of(&motives[motive as usize].on_start, 0),
-                Trigger::Finish(motive) => cascades.of(&motives[motive as usize].on_finish, 0),
-                Trigger::Stop(motive) | Trigger::Fail(motive) => {
-                    cascades.of(&motives[motive as usize].on_fail, 0)
-                }
+                Trigger::Start(motive) => cascades.all(&motives[motive as usize].on_start, 0),
+                Trigger::Finish(motive) => cascades.all(&motives[motive as usize].on_finish, 0),
+                Trigger::Fail(motive) => cascades.all(&motives[motive as usize].on_fail, 0),
+                Trigger::Stop(motive) => cascades.all(&motives[motive as usize].on_stop, 0),
             };
             counted.map_err(|error| error.at(reaction.place))?;
+        }
+        for stage in motives.iter().flat_map(|motive| &motive.job).flat_map(|job| &job.stages) {
+            cascades.of(&mut stage.effects.iter(), 0)?;
         }
         Ok(events)
     }
 
+    /// The machine is given the source's id, and whether there is one.
+    fn event_scope(&mut self, event: u32) -> Result<Scope> {
+        let sense = *pick(&self.vocabulary.sources, event, "event")?;
+        let mut scope = Scope::new([Typed::number(self.graph().read(Read::Amount))]);
+        if let Some(sense) = sense {
+            let [id, present] = [0, 1].map(|index| self.graph().read(Read::Given(index)));
+            scope.bind(1, self.inliner.look_up(sense, id, present, Graph::ZERO)?);
+        }
+        Ok(scope)
+    }
+
     fn rain(&mut self) -> Result<Events> {
         let mut events = Events::default();
-        for cell in &self.archetype.rain {
+        let ir::Archetype { rain, item_rain, tanks, item_tanks, .. } = self.archetype;
+        for (cell, is_for_item) in
+            rain.iter().map(|it| (it, false)).chain(item_rain.iter().map(|it| (it, true)))
+        {
             pick(&self.ir.events, cell.event, "event")?;
-            let valve = pick(&self.archetype.tanks, cell.tank, "tank")?.valve;
+            let valve = match is_for_item {
+                true => pick(item_tanks, cell.tank, "item tank")?.tank.valve,
+                false => pick(tanks, cell.tank, "tank")?.valve,
+            };
             let factors = [self.graph().read(Read::Amount), self.number(cell.value)?];
             let poured = (self.graph().apply(Multiply, factors), cell.value.1);
             let mut added = poured;
@@ -95,7 +145,7 @@ impl Builder<'_> {
                 let narrowed = graph.apply(Multiply, factors);
                 added = (graph.apply(Select, [inward, narrowed, poured.0]), valve.1);
             }
-            let drop = Drop { tank: cell.tank as usize, poured, added };
+            let drop = Drop { tank: cell.tank as usize, is_for_item, poured, added };
             events.entry(cell.event as usize).or_default().rain.push(drop);
         }
         for event in events.values_mut() {
@@ -105,15 +155,72 @@ impl Builder<'_> {
         Ok(events)
     }
 
+    pub(super) fn effects(
+        &mut self,
+        effects: &[ir::Effect],
+        scope: &mut Scope,
+    ) -> Result<Vec<Effect>> {
+        effects.iter().map(|effect| self.effect(*effect, scope)).collect()
+    }
+
+    fn source(
+        &mut self,
+        event: u32,
+        by: Option<Placed>,
+        scope: &mut Scope,
+    ) -> Result<Option<Formula>> {
+        match (by, pick(&self.vocabulary.sources, event, "event")?) {
+            (None, _) => Ok(None),
+            (Some(by), Some(sense)) => self.formula(by, Type::Item(*sense), scope).map(Some),
+            (Some(_), None) => damaged!("it gives a source to an event that has none"),
+        }
+    }
+
+    fn send(&mut self, message: ir::Message, scope: &mut Scope) -> Result<Send> {
+        let ir::Message { place, event, amount, by, to } = message;
+        let mut scope = scope.fresh();
+        let to = match to {
+            Recipients::One(item) => {
+                let typed = self.inliner.root(item, &mut scope)?;
+                typed.item()?;
+                To::One(Formula::new(typed, item.1))
+            }
+            Recipients::Each { sense, local, filter } => {
+                pick(&self.ir.senses, sense, "sense")?;
+                let binder = self.graph().binder(sense, 0);
+                scope.bind(local, self.inliner.item(binder)?);
+                To::Each(
+                    binder,
+                    filter.map(|it| self.formula(it, Type::Bool, &mut scope)).transpose()?,
+                )
+            }
+        };
+        let (by, amount) =
+            (self.source(event, by, &mut scope)?, self.formula(amount, Type::Number, &mut scope)?);
+        Ok(Send { place, event: event as usize, amount, by, to })
+    }
+
+    fn emit(
+        &mut self,
+        event: u32,
+        amount: Placed,
+        by: Option<Placed>,
+        scope: &mut Scope,
+    ) -> Result<Effect> {
+        let by = self.source(event, by, scope)?;
+        Ok(Effect::Emit(event as usize, self.formula(amount, Type::Number, scope)?, by))
+    }
+
     fn effect(&mut self, effect: ir::Effect, scope: &mut Scope) -> Result<Effect> {
         Ok(match effect {
-            ir::Effect::EmitBy(..)
-            | ir::Effect::SetLevel(..)
-            | ir::Effect::Send(_)
-            | ir::Effect::When(_) => crate::error::damaged!("{effect:?}"),
-            ir::Effect::Emit(event, amount) => {
-                pick(&self.ir.events, event, "event")?;
-                Effect::Emit(event as usize, self.formula(amount, Type::Number, scope)?)
+            ir::Effect::Emit(event, amount) => self.emit(event, amount, None, scope)?,
+            ir::Effect::EmitBy(event, amount, by) => self.emit(event, amount, Some(by), scope)?,
+            ir::Effect::Send(message) => Effect::Send(Box::new(self.send(message, scope)?)),
+            ir::Effect::When(holds) => Effect::When(self.formula(holds, Type::Bool, scope)?),
+            ir::Effect::SetLevel(tank, item, level) => {
+                let sense = pick(&self.archetype.item_tanks, tank, "item tank")?.sense;
+                let item = self.formula(item, Type::Item(sense), scope)?;
+                Effect::SetLevel(tank as usize, item, self.formula(level, Type::Number, scope)?)
             }
             ir::Effect::Set(written, value) => {
                 let layout = self.layout()?;
@@ -127,7 +234,8 @@ impl Builder<'_> {
                     }
                 };
                 let ty = cell.ty;
-                Effect::Set(own, self.formula(value, ty, scope)?)
+                let typed = self.typed(value, ty, scope)?;
+                Effect::Set(own, Formula::new(self.inliner.for_storing(typed), value.1))
             }
         })
     }
@@ -150,17 +258,21 @@ impl Cascades<'_> {
             return Ok(*known);
         }
         let Some(plan) = self.events.get(&event) else { return Ok(Cascade::default()) };
-        let mut cascade = self.of(&plan.effects, level)?;
+        let mut cascade = self.all(&plan.reactions, level)?;
         cascade.size += plan.rain.len();
         self.known.insert(event, cascade);
         Ok(cascade)
     }
 
-    fn of(&mut self, effects: &[Effect], level: usize) -> Result<Cascade> {
+    fn all(&mut self, reactions: &[Reaction], level: usize) -> Result<Cascade> {
+        self.of(&mut reactions.iter().flat_map(|reaction| &reaction.effects), level)
+    }
+
+    fn of(&mut self, effects: &mut dyn Iterator<Item = &Effect>, level: usize) -> Result<Cascade> {
         let mut all = Cascade::default();
         for effect in effects {
             all.size += 1;
-            if let Effect::Emit(event, _) = effect {
+            if let Effect::Emit(event, ..) = effect {
                 let below = match level < MAX_NESTING {
                     true => self.event(*event, level + 1)?,
                     false => Cascade { size: 0, depth: MAX_NESTING },

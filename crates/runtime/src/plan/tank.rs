@@ -1,10 +1,10 @@
 //! Tanks: where they start, and the exact solution of their flows over a step.
 
-use super::{Builder, Check};
-use crate::error::{Result, pick};
+use super::{Builder, Check, Formula, LevelStep};
+use crate::error::Result;
 use crate::graph::Function::*;
-use crate::graph::{Graph, Read, Val};
-use crate::ir::Decay;
+use crate::graph::{Graph, Read, Scope, Typed, Val};
+use crate::ir::{self, Decay, Type};
 use crate::tape::{Routine, Survey, Work};
 
 #[derive(Debug)]
@@ -15,6 +15,9 @@ pub struct Tanks {
     pub checks: Vec<Check>,
     /// Gives `moving`'s levels, then the checks.
     pub step: Routine,
+    pub levels: Vec<LevelStep>,
+    /// Each item tank's `rest`.
+    pub rests: Vec<Formula>,
     /// What a step can cost, if it loops over a sense. The work limit stops nothing else.
     pub work: Option<Work>,
 }
@@ -27,33 +30,25 @@ pub struct Start {
 }
 
 impl Builder<'_> {
-    pub(super) fn tanks(&mut self) -> Result<Tanks> {
-        let mut checks = Vec::new();
+    /// `checks` are those of the item tanks' `rest`.
+    pub(super) fn tanks(&mut self, mut checks: Vec<Check>) -> Result<Tanks> {
+        let fills = self
+            .archetype
+            .tanks
+            .iter()
+            .map(|tank| self.setting(tank.fill, Graph::ZERO, &mut checks));
+        let mut sums = fills.collect::<Result<Vec<Val>>>()?;
         let inflows = self.inflows(&mut checks)?;
+        for inflow in inflows.iter().filter(|inflow| inflow.item.is_none()) {
+            sums[inflow.tank] = self.graph().apply(Add, [sums[inflow.tank], inflow.rate]);
+        }
         let (mut starts, mut moving) = (Vec::new(), Vec::new());
-        for (index, (tank, inflow)) in self.archetype.tanks.iter().zip(inflows).enumerate() {
+        for (index, (tank, inflow)) in self.archetype.tanks.iter().zip(sums).enumerate() {
             let mut rest_checks = Vec::new();
-            let rest = self.setting(tank.rest, Graph::ZERO, &mut rest_checks)?;
+            let rest = self.rest(tank, &mut rest_checks)?;
             let column = self.layout()?.tanks[index].column;
-            let graph = self.graph();
-            let (low, high) = (graph.constant(tank.range.low), graph.constant(tank.range.high));
-            let rest = graph.clamp(rest, low, high);
-            let flow = Flow { level: graph.read(Read::Number(column)), rest, inflow };
-
-            let after = match tank.decay {
-                None => flow.steady(graph),
-                Some(Decay::Leak(leak)) => {
-                    let leak = self.setting(Some(leak), Graph::ZERO, &mut checks)?;
-                    flow.leaking(self.graph(), leak)
-                }
-                Some(Decay::Halflife(placed)) => {
-                    let halflife = self.number(placed)?;
-                    let sound = self.check(halflife, Graph::ONE, placed.1, &mut checks);
-                    let graph = self.graph();
-                    let operands = [sound, flow.halving(graph, halflife), flow.steady(graph)];
-                    graph.apply(Select, operands)
-                }
-            };
+            let flow = Flow { level: self.graph().read(Read::Number(column)), rest, inflow };
+            let after = self.after(tank, flow, &mut Scope::default(), &mut checks)?;
             if tank.decay.is_some() {
                 checks.extend(&rest_checks);
             }
@@ -66,40 +61,68 @@ impl Builder<'_> {
             let routine = Routine::new(checks.iter().map(|check| check.0).chain([level]));
             starts.push(Start { level, checks, routine });
         }
+        let levels = self.level_steps(&inflows)?;
+        let rests = self.inliner.rests.iter().zip(&self.archetype.item_tanks);
+        let rests =
+            rests.map(|(rest, own)| Formula::new(Typed::number(*rest), own.tank.place)).collect();
         let outputs = moving.iter().map(|tank| tank.1).chain(checks.iter().map(|check| check.0));
         let (step, graph) = (Routine::new(outputs), &self.inliner.graph);
-        let has_fold = step.outputs().iter().any(|output| graph.info(*output).folds);
-        let work = has_fold.then(|| Survey::new(graph).once(step.outputs()));
-        Ok(Tanks { step, work, starts, moving, checks })
+        let all: Vec<Val> = step
+            .outputs()
+            .iter()
+            .chain(levels.iter().flat_map(|it| &it.outputs))
+            .copied()
+            .collect();
+        let work = all.iter().any(|output| graph.info(*output).folds).then(|| {
+            let mut survey = Survey::new(graph);
+            let mut work = survey.once(step.outputs());
+            for LevelStep { outputs, binder, .. } in &levels {
+                work += survey.once(outputs);
+                work += survey.for_each_item(outputs, *binder);
+            }
+            work
+        });
+        Ok(Tanks { step, work, starts, moving, checks, levels, rests })
     }
 
-    /// Each tank's own `fill`, plus the flows of the motives that are current.
-    fn inflows(&mut self, checks: &mut Vec<Check>) -> Result<Vec<Val>> {
-        let fills =
-            self.archetype.tanks.iter().map(|tank| self.setting(tank.fill, Graph::ZERO, checks));
-        let mut inflows = fills.collect::<Result<Vec<Val>>>()?;
-        // By name, so that moving a motive in the file can't change how the sum rounds.
-        let mut motives: Vec<_> = (0..).zip(&self.archetype.motives).collect();
-        motives.sort_by_key(|(_, motive)| &motive.name);
-        for (index, motive) in motives {
-            for flow in &motive.flows {
-                let before = *pick(&inflows, flow.tank, "tank")?;
-                let (rate, current) = (self.number(flow.rate)?, self.inliner.doing(index)?);
-                let flowing = self.check(rate, current, flow.rate.1, checks);
-                let added = self.graph().apply(Select, [flowing, rate, Graph::ZERO]);
-                inflows[flow.tank as usize] = self.graph().apply(Add, [before, added]);
+    pub(super) fn rest(&mut self, tank: &ir::Tank, checks: &mut Vec<Check>) -> Result<Val> {
+        let rest = self.setting(tank.rest, Graph::ZERO, checks)?;
+        let graph = self.graph();
+        let (low, high) = (graph.constant(tank.range.low), graph.constant(tank.range.high));
+        Ok(graph.clamp(rest, low, high))
+    }
+
+    /// The level after a step, not yet clamped.
+    pub(super) fn after(
+        &mut self,
+        tank: &ir::Tank,
+        flow: Flow,
+        scope: &mut Scope,
+        checks: &mut Vec<Check>,
+    ) -> Result<Val> {
+        Ok(match tank.decay {
+            None => flow.steady(self.graph()),
+            Some(Decay::Leak(leak)) => {
+                let leak = self.setting_in(scope, Some(leak), Graph::ZERO, checks)?;
+                flow.leaking(self.graph(), leak)
             }
-        }
-        Ok(inflows)
+            Some(Decay::Halflife(placed)) => {
+                let halflife = self.typed(placed, Type::Number, scope)?.parts[0];
+                let sound = self.check(halflife, Graph::ONE, placed.1, checks);
+                let graph = self.graph();
+                let operands = [sound, flow.halving(graph, halflife), flow.steady(graph)];
+                graph.apply(Select, operands)
+            }
+        })
     }
 }
 
 /// Solved exactly, so the level doesn't depend on the frame rate.
 #[derive(Clone, Copy)]
-struct Flow {
-    level: Val,
-    rest: Val,
-    inflow: Val,
+pub(super) struct Flow {
+    pub level: Val,
+    pub rest: Val,
+    pub inflow: Val,
 }
 
 impl Flow {

@@ -26,6 +26,9 @@ pub struct StoredAgent {
     pub retries: Vec<Retry>,
     pub ended: Vec<(String, Ticket)>,
     pub history: Vec<EventRecord>,
+    /// Each renamed trait, with the name that it is still rolled by.
+    #[serde(default)]
+    pub rolls: Vec<(String, String)>,
 }
 
 impl StoredAgent {
@@ -41,11 +44,12 @@ impl StoredAgent {
             retries: Vec::new(),
             ended: Vec::new(),
             history: Vec::new(),
+            rolls: Vec::new(),
         }
     }
 
     pub fn of(program: &Compiled, scene: &Scene<'_>) -> StoredAgent {
-        let Extras { retries, ended, dormant: mut state, frozen, history } =
+        let Extras { retries, ended, dormant: mut state, frozen, history, rolls } =
             scene.page.extras(scene.row).cloned().unwrap_or_default();
         slots(program, scene.plan).for_each(|slot| slot.stow(program, scene, &mut state));
         let Frozen { archetype, default_entry } = frozen.unwrap_or_else(|| Frozen {
@@ -71,6 +75,7 @@ impl StoredAgent {
             retries,
             ended,
             history: history.into(),
+            rolls,
         }
     }
 
@@ -83,7 +88,9 @@ impl StoredAgent {
         machine: &mut Machine,
         tally: &mut Tally,
     ) -> Page {
-        let StoredAgent { archetype, default_entry, mut state, retries, ended, history, .. } = self;
+        let StoredAgent {
+            archetype, default_entry, mut state, retries, ended, history, rolls, ..
+        } = self;
         let frozen = Archetype { plan: program.frozen(), heir: 0 };
         let Archetype { plan: plan_index, heir } =
             *program.by_name.get(&archetype).unwrap_or(&frozen);
@@ -96,6 +103,7 @@ impl StoredAgent {
             dormant: NamedState::default(),
             frozen,
             history: history.into(),
+            rolls,
         };
         page.has_pending = extras.has_pending();
         *page.extras_mut(0) = extras;
@@ -111,10 +119,13 @@ impl StoredAgent {
     }
 
     pub fn flaw(&self) -> Option<&'static str> {
-        let NamedState { values, senses, events, entries, .. } = &self.state;
+        let NamedState { values, senses, events, entries, levels, .. } = &self.state;
+        let levels = || levels.values().flat_map(|tanks| tanks.values());
         let choices = || entries.values().filter_map(|entry| entry.choice.as_ref());
-        let mut tickets =
-            choices().map(|choice| choice.ticket).chain(self.ended.iter().map(|ended| ended.1));
+        let mut tickets = choices()
+            .filter(|it| it.stage.is_none() || it.ticket.0 != 0)
+            .map(|choice| choice.ticket)
+            .chain(self.ended.iter().map(|ended| ended.1));
         let mut seen = FxHashSet::default();
         let fields = || {
             senses
@@ -125,7 +136,9 @@ impl StoredAgent {
             (self.clock <= MAX_CLOCK, "has a clock past the limit"),
             (events.values().all(|then| *then <= self.clock), "has an event in its future"),
             (
-                choices().all(|choice| choice.began <= Some(self.clock)),
+                choices().all(|choice| {
+                    choice.began.max(choice.stage.as_ref().map(|it| it.began)) <= Some(self.clock)
+                }),
                 "has a choice in its future",
             ),
             (self.tickets < 1 << 63, "has an impossible count of tickets"),
@@ -134,11 +147,14 @@ impl StoredAgent {
                 "has a ticket that it was never given",
             ),
             (
-                are_finite(values) && choices().all(|choice| choice.score.is_finite()),
+                are_finite(values)
+                    && levels().flatten().all(|own| own.1.is_finite())
+                    && choices().all(|choice| choice.score.is_finite()),
                 "has a value that isn't finite",
             ),
             (
-                senses.values().all(|list| list.ids.is_sorted_by(|a, b| a < b)),
+                senses.values().all(|list| list.ids.is_sorted_by(|a, b| a < b))
+                    && levels().all(|own| own.is_sorted_by(|a, b| a.0 < b.0)),
                 "has items whose ids don't rise",
             ),
             (

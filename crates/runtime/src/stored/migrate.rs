@@ -68,6 +68,12 @@ impl<'a> Migration<'a> {
                 None => restored.push(slot),
             }
         }
+        // Renames apply to state by name, so they take every agent that way.
+        let [before, after] = [old, new].map(|version| &version.program.ir.renames);
+        let has_moves = !(unmatched.is_empty() && restored.is_empty());
+        if before != after || (has_moves && !after.is_empty()) {
+            return None;
+        }
         Some(Migration {
             old,
             new,
@@ -168,7 +174,7 @@ impl<'a> Migration<'a> {
             Some(Own::Trait(_)) => Role::OverwrittenTrait,
             Some(Own::Tank(_)) => Role::Tank,
             Some(Own::Memory(_)) => Role::Memory,
-            Some(Own::Let(_)) | None => Role::Input,
+            Some(Own::Let(_) | Own::ItemTank(_)) | None => Role::Input,
         };
         Some((role, self.new.program.stored(self.new.plan, var)?.0))
     }
@@ -212,8 +218,8 @@ impl<'a> Migration<'a> {
                 numbers.push((was.overwritten, own.overwritten));
                 let has_heirs = old.heir.or(new.heir).is_some();
                 if has_heirs
-                    || (was.cell.default, was.cell.range, was.roll)
-                        != (own.cell.default, own.cell.range, own.roll)
+                    || (was.cell.default, was.cell.range, was.roll, was.chance)
+                        != (own.cell.default, own.cell.range, own.roll, own.chance)
                 {
                     for row in
                         (0..page.len()).filter(|row| from.number(was.overwritten, *row) == 0.0)
@@ -224,7 +230,21 @@ impl<'a> Migration<'a> {
                 }
             }
             (StateSlot::Sense(was), StateSlot::Sense(sense)) => {
-                std::mem::swap(page.sense_mut(sense), from.sense_mut(was))
+                std::mem::swap(page.sense_mut(sense), from.sense_mut(was));
+                if let Some((was, levels)) =
+                    old.lists.levels_of(was).zip(new.lists.levels_of(sense))
+                {
+                    std::mem::swap(page.sense_mut(levels.absent), from.sense_mut(was.absent));
+                }
+            }
+            (StateSlot::Variants(was), StateSlot::Variants(list)) => {
+                std::mem::swap(page.sense_mut(list), from.sense_mut(was))
+            }
+            (StateSlot::Note(was), StateSlot::Note(motive)) => {
+                let notes = old.notes[was].zip(new.notes[motive]);
+                words.extend(
+                    notes.into_iter().flat_map(|(was, note)| was.words().zip(note.words())),
+                );
             }
             (StateSlot::Since(was), StateSlot::Since(event)) => {
                 words.push((layout::since(was), layout::since(event)))
@@ -237,6 +257,12 @@ impl<'a> Migration<'a> {
                     numbers.push((was.score, entry.score));
                     words.extend(was.words().zip(entry.words()));
                 }
+                words.extend(
+                    old.arguments
+                        .iter()
+                        .zip(&new.arguments)
+                        .flat_map(|(was, own)| was.clone().zip(own.clone())),
+                );
                 numbers.extend(
                     old.tracked.iter().zip(&new.tracked).filter_map(|(was, paths)| was.zip(*paths)),
                 );
@@ -272,30 +298,72 @@ impl<'a> Version<'a> {
         match slot {
             StateSlot::Sense(sense) => &self.program.vocabulary.senses[sense].name,
             StateSlot::Since(event) => &self.program.vocabulary.events[event],
-            StateSlot::Cooldown(motive) => &self.plan.motives[motive].name,
+            StateSlot::Variants(list) => {
+                self.plan.layout.lists.name(&self.program.vocabulary, list)
+            }
+            StateSlot::Cooldown(motive) | StateSlot::Note(motive) => {
+                &self.plan.motives[motive].name
+            }
             _ => self.cell(slot).map_or("", |cell| &cell.name),
         }
     }
 
+    /// What gives a list's ids their meaning.
+    fn list(self, list: usize) -> impl PartialEq + 'a {
+        let (vocabulary, lists) = (&self.program.vocabulary, &self.plan.layout.lists);
+        (
+            lists.name(vocabulary, list),
+            lists.enum_of(list).map(|of| &vocabulary.enums[of as usize].variants),
+        )
+    }
+
+    /// The same for a motive's targets and stages.
+    fn job(self, motive: usize) -> impl PartialEq + 'a {
+        let stages = self.plan.motives[motive].job.iter().flat_map(|job| &job.stages);
+        let stages =
+            stages.map(|it| (&it.name, it.always, it.lasts.is_some(), it.timeout.is_some()));
+        let bundle = &self.plan.bundles[motive];
+        let recalled =
+            bundle.steps.iter().flat_map(|step| &step.calls).map(|call| call.recalled().count());
+        (
+            Vec::from_iter(bundle.lists.iter().map(|list| self.list(*list))),
+            Vec::from_iter(stages),
+            Vec::from_iter(recalled),
+        )
+    }
+
+    /// The same for a sense's columns of levels.
+    fn levels(self, sense: usize) -> impl PartialEq + 'a {
+        let lists = &self.plan.layout.lists;
+        let tanks = lists
+            .levels_of(sense)
+            .into_iter()
+            .flat_map(|own| &own.tanks)
+            .map(|it| &lists.item_tanks[*it]);
+        Vec::from_iter(tanks.map(|tank| (&tank.cell.name, tank.cell.range, tank.keep)))
+    }
+
     /// Everything that gives the choices' columns their meaning.
     fn choices(self) -> impl PartialEq + 'a {
-        let Version { program, plan, plan_index } = self;
+        let Version { program, plan, .. } = self;
         let entries = plan
             .entries
             .iter()
             .map(|entry| (&entry.name, entry.root, entry.layout.words().len(), entry.layout.holds));
-        let motives = plan.motives.iter().zip(&plan.layout.tracked).map(|(motive, tracked)| {
-            (
-                &motive.name,
-                motive.hold.as_ref().map(Option::is_some),
-                motive.limit.is_some(),
-                tracked.is_some(),
-            )
-        });
+        let motives = plan.motives.iter().zip(&plan.layout.tracked).enumerate().map(
+            |(index, (motive, tracked))| {
+                (
+                    self.job(index),
+                    &motive.name,
+                    motive.hold.as_ref().map(Option::is_some),
+                    motive.limit.is_some(),
+                    tracked.is_some(),
+                )
+            },
+        );
         let members = (1..plan.members.len() as u32).map(|index| {
-            let senses =
-                plan.senses(index).map(|sense| (sense, &program.vocabulary.senses[sense].name));
-            let actions = super::choices::actions(program, plan_index, index);
+            let senses = plan.senses(index);
+            let actions = super::choices::actions(program, plan, index);
             let member = plan.member(index);
             (
                 &member.name,
@@ -316,6 +384,7 @@ fn are_alike<'a>(
 ) -> bool {
     match (was, slot) {
         (StateSlot::Sense(was), StateSlot::Sense(sense)) => {
+            let has_same_levels = old.levels(was) == new.levels(sense);
             let (was, fields) = (
                 &old.program.vocabulary.senses[was].fields,
                 &new.program.vocabulary.senses[sense].fields,
@@ -323,8 +392,10 @@ fn are_alike<'a>(
             let same = |(a, b): (&Cell, &Cell)| {
                 a.name == b.name && a.range == b.range && a.is_stored_like(b)
             };
-            was.len() == fields.len() && was.iter().zip(fields).all(same)
+            has_same_levels && was.len() == fields.len() && was.iter().zip(fields).all(same)
         }
+        (StateSlot::Variants(was), StateSlot::Variants(list)) => old.list(was) == new.list(list),
+        (StateSlot::Note(was), StateSlot::Note(motive)) => old.job(was) == new.job(motive),
         (StateSlot::Choices, _) => old.choices() == new.choices(),
         _ => old.cell(was).zip(new.cell(slot)).is_none_or(|(was, cell)| was.is_stored_like(cell)),
     }

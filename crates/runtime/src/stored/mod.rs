@@ -4,12 +4,15 @@
 mod agent;
 mod choices;
 mod encoding;
+mod levels;
 mod migrate;
+mod rename;
 mod save;
 mod slot;
 mod version_1;
 
 pub use agent::StoredAgent;
 pub use migrate::{Migration, Progress};
-pub use save::{Agents, Save, StoredWorld};
+pub use rename::{Renames, likely_renames};
+pub use save::{Agents, Save, StoredMessage, StoredWorld};
 pub use slot::take_value;

@@ -48,6 +48,19 @@ pub struct StoredWorld {
     /// What removed values started as. Version 1 has none.
     #[serde(default)]
     pub starts: Values,
+    /// Those that wait, in the order of their delivery.
+    #[serde(default)]
+    pub messages: Vec<StoredMessage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredMessage {
+    pub from: Key,
+    pub to: Key,
+    pub event: String,
+    pub amount: f64,
+    pub source: Option<u64>,
 }
 
 impl Save {
@@ -167,6 +180,10 @@ impl StoredWorld {
             self.free.iter().filter(|index| (**index as usize) < self.generations.len()).collect();
         first_flaw([
             (self.dial.is_valid(), "its time is past the end of the day"),
+            (
+                self.messages.iter().all(|it| it.amount.is_finite()),
+                "a message's amount isn't finite",
+            ),
             (are_finite(&self.values) && are_finite(&self.starts), "a world value isn't finite"),
             (
                 free.len() == self.free.len() && free.len() + agents == self.generations.len(),

@@ -1,5 +1,6 @@
 //! The slots of an agent's state, each of which is stowed and restored under its own name.
 
+use super::{choices, levels};
 use crate::agent::Actor;
 use crate::changes::{Effect, Kind, Tally};
 use crate::eval::Scene;
@@ -18,9 +19,13 @@ pub enum StateSlot {
     Trait(usize),
     Memory(usize),
     Tank(usize),
+    /// Its items, and their levels.
     Sense(usize),
+    /// The list of an enum's variants.
+    Variants(usize),
     Since(usize),
     Cooldown(usize),
+    Note(usize),
     /// Every entry's dice and current choice.
     Choices,
 }
@@ -35,8 +40,18 @@ pub fn slots(program: &Compiled, plan: &Plan) -> impl Iterator<Item = StateSlot>
         .chain((0..layout.memories.len()).map(StateSlot::Memory))
         .chain((0..layout.tanks.len()).map(StateSlot::Tank))
         .chain((0..vocabulary.senses.len()).map(StateSlot::Sense))
+        .chain(
+            (0..layout.lists.enums.len()).map(|at| StateSlot::Variants(layout.lists.senses + at)),
+        )
         .chain((0..vocabulary.events.len()).map(StateSlot::Since))
         .chain(cooldowns.map(StateSlot::Cooldown))
+        .chain(
+            layout
+                .notes
+                .iter()
+                .enumerate()
+                .filter_map(|(motive, note)| note.map(|_| StateSlot::Note(motive))),
+        )
         .chain([StateSlot::Choices])
         .filter(|_| !plan.frozen)
 }
@@ -57,8 +72,11 @@ impl StateSlot {
                 value(if is_overwritten { Role::OverwrittenTrait } else { Role::Trait }, &own.cell);
             }
             StateSlot::Sense(index) => {
-                stow_list(&vocabulary.senses[index], scene.page.list(index, scene.row), state)
+                stow_list(&vocabulary.senses[index], scene.page.list(index, scene.row), state);
+                levels::stow(vocabulary, index, scene, state);
             }
+            StateSlot::Variants(_) => {}
+            StateSlot::Note(motive) => choices::stow_note(program, motive, scene, state),
             StateSlot::Since(event) => {
                 let then = scene.word(layout::since(event));
                 state
@@ -72,7 +90,7 @@ impl StateSlot {
                     .cooldowns
                     .extend(end.map(|end| (scene.plan.motives[motive].name.clone(), end)));
             }
-            StateSlot::Choices => super::choices::stow(program, scene, state),
+            StateSlot::Choices => choices::stow(program, scene, state),
         }
     }
 
@@ -84,6 +102,8 @@ impl StateSlot {
             StateSlot::Memory(_) => Some(Role::Memory),
             StateSlot::Tank(_) => Some(Role::Tank),
             StateSlot::Sense(_)
+            | StateSlot::Variants(_)
+            | StateSlot::Note(_)
             | StateSlot::Since(_)
             | StateSlot::Cooldown(_)
             | StateSlot::Choices => None,
@@ -108,6 +128,8 @@ impl StateSlot {
                 })
             }
             StateSlot::Sense(_)
+            | StateSlot::Variants(_)
+            | StateSlot::Note(_)
             | StateSlot::Since(_)
             | StateSlot::Cooldown(_)
             | StateSlot::Choices => false,
@@ -144,13 +166,15 @@ impl StateSlot {
                     None => actor.follow_file(index),
                 }
             }
-            StateSlot::Sense(index) => restore_list(
-                &vocabulary.senses[index],
-                actor.page.sense_mut(index),
-                actor.row,
-                state,
-                tally,
-            ),
+            StateSlot::Sense(index) => {
+                let sense = &vocabulary.senses[index];
+                let width =
+                    sense.width + layout.lists.levels_of(index).map_or(0, |own| own.count());
+                restore_list(sense, width, actor.page.sense_mut(index), actor.row, state, tally);
+                levels::restore(vocabulary, index, actor, state, tally);
+            }
+            StateSlot::Variants(list) => levels::list_variants(vocabulary, list, actor),
+            StateSlot::Note(motive) => choices::restore_note(program, motive, actor, state),
             StateSlot::Since(event) => {
                 let then = state.events.remove(&vocabulary.events[event]);
                 actor.set_word(layout::since(event), then.unwrap_or(NEVER));
@@ -161,7 +185,7 @@ impl StateSlot {
                     actor.set_word(end, stored.unwrap_or(0));
                 }
             }
-            StateSlot::Choices => super::choices::restore(program, actor, state, tally),
+            StateSlot::Choices => choices::restore(program, actor, state, tally),
         }
     }
 }
@@ -180,7 +204,7 @@ fn from_columns(scene: &Scene<'_>, root: Val) -> Option<f64> {
             Def::Read(Read::Number(column)) => scene.page.number(column, scene.row),
             Def::Apply(function, operands) => function.apply(operands.map(|it| values[&it])),
             Def::Curve(curve, x) => crate::math::curve(&graph.curves[curve as usize], values[&x]),
-            Def::Read(_) | Def::Fold(..) => return None,
+            Def::Read(_) | Def::Fold(..) | Def::Claims(..) => return None,
         };
         values.insert(value, number);
     }
@@ -222,6 +246,7 @@ fn stow_list(sense: &SensePlan, list: List<'_>, state: &mut NamedState) {
 
 fn restore_list(
     sense: &SensePlan,
+    width: u32,
     table: &mut SenseTable,
     row: usize,
     state: &mut NamedState,
@@ -229,7 +254,11 @@ fn restore_list(
 ) {
     let Some(stored) = state.senses.get_mut(&sense.name) else { return };
     let len = stored.ids.len();
-    let mut room = table.replace(row, len, sense.width);
+    let mut room = table.replace(row, len, width);
+    if len == 0 {
+        state.senses.remove(&sense.name);
+        return;
+    }
     room.column(0).iter_mut().zip(&stored.ids).for_each(|(bits, id)| *bits = f64::from_bits(*id));
     for field in &sense.fields {
         let column = stored.fields.get(&field.name);
@@ -249,7 +278,7 @@ fn restore_list(
             stored.fields.remove(&field.name);
         }
     }
-    if stored.fields.is_empty() || len == 0 {
+    if stored.fields.is_empty() {
         state.senses.remove(&sense.name);
     }
 }

@@ -13,7 +13,8 @@ use std::collections::BTreeMap;
 #[derive(Deserialize)]
 pub struct World {
     seed: u64,
-    dial: Dial,
+    /// The day, and the ticks since midnight.
+    dial: (u64, u64),
     values: Values,
     generations: Vec<u32>,
     free: Vec<u32>,
@@ -32,7 +33,15 @@ pub struct Agent {
     state: State,
     retries: Vec<Retry>,
     ended: Vec<(String, Ticket)>,
-    history: Vec<EventRecord>,
+    history: Vec<Record>,
+}
+
+#[derive(Deserialize)]
+struct Record {
+    event: String,
+    clock: u64,
+    amount: f64,
+    added: Vec<(String, f64)>,
 }
 
 #[derive(Deserialize)]
@@ -61,7 +70,8 @@ struct Choice {
 
 impl From<World> for StoredWorld {
     fn from(World { seed, dial, values, generations, free, names, faults }: World) -> StoredWorld {
-        StoredWorld { seed, dial, values, generations, free, names, faults, starts: Values::new() }
+        let (dial, starts, messages) = (Dial::at(dial.0, dial.1), Values::new(), Vec::new());
+        StoredWorld { seed, dial, values, generations, free, names, faults, starts, messages }
     }
 }
 
@@ -75,8 +85,13 @@ impl From<Agent> for StoredAgent {
                 actions,
                 path,
                 began: None,
+                arguments: Vec::new(),
+                stage: None,
             });
             (name, StoredEntry { throws, targets, choice })
+        });
+        let history = old.history.into_iter().map(|Record { event, clock, amount, added }| {
+            EventRecord { event, clock, amount, added, source: None }
         });
         StoredAgent {
             key: old.key,
@@ -85,10 +100,18 @@ impl From<Agent> for StoredAgent {
             seed: old.seed,
             clock: old.clock,
             tickets: old.tickets,
-            state: NamedState { values, senses, events, cooldowns, entries: entries.collect() },
+            state: NamedState {
+                values,
+                senses,
+                events,
+                cooldowns,
+                entries: entries.collect(),
+                ..NamedState::default()
+            },
             retries: old.retries,
             ended: old.ended,
-            history: old.history,
+            history: history.collect(),
+            rolls: Vec::new(),
         }
     }
 }

@@ -36,11 +36,13 @@ pub enum Step {
     Apply(Vec<Run>),
     Read(Val, Read),
     Curve(Val, u32, Val),
+    Claims(Val, Option<u32>, [Val; 3]),
     /// One result, from a body that runs along the sense's items.
     Fold(Val, Box<Loop>),
     WideApply(Vec<WideOperation>),
     WideRead(u32, Read),
     WideCurve(u32, u32, Source),
+    WideClaims(u32, Option<u32>, [Source; 3]),
     /// A result for each lane, from a body that runs once for each item.
     WideFold(u32, Box<Loop>),
     /// A result for each lane, from a body that runs along the items of all the lanes' agents.
@@ -327,6 +329,9 @@ impl<'a> Scheduler<'a> {
             }
             Def::Read(read) => Step::WideRead(out, read),
             Def::Curve(curve, x) => Step::WideCurve(out, curve, self.source(x)),
+            Def::Claims(sense, operands) => {
+                Step::WideClaims(out, sense, operands.map(|it| self.source(it)))
+            }
             Def::Fold(fold, binder, body) if matches!(self.lane, Lane::Items(_)) => {
                 Step::WideFold(out, self.for_each_item(value, fold, binder, body))
             }
@@ -387,6 +392,7 @@ fn scalar_step(out: Val, def: Def) -> Step {
         }
         Def::Read(read) => Step::Read(out, read),
         Def::Curve(curve, x) => Step::Curve(out, curve, x),
+        Def::Claims(sense, operands) => Step::Claims(out, sense, operands),
         Def::Constant(_) | Def::Fold(..) => Step::Apply(Vec::new()),
     }
 }

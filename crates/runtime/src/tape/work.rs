@@ -16,6 +16,8 @@ pub struct Survey<'a> {
     folds: FxHashMap<Val, Work>,
     pub reads: FxHashSet<Read>,
     pub senses: FxHashSet<usize>,
+    /// The senses whose claims are read, each with whether that is just for its sensed items.
+    pub claims: FxHashSet<(Option<u32>, bool)>,
 }
 
 impl Work {
@@ -47,7 +49,8 @@ impl std::ops::AddAssign for Work {
 
 impl<'a> Survey<'a> {
     pub fn new(graph: &'a Graph) -> Survey<'a> {
-        Survey { graph, folds: <_>::default(), reads: <_>::default(), senses: <_>::default() }
+        let (folds, reads, senses, claims) = Default::default();
+        Survey { graph, folds, reads, senses, claims }
     }
 
     /// Computing the values once.
@@ -74,6 +77,10 @@ impl<'a> Survey<'a> {
                     let own = known.unwrap_or_else(|| self.for_each_item(&[body], binder));
                     self.folds.insert(value, own);
                     work += own;
+                }
+                Def::Claims(sense, [id, ..]) => {
+                    let is_sensed = matches!(self.graph.info(id).def, Def::Read(Read::Field(..)));
+                    self.claims.insert((sense, is_sensed));
                 }
                 Def::Constant(_) | Def::Apply(..) | Def::Curve(..) => {}
             }

@@ -1,6 +1,7 @@
 //! What a call needs besides the agent. A world and each of its parts have their own.
 
 use super::bulk::RowForm;
+use super::claims::ClaimScratch;
 use super::events::WorldEvent;
 use super::names::Names;
 use super::sense_input::SenseScratch;
@@ -35,6 +36,9 @@ pub struct Scratch {
     /// Where a few agents from each of many pages are decided together.
     pub gathered: Option<Page>,
     pub senses: SenseScratch,
+    pub claims: ClaimScratch,
+    /// The messages that are being delivered.
+    pub due: Vec<(usize, crate::ties::Message)>,
     pub row_copy: RowCopy,
     pub row_form: RowForm,
     /// Those not yet dealt to followers, while there are any.
@@ -43,16 +47,17 @@ pub struct Scratch {
     pub logged_before_step: usize,
 }
 
-/// Only the faults are state. A clone's calls are not the original's, so it keeps no events.
+/// Only the faults and the ties are state. A clone's calls are not the original's, so it keeps no events.
 impl Clone for Scratch {
     fn clone(&self) -> Scratch {
         let mut clone = Scratch::default();
-        clone.machine.faults.clone_from(&self.machine.faults);
+        clone.clone_from(self);
         clone
     }
 
     fn clone_from(&mut self, source: &Scratch) {
         self.machine.faults.clone_from(&source.machine.faults);
+        self.machine.ties.clone_from(&source.machine.ties);
         self.machine.forget_shared();
         self.events = None;
     }
@@ -167,6 +172,7 @@ impl Names {
             }
             (_, Type::Bool) => "true or false".into(),
             (_, Type::Point) => "a point".into(),
+            (_, Type::Item(_)) => "an item's id, or nothing".into(),
             _ => "a number".into(),
         };
         let given = match value {
@@ -175,6 +181,7 @@ impl Names {
             Value::Bool(holds) => holds.to_string(),
             Value::Point(_) => "a point".into(),
             Value::Item(_) => "an item".into(),
+            Value::Nothing => "nothing".into(),
         };
         Error::new(ErrorKind::WrongType, format!("`{}` takes {wanted}, not {given}", cell.name))
     }

@@ -1,6 +1,7 @@
 //! Deciding for a crowd, or for some of it.
 
 use super::World;
+use super::claims::Home;
 use super::context::{CallContext, Scratch};
 use super::events::WorldEvent;
 use crate::decide::{self, Gathering, Job};
@@ -14,11 +15,11 @@ use crate::plan::BatchPlan;
 const SPARSE: usize = LANES * 3 / 8;
 
 /// The plan whose members' shapes were last added to the decisions, and where they begin.
-type Shapes = Option<(usize, u32)>;
+pub type Shapes = Option<(usize, u32)>;
 
 impl World {
-    /// Decides an entry for every agent that has it, exactly as each would decide alone. `out` is
-    /// cleared first.
+    /// Decides an entry for every agent that has it, exactly as they would decide one by one, by
+    /// rising key. `out` is cleared first.
     pub fn decide_all(&mut self, entry: Entry, out: &mut Decisions) -> Result<()> {
         let (mut context, roster) = self.context();
         context.begin_crowd(entry, out)?;
@@ -65,12 +66,17 @@ impl<'a> CallContext<'a> {
         out: &mut Decisions,
     ) {
         let (mut gathering, mut shapes) = (Gathering::default(), None);
+        let mut claiming = smallvec::SmallVec::<[Home<'p>; 128]>::new();
         for page in pages {
             let (plan, rows) = (self.plan(page), wanted(page));
             let Some(index) = plan.entry(entry) else {
                 self.decide_dormant_rows(page, rows, entry, out);
                 continue;
             };
+            if plan.uses_claims {
+                claiming.push(Home::new(page, rows));
+                continue;
+            }
             let is_whole = rows.count() == page.len();
             match plan.batch(index, &self.program.vocabulary) {
                 Some(_) if rows.is_empty() => {}
@@ -92,10 +98,17 @@ impl<'a> CallContext<'a> {
             }
         }
         self.decide_gathered(&mut gathering, entry, &mut shapes, out);
+        if !claiming.is_empty() {
+            self.decide_in_order(&mut claiming, entry, &mut shapes, out);
+        }
         out.finish();
         if let Some(events) = &mut self.scratch.events {
             let decided = |decision| WorldEvent::Decided { entry, decision, proposal: None };
+            let first = events.len();
             events.extend(out.iter().map(|decision| decided(decision.into())));
+            if !claiming.is_empty() {
+                events[first..].sort_by_key(WorldEvent::agent);
+            }
         }
     }
 
@@ -160,14 +173,12 @@ impl<'a> CallContext<'a> {
         out: &mut Decisions,
     ) -> Rows {
         let (plan, vocabulary, shared) = (self.plan(page), &self.program.vocabulary, self.shared);
-        shapes.take_if(|(plan_index, _)| *plan_index != page.plan_index);
-        let push = || (page.plan_index, out.push_shapes(&batch.shapes));
-        let shapes = shapes.get_or_insert_with(push).1;
+        let shapes = shapes_of(page, batch, shapes, out);
         let Scratch { machine, batch: scratch, .. } = &mut *self.scratch;
         Job { plan, batch, vocabulary, shared, machine, scratch, shapes }.run(page, rows, out)
     }
 
-    fn decide_into(&mut self, page: &mut Page, row: usize, index: usize, out: &mut Decisions) {
+    pub fn decide_into(&mut self, page: &mut Page, row: usize, index: usize, out: &mut Decisions) {
         let agent = page.agents[row];
         match self.decide_row(page, row, index) {
             Ok(committed) => {
@@ -177,4 +188,10 @@ impl<'a> CallContext<'a> {
             Err(error) => out.push_error(agent, error),
         }
     }
+}
+
+/// Where the batch's shapes begin among the decisions'.
+pub fn shapes_of(page: &Page, batch: &BatchPlan, shapes: &mut Shapes, out: &mut Decisions) -> u32 {
+    shapes.take_if(|(plan_index, _)| *plan_index != page.plan_index);
+    shapes.get_or_insert_with(|| (page.plan_index, out.push_shapes(&batch.shapes))).1
 }

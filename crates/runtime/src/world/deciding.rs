@@ -30,7 +30,8 @@ impl World {
         Ok(self.scene(agent)?.plan.entries.iter().map(|entry| entry.handle).collect())
     }
 
-    /// Reports that a choice has been carried out. A stale ticket is ignored, and gives `false`.
+    /// Reports that a choice, or a job's stage, has been carried out. A stale ticket is ignored, and
+    /// gives `false`.
     pub fn finish(&mut self, agent: Agent, ticket: Ticket) -> Result<bool> {
         let (mut context, page, row) = self.open(agent)?;
         Ok(context.end_ticket(page, row, ticket, Ending::Finished))
@@ -103,7 +104,7 @@ impl CallContext<'_> {
         let dormant = || {
             let mut entries = page.extras(row)?.dormant.entries.iter();
             let found = entries.find(|(_, entry)| {
-                entry.choice.as_ref().is_some_and(|choice| choice.ticket == ticket)
+                entry.choice.as_ref().is_some_and(|choice| choice.ticket == ticket && ticket.0 != 0)
             });
             found.map(|(name, _)| Entry::named(name))
         };
@@ -115,6 +116,7 @@ impl CallContext<'_> {
         let (plan, vocabulary) = (self.plan(page), &self.program.vocabulary);
         if let Some(index) = plan.entry(entry) {
             self.actor(page, row).end(vocabulary, index, ending);
+            self.note_claims(page, row);
         } else {
             self.names
                 .check_dormant_entry(&Scene { plan, shared: self.shared, page, row }, entry)?;
@@ -138,18 +140,24 @@ impl CallContext<'_> {
     pub fn decide_row(&mut self, page: &mut Page, row: usize, index: usize) -> Result<Committed> {
         let (plan, shared, vocabulary) = (self.plan(page), self.shared, &self.program.vocabulary);
         let Scratch { machine, selector, outcome, row_copy, .. } = &mut *self.scratch;
-        let (entry, mut expired) = (plan.entries[index].layout, None);
-        if (Scene { plan, shared, page, row }).is_over_limit(entry) {
-            page.copy_out(row, row_copy);
-            expired = Some(Ticket(page.word(entry.ticket, row)));
-            Actor { plan, shared, page, row, machine }.end(vocabulary, index, Ending::Finished);
+        let (mut expired, mut mail) = (None, None);
+        if let Some(mut opening) = (Actor { plan, shared, page, row, machine }).due(index) {
+            page.copy_out(row, &plan.layout, row_copy);
+            mail = Some(machine.ties.mail.mark());
+            expired = Actor { plan, shared, page, row, machine }.open(
+                vocabulary,
+                index,
+                &mut opening,
+                false,
+            );
         }
         let mut selection =
             Selection { scene: Scene { plan, shared, page, row }, machine, selector };
         if let Err(error) = selection.evaluate(vocabulary, index, outcome) {
             // A refused decision changes nothing, so the choice hasn't ended after all.
-            if expired.is_some() {
-                page.copy_back(row, row_copy);
+            if let Some(mark) = mail {
+                page.copy_back(row, &plan.layout, row_copy);
+                machine.ties.mail.unsend(mark);
             }
             return Err(error.located(&self.program.ir));
         }
@@ -157,6 +165,7 @@ impl CallContext<'_> {
         let mut committed =
             Actor { plan, shared, page, row, machine }.commit(vocabulary, index, outcome);
         expired.into_iter().for_each(|ticket| committed.ended.push(ticket));
+        self.note_claims(page, row);
         Ok(committed)
     }
 
@@ -168,7 +177,9 @@ impl CallContext<'_> {
             && let Some(stored) = state.entries.get_mut(&name)
         {
             committed.changed = stored.choice.is_some();
-            committed.ended.extend(stored.choice.take().map(|choice| choice.ticket));
+            committed
+                .ended
+                .extend(stored.choice.take().map(|choice| choice.ticket).filter(|it| it.0 != 0));
             stored.targets.clear();
         }
         committed

@@ -3,7 +3,7 @@
 use super::World;
 use super::recorded::Recorded;
 use crate::decision::Decision;
-use crate::handle::{Agent, Entry, Event, Field, Sense, Var};
+use crate::handle::{Agent, Entry, Event, Field, Key, Sense, Var};
 use crate::program::Program;
 use crate::stored::Save;
 use crate::value::Value;
@@ -31,10 +31,20 @@ pub enum WorldEvent {
     Saw { agent: Agent, sense: Sense, fields: Vec<Field>, ids: Vec<u64>, values: Vec<Value> },
     /// By the game, and not by a reaction.
     #[non_exhaustive]
-    Emitted { agent: Agent, event: Event, amount: f64 },
-    /// Without an agent, the whole world.
+    Emitted { agent: Agent, event: Event, amount: f64, source: Option<u64> },
     #[non_exhaustive]
-    Advanced { agent: Option<Agent>, seconds: f64 },
+    SetLevel { agent: Agent, var: Var, item: u64, level: f64 },
+    #[non_exhaustive]
+    Forgot { sense: Sense, item: u64 },
+    /// By a test, and not by a reaction.
+    #[non_exhaustive]
+    Sent { agent: Agent, event: Event, amount: f64, source: Option<u64>, to: Key },
+    /// A message reached the agent. This is no call: the advance that delivered it comes next.
+    #[non_exhaustive]
+    Delivered { agent: Agent, from: Key, event: Event, amount: f64, source: Option<u64> },
+    /// Without an agent, the whole world. A split world's step delivers no messages.
+    #[non_exhaustive]
+    Advanced { agent: Option<Agent>, seconds: f64, delivers: bool },
     /// A decision was made, or a proposal committed. `entry` is as the game asked for it.
     #[non_exhaustive]
     Decided {
@@ -82,10 +92,17 @@ impl WorldEvent {
             | Despawned { agent }
             | Saw { agent, .. }
             | Emitted { agent, .. }
+            | SetLevel { agent, .. }
+            | Sent { agent, .. }
+            | Delivered { agent, .. }
             | Ended { agent, .. } => Some(*agent),
             Set { agent, .. } | Advanced { agent, .. } | Loaded { agent, .. } => *agent,
             Decided { decision, .. } => Some(decision.agent()),
-            SetTime { .. } | SetDay { .. } | Reloaded { .. } | SetWorkLimit { .. } => None,
+            SetTime { .. }
+            | SetDay { .. }
+            | Reloaded { .. }
+            | Forgot { .. }
+            | SetWorkLimit { .. } => None,
         }
     }
 }
@@ -138,7 +155,8 @@ impl World {
     fn gather_events(&mut self, seconds: f64) {
         self.unlogged_split = None;
         let Some(all) = &mut self.scratch.events else { return };
-        let mut after = vec![WorldEvent::Advanced { agent: None, seconds }];
+        let delivers = !self.program.0.sends_messages;
+        let mut after = vec![WorldEvent::Advanced { agent: None, seconds, delivers }];
         for spare in &mut self.spares {
             let mut events = spare.events.take().unwrap_or_default().into_iter();
             all.extend(events.by_ref().take(spare.logged_before_step));

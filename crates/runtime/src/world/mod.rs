@@ -1,12 +1,16 @@
 //! The game's side of the runtime.
 
 mod bulk;
+mod claims;
 mod context;
 mod crowd;
 mod deciding;
 mod events;
+mod faults;
 mod feed;
 mod inspecting;
+mod items;
+mod messages;
 mod names;
 mod part;
 mod recorded;
@@ -19,6 +23,7 @@ mod sense_input;
 mod values;
 
 pub use events::{Follower, WorldEvent};
+pub use faults::{Fault, FaultCause};
 pub use part::Part;
 pub use recorded::Recorded;
 pub use search::{Proposal, Search};
@@ -64,17 +69,6 @@ pub struct World {
     followers: Followers,
     load_report: Vec<StateChange>,
     loads: u64,
-}
-
-/// A place where a factor, score, argument, rate, rain cell or written value came out NaN or
-/// infinite. The candidate was unavailable, or the flow or write was skipped.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Fault {
-    /// Where.
-    pub location: Location,
-    /// How often.
-    pub count: u64,
 }
 
 impl World {
@@ -143,6 +137,11 @@ impl World {
     /// Removes an agent. Its handle goes stale, and its key is free again.
     pub fn despawn(&mut self, agent: Agent) -> Result<()> {
         self.roster.remove(&self.program.0, agent)?;
+        let ties = &mut self.scratch.machine.ties;
+        ties.mail.doubt(agent.key);
+        if ties.claims.as_ref().is_some_and(|claims| !claims.of(agent.key).is_empty()) {
+            ties.claims_mut().replace(agent.key, &[], |_| {});
+        }
         self.log(|| WorldEvent::Despawned { agent });
         Ok(())
     }
@@ -162,9 +161,23 @@ impl World {
         Ok(self.scene(agent)?.archetype())
     }
 
-    /// Turns the dial, and advances every agent's clock and tanks.
+    /// Delivers the messages that wait. Then it turns the dial, and advances every agent's clock and
+    /// tanks.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        self.advance_all(seconds, true)
+    }
+
+    /// The step of a split world, for a replay.
+    #[doc(hidden)]
+    pub fn advance_undelivered(&mut self, seconds: f64) -> Result<()> {
+        self.advance_all(seconds, false)
+    }
+
+    fn advance_all(&mut self, seconds: f64, delivers: bool) -> Result<()> {
         let ticks = self.step_for_all(seconds)?;
+        if delivers {
+            self.deliver(None);
+        }
         let (program, machine) = (&*self.program.0, &mut self.scratch.machine);
         for page in self.roster.pages_mut() {
             crate::agent::advance(
@@ -175,20 +188,21 @@ impl World {
                 ticks,
             );
         }
-        self.shared.dial.turn(ticks);
+        self.shared.dial.turn(ticks, program.vocabulary.day);
         self.shared.version += 1;
-        self.log(|| WorldEvent::Advanced { agent: None, seconds });
+        self.log(|| WorldEvent::Advanced { agent: None, seconds, delivers });
         Ok(())
     }
 
-    /// Advances one agent's clock and tanks, and leaves the dial alone.
+    /// Delivers one agent's messages and advances its clock and tanks. It leaves the dial alone.
     pub fn advance_agent(&mut self, agent: Agent, seconds: f64) -> Result<()> {
         let clock = self.scene(agent)?.word(crate::layout::CLOCK);
         let ticks = time::step(seconds, clock)?;
         self.latest_clock = self.latest_clock.max(clock + ticks);
+        self.deliver(Some(agent.key));
         let (mut context, page, row) = self.open(agent)?;
         context.actor(page, row).advance(ticks);
-        self.log(|| WorldEvent::Advanced { agent: Some(agent), seconds });
+        self.log(|| WorldEvent::Advanced { agent: Some(agent), seconds, delivers: true });
         Ok(())
     }
 
@@ -216,13 +230,6 @@ impl World {
         self.shared.version += 1;
         self.log(|| WorldEvent::SetDay { day });
         Ok(())
-    }
-
-    /// The faults since this was last called, in the order of their places.
-    pub fn take_faults(&mut self) -> Vec<Fault> {
-        let faults = self.all_faults();
-        self.forget_faults();
-        faults.into_iter().map(|(location, count)| Fault { location, count }).collect()
     }
 
     /// Sets how many nodes one agent's decision may evaluate before it is refused. The default is
@@ -266,6 +273,8 @@ impl World {
     fn admit(&mut self, stored: StoredAgent, tally: &mut Tally) -> Result<Agent> {
         let agent = self.roster.enrol(stored.key)?;
         self.settle(agent, stored, tally);
+        let (mut context, page, row) = self.open(agent)?;
+        context.note_claims(page, row);
         Ok(agent)
     }
 
@@ -285,25 +294,6 @@ impl World {
         })?;
         self.latest_clock += ticks;
         Ok(ticks)
-    }
-
-    fn all_faults(&self) -> BTreeMap<Location, u64> {
-        let mut faults = self.faults.clone();
-        for (place, count) in
-            self.spares.iter().chain([&self.scratch]).flat_map(|scratch| &scratch.machine.faults)
-        {
-            let total = faults.entry(self.program.0.ir.location(*place)).or_default();
-            *total = total.saturating_add(*count);
-        }
-        faults
-    }
-
-    fn forget_faults(&mut self) {
-        self.faults.clear();
-        self.spares
-            .iter_mut()
-            .chain([&mut self.scratch])
-            .for_each(|scratch| scratch.machine.faults.clear());
     }
 }
 

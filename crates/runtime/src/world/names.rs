@@ -124,11 +124,20 @@ impl Names {
         let pairs: FxHashSet<_> = kept.map(|(was, is)| (was.plan, is.plan)).collect();
         for (was, is) in pairs {
             let (plan, next) = (&old.plans[was], &new.plans[is]);
-            let stored =
-                plan.own.iter().filter(|(_, own)| !matches!(own, Own::Let(_))).map(|(var, _)| var);
+            let stored = plan
+                .own
+                .iter()
+                .filter(|(_, own)| !matches!(own, Own::Let(_) | Own::ItemTank(_)))
+                .map(|(var, _)| var);
             let lost = stored
                 .chain(old.vocabulary.input_index.keys())
                 .filter(|var| new.stored(next, **var).is_none());
+            self.retired.extend(lost.map(|var| var.0));
+            let has_levels = |plan: &crate::plan::Plan, var: &Var| {
+                matches!(plan.own.get(var), Some(Own::ItemTank(_)))
+            };
+            let lost =
+                plan.own.keys().filter(|var| has_levels(plan, var) && !has_levels(next, var));
             self.retired.extend(lost.map(|var| var.0));
             let entries = plan.entries.iter().map(|entry| entry.handle);
             self.retired
@@ -156,12 +165,16 @@ impl Names {
     /// Retires the names of what a loaded agent has dormant.
     pub fn retire_dormant(&mut self, state: &NamedState) {
         let fields = state.senses.values().flat_map(|list| list.fields.keys());
-        let names =
-            (state.values.keys().filter(|key| !is_tagged(key)).map(|name| (Kind::Var, name)))
-                .chain(state.senses.keys().map(|name| (Kind::Sense, name)))
-                .chain(fields.map(|name| (Kind::Field, name)))
-                .chain(state.events.keys().map(|name| (Kind::Event, name)))
-                .chain(state.entries.keys().map(|name| (Kind::Entry, name)));
+        let names = (state
+            .values
+            .keys()
+            .filter(|key| !is_tagged(key))
+            .map(|name| (Kind::Var, name)))
+        .chain(state.senses.keys().map(|name| (Kind::Sense, name)))
+        .chain(state.levels.values().flat_map(|tanks| tanks.keys()).map(|name| (Kind::Var, name)))
+        .chain(fields.map(|name| (Kind::Field, name)))
+        .chain(state.events.keys().map(|name| (Kind::Event, name)))
+        .chain(state.entries.keys().map(|name| (Kind::Entry, name)));
         for (kind, name) in names {
             let name = self.add(kind, name);
             self.retired.insert(name);

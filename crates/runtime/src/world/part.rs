@@ -14,8 +14,10 @@ use crate::handle::{Agent, Entry, Event, Field, Sense, Ticket, Var};
 use crate::named::Values;
 use crate::page::{Page, Rows};
 use crate::program::Compiled;
+use crate::ties::Ties;
 use crate::value::{Column, Value};
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Some of a world's agents, for one job to take through a frame. Its calls are the world's, and
 /// give the same bits.
@@ -33,6 +35,8 @@ pub struct Part<'a> {
     /// The step still owed, and the shared state before it.
     owed: Option<(u64, Shared)>,
     shared: &'a Shared,
+    /// Where its messages, and the claims if it has them, go when it is dropped.
+    home: Option<Arc<Mutex<&'a mut Ties>>>,
 }
 
 type Numbered<'a> = ((usize, usize), &'a mut Page);
@@ -40,14 +44,20 @@ type Numbered<'a> = ((usize, usize), &'a mut Page);
 impl World {
     /// Advances the world by `seconds`, leaving the agents' share of the step to at most `parts`
     /// parts of about equal size, which can be sent to other threads.
+    ///
+    /// The messages that wait are delivered here, before any part begins. Agents whose archetypes use
+    /// claims all go to the first part, since they must decide in order.
     pub fn split(&mut self, parts: usize, seconds: f64) -> Result<Vec<Part<'_>>> {
         if parts == 0 {
             fail!(ErrorKind::BadValue, "a world can't be split into 0 parts");
         }
         let ticks = self.step_for_all(seconds)?;
+        if !self.scratch.machine.ties.mail.is_empty() {
+            self.advance(0.0)?;
+        }
         self.tend_events();
         let before = self.shared.clone();
-        self.shared.dial.turn(ticks);
+        self.shared.dial.turn(ticks, self.program.0.vocabulary.day);
         self.shared.version += 1;
 
         let count = self.roster.pages().count();
@@ -58,14 +68,24 @@ impl World {
         let is_logged = self.scratch.events.is_some();
         self.unlogged_split = is_logged.then_some(seconds);
 
-        let mut pages = self.roster.sections.iter_mut().enumerate().flat_map(|(section, pages)| {
+        let program = &*self.program.0;
+        let pages = self.roster.sections.iter_mut().enumerate().flat_map(|(section, pages)| {
             pages.iter_mut().enumerate().map(move |(number, page)| ((section, number), page))
         });
+        let uses_claims = |page: &Numbered<'_>| program.plans[page.1.plan_index].uses_claims;
+        let mut pages: Vec<Numbered<'_>> = pages.collect();
+        pages.sort_unstable_by_key(|page| std::cmp::Reverse((!uses_claims(page), page.0)));
+        let claiming = pages.iter().filter(|page| uses_claims(page)).count();
+        let ties = &mut self.scratch.machine.ties;
+        self.spares[0].machine.ties.claims = ties.claims.take();
+        self.spares.iter_mut().for_each(|spare| spare.machine.ties.mail.branch_from(&ties.mail));
+        let home =
+            (program.uses_claims || program.sends_messages).then(|| Arc::new(Mutex::new(ties)));
         let split = self.spares.iter_mut().take(parts).enumerate().map(|(part, scratch)| {
             scratch.events = is_logged.then(Vec::new);
-            let share = count * (part + 1) / parts - count * part / parts;
-            let mut own = Vec::with_capacity(share);
-            own.extend(pages.by_ref().take(share));
+            let share = (pages.len() / (parts - part)).max(if part == 0 { claiming } else { 0 });
+            let mut own = pages.split_off(pages.len() - share);
+            own.sort_unstable_by_key(|page| page.0);
             let (owed, shared) = (Some((ticks, before.clone())), &self.shared);
             Part {
                 program: &self.program.0,
@@ -76,6 +96,7 @@ impl World {
                 scratch,
                 owed,
                 shared,
+                home: home.clone(),
             }
         });
         Ok(split.collect())
@@ -144,11 +165,20 @@ impl Part<'_> {
 
     /// See [`World::get`].
     pub fn get(&self, agent: Agent, var: Var) -> Result<Value> {
-        let (page, row) = self.find(agent).ok_or_else(|| elsewhere(agent))?;
-        let Part { program, names, dormant, .. } = *self;
-        let (page, shared) = (&*self.pages[page].1, self.shared());
-        let scene = Scene { plan: &program.plans[page.plan_index], shared, page, row };
-        Reader { program, names, shared, dormant }.get(&scene, var)
+        let (reader, scene) = self.read(agent)?;
+        reader.get(&scene, var)
+    }
+
+    /// See [`World::level`].
+    pub fn level(&self, agent: Agent, tank: Var, item: u64) -> Result<f64> {
+        let (reader, scene) = self.read(agent)?;
+        reader.level(&scene, tank, item)
+    }
+
+    /// See [`World::set_level`].
+    pub fn set_level(&mut self, agent: Agent, tank: Var, item: u64, level: f64) -> Result<()> {
+        let (mut context, page, row) = self.open(agent)?;
+        context.set_level(page, row, tank, item, level)
     }
 
     /// See [`World::see`].
@@ -205,7 +235,13 @@ impl Part<'_> {
     /// See [`World::emit_amount`].
     pub fn emit_amount(&mut self, agent: Agent, event: Event, amount: f64) -> Result<()> {
         let (mut context, page, row) = self.open(agent)?;
-        context.emit(page, row, event, amount)
+        context.emit(page, row, event, amount, None)
+    }
+
+    /// See [`World::emit_by`].
+    pub fn emit_by(&mut self, agent: Agent, event: Event, amount: f64, source: u64) -> Result<()> {
+        let (mut context, page, row) = self.open(agent)?;
+        context.emit(page, row, event, amount, Some(source))
     }
 
     /// See [`World::finish`].
@@ -274,6 +310,15 @@ impl Part<'_> {
 impl<'a> Part<'a> {
     fn shared(&self) -> &Shared {
         self.owed.as_ref().map_or(self.shared, |(_, before)| before)
+    }
+
+    fn read(&self, agent: Agent) -> Result<(Reader<'_>, Scene<'_>)> {
+        let (page, row) = self.find(agent).ok_or_else(|| elsewhere(agent))?;
+        let Part { program, names, dormant, .. } = *self;
+        let (page, shared, ties) =
+            (&*self.pages[page].1, self.shared(), &self.scratch.machine.ties);
+        let scene = Scene { plan: &program.plans[page.plan_index], shared, page, row };
+        Ok((Reader { program, names, shared, dormant, ties }, scene))
     }
 
     fn context(&mut self) -> (CallContext<'_>, &mut [Numbered<'a>]) {
@@ -353,6 +398,11 @@ fn elsewhere(agent: Agent) -> Error {
 impl Drop for Part<'_> {
     fn drop(&mut self) {
         self.advance();
+        let (Some(home), own) = (&self.home, &mut self.scratch.machine.ties) else { return };
+        let mut home = home.lock().unwrap_or_else(PoisonError::into_inner);
+        own.mail.iter().for_each(|(_, message)| _ = home.mail.send(message));
+        own.mail.clear();
+        home.claims = own.claims.take().or(home.claims.take());
     }
 }
 

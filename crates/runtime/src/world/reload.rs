@@ -7,7 +7,7 @@ use crate::changes::{Changes, Effect, Tally};
 use crate::eval::Scene;
 use crate::named::{Role, Values, stow_value};
 use crate::program::Program;
-use crate::stored::{Migration, Progress, StoredAgent, take_value};
+use crate::stored::{Migration, Progress, Renames, StoredAgent, take_value};
 use std::sync::Arc;
 
 impl World {
@@ -25,7 +25,10 @@ impl World {
         self.dormant = self.stowed_world_values();
         let earlier = std::mem::replace(&mut self.program, program.clone());
         let (old, new) = (&*earlier.0, &*program.0);
-        let mut tally = Tally::default();
+        let (mut tally, renames) = (Tally::default(), Renames::new(new, &old.ir.renames));
+        renames.world_values(&mut self.dormant);
+        self.restore_messages(&self.stored_messages(), &renames);
+        self.scratch.machine.ties.claims = None;
         self.restore_world_values(&mut tally);
         Arc::make_mut(&mut self.names).succeed(old, new);
         self.spares.iter_mut().chain([&mut self.scratch]).for_each(Scratch::forget_program);
@@ -52,16 +55,19 @@ impl World {
         }
         let Progress { mut tally, starts, .. } = progress;
         Arc::make_mut(&mut self.names).starts.extend(starts);
-        // Agents that freeze, thaw, stay frozen, or begin or cease to share a plan go one by one.
+        // Agents that freeze, thaw, stay frozen, are renamed, or begin or cease to share a plan go one by
+        // one.
         for (page, row) in
             unmatched.iter().flat_map(|page| (0..page.len()).map(move |row| (page, row)))
         {
-            let stored = StoredAgent::of(
+            let mut stored = StoredAgent::of(
                 old,
                 &Scene { plan: &old.plans[page.plan_index], shared: &self.shared, page, row },
             );
+            renames.agent(&mut stored);
             self.settle(page.agents[row], stored, &mut tally);
         }
+        self.index_claims();
         self.log(|| WorldEvent::Reloaded { program: program.clone() });
         // The next decision reports a choice that has ended.
         let state = tally.into_changes().filter(|change| change.effect != Effect::Ended).collect();

@@ -85,6 +85,10 @@ impl Roster {
         found.map(|(page, row)| page.agents[row]).ok_or_else(missing)
     }
 
+    pub fn has_key(&self, key: Key) -> bool {
+        self.keys.contains_key(&key)
+    }
+
     pub fn agents(&self) -> impl Iterator<Item = Agent> {
         (0..self.slots.len() as u32)
             .filter_map(|index| self.at(index))

@@ -7,7 +7,8 @@ use crate::changes::{Effect, Kind, StateChange, Tally};
 use crate::error::{ErrorKind, Location, Result, fail};
 use crate::handle::{Agent, Field, Sense, Var};
 use crate::named::{Role, is_tagged};
-use crate::stored::{Agents, Save, StoredWorld};
+use crate::stored::{Agents, Renames, Save, StoredAgent, StoredWorld, likely_renames};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 impl World {
@@ -28,7 +29,17 @@ impl World {
         self.shared.dial = world.dial;
         self.latest_clock = 0;
         self.dormant.clone_from(&world.values);
-        let mut tally = Tally::default();
+        let (mut tally, program) = (Tally::default(), self.program.clone());
+        let renames = Renames::new(&program.0, &[]);
+        renames.world_values(&mut self.dormant);
+        likely_renames(
+            &self.dormant,
+            Kind::WorldValue,
+            program.0.vocabulary.worlds.iter(),
+            &mut tally,
+        );
+        self.restore_messages(&world.messages, &renames);
+        self.scratch.machine.ties.claims = None;
         self.restore_world_values(&mut tally);
         let declared = &self.program.0.vocabulary.world_index;
         let gone = |name: &&String| !is_tagged(name) && !declared.contains_key(&Var::named(name));
@@ -47,10 +58,17 @@ impl World {
         let (roster, agents) = Roster::restored(&world.generations, &world.free, keys);
         self.roster = roster;
         self.loads += 1;
-        for (agent, stored) in agents.into_iter().zip(save.agents().iter()) {
+        let mut archetypes = FxHashSet::default();
+        for (agent, mut stored) in agents.into_iter().zip(save.agents().iter()) {
+            renames.agent(&mut stored);
+            if !archetypes.contains(&stored.archetype) {
+                archetypes.insert(stored.archetype.clone());
+                self.suggest_renames(&stored, &mut tally);
+            }
             self.settle(agent, stored, &mut tally);
             self.note_dormant(agent, &mut tally);
         }
+        self.index_claims();
         self.load_report = tally.into_changes().collect();
         self.log(|| WorldEvent::Loaded { agent: None, save: save.clone() });
         Ok(())
@@ -65,10 +83,12 @@ impl World {
 
     /// Adds a saved agent, under its own key and with its own dice. No time has passed for it.
     pub fn load_agent(&mut self, save: &Save) -> Result<Agent> {
-        let (None, Some(stored)) = (save.world(), save.agents().iter().next()) else {
+        let (None, Some(mut stored)) = (save.world(), save.agents().iter().next()) else {
             fail!(ErrorKind::BadData, "this is a save of a world, not of one agent");
         };
         let mut tally = Tally::default();
+        Renames::new(&self.program.0, &[]).agent(&mut stored);
+        self.suggest_renames(&stored, &mut tally);
         let agent = self.admit(stored, &mut tally)?;
         self.note_dormant(agent, &mut tally);
         self.load_report = tally.into_changes().collect();
@@ -106,7 +126,18 @@ impl World {
             names: self.names.stored(),
             faults: faults.collect(),
             starts: self.names.starts.clone(),
+            messages: self.stored_messages(),
         }
+    }
+
+    fn suggest_renames(&self, stored: &StoredAgent, tally: &mut Tally) {
+        let (program, values) = (&*self.program.0, &stored.state.values);
+        let Some(found) = program.by_name.get(&stored.archetype) else { return };
+        let layout = &program.plans[found.plan].layout;
+        likely_renames(values, Kind::Input, program.vocabulary.inputs.iter(), tally);
+        likely_renames(values, Kind::Trait, layout.traits.iter().map(|own| &own.cell), tally);
+        likely_renames(values, Kind::Tank, layout.tanks.iter(), tally);
+        likely_renames(values, Kind::Memory, layout.memories.iter(), tally);
     }
 
     /// Counts what a loaded agent has dormant, and lets the game go on using its names.
@@ -140,6 +171,12 @@ impl World {
                 .filter(|field| !sense.positions.contains_key(&Field::named(field)));
             gone.for_each(|field| count(Kind::Field, &format!("{name}.{field}")));
         }
+        state
+            .levels
+            .values()
+            .flat_map(|tanks| tanks.keys())
+            .for_each(|name| count(Kind::Tank, name));
+        state.notes.keys().for_each(|name| count(Kind::Motive, name));
         state.events.keys().for_each(|name| count(Kind::Event, name));
         state.cooldowns.keys().for_each(|name| count(Kind::Cooldown, name));
         state.entries.keys().for_each(|name| count(Kind::Entry, name));

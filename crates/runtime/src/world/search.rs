@@ -3,16 +3,17 @@
 use super::World;
 use super::events::WorldEvent;
 use super::recorded::Recorded;
-use crate::agent::{Actor, Outcome};
+use crate::agent::{Actor, Next, Opening, Outcome, StageEnd};
 use crate::decide::{Halt, Selection, Selector};
 use crate::decision::{Decision, Step};
 use crate::error::{ErrorKind, Result, fail};
 use crate::eval::{Faults, Machine, Scene, Shared};
-use crate::explanation::{self, Explanation};
+use crate::explanation::{self, EndedStage, Explanation};
 use crate::handle::{Agent, Entry};
 use crate::page::Page;
-use crate::plan::Path;
+use crate::plan::{Path, Plan, Progress};
 use crate::program::Program;
+use crate::ties::Claim;
 
 /// What an agent would choose. Nothing has changed until it is committed.
 #[derive(Debug)]
@@ -20,6 +21,8 @@ pub struct Proposal {
     pub(super) basis: Basis,
     pub(super) outcome: Outcome,
     pub(super) faults: Faults,
+    /// The claims that it would make, each with its limit.
+    pub(super) claims: Vec<(Claim, f64)>,
 }
 
 /// A decision that is made a slice at a time, on a snapshot of the agent. The world goes on
@@ -45,10 +48,10 @@ pub(super) struct Basis {
     pub entry: Entry,
     /// Which of the agent's entries that is, unless it is dormant.
     pub index: Option<usize>,
-    /// The entry's ticket and path.
-    pub current: (u64, Path),
-    /// Whether a `limit` ends that choice first.
-    pub is_at_limit: bool,
+    /// The entry's ticket and path, and how far its job has got.
+    pub current: (u64, Path, Progress),
+    /// What becomes of that choice first.
+    pub opening: Option<Opening>,
 }
 
 /// Candidates between two looks at the game's clock: some microseconds' worth.
@@ -69,15 +72,16 @@ impl World {
 
     /// Starts a decision that can be spread over frames.
     pub fn search(&self, agent: Agent, entry: Entry) -> Result<Search> {
-        let (scene, basis) = (self.scene(agent)?, self.basis(agent, entry)?);
+        let (scene, mut basis) = (self.scene(agent)?, self.basis(agent, entry)?);
         let (plan, shared) = (scene.plan, &self.shared);
         let mut page = scene.page.snapshot(scene.row, &plan.layout);
-        let (mut machine, mut selector, mut size) = (Machine::default(), Selector::default(), 0.0);
+        let (mut machine, mut selector, mut size) =
+            (Machine::seeing(&self.scratch.machine.ties), Selector::default(), 0.0);
         if let Some(index) = basis.index {
-            if basis.is_at_limit {
-                let mut actor =
-                    Actor { plan, shared, page: &mut page, row: 0, machine: &mut machine };
-                actor.end_at_limit(&self.program.0.vocabulary, index);
+            let mut actor = Actor { plan, shared, page: &mut page, row: 0, machine: &mut machine };
+            basis.opening = actor.due(index);
+            if let Some(opening) = &mut basis.opening {
+                actor.open(&self.program.0.vocabulary, index, opening, false);
                 // The commit ends it for real, and counts these then.
                 machine.faults.clear();
             }
@@ -104,9 +108,10 @@ impl World {
     }
 
     /// Makes a proposal the agent's choice. It is refused if, since it was begun, the program has
-    /// been reloaded, the agent despawned, the entry's choice changed, or a target lost from sight.
+    /// been reloaded, the agent despawned, the entry's choice changed, a target lost from sight, or
+    /// a claim filled up.
     pub fn commit(&mut self, proposal: Proposal) -> Result<Decision> {
-        let Proposal { basis, outcome, faults } = proposal;
+        let Proposal { basis, outcome, faults, claims } = proposal;
         let scene = self.scene(basis.agent)?;
         if !basis.program.is(&self.program) {
             fail!(
@@ -124,17 +129,19 @@ impl World {
                 basis.agent.key.0
             );
         }
-        let senses = outcome.path.last().into_iter().flat_map(|leaf| scene.plan.senses(*leaf));
-        for (sense, id) in senses.zip(&outcome.targets) {
-            if scene.page.list(sense, scene.row).find(*id).is_none() {
-                let sense = &self.program.0.vocabulary.senses[sense].name;
+        self.check_targets(&scene, &basis, &outcome)?;
+        if let Some(all) = &self.scratch.machine.ties.claims {
+            let key = basis.agent.key;
+            let is_full = |(claim, limit): &(Claim, f64)| {
+                !all.of(key).contains(claim) && all.others(*claim, key) as f64 >= *limit
+            };
+            if claims.iter().any(is_full) {
                 fail!(
                     ErrorKind::StaleProposal,
-                    "the proposal's target {id} is no longer among `{sense}`"
+                    "a claim that the proposal makes has filled up since it was begun"
                 );
             }
         }
-
         let recorded =
             self.scratch.events.is_some().then(|| Recorded::of(self, scene.plan, &basis, &outcome));
         let (mut context, page, row) = self.open(basis.agent)?;
@@ -144,10 +151,12 @@ impl World {
             Some(index) => {
                 let mut actor = context.actor(page, row);
                 faults.into_iter().for_each(|(place, count)| actor.machine.fault(place, count));
-                if basis.is_at_limit {
-                    actor.end_at_limit(vocabulary, index);
-                }
-                actor.commit(vocabulary, index, &outcome)
+                let ended =
+                    basis.opening.and_then(|mut it| actor.open(vocabulary, index, &mut it, true));
+                let mut committed = actor.commit(vocabulary, index, &outcome);
+                committed.ended.extend(ended);
+                context.note_claims(page, row);
+                committed
             }
         };
         let decision =
@@ -162,6 +171,25 @@ impl World {
         Ok(decision)
     }
 
+    /// A job needs only some of its targets.
+    fn check_targets(&self, scene: &Scene<'_>, basis: &Basis, outcome: &Outcome) -> Result<()> {
+        let (plan, taken) = (scene.plan, &outcome.taken);
+        let lists: Vec<usize> =
+            taken.path.last().into_iter().flat_map(|leaf| plan.senses(*leaf)).collect();
+        let missing = match plan.job(&taken.path) {
+            Some(job) => scene.lacks(job, progress(scene, basis.index, outcome), &taken.targets),
+            None => {
+                (0..lists.len()).find(|at| scene.position(lists[*at], taken.targets[*at]).is_none())
+            }
+        };
+        let Some(target) = missing else { return Ok(()) };
+        let (id, sense) = (
+            taken.targets[target],
+            plan.layout.lists.name(&self.program.0.vocabulary, lists[target]),
+        );
+        fail!(ErrorKind::StaleProposal, "the proposal's target {id} is no longer among `{sense}`")
+    }
+
     pub(super) fn basis(&self, agent: Agent, entry: Entry) -> Result<Basis> {
         let scene = self.scene(agent)?;
         let index = scene.plan.entry(entry);
@@ -170,9 +198,12 @@ impl World {
             self.names.check_dormant_entry(&scene, entry)?;
         }
         let current = layout
-            .map(|layout| (scene.word(layout.ticket), scene.path(layout)))
+            .map(|layout| {
+                let path = scene.path(layout);
+                let progress = scene.plan.job(&path).map(|_| scene.progress(layout));
+                (scene.word(layout.ticket), path, progress.unwrap_or_default())
+            })
             .unwrap_or_default();
-        let is_at_limit = layout.is_some_and(|layout| scene.is_over_limit(layout));
         Ok(Basis {
             program: self.program.clone(),
             agent,
@@ -180,9 +211,61 @@ impl World {
             entry,
             index,
             current,
-            is_at_limit,
+            opening: None,
         })
     }
+}
+
+impl Basis {
+    /// The stage that ends as the decision opens.
+    fn ended(&self, plan: &Plan) -> Option<EndedStage> {
+        let ((ticket, path, progress), Opening { end, next }) = (&self.current, self.opening?);
+        let (motive, job) = plan.job(path)?;
+        let (stage, why) = match next {
+            Some(Next::Fault(stage)) => (stage, StageEnd::Fault),
+            _ => (progress.next - u32::from(*ticket == 0), end.unwrap_or(StageEnd::Finished)),
+        };
+        let (motive, stage) =
+            (plan.motives[motive].name.clone(), job.stages[stage as usize].name.clone());
+        Some(EndedStage { motive, stage, why })
+    }
+}
+
+/// How far the job of an outcome would have got.
+fn progress(scene: &Scene<'_>, index: Option<usize>, outcome: &Outcome) -> Progress {
+    let (plan, taken) = (scene.plan, &outcome.taken);
+    let Some(((motive, _), entry)) =
+        plan.job(&taken.path).zip(index.map(|it| plan.entries[it].layout))
+    else {
+        return Progress::default();
+    };
+    let current = scene.taken(entry);
+    let is_current = plan.job(&current.path).is_some_and(|job| job.0 == motive)
+        && current.targets == taken.targets;
+    let begun = match scene.note(motive) {
+        Some((noted, _)) if outcome.resumes => noted,
+        _ if is_current => scene.progress(entry),
+        _ => Progress::default(),
+    };
+    Progress { next: outcome.stage, ..begun }
+}
+
+/// The claims that a finished selection would make, each with its limit.
+fn claims(selection: &mut Selection<'_>, index: usize, outcome: &Outcome) -> Vec<(Claim, f64)> {
+    let (scene, mut all) = (selection.scene, Vec::new());
+    outcome.taken.claims(
+        scene.plan,
+        progress(&scene, Some(index), outcome),
+        |claim, member, step, line| {
+            let picked =
+                selection.selector.pick(scene.plan.member(member).group).map(|it| it.1.to_vec());
+            let Some((bundle, items)) = scene.plan.bundle(member).zip(picked) else { return };
+            let bundle = selection.bind(bundle, &items);
+            selection.machine.compute(&bundle.detail, &scene);
+            all.push((claim, selection.machine.value(bundle.steps[step].claims[line].limit)));
+        },
+    );
+    all
 }
 
 impl Proposal {
@@ -242,21 +325,26 @@ impl Search {
         let outcome = search.clone().propose()?.outcome;
         search.selector.budget = u64::MAX;
         let has_entry = search.basis.index.is_some();
+        let ended = search.basis.ended(&search.basis.program.0.plans[search.page.plan_index]);
         let (selection, program) = search.selection();
-        Ok(explanation::explain(&program.0, selection, has_entry.then_some(&outcome)))
+        Ok(Explanation {
+            ended,
+            ..explanation::explain(&program.0, selection, has_entry.then_some(&outcome))
+        })
     }
 
     fn propose(mut self) -> Result<Proposal> {
-        let mut outcome = Outcome::default();
-        if self.basis.index.is_some() {
+        let (mut outcome, mut made) = (Outcome::default(), Vec::new());
+        if let Some(index) = self.basis.index {
             self.selector.settle = true;
             let (mut selection, program) = self.selection();
             let concluded = selection
                 .run()
                 .and_then(|()| selection.conclude(&program.0.vocabulary, &mut outcome));
             concluded.map_err(|_| selection.over_limit().located(&program.0.ir))?;
+            made = claims(&mut selection, index, &outcome);
         }
-        Ok(Proposal { basis: self.basis, outcome, faults: self.machine.faults })
+        Ok(Proposal { basis: self.basis, outcome, faults: self.machine.faults, claims: made })
     }
 
     fn selection(&mut self) -> (Selection<'_>, &Program) {

@@ -5,7 +5,7 @@ use super::events::WorldEvent;
 use super::feed::{self, Feed, Picks};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::handle::{Field, Kind, Sense};
-use crate::layout::SensePlan;
+use crate::layout::{Levels, SensePlan};
 use crate::named::{Datum, StoredList};
 use crate::page::{LANES, ListMut, Page, gather};
 use crate::value::{Column, Value};
@@ -160,12 +160,13 @@ impl<'a> CallContext<'a> {
     ) {
         let live = input.live.filter(|_| !self.plan(page).frozen);
         if let Some((index, plan)) = live {
-            self.fill(
-                page.sense_mut(index).replace(row, span.len(), plan.width),
-                plan,
-                input,
-                first,
-            );
+            let levels = self.plan(page).layout.lists.levels_of(index);
+            levels
+                .into_iter()
+                .for_each(|it| page.lift_levels(it, Some(row), &mut self.scratch.machine.levels));
+            let width = plan.width + levels.map_or(0, Levels::count);
+            self.fill(page.sense_mut(index).replace(row, span.len(), width), plan, input, first);
+            levels.into_iter().for_each(|levels| self.settle_levels(page, levels, row, 0));
         }
         if input.has_dormant || live.is_none() || page.extras(row).is_some() {
             self.see_dormant(page, row, input, live.map(|live| live.1), span.clone());
@@ -207,10 +208,25 @@ impl<'a> CallContext<'a> {
         } else {
             gather(lens, &page.agents, |agent| len_of(&spans[agent.index()]));
         }
-        let room = page.sense_mut(index).replace_all(lens, plan.width);
+        let levels = self.plan(page).layout.lists.levels_of(index);
+        levels
+            .into_iter()
+            .for_each(|it| page.lift_levels(it, None, &mut self.scratch.machine.levels));
+        let room =
+            page.sense_mut(index).replace_all(lens, plan.width + levels.map_or(0, Levels::count));
         let count = room.len();
         self.fill(room, plan, input, first);
+        if let Some(levels) = levels {
+            (0..page.len()).for_each(|row| self.settle_levels(page, levels, row, row));
+        }
         Some(count)
+    }
+
+    #[inline]
+    fn settle_levels(&mut self, page: &mut Page, levels: &Levels, row: usize, lifted: usize) {
+        if page.settle_levels(levels, row, lifted, &mut self.scratch.machine.levels) {
+            self.actor(page, row).keep_all(levels);
+        }
     }
 
     #[inline]

@@ -35,6 +35,7 @@ pub struct Reader<'a> {
     pub shared: &'a Shared,
     /// World values whose names are gone.
     pub dormant: &'a Values,
+    pub ties: &'a crate::ties::Ties,
 }
 
 /// The amount of an event that is given none.
@@ -99,7 +100,14 @@ impl World {
     /// Reports an event with an amount of its own, such as the damage taken.
     pub fn emit_amount(&mut self, agent: Agent, event: Event, amount: f64) -> Result<()> {
         let (mut context, page, row) = self.open(agent)?;
-        context.emit(page, row, event, amount)
+        context.emit(page, row, event, amount, None)
+    }
+
+    /// Reports an event with its source: the id of an item, which needn't be sensed. An event that is
+    /// declared without a source ignores it.
+    pub fn emit_by(&mut self, agent: Agent, event: Event, amount: f64, source: u64) -> Result<()> {
+        let (mut context, page, row) = self.open(agent)?;
+        context.emit(page, row, event, amount, Some(source))
     }
 
     /// Checks the values that an agent is to be spawned with.
@@ -126,12 +134,13 @@ impl World {
         Ok(values)
     }
 
-    fn reader(&self) -> Reader<'_> {
+    pub(super) fn reader(&self) -> Reader<'_> {
         Reader {
             program: &self.program.0,
             names: &self.names,
             shared: &self.shared,
             dormant: &self.dormant,
+            ties: &self.scratch.machine.ties,
         }
     }
 }
@@ -143,7 +152,7 @@ impl Reader<'_> {
             return Ok(cell.decode(scene.page.read(cell, scene.row)));
         }
         if let Some(Own::Let(index)) = scene.plan.own.get(&var) {
-            let (formula, mut machine) = (&scene.plan.lets[*index], Machine::default());
+            let (formula, mut machine) = (&scene.plan.lets[*index], Machine::seeing(self.ties));
             machine.enter(scene);
             let parts = machine.evaluate(formula, scene);
             if machine.is_exhausted(scene) {
@@ -157,6 +166,9 @@ impl Reader<'_> {
                     .located(&program.ir));
             }
             return Ok(program.vocabulary.decode(formula.value.ty, parts));
+        }
+        if let Some(Own::ItemTank(_)) = scene.plan.own.get(&var) {
+            return Err(needs_item(self.names, var));
         }
         let dormant = scene
             .page
@@ -225,25 +237,45 @@ impl CallContext<'_> {
         self.names.is_retired(var) || (self.plan(page).frozen && self.names.knows(var) && !is_world)
     }
 
-    pub fn emit(&mut self, page: &mut Page, row: usize, event: Event, amount: f64) -> Result<()> {
-        let vocabulary = &self.program.vocabulary;
+    pub fn emit(
+        &mut self,
+        page: &mut Page,
+        row: usize,
+        event: Event,
+        amount: f64,
+        source: Option<u64>,
+    ) -> Result<()> {
         if !amount.is_finite() {
             return Err(not_finite("amount", amount.into()));
         }
+        if !(self.program.vocabulary.event_index.contains_key(&event)
+            || self.names.is_retired(event))
+        {
+            return Err(self.names.unknown(Kind::Event, event));
+        }
+        self.emit_known(page, row, event, amount, source);
+        self.log(|| WorldEvent::Emitted { agent: page.agents[row], event, amount, source });
+        Ok(())
+    }
+
+    pub fn emit_known(
+        &mut self,
+        page: &mut Page,
+        row: usize,
+        event: Event,
+        amount: f64,
+        source: Option<u64>,
+    ) {
+        let vocabulary = &self.program.vocabulary;
         match vocabulary.event_index.get(&event) {
             Some(index) if !self.plan(page).frozen => {
-                self.actor(page, row).emit(vocabulary, *index, amount)
-            }
-            None if !self.names.is_retired(event) => {
-                return Err(self.names.unknown(Kind::Event, event));
+                self.actor(page, row).emit(vocabulary, *index, amount, source)
             }
             _ => {
                 let clock = page.word(layout::CLOCK, row);
                 page.extras_mut(row).dormant.events.insert(self.names.name(event).into(), clock);
             }
         }
-        self.log(|| WorldEvent::Emitted { agent: page.agents[row], event, amount });
-        Ok(())
     }
 
     /// Whether [`CallContext::set`] would take the value.
@@ -255,6 +287,9 @@ impl CallContext<'_> {
             }
             None if self.is_dormant(page, var) => {
                 self.names.check_loose(self.names.name(var), value)
+            }
+            None if matches!(scene.plan.own.get(&var), Some(Own::ItemTank(_))) => {
+                Err(needs_item(self.names, var))
             }
             None if scene.plan.own.contains_key(&var) => {
                 fail!(
@@ -284,7 +319,13 @@ impl CallContext<'_> {
 }
 
 fn write_dormant(values: &mut Values, names: &Names, var: Var, value: Value) {
-    let datum = Datum::from_value(value, |variant| names.name(variant).into());
+    let datum = match (value, values.get(names.name(var))) {
+        (Value::Item(_) | Value::Nothing, Some(StoredValue(_, Datum::Memory(sense, _)))) => {
+            Datum::Memory(sense.clone(), value.item())
+        }
+        (Value::Item(id), _) => Datum::Memory(None, Some(id)),
+        _ => Datum::from_value(value, |variant| names.name(variant).into()),
+    };
     match values.get_mut(names.name(var)) {
         Some(StoredValue(role, old))
             if std::mem::discriminant(old) == std::mem::discriminant(&datum) =>
@@ -297,7 +338,13 @@ fn write_dormant(values: &mut Values, names: &Names, var: Var, value: Value) {
     }
 }
 
-fn not_its_own(program: &Compiled, names: &Names, scene: &Scene<'_>, var: Var) -> Error {
+fn needs_item(names: &Names, var: Var) -> Error {
+    let message =
+        format!("`{}` has a level for each item; say which item's is meant", names.name(var));
+    Error::new(ErrorKind::WrongType, message)
+}
+
+pub fn not_its_own(program: &Compiled, names: &Names, scene: &Scene<'_>, var: Var) -> Error {
     let name = names.name(var);
     if program.vocabulary.world_index.contains_key(&var) {
         Error::new(

@@ -8,7 +8,7 @@ use crate::page::{LANES, Page, Rows, masks};
 use crate::plan::{BatchPlan, Transition};
 use crate::time::NEVER;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Moves {
     /// Nothing is chosen.
     idle: Rows,
@@ -58,12 +58,11 @@ impl BatchSelection<'_> {
 pub(super) fn commit(
     batch: &BatchPlan,
     state: &State,
-    moves: Moves,
     decided: Rows,
     page: &mut Page,
     results: &mut PageResults,
 ) {
-    let entry = batch.entry;
+    let (entry, moves) = (batch.entry, state.moves);
     let [idle, changed, moved] =
         [moves.idle, moves.changed, moves.moved].map(|rows| rows & decided);
     masks::put(page.whole_numbers_mut(entry.score), idle & changed, Operand::One(0.0));

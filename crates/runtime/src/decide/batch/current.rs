@@ -1,10 +1,12 @@
 //! The rows' current paths, and the limits and holds on them.
 
 use super::{BatchSelection, Visit};
+use crate::eval::Scene;
 use crate::layout;
 use crate::page::{Rows, masks};
+use crate::tape::Routine;
 
-impl BatchSelection<'_> {
+impl<'a> BatchSelection<'a> {
     /// Finds the members that the rows' paths take from a group on.
     pub(super) fn trace_current(&mut self, group: usize, depth: u32, mut rows: Rows) {
         let taken = self.words(self.batch.entry.member(depth));
@@ -42,6 +44,31 @@ impl BatchSelection<'_> {
         }
     }
 
+    /// So does anything that ends a job's stage, or has it find a target by id.
+    pub(super) fn check_stages(&mut self) {
+        if !self.batch.entry.jobs {
+            return;
+        }
+        let (entry, clocks) = (self.batch.entry, self.words(layout::CLOCK));
+        let mut due = masks::equal(self.words(entry.ticket), 0);
+        for deadline in [entry.job().lasts, entry.job().timeout] {
+            due |= masks::reached(clocks, self.words(deadline));
+        }
+        for index in 0..self.state.old.len() {
+            let visit = self.state.old[index];
+            let checks = &self.batch.members[visit.member as usize].stage_checks;
+            if checks.is_empty() {
+                continue;
+            }
+            let mut steady = self.aim_at_current(visit, visit.rows - due);
+            for (stage, check) in (0..).zip(checks) {
+                let own = steady & masks::equal(self.words(entry.job().stage), stage);
+                steady -= own - self.passing(check, own);
+            }
+            self.state.left |= visit.rows - steady;
+        }
+    }
+
     /// Innermost first, since whether a group chooses anything depends on the holds below it.
     pub(super) fn check_holds(&mut self) {
         if !self.batch.entry.holds {
@@ -64,7 +91,8 @@ impl BatchSelection<'_> {
     }
 
     /// The rows in which the member's hold is running, and nothing of its own has ended it.
-    fn holding(&mut self, Visit { group, depth, member, rows }: Visit) -> Rows {
+    fn holding(&mut self, visit: Visit) -> Rows {
+        let Visit { depth, member, rows, .. } = visit;
         let (entry, facts) = (self.batch.entry, &self.batch.members[member as usize]);
         let (Some(check), Some(end)) = (&facts.hold_check, entry.hold(depth)) else {
             return Rows::NONE;
@@ -78,22 +106,37 @@ impl BatchSelection<'_> {
             self.state.left |= running;
             return Rows::NONE;
         }
-        let mut holding = running;
-        if let Some(sense) = facts.sense {
-            let (table, ids) = (self.scene.page.sense(sense), self.words(entry.target_id(0)));
-            let items = &mut self.state.tables[group].items;
-            holding = running.filter(|row| {
-                let found = table.list(row).find(ids[row]);
-                items[row] = table.span(row).start as u32 + found.unwrap_or(0);
-                found.is_some()
-            });
-            self.machine.aim(items);
-        }
-        if let [until, arguments @ ..] = self.compute(check, holding) {
-            holding -= masks::nonzero(self.output(*until));
-            arguments.iter().for_each(|part| holding -= masks::not_finite(self.output(*part)));
-        }
+        let sensed = self.aim_at_current(visit, running);
+        let holding = self.passing(check, sensed);
         self.state.broken[depth as usize] |= running - holding;
         holding
+    }
+
+    /// Those of the rows in which the current target is sensed, where there is at most one.
+    fn aim_at_current(&mut self, Visit { group, member, .. }: Visit, rows: Rows) -> Rows {
+        let Some(list) = self.batch.members[member as usize].sense else { return rows };
+        if self.scene.plan.senses(member).count() > 1 {
+            return Rows::NONE;
+        }
+        let (table, ids) = (self.scene.page.sense(list), self.words(self.batch.entry.target_id(0)));
+        let items = &mut self.state.tables[group].items;
+        let sensed = rows.filter(|row| {
+            let found = Scene { row, ..self.scene }.position(list, ids[row]);
+            items[row] = table.span(row).start as u32 + found.unwrap_or(0);
+            found.is_some()
+        });
+        self.machine.aim(items);
+        sensed
+    }
+
+    /// Those of the rows in which a check's `until` is false and its arguments are finite.
+    fn passing(&mut self, check: &'a Routine, mut rows: Rows) -> Rows {
+        if !rows.is_empty()
+            && let [until, arguments @ ..] = self.compute(check, rows)
+        {
+            rows -= masks::nonzero(self.output(*until));
+            arguments.iter().for_each(|part| rows -= masks::not_finite(self.output(*part)));
+        }
+        rows
     }
 }

@@ -60,6 +60,7 @@ struct State {
     /// Each row's dice, once a ratio has needed them.
     dice: Vec<u64>,
     remembered: Remembered,
+    moves: commit::Moves,
     /// The rows that have a retry running.
     retrying: Rows,
     /// The rows that are to be decided alone.
@@ -100,6 +101,13 @@ impl Job<'_> {
     /// Decides and commits the rows, into the scratch's results, and gives those that it has left.
     /// `out` gets only their arguments.
     pub fn run(&mut self, page: &mut Page, rows: Rows, out: &mut Decisions) -> Rows {
+        let decided = self.select(page, rows, out);
+        self.scratch.commit(self.batch, page, decided);
+        rows - decided
+    }
+
+    /// The first half of [`Job::run`]. Gives the rows that it has decided.
+    pub fn select(&mut self, page: &mut Page, rows: Rows, out: &mut Decisions) -> Rows {
         let Job { plan, batch, vocabulary, shared, shapes, .. } = *self;
         let BatchScratch { state, results } = &mut *self.scratch;
         state.reset(batch);
@@ -113,15 +121,23 @@ impl Job<'_> {
         let mut selection = BatchSelection { batch, scene, machine: self.machine, state };
         selection.trace_current(0, 0, rows);
         selection.check_limits();
+        selection.check_stages();
         selection.check_holds();
         let chosen = selection.choose(0, rows);
         selection.trace_chosen(0, 0, chosen);
         let moves = selection.find_moves(rows, rows - chosen);
         selection.compute_outcomes(vocabulary, shapes, results, out);
 
-        let decided = rows - state.left;
-        commit::commit(batch, state, moves, decided, page, results);
-        rows - decided
+        state.moves = moves;
+        rows - state.left
+    }
+}
+
+impl BatchScratch {
+    /// The second half, for some or all of the rows that were decided. Others may have changed since.
+    #[inline]
+    pub fn commit(&mut self, batch: &BatchPlan, page: &mut Page, rows: Rows) {
+        commit::commit(batch, &self.state, rows, page, &mut self.results);
     }
 }
 

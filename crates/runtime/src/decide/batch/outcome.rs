@@ -2,10 +2,11 @@
 
 use super::{BatchSelection, Visit};
 use crate::decision::{Decisions, PageResults};
-use crate::graph::Operand;
+use crate::graph::{Operand, RECALLED};
 use crate::ir::{Range, Type};
 use crate::layout::Vocabulary;
 use crate::page::{LANES, Page, Rows, copy_within_range, masks};
+use crate::plan::is_recalled;
 use crate::tape::Source;
 use crate::value::Value;
 
@@ -25,7 +26,7 @@ struct Column {
     values: [f64; LANES],
 }
 
-impl BatchSelection<'_> {
+impl<'a> BatchSelection<'a> {
     #[inline(never)]
     pub(super) fn compute_outcomes(
         &mut self,
@@ -41,62 +42,92 @@ impl BatchSelection<'_> {
             out.reserve_args(self.scene.page.len(), self.batch.most_arguments);
         }
         for index in 0..self.state.new.len() {
-            let Visit { group, member, rows, .. } = self.state.new[index];
-            let (facts, rows) = (&self.batch.members[member as usize], rows - self.state.left);
-            if facts.child.is_none() {
-                masks::fill_short(&mut results.shapes, rows, shapes + member);
+            let visit = self.state.new[index];
+            let (facts, rows) =
+                (&self.batch.members[visit.member as usize], visit.rows - self.state.left);
+            for stage in 0..facts.stage_checks.len().max(1) as u32 {
+                let rows = match facts.stage_checks.is_empty() {
+                    true => rows,
+                    false => {
+                        rows & masks::equal(self.words(self.batch.entry.job().stage), stage.into())
+                    }
+                };
+                if facts.child.is_none() {
+                    masks::fill_short(
+                        &mut results.shapes,
+                        rows,
+                        shapes + facts.first_shape + stage,
+                    );
+                }
+                if facts.has_outcome && !rows.is_empty() {
+                    self.compute_outcome(vocabulary, Visit { rows, ..visit }, stage, results, out);
+                }
             }
-            let Some(bundle) = self.scene.plan.bundle(member) else { continue };
-            if !facts.has_outcome || rows.is_empty() {
-                continue;
-            }
-            if facts.sense.is_some() {
-                self.machine.aim(&self.state.tables[group].items);
-            }
-            let mut sources = self.compute(&bundle.outcome, rows);
-            let mut next = |count: usize| sources.split_off(..count).unwrap_or_default();
+        }
+    }
 
-            let count = bundle.steps.iter().map(|step| step.arguments.len()).sum::<usize>();
-            let mut args = &mut [][..];
-            if facts.has_varying_arguments {
-                let (mut first, room) = out.push_args(rows.count() * count);
-                args = room;
-                for row in rows.iter() {
-                    results.first_args[row] = first;
-                    first += count as u32;
+    fn compute_outcome(
+        &mut self,
+        vocabulary: &Vocabulary,
+        Visit { group, member, rows, .. }: Visit,
+        stage: u32,
+        results: &mut PageResults,
+        out: &mut Decisions,
+    ) {
+        let (facts, plan): (_, &'a _) = (&self.batch.members[member as usize], self.scene.plan);
+        let Some(bundle) = plan.bundle(member) else { return };
+        if facts.sense.is_some() {
+            self.machine.aim(&self.state.tables[group].items);
+        }
+        let mut sources = self.compute(&bundle.outcomes[stage as usize], rows);
+        let mut next = |count: usize| sources.split_off(..count).unwrap_or_default();
+        let count = bundle.calls(stage).map(|call| call.arguments.len()).sum::<usize>();
+        let mut kept = plan.layout.arguments[self.batch.index].clone();
+        let mut args = &mut [][..];
+        if facts.has_varying_arguments {
+            let (mut first, room) = out.push_args(rows.count() * count);
+            args = room;
+            for row in rows.iter() {
+                results.first_args[row] = first;
+                first += count as u32;
+            }
+        }
+        let mut position = 0;
+        for step in &bundle.steps {
+            for (typed, _) in
+                step.calls.get(stage as usize).into_iter().flat_map(|call| &call.arguments)
+            {
+                let parts = self.parts(next(typed.parts.len()));
+                if facts.has_varying_arguments {
+                    decode_along(vocabulary, typed.ty, parts, rows, &mut args[position..], count);
+                }
+                position += 1;
+                // Another item may be another choice.
+                if is_recalled(typed)
+                    && let (Some(id), Some(flag)) = (kept.next(), kept.next())
+                {
+                    let (ids, flags) = (self.words(id), self.words(flag));
+                    let differs = |row| {
+                        parts[0].at(row).to_bits() != ids[row]
+                            || parts[RECALLED].at(row) as u64 != flags[row]
+                    };
+                    self.state.left |= rows.filter(differs);
                 }
             }
-            let mut position = 0;
-            for step in &bundle.steps {
-                for (typed, _) in &step.arguments {
-                    let parts = self.parts(next(typed.parts.len()));
-                    if facts.has_varying_arguments {
-                        decode_along(
-                            vocabulary,
-                            typed.ty,
-                            parts,
-                            rows,
-                            &mut args[position..],
-                            count,
-                        );
+            for (memory, typed, _) in &step.remembers {
+                let cell = &self.scene.plan.layout.memories[*memory];
+                for (column, source) in cell.columns().zip(next(typed.parts.len())) {
+                    let values = self.machine.whole(*source, self.scene.page);
+                    // What is stored is always finite.
+                    if !matches!(source, Source::Column(_)) {
+                        self.state.left |= rows & masks::not_finite(values);
                     }
-                    position += 1;
-                }
-                for (memory, typed, _) in &step.remembers {
-                    let cell = &self.scene.plan.layout.memories[*memory];
-                    for (column, source) in cell.columns().zip(next(typed.parts.len())) {
-                        let values = self.machine.whole(*source, self.scene.page);
-                        // What is stored is always finite.
-                        if !matches!(source, Source::Column(_)) {
-                            self.state.left |= rows & masks::not_finite(values);
-                        }
-                        self.state.remembered.put(column, cell.range, rows, values);
-                    }
+                    self.state.remembered.put(column, cell.range, rows, values);
                 }
             }
-            for faulty in next(bundle.checks.len()) {
-                self.state.left |= rows & masks::nonzero(self.output(*faulty));
-            }
+        }
+        for faulty in next(bundle.checks.len()) {
+            self.state.left |= rows & masks::nonzero(self.output(*faulty));
         }
     }
 

@@ -246,7 +246,27 @@ impl<'a> BatchSelection<'a> {
         }
     }
 
+    /// A job's current candidate and its noted one are evaluated only alone.
+    fn leave_begun_jobs(&mut self, offer: &Offer, rows: Rows) {
+        for member in offer.members() {
+            let facts = &self.batch.members[member as usize];
+            if facts.stage_checks.is_empty() {
+                continue;
+            }
+            let own = rows - self.state.members[member as usize].held;
+            self.state.left |=
+                own & self.state.members[facts.first_alike as usize].any_alike_current;
+            if let Some(end) = facts.note {
+                self.state.left |=
+                    own - masks::reached(self.words(crate::layout::CLOCK), self.words(end));
+            }
+        }
+    }
+
     fn offer(&mut self, index: usize, offer: &'a Offer, rows: Rows) {
+        if self.batch.entry.jobs {
+            self.leave_begun_jobs(offer, rows);
+        }
         let rows = rows - self.state.left;
         match offer {
             _ if rows.is_empty() => {}
@@ -321,7 +341,7 @@ impl<'a> BatchSelection<'a> {
         let leading = leading & rows;
         let waits = |row| {
             let bundle = self.scene.plan.bundle(member);
-            bundle.is_some_and(|own| Scene { row, ..self.scene }.retry_left(own, &[]).is_some())
+            bundle.is_some_and(|own| Scene { row, ..self.scene }.is_waiting(own, |_| 0))
         };
         leading - (leading & self.state.retrying).filter(waits)
     }

@@ -52,7 +52,10 @@ impl<'a> BatchSelection<'a> {
             true => rows & masks::equal(&contest.current, listed.into()),
             false => Rows::NONE,
         };
-        let retrying = rows & state.retrying;
+        let may_wait = |row| {
+            scene.plan.bundle(member).is_some_and(|it| Scene { row, ..scene }.has_retries(it))
+        };
+        let retrying = (rows & state.retrying).filter(may_wait);
         let (mut faulty, mut may_have_minus_zero) = (Rows::NONE, false);
         let lanes = scene.page.lanes();
         self.machine.along_pairs(&of.pairs, &scene, &lanes, rows, |machine, lanes, parents| {
@@ -72,10 +75,9 @@ impl<'a> BatchSelection<'a> {
                 }
             }
             let ids = lanes.column(0);
-            if !retrying.is_empty() {
-                let key = scene.plan.bundle(member).map_or(0, |bundle| bundle.key);
+            if let Some(bundle) = scene.plan.bundle(member).filter(|_| !retrying.is_empty()) {
                 for (lane, row) in rows.clone().filter(|(_, row)| retrying.contains(*row)) {
-                    if (Scene { row, ..scene }).is_in_retry(key, ids[lane].to_bits()) {
+                    if (Scene { row, ..scene }).is_waiting(bundle, |_| ids[lane].to_bits()) {
                         offered[lane] = key_of(UNAVAILABLE);
                     }
                 }

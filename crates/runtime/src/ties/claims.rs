@@ -1,0 +1,73 @@
+//! Who has each claim. It is only an index of the agents' current choices, so it is never stored.
+
+use crate::clone::clone_by_fields;
+use crate::handle::Key;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Claim {
+    /// `None` for a variant by itself, whose id is then 0.
+    pub sense: Option<u32>,
+    pub id: u64,
+    /// The bits of its handle, or 0.
+    pub variant: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Claims {
+    /// By rising key.
+    holders: FxHashMap<Claim, SmallVec<[Key; 4]>>,
+    held: FxHashMap<Key, SmallVec<[Claim; 3]>>,
+}
+
+clone_by_fields!(Claims { holders, held });
+
+impl Claims {
+    #[inline]
+    pub fn holders(&self, claim: Claim) -> &[Key] {
+        self.holders.get(&claim).map_or(&[], |holders| holders)
+    }
+
+    /// How many agents have it, besides this one.
+    #[inline]
+    pub fn others(&self, claim: Claim, agent: Key) -> usize {
+        match self.holders(claim) {
+            [] => 0,
+            [only] => usize::from(*only != agent),
+            all => all.len() - usize::from(all.binary_search(&agent).is_ok()),
+        }
+    }
+
+    pub fn of(&self, agent: Key) -> &[Claim] {
+        self.held.get(&agent).map_or(&[], |held| held)
+    }
+
+    /// Replaces an agent's claims, which are sorted, and tells of each that it takes or gives up.
+    pub fn replace(&mut self, agent: Key, claims: &[Claim], mut changed: impl FnMut(Claim)) {
+        let before = match claims.is_empty() {
+            true => self.held.remove(&agent),
+            false => self.held.insert(agent, SmallVec::from_slice(claims)),
+        };
+        let before = before.unwrap_or_default();
+        for claim in before.iter().filter(|claim| claims.binary_search(claim).is_err()) {
+            let holders = self.holders.entry(*claim).or_default();
+            holders.binary_search(&agent).into_iter().for_each(|at| _ = holders.remove(at));
+            if holders.is_empty() {
+                self.holders.remove(claim);
+            }
+            changed(*claim);
+        }
+        for claim in claims.iter().filter(|claim| before.binary_search(claim).is_err()) {
+            let holders = self.holders.entry(*claim).or_default();
+            holders.insert(holders.partition_point(|other| *other < agent), agent);
+            changed(*claim);
+        }
+    }
+
+    /// Leaves room for this many agents, so that a steady game soon stops allocating.
+    pub fn reserve(&mut self, agents: usize) {
+        self.holders.reserve((2 * agents).saturating_sub(self.holders.len()));
+        self.held.reserve((2 * agents).saturating_sub(self.held.len()));
+    }
+}
