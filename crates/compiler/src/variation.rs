@@ -8,6 +8,7 @@ use crate::syntax::ast::Declaration;
 use crate::workspace::Loaded;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use temperament_runtime::ir::Constant;
 
 /// Far above the id of any file that is read.
 pub(crate) const FIRST_EXTRA: FileId = FileId(1 << 31);
@@ -33,6 +34,26 @@ impl Variation {
 }
 
 impl Compilation {
+    /// Where the value of a numeric `const` is written, and what it comes to.
+    pub fn constant(&self, name: &str) -> Option<(Span, f64)> {
+        let (declared, value) = self.sources.iter().find_map(|source| {
+            source.ast.declarations.iter().find_map(|line| match &line.kind {
+                Declaration::Const(it) if it.name.text == name => {
+                    Some((it.name.span, source.ast[it.value].span))
+                }
+                _ => None,
+            })
+        })?;
+        let resolved =
+            self.vary(&Variation::default(), Options { references: true, ..Options::default() });
+        let mut references = resolved.resolution.references.iter();
+        let node = references.find_map(|it| it.node.filter(|_| it.target == declared))?;
+        match resolved.program?.ir().constant(node) {
+            Ok(Some(Constant::Number(number))) => Some((value, number)),
+            _ => None,
+        }
+    }
+
     /// Compiles the same files again. Variations don't add up: each starts from the files.
     pub fn vary(&self, variation: &Variation, options: Options) -> Compilation {
         let mut loaded = Loaded::clone(&self.loaded);

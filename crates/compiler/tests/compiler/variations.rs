@@ -73,3 +73,11 @@ fn a_place_without_a_number_is_an_error() {
     let errors = with_number(&plain(), "Wolf", 1.0).diagnostics;
     assert_eq!(errors[0].message, "there is no number to vary here");
 }
+
+#[test]
+fn a_constant_is_found_by_its_name() {
+    let plain = plain();
+    let (span, value) = plain.constant("reach").unwrap();
+    assert_eq!((plain.sources.text(span), value), ("1 + 2", 3.0));
+    assert_eq!(plain.constant("far"), None);
+}
