@@ -78,7 +78,8 @@ fn recording_a_crowd_and_its_load_holds_one_agent_at_a_time() {
         let mut world = World::new(&program, Seed(1));
         (0..count).for_each(|key| _ = world.spawn("Cat", Key(key)).unwrap());
         let save = world.save();
-        let path = folder.path().join("crowd.jsonl");
+        // To replace a file, a recorder first reads up to 64 KiB of it, whatever the crowd.
+        let path = folder.path().join(format!("crowd-{count}.jsonl"));
         let mut recorder = None;
         let start =
             allocation_counter::measure(|| recorder = Recorder::to_file(&mut world, &path).ok());
