@@ -7,6 +7,8 @@ use temperament_runtime::{Entry, World, WorldEvent};
 
 use super::entry::EntryTrace;
 use super::event::{self, LaneKind};
+use super::job::JobTrace;
+use super::levels::LevelTrace;
 use super::marks::{Lane, Mark};
 use super::pack::{Packer, TankState, figure, position};
 use super::profile::{Profile, entry_name, is_present, read};
@@ -30,6 +32,8 @@ pub struct Budget {
 
 pub struct AgentTrace {
     survey: Survey,
+    /// What a test calls it.
+    name: Option<String>,
     /// A game may use the key for another.
     archetypes: Vec<String>,
     /// The axis counts decisions, not seconds.
@@ -47,8 +51,11 @@ pub struct AgentTrace {
     /// A recording empties the world before it loads each agent, so this is no despawn yet.
     unloaded: Option<Mark>,
     dial: f64,
-    /// The least and the most that the dial was ahead of `elapsed` while time passed.
+    /// The least and the most that the dial was ahead of `elapsed`, at its own rate, while time passed.
     dial_lead: (f64, f64),
+    dial_rate: f64,
+    levels: LevelTrace,
+    jobs: JobTrace,
     tanks: Vec<TankTrace>,
     /// Where each of the profile's tanks is among those.
     tank_indexes: Vec<usize>,
@@ -71,12 +78,17 @@ enum Failure {
     State { when: When, tanks: Vec<TankState> },
 }
 
-/// The place of a decision or a failure, and the windows there.
-pub struct When(Json, Vec<Json>);
+/// The place of a decision or a failure, and the windows and item levels there.
+pub struct When {
+    place: Json,
+    windows: Vec<Json>,
+    levels: Vec<Json>,
+}
 
 impl Budget {
     pub fn shared_by(surveys: &[Survey]) -> Budget {
-        let lines: usize = surveys.iter().map(|it| it.series + it.marks.len()).sum();
+        let lines: usize =
+            surveys.iter().map(|it| it.series + it.levels.lines() + it.marks.len()).sum();
         let slices = (SLICES.0 / lines.max(1)).clamp(SLICES.1, SLICES.2);
         Budget { slices, single: MOST_SINGLE / surveys.len().max(1) }
     }
@@ -85,16 +97,16 @@ impl Budget {
 impl When {
     /// About how many it takes on the page.
     pub fn bytes(&self) -> usize {
-        40 + 5 * self.1.len()
+        40 + 5 * (self.windows.len() + self.levels.len())
     }
 
     fn with(self, explanation: Json) -> Json {
-        json!([self.0, self.1, explanation])
+        json!([self.place, self.windows, explanation, self.levels])
     }
 }
 
 impl AgentTrace {
-    pub fn new(survey: Survey, budget: Budget) -> AgentTrace {
+    pub fn new(mut survey: Survey, budget: Budget) -> AgentTrace {
         let is_timeless = survey.is_timeless();
         let (from, to) = match is_timeless {
             true => (0.0, survey.decisions.len().max(1) as f64),
@@ -108,6 +120,7 @@ impl AgentTrace {
             (lane.clone(), Lane::new((!fits).then_some(slices)))
         });
         AgentTrace {
+            name: None,
             archetypes: Vec::new(),
             is_timeless,
             is_crowded: survey.changes() > budget.single,
@@ -122,6 +135,9 @@ impl AgentTrace {
             unloaded: None,
             dial: 0.0,
             dial_lead: (f64::INFINITY, f64::NEG_INFINITY),
+            dial_rate: 1.0,
+            levels: LevelTrace::new(std::mem::take(&mut survey.levels), slices),
+            jobs: JobTrace::new(budget.single),
             tanks: Vec::new(),
             tank_indexes: Vec::new(),
             windows: Vec::new(),
@@ -140,6 +156,8 @@ impl AgentTrace {
     pub fn learn(&mut self, profile: &Profile) {
         let (at, slices) = (self.at(self.elapsed), self.slices);
         place(&mut self.archetypes, |it| *it == profile.archetype, || profile.archetype.clone());
+        self.dial_rate = profile.dial_rate;
+        self.jobs.learn(profile);
         let indexes = profile.tanks.iter().map(|tank| {
             place(&mut self.tanks, |it| it.name == tank.name, || TankTrace::new(&tank.name, slices))
         });
@@ -185,6 +203,11 @@ impl AgentTrace {
         for (tank, index) in profile.tanks.iter().zip(&self.tank_indexes) {
             self.tanks[*index].read(now, tank, at, (seconds, before.as_ref()));
         }
+        if self.name.is_none() {
+            self.name = now.name.map(String::from);
+        }
+        self.levels.read(now, profile, at);
+        self.jobs.event(now, profile, event, at);
         let explained = self.update_entries(now, event, picked);
         self.mark(now, event);
         self.events += 1;
@@ -216,6 +239,14 @@ impl AgentTrace {
         });
     }
 
+    /// It came before the step that is next to be told.
+    pub fn mark_message(&mut self, lane: &(LaneKind, String), text: String) {
+        let (at, elapsed, order) = (self.at(self.elapsed), self.elapsed, self.events);
+        if let Some(lane) = self.lanes.get_mut(lane) {
+            lane.push(Mark { at, elapsed, order, text, count: 1 });
+        }
+    }
+
     pub fn keep(&mut self, entry: usize, when: When, explanation: Json) {
         self.entries[entry].moments.push(when.with(explanation));
     }
@@ -239,12 +270,16 @@ impl AgentTrace {
         let (least, most) = self.dial_lead;
         json!({
             "key": self.survey.key.0.to_string(),
-            "archetype": self.archetypes.join(" / "),
+            "name": self.name,
+        "archetype": self.archetypes.join(" / "),
             "timeless": self.is_timeless,
             "from": position(self.slices.from),
             "to": position(self.slices.to),
             "seconds": position(self.survey.to - self.survey.from - self.absent_seconds),
-            "dialLead": ((most - least).abs() < 1e-3).then(|| position(least)),
+            "dialLead": ((most - least).abs() < 1e-3 * self.dial_rate.max(1.0)).then(|| position(least)),
+        "dialRate": self.dial_rate,
+        "itemTanks": self.levels.finish(),
+        "jobs": self.jobs.finish((self.slices.to, self.elapsed), pack),
             "tanks": self.tanks.into_iter().map(TankTrace::finish).collect::<Json>(),
             "windows": windows.collect::<Json>(),
             "dial": self.round_the_dial,
@@ -267,7 +302,11 @@ impl AgentTrace {
         let [at, elapsed, dial] = [at, self.elapsed, self.dial].map(position);
         let value = |(.., value): &(_, _, f64)| json!((!value.is_nan()).then(|| figure(*value)));
         let place = json!([at, elapsed, dial, self.events, decision, u8::from(is_change)]);
-        When(place, self.windows.iter().map(value).collect())
+        When {
+            place,
+            windows: self.windows.iter().map(value).collect(),
+            levels: self.levels.latest(),
+        }
     }
 
     fn advanced(
@@ -280,9 +319,10 @@ impl AgentTrace {
         // An agent that is advanced alone leaves the dial where it was.
         let reading = dial::reading(now.world);
         let turns_dial = reading != self.dial;
-        let dial = (if turns_dial { reading - seconds } else { reading }, reading);
+        let dial = (if turns_dial { reading - seconds * self.dial_rate } else { reading }, reading);
         self.entries.iter_mut().for_each(|entry| entry.advanced(seconds, dial));
-        for lead in [dial.0 - self.elapsed, dial.1 - now.elapsed] {
+        for lead in [dial.0 - self.elapsed * self.dial_rate, dial.1 - now.elapsed * self.dial_rate]
+        {
             self.dial_lead = (self.dial_lead.0.min(lead), self.dial_lead.1.max(lead));
         }
 
@@ -297,6 +337,7 @@ impl AgentTrace {
                 for (tank, index) in profile.tanks.iter().zip(&self.tank_indexes) {
                     self.tanks[*index].line.push(inside.elapsed, read(inside, tank.var));
                 }
+                self.levels.read(inside, profile, inside.elapsed);
                 self.read_windows(inside, profile);
             }
         }
@@ -332,12 +373,13 @@ impl AgentTrace {
             let decision = entry.decisions;
             return Some((index, self.when(at, decision, is_change)));
         }
-        for index in (0..self.entries.len()).filter(|_| event::replaces_state(event)) {
+        let is_forget = matches!(event, WorldEvent::Forgot { .. });
+        for index in (0..self.entries.len()).filter(|_| is_forget || event::replaces_state(event)) {
             let handle = now.world.entry(&self.entries[index].name).ok();
             let choice = handle.and_then(|it| now.world.current(now.agent, it).ok()?);
             handle.into_iter().for_each(|it| self.note_motives(now, it));
             let entry = &mut self.entries[index];
-            if !matches!(event, WorldEvent::Reloaded { .. }) {
+            if !is_forget && !matches!(event, WorldEvent::Reloaded { .. }) {
                 entry.end(at);
                 entry.read_scores(at, None);
             }

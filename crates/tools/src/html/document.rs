@@ -17,9 +17,10 @@ const SHARED: [&str; 9] = [
     include_str!("web/frame.js"),
     include_str!("web/why.js"),
 ];
-const RUN: [&str; 7] = [
+const RUN: [&str; 8] = [
     include_str!("web/moments.js"),
     include_str!("web/rows.js"),
+    include_str!("web/jobs.js"),
     include_str!("web/timeline.js"),
     include_str!("web/dial.js"),
     include_str!("web/summary.js"),

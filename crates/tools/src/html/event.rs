@@ -1,20 +1,20 @@
 //! What the reports call each of a world's events.
 
 use serde::Serialize;
-use temperament_runtime::{World, WorldEvent, text};
+use temperament_calls::USUAL_AMOUNT;
+use temperament_runtime::{Event, World, WorldEvent, text};
 
 use super::profile::is_present;
 use crate::{Moment, words};
-
-/// That of an `emit` which gives none.
-const DEFAULT_AMOUNT: f64 = 100.0;
 
 /// In the order of the page.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LaneKind {
     Event,
-    /// A spawn, a despawn, a load or a reload.
+    Received,
+    Sent,
+    /// A spawn, a despawn, a load, a reload or a `forget`.
     Life,
     Call,
 }
@@ -26,8 +26,11 @@ pub fn verb(event: &WorldEvent) -> Option<&'static str> {
         WorldEvent::Despawned { .. } => "despawn",
         WorldEvent::Advanced { .. } => "advance",
         WorldEvent::Set { .. } | WorldEvent::SetTime { .. } | WorldEvent::SetDay { .. } => "set",
+        WorldEvent::SetLevel { .. } => "set",
         WorldEvent::Saw { .. } => "see",
-        WorldEvent::Emitted { .. } => "emit",
+        WorldEvent::Emitted { .. } | WorldEvent::Sent { .. } => "emit",
+        WorldEvent::Delivered { .. } => "receive",
+        WorldEvent::Forgot { .. } => "forget",
         WorldEvent::Decided { .. } => "decide",
         WorldEvent::Ended { failed: false, .. } => "finish",
         WorldEvent::Ended { failed: true, .. } => "fail",
@@ -49,13 +52,39 @@ pub fn detail(event: &WorldEvent, world: &World) -> String {
         WorldEvent::Saw { sense, ids, .. } => {
             format!("{}: {}", world.name(*sense), text::count(ids.len(), "item"))
         }
-        WorldEvent::Emitted { event, amount: DEFAULT_AMOUNT, .. } => world.name(*event).into(),
-        WorldEvent::Emitted { event, amount, .. } => {
-            format!("{} {}", world.name(*event), text::number(*amount))
+        WorldEvent::SetLevel { var, item, level, .. } => {
+            format!("{} of {item} = {}", world.name(*var), text::number(*level))
         }
+        WorldEvent::Forgot { sense, item, .. } => format!("{}({item})", world.name(*sense)),
+        WorldEvent::Emitted { event, amount, source, .. } => {
+            occurrence(world, *event, *amount, *source)
+        }
+        WorldEvent::Sent { event, amount, source, to, .. } => {
+            format!("{} to {}", occurrence(world, *event, *amount, *source), to.0)
+        }
+        WorldEvent::Delivered { from, .. } => format!("{} from {}", message(event, world), from.0),
         WorldEvent::Decided { decision, .. } => words::choice(world, decision.steps()),
         _ => String::new(),
     }
+}
+
+/// What a delivered message says. Its source goes without saying if that is its sender.
+pub fn message(delivered: &WorldEvent, world: &World) -> String {
+    let WorldEvent::Delivered { from, event, amount, source, .. } = *delivered else {
+        return String::new();
+    };
+    occurrence(world, event, amount, source.filter(|source| *source != from.0))
+}
+
+/// `insulted 35 by 7`.
+fn occurrence(world: &World, event: Event, amount: f64, source: Option<u64>) -> String {
+    let amount = (amount != USUAL_AMOUNT).then(|| format!(" {}", text::number(amount)));
+    let source = source.map(|source| format!(" by {source}"));
+    [Some(world.name(event).into()), amount, source]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<String>>()
+        .concat()
 }
 
 /// Whether the agent's archetype and choices may be others after it.
@@ -69,6 +98,7 @@ pub fn lane(event: &WorldEvent, now: Moment<'_>) -> Option<(LaneKind, String)> {
     let (kind, name) = match event {
         WorldEvent::Advanced { .. } | WorldEvent::Decided { .. } => return None,
         WorldEvent::Emitted { event, .. } => (LaneKind::Event, now.world.name(*event)),
+        WorldEvent::Forgot { .. } => (LaneKind::Life, "forget"),
         _ if !replaces_state(event) => (LaneKind::Call, verb(event)?),
         _ if is_present(now) => (LaneKind::Life, verb(event)?),
         _ => (LaneKind::Life, "despawn"),

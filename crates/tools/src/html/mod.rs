@@ -10,6 +10,8 @@ mod document;
 mod entry;
 mod event;
 mod figures;
+mod job;
+mod levels;
 mod marks;
 mod pack;
 mod priority;

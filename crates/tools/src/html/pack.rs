@@ -10,6 +10,8 @@ use temperament_runtime::{Explanation, text};
 
 /// Roughly the most bytes of a page that explanations may take.
 const MOST_BYTES: usize = 4_500_000;
+/// The most links to the agents that have one claim.
+const MOST_HOLDERS: usize = 8;
 
 /// Writes each text once, and its index wherever it is used.
 #[derive(Default)]
@@ -51,22 +53,48 @@ impl Packer {
         let tanks: Json =
             tanks.map(|it| self.tank(&it.name, [it.level, it.low, it.high], &it.events)).collect();
         let path: Vec<_> = explanation.path.iter().map(|member| self.text(member)).collect();
-        json!([self.text(&explanation.choice), figure(explanation.score), path, groups, tanks])
+        let levels = explanation.levels.iter().map(|it| {
+            let name = self.text(format_args!("{}({}).{}", it.sense, it.item, it.name));
+            json!([name, figure(it.level), self.rain(&it.events)])
+        });
+        let levels: Json = levels.collect();
+        let job = explanation.job.as_ref().map(|it| {
+            json!([
+                self.text(&it.motive),
+                self.text(&it.stage),
+                it.index,
+                it.count,
+                u8::from(it.resumed)
+            ])
+        });
+        let ended = (explanation.ended.as_ref())
+            .map(|it| json!([self.text(&it.motive), self.text(&it.stage), it.why]));
+        let (choice, score) = (self.text(&explanation.choice), figure(explanation.score));
+        json!([choice, score, path, groups, tanks, levels, job, ended])
     }
 
     /// As an explanation in which nothing is asked.
     pub fn state(&mut self, tanks: &[TankState]) -> Json {
         let tanks: Json =
             tanks.iter().map(|it| self.tank(&it.name, it.figures, &it.rain)).collect();
-        json!([self.text(""), 0, [], [], tanks])
+        json!([self.text(""), 0, [], [], tanks, [], null, null])
     }
 
     fn tank(&mut self, name: &str, figures: [f64; 3], rain: &[Rainfall]) -> Json {
-        let fall =
-            |it: &Rainfall| json!([self.text(&it.event), position(it.ago), figure(it.added)]);
-        let rain: Json = rain.iter().map(fall).collect();
         let [level, low, high] = figures.map(figure);
-        json!([self.text(name), level, low, high, rain])
+        json!([self.text(name), level, low, high, self.rain(rain)])
+    }
+
+    fn rain(&mut self, rain: &[Rainfall]) -> Json {
+        let fall = |it: &Rainfall| {
+            let source = it.source.map(|source| format!(" by {source}")).unwrap_or_default();
+            json!([
+                self.text(format_args!("{}{source}", it.event)),
+                position(it.ago),
+                figure(it.added)
+            ])
+        };
+        rain.iter().map(fall).collect()
     }
 
     fn group(&mut self, group: &GroupExplanation) -> Json {
@@ -95,6 +123,12 @@ impl Packer {
             candidate.odds.map(|odds| format!("odds {}%", text::brief(odds * 100.0))),
         ];
         let remarks: Vec<_> = remarks.iter().flatten().map(|remark| self.text(remark)).collect();
+        let holders = match verdict {
+            Verdict::Claimed { by, .. } => {
+                by.iter().take(MOST_HOLDERS).map(|key| self.text(key)).collect()
+            }
+            _ => Vec::new(),
+        };
         json!([
             self.text(&candidate.member),
             self.text(&candidate.label),
@@ -105,6 +139,7 @@ impl Packer {
             figure(*inertia),
             remarks,
             steps,
+            holders,
         ])
     }
 
@@ -189,10 +224,11 @@ fn size(explanation: &Explanation) -> usize {
             _ => 30,
         };
         let steps = candidate.steps.iter();
-        45 + values + steps.map(|it| 25 + 17 * (it.factors.len() + it.terms.len())).sum::<usize>()
+        48 + values + steps.map(|it| 25 + 17 * (it.factors.len() + it.terms.len())).sum::<usize>()
     };
     let candidates = explanation.groups.iter().flat_map(|group| &group.candidates).map(candidate);
     let tanks = explanation.tanks.iter().map(|tank| 25 + 18 * tank.events.len());
     let ruled_out = explanation.groups.iter().map(|group| 20 * group.ruled_out.len());
-    60 + candidates.chain(tanks).chain(ruled_out).sum::<usize>()
+    let levels = explanation.levels.iter().map(|level| 15 + 18 * level.events.len());
+    80 + candidates.chain(tanks).chain(levels).chain(ruled_out).sum::<usize>()
 }

@@ -1,23 +1,31 @@
 //! What the running program says of one agent: its tanks, windows, entries and motives.
 
 use temperament_compiler::script::is_hidden;
-use temperament_runtime::inspect::{ArchetypeSchema, EntrySchema};
+use temperament_runtime::inspect::{ArchetypeSchema, EntrySchema, TankSchema};
 use temperament_runtime::{Entry, Explanation, Var};
 
+use super::dial::DAY;
 use crate::Moment;
 
 #[derive(Default)]
 pub struct Profile {
     pub archetype: String,
     pub tanks: Vec<Tank>,
+    pub item_tanks: Vec<Tank>,
     pub windows: Vec<(String, Var)>,
     pub entries: Vec<EntrySchema>,
     /// Each with its place.
     pub motives: Vec<(String, String)>,
+    /// Each with its stages' actions.
+    pub jobs: Vec<(String, Vec<String>)>,
+    /// Seconds of the dial in one of advanced time.
+    pub dial_rate: f64,
 }
 
 pub struct Tank {
     pub name: String,
+    /// Of an item tank.
+    pub sense: Option<String>,
     pub var: Var,
     pub low: f64,
     pub high: f64,
@@ -27,19 +35,24 @@ impl Profile {
     pub fn of(now: Moment<'_>) -> Profile {
         let world = now.world;
         let archetype = world.archetype(now.agent).unwrap_or_default().to_owned();
+        let dial_rate = DAY / world.program().schema().day;
         let Ok(schema) = world.program().archetype(&archetype) else {
-            return Profile { archetype, ..Profile::default() };
+            return Profile { archetype, dial_rate, ..Profile::default() };
         };
-        let ArchetypeSchema { tanks, computed, entries, motives, .. } = schema;
-        let tanks = tanks.into_iter().filter_map(|tank| {
+        let ArchetypeSchema { tanks, item_tanks, computed, entries, motives, .. } = schema;
+        let tank = |tank: TankSchema| {
             let (var, (low, high)) = (world.var(&tank.name).ok()?, tank.range.into_inner());
-            Some(Tank { name: tank.name, var, low, high })
-        });
+            Some(Tank { name: tank.name, sense: tank.sense, var, low, high })
+        };
+        let jobs = motives.iter().filter(|motive| !motive.stages.is_empty());
         let windows = (computed.into_iter().filter(|it| it.is_window && !is_hidden(&it.name)))
             .filter_map(|it| world.var(&it.name).ok().map(|var| (it.name, var)));
         Profile {
             archetype,
-            tanks: tanks.collect(),
+            tanks: tanks.into_iter().filter_map(tank).collect(),
+            item_tanks: item_tanks.into_iter().filter_map(tank).collect(),
+            jobs: jobs.map(|job| (job.name.clone(), job.stages.clone())).collect(),
+            dial_rate,
             windows: windows.collect(),
             entries,
             motives: motives.into_iter().map(|it| (it.name, it.location.to_string())).collect(),

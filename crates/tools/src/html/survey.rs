@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use temperament_runtime::{Action, Key, WorldEvent};
 
 use super::event::{self, LaneKind};
+use super::job;
+use super::levels::LevelSurvey;
 use super::profile::{Profile, entry_name, is_present, read};
 use crate::Moment;
 
@@ -22,8 +24,11 @@ pub struct Survey {
     pub events_present: usize,
     /// The place of each among all of the run's.
     pub decisions: Vec<usize>,
-    /// How many lines the page will draw.
+    /// Those at which a job's stage ended.
+    pub stage_ends: Vec<usize>,
+    /// How many lines the page will draw, besides those of item tanks.
     pub series: usize,
+    pub levels: LevelSurvey,
     /// How many marks each lane has.
     pub marks: BTreeMap<(LaneKind, String), usize>,
     entries: BTreeMap<String, EntrySurvey>,
@@ -47,6 +52,7 @@ struct EntrySurvey {
     score: f64,
     is_rising: bool,
     follows_event: bool,
+    is_in_stage: bool,
     changed_at: f64,
     /// How many choices were replaced without any time passing.
     instant: usize,
@@ -63,6 +69,8 @@ impl Survey {
             events: 0,
             events_present: 0,
             decisions: Vec::new(),
+            stage_ends: Vec::new(),
+            levels: LevelSurvey::default(),
             series: profile.tanks.len() + profile.windows.len() + scores,
             marks: BTreeMap::new(),
             entries: BTreeMap::new(),
@@ -87,9 +95,13 @@ impl Survey {
             self.arrivals.push(self.events);
         }
         if let Some(lane) = event::lane(event, now) {
-            let is_event = lane.0 != LaneKind::Call;
-            *self.marks.entry(lane).or_default() += 1;
-            self.entries.values_mut().for_each(|entry| entry.follows_event |= is_event);
+            self.mark(lane);
+        }
+        if !matches!(event, WorldEvent::Set { .. } | WorldEvent::Saw { .. }) {
+            self.levels.read(now, profile);
+        }
+        if !profile.jobs.is_empty() && job::moves_stages(event) {
+            self.follow_stages(now, profile, event, index);
         }
         if let WorldEvent::Decided { entry, decision, .. } = event {
             let choice = (decision.action(), decision.score(), decision.changed());
@@ -103,6 +115,34 @@ impl Survey {
         self.events += 1;
         if is_present(now) {
             self.events_present = self.events;
+        }
+    }
+
+    pub fn mark(&mut self, lane: (LaneKind, String)) {
+        let is_event = !matches!(lane.0, LaneKind::Call | LaneKind::Sent);
+        *self.marks.entry(lane).or_default() += 1;
+        self.entries.values_mut().for_each(|entry| entry.follows_event |= is_event);
+    }
+
+    fn follow_stages(
+        &mut self,
+        now: Moment<'_>,
+        profile: &Profile,
+        event: &WorldEvent,
+        index: usize,
+    ) {
+        let decided = match event {
+            WorldEvent::Decided { entry, .. } => Some(entry_name(now, *entry)),
+            _ => None,
+        };
+        let names = profile.entries.iter().map(|entry| &entry.name);
+        for name in names.filter(|name| decided.is_none_or(|decided| decided == *name)) {
+            let choice = now.world.entry(name).and_then(|it| now.world.current(now.agent, it));
+            let is_in_stage = matches!(choice, Ok(Some(choice)) if choice.stage.is_some());
+            let entry = self.entries.entry(name.clone()).or_default();
+            if std::mem::replace(&mut entry.is_in_stage, is_in_stage) && decided.is_some() {
+                self.stage_ends.push(index);
+            }
         }
     }
 
@@ -124,7 +164,9 @@ impl Survey {
 
     /// Time is no use as an axis when most choices take none.
     pub fn is_timeless(&self) -> bool {
-        let unseen = |entry: &EntrySurvey| entry.instant + usize::from(entry.changed_at == self.to);
+        let unseen = |entry: &EntrySurvey| {
+            entry.instant + usize::from(!entry.all.is_empty() && entry.changed_at == self.to)
+        };
         self.to == self.from
             || self.entries.values().map(unseen).sum::<usize>() * 2 > self.changes().max(2)
     }

@@ -1,6 +1,6 @@
 //! Hands each event of a run to the pass that is under way.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use serde_json::{Value as Json, json};
@@ -8,6 +8,7 @@ use temperament_compiler::script::is_hidden;
 use temperament_runtime::{Key, WorldEvent};
 
 use super::agent::{AgentTrace, Budget, When};
+use super::event::LaneKind;
 use super::pack::{Explanations, Packer};
 use super::priority::{Priorities, prioritize};
 use super::profile::{Profile, is_present};
@@ -43,13 +44,19 @@ struct Page {
     agents: Vec<AgentTrace>,
     /// The decisions to have explained.
     picked: Priorities,
+    /// Those whose explanations are only read, for why a stage ended.
+    stage_ends: BTreeSet<usize>,
     /// By agent, entry and moment.
     explanations: Explanations<(usize, usize, When)>,
 }
 
 impl Observer for Trace {
     fn event(&mut self, now: Moment<'_>, event: &WorldEvent) {
-        if event::verb(event).is_some() && !now.world.archetype(now.agent).is_ok_and(is_hidden) {
+        if let WorldEvent::Delivered { .. } = event {
+            self.deliver(now, event);
+        } else if event::verb(event).is_some()
+            && !now.world.archetype(now.agent).is_ok_and(is_hidden)
+        {
             self.follow(now, event);
         }
         self.decisions += usize::from(matches!(event, WorldEvent::Decided { .. }));
@@ -57,7 +64,10 @@ impl Observer for Trace {
 
     fn wants_explanation(&self) -> bool {
         self.table.is_some()
-            || self.page.as_ref().is_some_and(|page| page.picked.contains_key(&self.decisions))
+            || self.page.as_ref().is_some_and(|page| {
+                page.picked.contains_key(&self.decisions)
+                    || page.stage_ends.contains(&self.decisions)
+            })
     }
 }
 
@@ -79,8 +89,9 @@ impl Trace {
             picked.values_mut().for_each(|priority| *priority += 1);
             picked.insert(decisions.saturating_sub(1), 0);
             let budget = Budget::shared_by(&surveys);
+            let stage_ends = surveys.iter().flat_map(|it| &it.stage_ends).copied().collect();
             let agents = surveys.into_iter().map(|it| AgentTrace::new(it, budget)).collect();
-            Page { agents, picked, explanations: Explanations::default() }
+            Page { agents, picked, stage_ends, explanations: Explanations::default() }
         });
         let table = formats.csv.then(|| Table::new(columns));
         Trace { failed, is_second_pass: true, page, table, ..Trace::default() }
@@ -123,7 +134,7 @@ impl Trace {
             self.surveys.extend(is_first.then(|| Survey::new(now, profile)));
             self.surveys[tab].event(now, profile, event, self.decisions);
         }
-        let Some(Page { agents, picked, explanations }) = &mut self.page else { return };
+        let Some(Page { agents, picked, explanations, .. }) = &mut self.page else { return };
         let Some(agent) = agents.get_mut(tab) else { return };
         if is_new {
             agent.learn(profile);
@@ -135,6 +146,29 @@ impl Trace {
         }
         if self.failed == Some(key) {
             agent.fail_if_last(now, profile, event);
+        }
+    }
+
+    /// A message is marked for both of its agents. `now` is after the step that delivered it.
+    fn deliver(&mut self, now: Moment<'_>, delivered: &WorldEvent) {
+        let WorldEvent::Delivered { agent, from, event, .. } = *delivered else { return };
+        let to = agent.key();
+        if let (Some(table), Some(profile)) = (&mut self.table, self.known.get(&to)) {
+            table.event(Moment { agent, ..now }, profile, delivered);
+        }
+        for (key, kind, way, other) in
+            [(to, LaneKind::Received, "from", from), (from, LaneKind::Sent, "to", to)]
+        {
+            let Some(tab) = self.tabs.iter().position(|it| *it == key) else { continue };
+            let lane = (kind, now.world.name(event).to_owned());
+            if !self.is_second_pass {
+                self.surveys[tab].mark(lane);
+            } else if let Some(trace) = self.page.as_mut().and_then(|page| page.agents.get_mut(tab))
+            {
+                let verb = if kind == LaneKind::Sent { "send" } else { "receive" };
+                let message = event::message(delivered, now.world);
+                trace.mark_message(&lane, format!("{verb} {message} {way} {}", other.0));
+            }
         }
     }
 

@@ -12,12 +12,13 @@ export function readHeading() {
 /** @returns {Agent[]} */
 export function readAgents() {
   const { agents, texts } =
-    /** @type {{ agents: Agent<Packed.Span, Packed.Moment, Packed.Mark>[], texts: string[] }} */ (
+    /** @type {{ agents: Agent<Packed.Span, Packed.Moment, Packed.Mark, Packed.Stage>[], texts: string[] }} */ (
       embedded("data")
     );
   const unpack = new Unpacker(texts);
-  return agents.map(({ entries, lanes, failure, ...agent }) => ({
+  return agents.map(({ entries, lanes, jobs, failure, ...agent }) => ({
     ...agent,
+    jobs: jobs.map((job) => ({ ...job, stages: job.stages.map((stage) => unpack.stage(stage)) })),
     entries: entries.map((entry) => ({
       ...entry,
       spans: entry.spans.map((span) => unpack.span(span)),
@@ -54,15 +55,34 @@ export class Unpacker {
     return { at, elapsed, order, text: this.text(text), count };
   }
 
-  /** An explained decision, with the agent's windows as it saw them. @param {Packed.Moment} packed */
-  moment([[at, elapsed, dial, order, decision, isChange], windows, why]) {
+  /** One stage of a job. `by` is the choice that interrupted it. @param {Packed.Stage} packed */
+  stage([from, to, seconds, index, count, text, ending, by]) {
+    const words = { text: this.text(text), by: by === null ? null : this.text(by) };
+    return { from, to, seconds, index, count, ending, ...words };
+  }
+
+  /** An explained decision, with the windows and item levels there. @param {Packed.Moment} packed */
+  moment([[at, elapsed, dial, order, decision, isChange], windows, why, levels]) {
     const when = { at, elapsed, dial, order, decision, isChange: isChange === 1 };
-    const values = windows.map((value) => (value === null ? null : Number(value)));
-    return { ...when, windows: values, why: this.why(why) };
+    /** @param {Packed.Figure | null} value */
+    const amount = (value) => (value === null ? null : Number(value));
+    return {
+      ...when,
+      windows: windows.map(amount),
+      levels: levels.map(amount),
+      why: this.why(why),
+    };
+  }
+
+  /** @param {Packed.Rain[]} packed */
+  rain(packed) {
+    return packed.map(([event, seconds, added]) => {
+      return { event: this.text(event), seconds, added: Number(added) };
+    });
   }
 
   /** @param {Packed.Why} packed */
-  why([choice, score, path, groups, tanks]) {
+  why([choice, score, path, groups, tanks, levels, job, ended]) {
     const { text } = this;
     return {
       choice: text(choice),
@@ -82,15 +102,18 @@ export class Unpacker {
         level: Number(level),
         low: Number(low),
         high: Number(high),
-        rain: rain.map(([event, seconds, added]) => {
-          return { event: text(event), seconds, added: Number(added) };
-        }),
+        rain: this.rain(rain),
       })),
+      levels: levels.map(([name, level, rain]) => {
+        return { name: text(name), level: Number(level), rain: this.rain(rain) };
+      }),
+      job: job && { motive: text(job[0]), index: job[2], count: job[3], isResumed: job[4] === 1 },
+      ended: ended && { motive: text(ended[0]), stage: text(ended[1]), ending: ended[2] },
     };
   }
 
   /** @param {Packed.Candidate} packed */
-  candidate([member, label, place, chosen, verdict, score, inertia, remarks, steps]) {
+  candidate([member, label, place, chosen, verdict, score, inertia, remarks, steps, holders]) {
     const { text } = this;
     /** @param {Packed.Part} packed */
     const part = ([label, value, place]) => {
@@ -105,6 +128,8 @@ export class Unpacker {
       score: score === null ? null : Number(score),
       inertia: Number(inertia),
       remarks: remarks.map(text),
+      /** The keys of the agents that have a claim that it wanted. */
+      holders: holders.map(text),
       steps: steps.map(([motive, score, sum, mean, factors, terms]) => ({
         motive: text(motive),
         score: Number(score),

@@ -14,9 +14,10 @@ const CLOCK_RUN = 2 * 3600;
 /** How many of the marks before a decision are listed. One frequent event mustn't hide the rest. */
 const MOST_BEFORE = { ofOneLane: 2, events: 6, inputs: 3 };
 
-/** What to add to a position to read the dial, if the axis shows the dial. @param {Agent} agent */
+/** The dial's reading at position 0, if the axis shows the dial. @param {Agent} agent */
 export function clockLead(agent) {
-  return !agent.timeless && agent.to - agent.from >= CLOCK_RUN ? agent.dialLead : null;
+  const turn = (agent.to - agent.from) * agent.dialRate;
+  return !agent.timeless && turn >= CLOCK_RUN ? agent.dialLead : null;
 }
 
 /** @param {number} seconds @param {number} grain How closely it is known. */
@@ -28,8 +29,9 @@ export function roughly(seconds, grain) {
 /** @param {Agent} agent @param {number} at @param {number} grain */
 export function positionWords(agent, at, grain = 0) {
   if (agent.timeless) return `decision ${Math.min(Math.floor(at) + 1, agent.to)}`;
-  const [rounded, lead] = [roughly(at, grain), clockLead(agent)];
-  return lead === null ? duration(rounded) : dayAndTime(rounded + lead);
+  const [lead, rate] = [clockLead(agent), agent.dialRate];
+  if (lead === null) return duration(roughly(at, grain));
+  return dayAndTime(roughly(at * rate, grain * rate) + lead);
 }
 
 /** @param {Agent} agent @returns {Selected | undefined} */

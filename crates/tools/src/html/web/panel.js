@@ -77,7 +77,7 @@ export class WhyPanel {
     const hasClock = clockLead(agent) !== null;
     const when = [
       entry ? `Decision ${decision} of ${entry.decisions}` : "No decision",
-      agent.seconds > 0 && !hasClock && `after ${duration(elapsed)}`,
+      agent.seconds > 0 && (!hasClock || agent.dialRate !== 1) && `after ${duration(elapsed)}`,
       (agent.dial.length > 0 || hasClock || dial > elapsed + 1) && dayAndTime(dial),
     ];
     refill(

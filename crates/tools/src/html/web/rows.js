@@ -6,6 +6,7 @@ import { spanAt } from "./moments.js";
 import { areaChart, box, extentOf, fits, level, outlines, Row, topOf, valueAt } from "./plot.js";
 import { nearest } from "./scale.js";
 import { counted, duration, figure, percent } from "./text.js";
+import { levelHue } from "./why.js";
 
 /** @import { Selected } from "./moments.js" */
 /** @import { Extent } from "./plot.js" */
@@ -34,6 +35,11 @@ const LIFE_SHAPES = {
     "m0 3.5l3.5-3.5 1.5 1.5-3.5 3.5 3.5 3.5-1.5 1.5-3.5-3.5-3.5 3.5-1.5-1.5 3.5-3.5-3.5-3.5 1.5-1.5Z",
 };
 const SQUARE = "m-4 1h8v8h-8Z";
+/** @type {Record<string, { shape: string, way: string }>} */
+const MESSAGES = {
+  received: { shape: "m-5 1h10l-5 9Z", way: "received" },
+  sent: { shape: "l5 9h-10Z", way: "sent" },
+};
 
 /**
  * All of an entry's choices in one band.
@@ -106,8 +112,10 @@ export function kindTrack(agent, entry, kind) {
 
 /** @param {Lane} lane @returns {Track} */
 export function laneTrack({ name, kind, marks }) {
-  const shape = kind === "life" ? (LIFE_SHAPES[name] ?? SQUARE) : DIAMOND;
-  const row = new Row(name, name, 20, (scale) => {
+  const message = MESSAGES[kind];
+  const shape = kind === "life" ? (LIFE_SHAPES[name] ?? SQUARE) : (message?.shape ?? DIAMOND);
+  const label = message ? `${message.way} ${name}` : name;
+  const row = new Row(label, label, 20, (scale) => {
     const xs = [...new Set(marks.map(({ at }) => Math.round(scale.x(at))))];
     const shown = xs.filter((x) => x >= 0 && x <= scale.width);
     const isRoomy = kind !== "call" && shown.length < scale.width / 12;
@@ -149,6 +157,25 @@ export function tankTrack(tank, height) {
   const read = (/** @type {Selected} */ { moment }) =>
     moment.why.tanks.find(({ name }) => name === tank.name)?.level ?? null;
   return { ...track, read };
+}
+
+/** All on one scale, to be compared. @param {Agent} agent @param {ItemTank} tank @returns {Track[]} */
+export function levelTracks(agent, tank) {
+  const extent = extentOf(tank.items.map(({ line }) => line));
+  const all = agent.itemTanks.flatMap(({ items }) => items);
+  return tank.items.map((item) => {
+    const values = item.line.filter((_, index) => index % 2 === 1).map((it) => it ?? 0);
+    const hue = levelHue(values.reduce((far, it) => (Math.abs(it) > Math.abs(far) ? it : far), 0));
+    const track = lineTrack(`${tank.sense}(${item.id})`, item.line, extent, 28, hue);
+    const own = track.row.shapes;
+    track.row.element.dataset.name += `.${tank.name}`;
+    track.row.shapes = (scale, height) => [
+      extent[0] < 0 &&
+        svg("path", { d: `M0 ${level(0, extent, height)}H${scale.width}`, class: "zero" }),
+      ...own(scale, height),
+    ];
+    return { ...track, read: ({ moment }) => moment.levels[all.indexOf(item)] ?? null };
+  });
 }
 
 /** @param {Entry} entry @param {Group} group @param {number} height @returns {Track[]} */

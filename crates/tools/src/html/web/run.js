@@ -11,6 +11,7 @@ import { WhyPanel } from "./panel.js";
 import { nearest } from "./scale.js";
 import { headlines, summaryCard } from "./summary.js";
 import { Timeline } from "./timeline.js";
+import { agentLinks } from "./why.js";
 
 /** @import { Selected } from "./moments.js" */
 
@@ -140,7 +141,9 @@ function checksum(text) {
 const failed = agents.find(({ failure }) => failure);
 const failureStamp = failed && checksum(`${failed.key} ${heading.failure}`);
 const agentButtons = agents.map((agent) => {
-  const face = agent.failure ? `✗ ${agent.key}` : agent.key;
+  const name = agent.name ? `${agent.name} ${agent.key}` : agent.key;
+  const face = agent.failure ? `✗ ${name}` : name;
+  agentLinks.set(agent.key, { name, show: () => switchAgent(agent) });
   const element = button(face, `${agent.archetype} ${agent.key}`, () => switchAgent(agent));
   element.classList.toggle("bad", agent === failed);
   return element;

@@ -83,12 +83,12 @@ export function elapsedTicks(scale) {
   return ticks.map((at) => ({ at, label: duration(at) }));
 }
 
-/** @param {Scale} scale @param {number} lead @returns {Tick[]} */
-export function clockTicks(scale, lead) {
-  return scale.multiples(timeStep(scale.grain * 58), lead).map((at) => {
-    const major = withinDay(at + lead + 1e-6) < 1e-3;
-    const label = major ? `day ${Math.round((at + lead) / DAY)}` : timeOfDay(at + lead);
-    return { at, label, major };
+/** @param {Scale} scale @param {number} lead @param {number} rate The dial's. @returns {Tick[]} */
+export function clockTicks(scale, lead, rate) {
+  return scale.multiples(timeStep(scale.grain * rate * 58) / rate, lead / rate).map((at) => {
+    const dial = Math.round((at * rate + lead) * 1e4) / 1e4;
+    const major = withinDay(dial) < 1e-3;
+    return { at, label: major ? `day ${Math.round(dial / DAY)}` : timeOfDay(dial), major };
   });
 }
 

@@ -4,7 +4,7 @@ import { colourOf, withSwatch } from "./colours.js";
 import { breakable, html } from "./dom.js";
 import { card, place } from "./frame.js";
 import { duration, figure, percent } from "./text.js";
-import { meter } from "./why.js";
+import { ENDINGS, meter } from "./why.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -27,7 +27,12 @@ export function headlines(agent) {
   return html(
     "div",
     "stats",
-    stat(duration(agent.seconds), "of game time"),
+    stat(
+      duration(agent.seconds),
+      agent.dialRate === 1
+        ? "of game time"
+        : `or ${duration(Math.round(agent.seconds * agent.dialRate))} on the dial`,
+    ),
     entry && stat(entry.decisions, noun(entry.decisions, "decision", "decisions") + where),
     entry &&
       agent.seconds > 0 &&
@@ -60,6 +65,7 @@ export function summaryCard(agent) {
     "Summary",
     "summary",
     ...agent.entries.flatMap((entry) => entryTable(agent, entry)),
+    ...agent.jobs.flatMap(jobTable),
     html("h3", {}, "Motives never chosen"),
     never.length > 0
       ? html("ul", "never", ...never)
@@ -68,6 +74,22 @@ export function summaryCard(agent) {
     tanks.length > 0 &&
       table("tanks", ["Tank", "Lowest", "Highest", "Cap", "At the cap", "Share of time"], tanks),
   );
+}
+
+/** How often each stage ended in each way. @param {Job} job */
+function jobTable({ name, totals }) {
+  const ways = Object.entries(ENDINGS).filter(([way]) =>
+    totals.some(({ endings }) => endings.some(([own]) => own === way)),
+  );
+  const rows = totals.map(({ action, endings }) => [
+    withSwatch(action),
+    ...ways.map(([way]) => `${endings.find(([own]) => own === way)?.[1] ?? "–"}`),
+  ]);
+  const columns = ways.map(([, { words }]) => words.replace(/^./, (it) => it.toUpperCase()));
+  return [
+    html("h3", {}, `Stages of ${name}`, html("small", {}, "and how they ended")),
+    table("stages", ["Stage", ...columns], rows),
+  ];
 }
 
 /** @param {Agent} agent @param {Entry} entry */

@@ -2,6 +2,7 @@
 
 import { button, html, onWidth, svg } from "./dom.js";
 import { hideTooltip, showTooltip } from "./frame.js";
+import { jobTrack, stageCount } from "./jobs.js";
 import {
   absences,
   clockLead,
@@ -13,7 +14,15 @@ import {
   spanAt,
 } from "./moments.js";
 import { drawAxis, extentOf, plots, section } from "./plot.js";
-import { kindTrack, laneTrack, scoreTracks, stripTrack, tankTrack, windowTrack } from "./rows.js";
+import {
+  kindTrack,
+  laneTrack,
+  levelTracks,
+  scoreTracks,
+  stripTrack,
+  tankTrack,
+  windowTrack,
+} from "./rows.js";
 import { clamp, clockTicks, decisionTicks, elapsedTicks, Scale } from "./scale.js";
 import { figure } from "./text.js";
 
@@ -109,7 +118,7 @@ export class Timeline {
     const start = clamp(from, agent.from, agent.to - span);
     const scale = new Scale(start, start + span, width);
     const lead = clockLead(agent);
-    const inTime = lead === null ? elapsedTicks(scale) : clockTicks(scale, lead);
+    const inTime = lead === null ? elapsedTicks(scale) : clockTicks(scale, lead, agent.dialRate);
     const ticks = agent.timeless ? decisionTicks(scale) : inTime;
     this.scale = scale;
     this.whole.disabled = span >= agent.to - agent.from;
@@ -175,14 +184,38 @@ export class Timeline {
         scoreTracks(entry, group, Math.min(height, 48)),
       );
     });
-    const windows = (agent.timeless || agent.seconds < 3600 ? [] : agent.windows).map(
-      ({ name, line }) => windowTrack(agent, name, line, 22),
-    );
+    const windows = (
+      agent.timeless || agent.seconds * agent.dialRate < 3600 ? [] : agent.windows
+    ).map(({ name, line }) => windowTrack(agent, name, line, 22));
     const tanks = agent.tanks.map((tank) => tankTrack(tank, height));
+    const levels = agent.itemTanks.map((tank) => {
+      const { name, sense, stirred, items } = tank;
+      const [low, high] = extentOf(items.map(({ line }) => line)).map(figure);
+      const some =
+        stirred === items.length
+          ? ""
+          : `the ${items.length} strongest of ${stirred ?? "thousands"}; `;
+      return part(
+        `${name} for each of ${sense}`,
+        `${some}${low} to ${high}`,
+        levelTracks(agent, tank),
+      );
+    });
+    const isCut = agent.jobs.some((job) => job.stages.length < stageCount(job));
+    const jobs = agent.jobs.map((job) => jobTrack(agent, job));
+    const messages = agent.lanes.filter(({ kind }) => kind === "received" || kind === "sent");
+    const events = agent.lanes.filter((lane) => !messages.includes(lane));
     return [
       ...choices,
-      part("Events", "", agent.lanes.map(laneTrack)),
+      part(
+        "Jobs",
+        `stages by number; ✕ failed, ▲ interrupted${isCut ? "; only the first are drawn" : ""}`,
+        jobs,
+      ),
+      part("Events", "", events.map(laneTrack)),
+      part("Messages", "as they were delivered", messages.map(laneTrack)),
       part("Tanks", "each over its whole range, unless it says otherwise", tanks),
+      ...levels,
       ...scores,
       part("Windows", "", windows),
     ];

@@ -20,6 +20,21 @@ type Step = Candidate["steps"][number];
 type Moment = ReturnType<import("./data.js").Unpacker["moment"]>;
 type Span = ReturnType<import("./data.js").Unpacker["span"]>;
 type Mark = ReturnType<import("./data.js").Unpacker["mark"]>;
+type Stage = ReturnType<import("./data.js").Unpacker["stage"]>;
+
+/** Why a job's stage ended. */
+type Ending =
+  | "finished"
+  | "until"
+  | "lasted"
+  | "limit"
+  | "timeout"
+  | "failed"
+  | "fault"
+  | "interrupted"
+  | "forgotten"
+  | "cut"
+  | "open";
 
 /** The choices with the same actions. */
 interface Kind {
@@ -60,15 +75,33 @@ interface Tank {
   line: Line;
 }
 
+interface ItemTank {
+  name: string;
+  sense: string;
+  /** How many items were ever away from rest, unless they were too many to count. */
+  stirred: number | null;
+  /** The strongest first. */
+  items: { id: string; line: Line }[];
+}
+
+interface Job<Stages = Stage> {
+  name: string;
+  totals: { action: string; endings: [Ending, number][] }[];
+  /** A long run keeps only its first ones. */
+  stages: Stages[];
+}
+
 interface Lane<Marks = Mark> {
   name: string;
-  /** `life` is for a spawn, a despawn, a load or a reload. */
-  kind: "event" | "life" | "call";
+  /** `life` is for a spawn, a despawn, a load, a reload or a `forget`. */
+  kind: "event" | "received" | "sent" | "life" | "call";
   marks: Marks[];
 }
 
-interface Agent<Spans = Span, Moments = Moment, Marks = Mark> {
+interface Agent<Spans = Span, Moments = Moment, Marks = Mark, Stages = Stage> {
   key: string;
+  /** What a test calls it. */
+  name: string | null;
   archetype: string;
   /** The axis counts decisions, not seconds. */
   timeless: boolean;
@@ -76,9 +109,13 @@ interface Agent<Spans = Span, Moments = Moment, Marks = Mark> {
   to: number;
   /** How long it was in the world. */
   seconds: number;
-  /** How far the dial is ahead of the run's seconds, if that never changes. */
+  /** Seconds of the dial in one of the run. */
+  dialRate: number;
+  /** How far the dial is ahead of the run's seconds at that rate, if that never changes. */
   dialLead: number | null;
   tanks: Tank[];
+  itemTanks: ItemTank[];
+  jobs: Job<Stages>[];
   windows: { name: string; line: Line }[];
   dial: { name: string; line: Line }[];
   /** The default one first. */
@@ -136,6 +173,7 @@ declare namespace Packed {
     inertia: Figure,
     remarks: Text[],
     steps: Step[],
+    holders: Text[],
   ];
   type Group = [
     name: Text,
@@ -147,9 +185,31 @@ declare namespace Packed {
   ];
   type Rain = [event: Text, seconds: number, added: Figure];
   type Tank = [name: Text, level: Figure, low: Figure, high: Figure, Rain[]];
-  type Why = [choice: Text, score: Figure, path: Text[], Group[], Tank[]];
+  type Level = [name: Text, level: Figure, Rain[]];
+  type Job = [motive: Text, stage: Text, index: number, count: number, resumed: 0 | 1];
+  type Ended = [motive: Text, stage: Text, Ending];
+  type Why = [
+    choice: Text,
+    score: Figure,
+    path: Text[],
+    Group[],
+    Tank[],
+    Level[],
+    Job | null,
+    Ended | null,
+  ];
+  type Stage = [
+    number,
+    number,
+    number,
+    index: number,
+    count: number,
+    Text,
+    Ending,
+    by: Text | null,
+  ];
   type When = [at: number, elapsed: number, dial: number, order: number, decision: number, 0 | 1];
-  type Moment = [When, windows: (Figure | null)[], Why];
+  type Moment = [When, windows: (Figure | null)[], Why, levels: (Figure | null)[]];
   type Span = [number, number, number, number, kind: number, Text, decision: number, count: number];
   type Mark = [at: number, elapsed: number, order: number, Text, count: number];
 }

@@ -2,21 +2,58 @@
 
 import { rememberFold } from "./address.js";
 import { colourName, swatch } from "./colours.js";
-import { breakable, html } from "./dom.js";
+import { breakable, button, html } from "./dom.js";
 import { place, prose } from "./frame.js";
 import { clamp } from "./scale.js";
 import { ago, figure } from "./text.js";
 
 /** @import { Child } from "./dom.js" */
 
+/** @type {Record<Ending, { words: string, outcome: "done" | "failed" | "interrupted" | "open" }>} */
+export const ENDINGS = {
+  finished: { words: "the game finished it", outcome: "done" },
+  until: { words: "its until came true", outcome: "done" },
+  lasted: { words: "it lasted its time", outcome: "done" },
+  limit: { words: "a limit was reached", outcome: "done" },
+  timeout: { words: "it timed out", outcome: "failed" },
+  failed: { words: "the game failed it", outcome: "failed" },
+  fault: { words: "an argument faulted", outcome: "failed" },
+  interrupted: { words: "interrupted", outcome: "interrupted" },
+  forgotten: { words: "its target was forgotten", outcome: "interrupted" },
+  cut: { words: "cut short by a despawn, load or edit", outcome: "interrupted" },
+  open: { words: "going on at the end", outcome: "open" },
+};
+
+/** By key, the agents that the page has a tab for. @type {Map<string, { name: string, show: () => void }>} */
+export const agentLinks = new Map();
+
+/** The stage that is chosen, and the one that has just ended. @param {Why} why */
+function stageLines({ job, ended }) {
+  const now = job && `stage ${job.index + 1} of ${job.count}${job.isResumed ? ", resumed" : ""}`;
+  const end = ended && ENDINGS[ended.ending];
+  return [
+    job && html("div", "path stage", "job ", html("b", {}, breakable(job.motive)), `, ${now}`),
+    ended &&
+      html(
+        "div",
+        `path stage ${end?.outcome === "failed" ? "bad" : ""}`,
+        html("code", {}, breakable(ended.stage)),
+        ended.motive !== job?.motive && breakable(` of ${ended.motive}`),
+        ` is over: ${end?.words}`,
+      ),
+  ];
+}
+
 /** @param {Why} why */
-export function choiceLine({ choice, score, path }) {
+export function choiceLine(why) {
+  const { choice, score, path } = why;
   return html(
     "div",
     "choice",
     html("strong", choice.length > 24 ? "long" : "", swatch(colourName(choice)), breakable(choice)),
     path.length > 0 && html("span", "score", `score ${figure(score)}`),
     path.length > 1 && html("div", "path", breakable(path.join(" › "))),
+    ...stageLines(why),
   );
 }
 
@@ -38,21 +75,39 @@ export function groupSections({ groups }) {
 }
 
 /** @param {Why} why */
-export function tankSection({ tanks }) {
-  const rows = tanks.map(({ name, level, low, high, rain }) => {
-    const falls = rain.map(({ event, seconds, added }) =>
-      breakable(`${added > 0 ? "+" : ""}${figure(added)} ${event}, ${ago(seconds)}`),
-    );
-    return html(
-      "div",
-      "level",
-      breakable(name),
-      Number.isFinite(high - low) ? meter((level - low) / (high - low)) : html("span"),
-      html("span", "value", figure(level)),
-      falls.length > 0 && html("small", {}, ...falls),
-    );
+export function tankSection({ tanks, levels }) {
+  const own = tanks.map(({ name, level, low, high, rain }) => {
+    const bar = Number.isFinite(high - low) ? meter((level - low) / (high - low)) : html("span");
+    return levelRow(name, level, bar, rain);
   });
-  return rows.length > 0 && html("section", {}, html("h3", {}, "tanks"), ...rows);
+  const top = Math.max(...levels.map(({ level }) => Math.abs(level)));
+  const targets = levels.map(({ name, level, rain }) =>
+    levelRow(name, level, meter(Math.abs(level) / top, levelHue(level)), rain),
+  );
+  /** @param {string} title @param {HTMLElement[]} rows */
+  const part = (title, rows) =>
+    rows.length > 0 && html("section", {}, html("h3", {}, title), ...rows);
+  return html("div", {}, part("tanks", own), part("levels for each target", targets));
+}
+
+/** @param {number} level */
+export function levelHue(level) {
+  return level < 0 ? "var(--hue-5)" : "var(--tank)";
+}
+
+/** @param {string} name @param {number} level @param {Child} bar @param {Why["tanks"][number]["rain"]} rain */
+function levelRow(name, level, bar, rain) {
+  const falls = rain.map(({ event, seconds, added }) =>
+    breakable(`${added > 0 ? "+" : ""}${figure(added)} ${event}, ${ago(seconds)}`),
+  );
+  return html(
+    "div",
+    "level",
+    breakable(name),
+    bar,
+    html("span", "value", figure(level)),
+    falls.length > 0 && html("small", {}, ...falls),
+  );
 }
 
 /** @param {number} share @param {string} hue @param {number} extra Drawn after it, hatched. */
@@ -66,7 +121,8 @@ export function meter(share, hue = "", extra = 0) {
 
 /** @param {string} group @param {Candidate} candidate @param {number} scale */
 function candidateRow(group, candidate, scale) {
-  const { member, label, isChosen, verdict, score, inertia, remarks, steps } = candidate;
+  const { member, label, isChosen, verdict, score, inertia, remarks, steps, holders } = candidate;
+  const links = holders.flatMap((key) => agentLinks.get(key) ?? []);
   const summary = html(
     "summary",
     {},
@@ -80,6 +136,9 @@ function candidateRow(group, candidate, scale) {
       "verdict",
       isChosen ? html("em", {}, "✓ chosen") : html("span", {}, ...prose(verdict)),
       ...remarks.map((remark) => html("span", "tag", remark)),
+      ...links.map(({ name, show }) =>
+        button(`${name} ›`, `Show agent ${name} at this moment`, show),
+      ),
     ),
   );
   const sums = steps.length > 0 ? steps.map(stepTable) : [place(candidate.place)];
