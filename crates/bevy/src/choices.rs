@@ -1,6 +1,7 @@
 //! What each agent has chosen.
 
 use bevy_ecs::prelude::*;
+use temperament::inspect::Stage;
 use temperament::{Agent, DecisionRef, Entry, Ticket, World};
 
 use crate::Datum;
@@ -22,6 +23,7 @@ pub struct Choice {
     steps: Vec<Step>,
     score: f64,
     ticket: Option<Ticket>,
+    stage: Option<Stage>,
 }
 
 /// An action to carry out.
@@ -34,7 +36,7 @@ pub struct Step {
     pub args: Vec<Datum>,
 }
 
-static NOTHING: Choice = Choice { steps: Vec::new(), score: 0.0, ticket: None };
+static NOTHING: Choice = Choice { steps: Vec::new(), score: 0.0, ticket: None, stage: None };
 
 impl Choices {
     /// The choice of the `main` entry, or else of the first. It is empty until there is one.
@@ -49,7 +51,9 @@ impl Choices {
         found.map_or(&NOTHING, |(.., choice)| choice)
     }
 
-    pub(crate) fn find_default(&mut self, world: &World, agent: Agent) {
+    /// Reads what an edit or a load may have moved.
+    pub(crate) fn refresh(&mut self, world: &World, agent: Agent) {
+        self.all.iter_mut().for_each(|(entry, _, choice)| choice.read_stage(world, agent, *entry));
         self.default = world.default_entry(agent).ok().flatten();
     }
 
@@ -98,8 +102,20 @@ impl Choice {
         self.ticket
     }
 
+    /// If it is a job: which stage this is, and why the one before it ended.
+    pub fn stage(&self) -> Option<&Stage> {
+        self.stage.as_ref()
+    }
+
+    fn read_stage(&mut self, world: &World, agent: Agent, entry: Entry) {
+        self.stage = world.current(agent, entry).ok().flatten().and_then(|choice| choice.stage);
+    }
+
     /// Takes on a decision in its own memory, and says whether more than the score changed.
-    pub(crate) fn update(&mut self, made: DecisionRef<'_>, world: &World) -> bool {
+    pub(crate) fn update(&mut self, made: DecisionRef<'_>, entry: Entry, world: &World) -> bool {
+        if self.ticket != made.ticket() {
+            self.read_stage(world, made.agent(), entry);
+        }
         let mut differs = self.ticket != made.ticket() || self.steps.len() != made.steps().len();
         self.score = made.score();
         self.ticket = made.ticket();

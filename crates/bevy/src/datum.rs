@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use bevy_ecs::entity::Entity;
 use temperament::{Point, Value, World};
+
+use crate::items::EntityIds;
 
 /// A value of any of the language's types.
 ///
@@ -18,8 +21,12 @@ pub enum Datum {
     Point(Point),
     /// The name of one of an enum's variants.
     Variant(Cow<'static, str>),
-    /// The id of a sensed item. Only an action's arguments have this type.
+    /// An item's id: an action's argument, or what a memory holds.
     Item(u64),
+    /// An [item that is an entity](crate::ItemId), for a memory. It is read back as an `Item`.
+    Entity(Entity),
+    /// No item, to empty a memory.
+    Nothing,
 }
 
 macro_rules! accessors {
@@ -39,13 +46,15 @@ impl Datum {
         if let Datum::Variant(name) = self { Some(name) } else { None }
     }
 
-    pub(crate) fn to_value(&self, world: &World) -> temperament::Result<Value> {
+    pub(crate) fn to_value(&self, world: &World, ids: &EntityIds) -> temperament::Result<Value> {
         Ok(match self {
             Datum::Number(number) => Value::Number(*number),
             Datum::Bool(truth) => Value::Bool(*truth),
             Datum::Point(point) => Value::Point(*point),
             Datum::Variant(name) => Value::Variant(world.variant(name)?),
             Datum::Item(id) => Value::Item(*id),
+            Datum::Entity(entity) => Value::Item(ids.of(*entity)),
+            Datum::Nothing => Value::Nothing,
         })
     }
 
@@ -77,7 +86,8 @@ conversions!(
     Number(f64, f32, i32, u32),
     Bool(bool),
     Point(Point, [f64; 2], [f64; 3]),
-    Variant(&'static str, String)
+    Variant(&'static str, String),
+    Entity(Entity)
 );
 
 impl From<[f32; 2]> for Datum {

@@ -5,6 +5,7 @@ use temperament::{Agent, Error, ErrorKind, Result, Var, World};
 
 use crate::Datum;
 use crate::bulk::Bulk;
+use crate::items::EntityIds;
 
 /// Values that the game gives an agent: inputs, and also traits, tanks and memories.
 ///
@@ -81,11 +82,12 @@ impl Inputs {
         world: &mut World,
         agent: Option<Agent>,
         bulk: &mut Bulk,
+        ids: &EntityIds,
         mut refused: impl FnMut(&str, Error),
     ) {
         for slot in self.due() {
             slot.state = Delivery::Done;
-            if let Err(error) = slot.write(world, agent, bulk) {
+            if let Err(error) = slot.write(world, agent, bulk, ids) {
                 slot.state = Delivery::Refused;
                 refused(&slot.name, error);
             }
@@ -105,7 +107,13 @@ impl WorldInputs {
 }
 
 impl Slot {
-    fn write(&mut self, world: &mut World, agent: Option<Agent>, bulk: &mut Bulk) -> Result<()> {
+    fn write(
+        &mut self,
+        world: &mut World,
+        agent: Option<Agent>,
+        bulk: &mut Bulk,
+        ids: &EntityIds,
+    ) -> Result<()> {
         let var = self.var.map_or_else(|| world.var(&self.name), Ok);
         self.var = var.as_ref().ok().copied();
         let number = || {
@@ -116,10 +124,10 @@ impl Slot {
         // A program's own `time` or `day` shadows the dial, as it does in the language.
         match (var, agent, &*self.name) {
             (Ok(var), Some(agent), _) => {
-                let value = self.value.to_value(world)?;
+                let value = self.value.to_value(world, ids)?;
                 if bulk.set(agent, var, value) { Ok(()) } else { world.set(agent, var, value) }
             }
-            (Ok(var), None, _) => world.set_world(var, self.value.to_value(world)?),
+            (Ok(var), None, _) => world.set_world(var, self.value.to_value(world, ids)?),
             (Err(_), None, "time") => world.set_time(number()?),
             (Err(_), None, "day") => world.set_day(number()?),
             (Err(error), ..) => Err(error),

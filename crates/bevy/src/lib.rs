@@ -11,6 +11,7 @@ mod bulk;
 mod choices;
 mod datum;
 mod inputs;
+mod items;
 mod log;
 mod messages;
 mod reads;
@@ -23,7 +24,8 @@ pub use asset::Behavior;
 pub use choices::{Choice, Choices, Step};
 pub use datum::Datum;
 pub use inputs::{Inputs, WorldInputs};
-pub use messages::{Decided, Emit, Fail, Finish, NotReloaded, Reloaded};
+pub use items::ItemId;
+pub use messages::{Decided, Emit, Fail, Finish, Forget, NotReloaded, Reloaded, SetLevel};
 pub use senses::Senses;
 pub use temperament;
 pub use think::Pace;
@@ -37,8 +39,8 @@ use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 /// What most games use.
 pub mod prelude {
     pub use crate::{
-        Behavior, Choices, Datum, Decided, Emit, Fail, Finish, Inputs, NotReloaded, Npc,
-        NpcSystems, Pace, Reloaded, Senses, TemperamentPlugin, WorldInputs, Worlds,
+        Behavior, Choices, Datum, Decided, Emit, Fail, Finish, Forget, Inputs, NotReloaded, Npc,
+        NpcSystems, Pace, Reloaded, Senses, SetLevel, TemperamentPlugin, WorldInputs, Worlds,
     };
 }
 
@@ -105,6 +107,8 @@ impl Plugin for TemperamentPlugin {
             .add_message::<Emit>()
             .add_message::<Finish>()
             .add_message::<Fail>()
+            .add_message::<SetLevel>()
+            .add_message::<Forget>()
             .add_message::<Decided>()
             .add_message::<Reloaded>()
             .add_message::<NotReloaded>()

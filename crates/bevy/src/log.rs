@@ -28,9 +28,9 @@ impl Log {
         }
     }
 
-    pub fn fault(&mut self, Fault { location, .. }: &Fault) {
+    pub fn fault(&mut self, Fault { location, cause, .. }: &Fault) {
         if self.told.insert(location.to_string()) {
-            warn!("{}: the value at {location} was NaN or infinite, and was skipped", self.program);
+            warn!("{}: a fault at {location}: {cause}", self.program);
         }
     }
 }

@@ -7,14 +7,38 @@ use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 use temperament::{Agent, Changes, Diagnostic, Error, Ticket, World};
 
-use crate::{Behavior, Choice};
+use crate::items::EntityIds;
+use crate::{Behavior, Choice, ItemId};
+
+/// That of an event which is given none.
+const USUAL_AMOUNT: f64 = 100.0;
 
 /// Reports an event to an agent.
 #[derive(Message, Clone, Debug)]
 pub struct Emit {
     entity: Entity,
     event: Cow<'static, str>,
-    amount: Option<f64>,
+    amount: f64,
+    source: Option<ItemId>,
+}
+
+/// Writes one item's level in an agent's item tank.
+#[derive(Message, Clone, Debug)]
+pub struct SetLevel {
+    entity: Entity,
+    tank: Cow<'static, str>,
+    item: ItemId,
+    level: f64,
+}
+
+/// Makes every agent forget an item, as when it has died: choices that target it end, its levels
+/// go to rest, and memories of it empty. It goes to every program that has the sense.
+///
+/// For an entity that was an agent, send it by the tick after its despawn.
+#[derive(Message, Clone, Debug)]
+pub struct Forget {
+    pub(crate) sense: Cow<'static, str>,
+    pub(crate) item: ItemId,
 }
 
 /// Reports that a choice has been carried out. A stale ticket is ignored.
@@ -78,12 +102,36 @@ pub struct NotReloaded {
 impl Emit {
     /// An event with the usual amount of 100.
     pub fn new(entity: Entity, event: impl Into<Cow<'static, str>>) -> Self {
-        Self { entity, event: event.into(), amount: None }
+        Self { entity, event: event.into(), amount: USUAL_AMOUNT, source: None }
     }
 
     /// Gives it an amount of its own, such as the damage taken.
     pub fn with_amount(self, amount: impl Into<f64>) -> Self {
-        Self { amount: Some(amount.into()), ..self }
+        Self { amount: amount.into(), ..self }
+    }
+
+    /// Gives it a source: the id or the entity of the item that caused it.
+    pub fn by(self, source: impl Into<ItemId>) -> Self {
+        Self { source: Some(source.into()), ..self }
+    }
+}
+
+impl SetLevel {
+    /// The level is clamped into the tank's range.
+    pub fn new(
+        entity: Entity,
+        tank: impl Into<Cow<'static, str>>,
+        item: impl Into<ItemId>,
+        level: impl Into<f64>,
+    ) -> Self {
+        Self { entity, tank: tank.into(), item: item.into(), level: level.into() }
+    }
+}
+
+impl Forget {
+    /// An id or an entity, as an item of this sense.
+    pub fn new(sense: impl Into<Cow<'static, str>>, item: impl Into<ItemId>) -> Self {
+        Self { sense: sense.into(), item: item.into() }
     }
 }
 
@@ -91,25 +139,34 @@ impl Emit {
 #[derive(Resource, Default)]
 pub(crate) struct MessageQueue {
     pub pending: Vec<(Entity, Pending)>,
-    cursors: (MessageCursor<Finish>, MessageCursor<Fail>, MessageCursor<Emit>),
+    pub forgotten: Vec<Forget>,
+    finishes: MessageCursor<Finish>,
+    failures: MessageCursor<Fail>,
+    levels: MessageCursor<SetLevel>,
+    events: MessageCursor<Emit>,
+    forgets: MessageCursor<Forget>,
 }
 
 pub(crate) enum Pending {
     Finish(Ticket),
     Fail(Ticket),
+    SetLevel(SetLevel),
     Emit(Emit),
 }
 
 impl Pending {
-    pub fn deliver(&self, world: &mut World, agent: Agent) -> Result<(), Error> {
+    pub fn deliver(&self, world: &mut World, agent: Agent, ids: &EntityIds) -> Result<(), Error> {
         match self {
             Pending::Finish(ticket) => world.finish(agent, *ticket).map(drop),
             Pending::Fail(ticket) => world.fail(agent, *ticket).map(drop),
-            Pending::Emit(Emit { event, amount: None, .. }) => {
-                world.emit(agent, world.event(event)?)
+            Pending::SetLevel(SetLevel { tank, item, level, .. }) => {
+                world.set_level(agent, world.var(tank)?, ids.of(*item), *level)
             }
-            Pending::Emit(Emit { event, amount: Some(amount), .. }) => {
+            Pending::Emit(Emit { event, amount, source: None, .. }) => {
                 world.emit_amount(agent, world.event(event)?, *amount)
+            }
+            Pending::Emit(Emit { event, amount, source: Some(source), .. }) => {
+                world.emit_by(agent, world.event(event)?, *amount, ids.of(*source))
             }
         }
     }
@@ -117,6 +174,7 @@ impl Pending {
     pub fn subject(&self) -> &str {
         match self {
             Pending::Finish(_) | Pending::Fail(_) => "ticket",
+            Pending::SetLevel(write) => &write.tank,
             Pending::Emit(emit) => &emit.event,
         }
     }
@@ -126,10 +184,15 @@ pub(crate) fn collect(
     queue: ResMut<MessageQueue>,
     finished: Res<Messages<Finish>>,
     failed: Res<Messages<Fail>>,
+    written: Res<Messages<SetLevel>>,
     emitted: Res<Messages<Emit>>,
+    forgot: Res<Messages<Forget>>,
 ) {
-    let MessageQueue { pending, cursors } = queue.into_inner();
-    pending.extend(cursors.0.read(&finished).map(|it| (it.entity, Pending::Finish(it.ticket))));
-    pending.extend(cursors.1.read(&failed).map(|it| (it.entity, Pending::Fail(it.ticket))));
-    pending.extend(cursors.2.read(&emitted).map(|it| (it.entity, Pending::Emit(it.clone()))));
+    let MessageQueue { pending, forgotten, finishes, failures, levels, events, forgets } =
+        queue.into_inner();
+    pending.extend(finishes.read(&finished).map(|it| (it.entity, Pending::Finish(it.ticket))));
+    pending.extend(failures.read(&failed).map(|it| (it.entity, Pending::Fail(it.ticket))));
+    pending.extend(levels.read(&written).map(|it| (it.entity, Pending::SetLevel(it.clone()))));
+    pending.extend(events.read(&emitted).map(|it| (it.entity, Pending::Emit(it.clone()))));
+    forgotten.extend(forgets.read(&forgot).cloned());
 }

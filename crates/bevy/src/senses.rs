@@ -6,6 +6,7 @@ use temperament::{Agent, Error, Field, Result, Sense, Value, World};
 use crate::Datum;
 use crate::bulk::Bulk;
 use crate::inputs::Delivery;
+use crate::items::EntityIds;
 
 /// What an agent senses. A list stays as it is until the game gives another.
 #[derive(Component, Clone, Debug, Default)]
@@ -17,6 +18,8 @@ struct List {
     fields: Vec<Box<str>>,
     handles: Option<(Sense, Vec<Field>)>,
     ids: Vec<u64>,
+    /// If the items were given as entities, their ids are found as they are passed on.
+    entities: Vec<Entity>,
     /// Item by item.
     values: Vec<Datum>,
     state: Delivery,
@@ -26,21 +29,31 @@ impl Senses {
     /// Replaces a sense's items. Each is an id and a value for each of `fields`; the other fields
     /// take their defaults.
     ///
-    /// A save holds these ids, so use ones that your own saves keep. [`Entity::to_bits`] differs from
-    /// one run to the next.
+    /// A save holds these ids, so use ones that your own saves keep.
     pub fn see<const N: usize>(
         &mut self,
         sense: &str,
         fields: [&str; N],
         items: impl IntoIterator<Item = (u64, [impl Into<Datum>; N])>,
     ) {
-        let list = self.emptied(sense);
-        if !list.fields.iter().map(|field| &**field).eq(fields) {
-            list.fields = fields.map(Box::from).into();
-            list.handles = None;
-        }
+        let list = self.emptied(sense).with_fields(fields);
         for (id, values) in items {
             list.ids.push(id);
+            list.values.extend(values.map(Into::into));
+        }
+    }
+
+    /// The same as `see`, for [items that are entities](crate::ItemId). An agent's messages reach the
+    /// agents among them, and [`Worlds::entity`](crate::Worlds::entity) finds an argument's entity.
+    pub fn see_entities<const N: usize>(
+        &mut self,
+        sense: &str,
+        fields: [&str; N],
+        items: impl IntoIterator<Item = (Entity, [impl Into<Datum>; N])>,
+    ) {
+        let list = self.emptied(sense).with_fields(fields);
+        for (entity, values) in items {
+            list.entities.push(entity);
             list.values.extend(values.map(Into::into));
         }
     }
@@ -67,12 +80,13 @@ impl Senses {
         world: &mut World,
         agent: Agent,
         bulk: &mut Bulk,
+        ids: &EntityIds,
         scratch: &mut Vec<Value>,
         mut refused: impl FnMut(&str, Error),
     ) {
         for list in self.0.iter_mut().filter(|list| list.state == Delivery::Due) {
             list.state = Delivery::Done;
-            if let Err(error) = list.write(world, agent, bulk, scratch) {
+            if let Err(error) = list.write(world, agent, bulk, ids, scratch) {
                 list.state = Delivery::Refused;
                 refused(&list.name, error);
             }
@@ -86,6 +100,7 @@ impl Senses {
         });
         let list = &mut self.0[index];
         list.ids.clear();
+        list.entities.clear();
         list.values.clear();
         list.state = Delivery::Due;
         list
@@ -93,13 +108,26 @@ impl Senses {
 }
 
 impl List {
+    fn with_fields<const N: usize>(&mut self, fields: [&str; N]) -> &mut List {
+        if !self.fields.iter().map(|field| &**field).eq(fields) {
+            self.fields = fields.map(Box::from).into();
+            self.handles = None;
+        }
+        self
+    }
+
     fn write(
         &mut self,
         world: &mut World,
         agent: Agent,
         bulk: &mut Bulk,
+        ids: &EntityIds,
         values: &mut Vec<Value>,
     ) -> Result<()> {
+        if !self.entities.is_empty() {
+            self.ids.clear();
+            self.ids.extend(self.entities.iter().map(|entity| ids.of(*entity)));
+        }
         let (sense, fields) = match &mut self.handles {
             Some(handles) => handles,
             unknown => {
@@ -110,7 +138,7 @@ impl List {
         };
         values.clear();
         for datum in &self.values {
-            values.push(datum.to_value(world)?);
+            values.push(datum.to_value(world, ids)?);
         }
         if bulk.see(agent, *sense, fields, &self.ids, values) {
             return Ok(());

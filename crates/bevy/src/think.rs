@@ -9,7 +9,7 @@ use temperament::{Decisions, ErrorKind, Value};
 use crate::inputs::Delivery;
 use crate::messages::MessageQueue;
 use crate::worlds::HostedWorld;
-use crate::{Choices, Decided, Inputs, Npc, Senses, WorldInputs, Worlds};
+use crate::{Choices, Decided, Forget, Inputs, Npc, Senses, WorldInputs, Worlds};
 
 /// How far each tick advances the agents' clocks and tanks.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
@@ -50,11 +50,13 @@ pub(crate) fn tick(
     share(&mut worlds, shared.bypass_change_detection());
     feed(&mut worlds, &mut npcs, &mut scratch.values);
     deliver_messages(&mut worlds, &mut queue);
+    queue.forgotten.drain(..).for_each(|forgotten| forget(&mut worlds, &forgotten));
     let seconds = match *pace {
         Pace::Time => time.delta_secs_f64(),
         Pace::Step(seconds) => seconds,
     };
     for hosted in worlds.by_behavior.values_mut() {
+        hosted.ids.drop_departed();
         if let Err(error) = hosted.world.advance(seconds) {
             hosted.log.refusal(None, "the pace", &error);
         }
@@ -79,7 +81,7 @@ fn catch_up(Worlds { by_behavior, agents, waiting, .. }: &mut Worlds, npcs: &mut
             if hosted.was_reloaded || was_loaded {
                 inputs.bypass_change_detection().repeat(Delivery::Refused);
                 senses.bypass_change_detection().repeat(Delivery::Refused);
-                choices.bypass_change_detection().find_default(&hosted.world, agent);
+                choices.bypass_change_detection().refresh(&hosted.world, agent);
             }
             if was_loaded {
                 // The saved items are what the agent sensed in another run of the game.
@@ -90,6 +92,7 @@ fn catch_up(Worlds { by_behavior, agents, waiting, .. }: &mut Worlds, npcs: &mut
         lost.sort();
         for (key, entity) in lost {
             hosted.entities.remove(&key);
+            hosted.ids.depart(entity);
             agents.remove(&entity);
             waiting.insert(entity, ());
         }
@@ -117,7 +120,7 @@ fn admit(Worlds { by_behavior, agents, waiting, .. }: &mut Worlds, npcs: &mut Np
             senses.repeat(state);
         }
         *choices = Choices::default();
-        choices.find_default(&hosted.world, agent);
+        choices.refresh(&hosted.world, agent);
         choices.resume(&hosted.world, agent);
         false
     });
@@ -128,9 +131,10 @@ fn share(worlds: &mut Worlds, shared: &mut WorldInputs) {
         worlds.by_behavior.values_mut().for_each(|hosted| hosted.inputs.set(name, value.clone()));
     }
     let mut refusals = Vec::new();
-    for (id, HostedWorld { world, inputs, bulk, .. }) in &mut worlds.by_behavior {
-        inputs
-            .deliver(world, None, bulk, |name, error| refusals.push((*id, name.to_owned(), error)));
+    for (id, HostedWorld { world, inputs, bulk, ids, .. }) in &mut worlds.by_behavior {
+        inputs.deliver(world, None, bulk, ids, |name, error| {
+            refusals.push((*id, name.to_owned(), error))
+        });
     }
     for (id, name, error) in refusals {
         let is_anothers = error.kind() == ErrorKind::UnknownName
@@ -144,12 +148,13 @@ fn share(worlds: &mut Worlds, shared: &mut WorldInputs) {
 
 fn feed(worlds: &mut Worlds, npcs: &mut Npcs, scratch: &mut Vec<Value>) {
     for (entity, _, mut inputs, mut senses, _) in &mut *npcs {
-        let Some((HostedWorld { world, log, bulk, .. }, agent)) = agent_of(worlds, entity) else {
+        let Some((HostedWorld { world, log, bulk, ids, .. }, agent)) = agent_of(worlds, entity)
+        else {
             continue;
         };
         let mut refused = |name: &str, error| log.refusal(Some(entity), name, &error);
-        inputs.bypass_change_detection().deliver(world, Some(agent), bulk, &mut refused);
-        senses.bypass_change_detection().deliver(world, agent, bulk, scratch, &mut refused);
+        inputs.bypass_change_detection().deliver(world, Some(agent), bulk, ids, &mut refused);
+        senses.bypass_change_detection().deliver(world, agent, bulk, ids, scratch, &mut refused);
     }
     for HostedWorld { world, entities, log, bulk, .. } in worlds.by_behavior.values_mut() {
         bulk.write(world, |agent, name, error| {
@@ -168,11 +173,24 @@ fn deliver_messages(worlds: &mut Worlds, queue: &mut MessageQueue) {
         let Some((hosted, agent)) = agent_of(worlds, *entity) else {
             return worlds.waiting.contains_key(entity);
         };
-        if let Err(error) = message.deliver(&mut hosted.world, agent) {
+        if let Err(error) = message.deliver(&mut hosted.world, agent, &hosted.ids) {
             hosted.log.refusal(Some(*entity), message.subject(), &error);
         }
         false
     });
+}
+
+fn forget(worlds: &mut Worlds, Forget { sense, item }: &Forget) {
+    let is_known = worlds.by_behavior.values().any(|hosted| hosted.world.sense(sense).is_ok());
+    for HostedWorld { world, ids, log, .. } in worlds.by_behavior.values_mut() {
+        let forgotten = match world.sense(sense) {
+            Err(_) if is_known => continue,
+            found => found.and_then(|sense| world.forget(sense, ids.of(*item))),
+        };
+        if let Err(error) = forgotten {
+            log.refusal(None, sense, &error);
+        }
+    }
 }
 
 fn decide(
@@ -199,7 +217,7 @@ fn decide(
             let choice = own.of(entry, world);
             let changed =
                 made.changed() || is_resumed && choice.ticket().or(made.ticket()).is_some();
-            let differs = choice.update(made, world);
+            let differs = choice.update(made, entry, world);
             if changed || !made.ended().is_empty() {
                 decided.write(Decided {
                     entity,

@@ -15,8 +15,9 @@ use tracing::{info, warn};
 
 use crate::bulk::Bulk;
 use crate::inputs::Delivery;
+use crate::items::EntityIds;
 use crate::log::Log;
-use crate::{Behavior, Choices, Datum, Inputs, Reloaded, Senses, WorldInputs};
+use crate::{Behavior, Choices, Datum, Inputs, ItemId, Reloaded, Senses, WorldInputs};
 
 /// Makes an entity an agent, from the first tick after its program has loaded.
 ///
@@ -48,6 +49,7 @@ pub struct Worlds {
 pub(crate) struct HostedWorld {
     pub world: World,
     pub entities: HashMap<Key, Entity>,
+    pub ids: EntityIds,
     /// Those that an edit removed stay, to report the choices that it ended.
     pub entries: Vec<Entry>,
     pub inputs: Inputs,
@@ -94,9 +96,11 @@ impl Npc {
         &self.archetype
     }
 
-    fn spawn(&self, world: &mut World, key: Key) -> Result<Agent> {
-        let traits =
-            self.traits.iter().map(|(name, value)| Ok((world.var(name)?, value.to_value(world)?)));
+    fn spawn(&self, world: &mut World, ids: &EntityIds, key: Key) -> Result<Agent> {
+        let traits = self
+            .traits
+            .iter()
+            .map(|(name, value)| Ok((world.var(name)?, value.to_value(world, ids)?)));
         let traits: Vec<_> = traits.collect::<Result<_>>()?;
         world.spawn_with(&self.archetype, key, &traits)
     }
@@ -119,16 +123,51 @@ impl Worlds {
 
     /// An entity's world and agent, once it has become one.
     pub fn agent(&self, entity: Entity) -> Option<(&World, Agent)> {
-        let (behavior, key) = self.agents.get(&entity)?;
-        let world = self.get(*behavior)?;
-        Some((world, world.agent(*key).ok()?))
+        self.host(entity).ok().map(|(hosted, agent)| (&hosted.world, agent))
     }
 
     /// Why an entity would choose what it would choose now, in its `main` entry or else its first.
     pub fn explain(&self, entity: Entity) -> Result<Explanation> {
+        let (hosted, agent) = self.host(entity)?;
+        hosted.world.explain(agent, Entry::DEFAULT)
+    }
+
+    /// The entity that an id stands for in this agent's world, such as the argument of its choice. It
+    /// may have been despawned since. Ask only about items that were [given as entities](ItemId).
+    pub fn entity(&self, agent: Entity, id: u64) -> Option<Entity> {
+        let (hosted, _) = self.host(agent).ok()?;
+        hosted.entities.get(&Key(id)).copied().or_else(|| Entity::try_from_bits(id))
+    }
+
+    /// One item's level in an agent's item tank.
+    pub fn level(&self, agent: Entity, tank: &str, item: impl Into<ItemId>) -> Result<f64> {
+        let (HostedWorld { world, ids, .. }, agent) = self.host(agent)?;
+        world.level(agent, world.var(tank)?, ids.of(item))
+    }
+
+    /// The entities that have a claim in a program's world, by rising key. A claim is on a sense's
+    /// item, on a variant, or on both. There are none until the program has loaded.
+    pub fn claims(
+        &self,
+        behavior: impl Into<AssetId<Behavior>>,
+        item: Option<(&str, ItemId)>,
+        variant: Option<&str>,
+    ) -> Result<Vec<Entity>> {
+        let Some(HostedWorld { world, entities, ids, .. }) = self.by_behavior.get(&behavior.into())
+        else {
+            return Ok(Vec::new());
+        };
+        let item = item.map(|(sense, item)| world.sense(sense).map(|sense| (sense, ids.of(item))));
+        let variant = variant.map(|name| world.variant(name));
+        let holders = world.claims(item.transpose()?, variant.transpose()?)?;
+        Ok(holders.iter().filter_map(|agent| entities.get(&agent.key()).copied()).collect())
+    }
+
+    fn host(&self, entity: Entity) -> Result<(&HostedWorld, Agent)> {
         let absent = || Error::new(ErrorKind::StaleAgent, format!("{entity} isn't an agent"));
-        let (world, agent) = self.agent(entity).ok_or_else(absent)?;
-        world.explain(agent, Entry::DEFAULT)
+        let (behavior, key) = self.agents.get(&entity).ok_or_else(absent)?;
+        let hosted = self.by_behavior.get(behavior).ok_or_else(absent)?;
+        Ok((hosted, hosted.world.agent(*key).map_err(|_| absent())?))
     }
 
     pub(crate) fn new(seed: u64, only_entries: Option<Vec<String>>) -> Self {
@@ -149,9 +188,10 @@ impl HostedWorld {
         }
         let key = npc.key.unwrap_or(Key(self.next_key));
         let unclaimed = self.world.agent(key).ok().filter(|_| !self.entities.contains_key(&key));
-        let agent = unclaimed.map_or_else(|| npc.spawn(&mut self.world, key), Ok)?;
+        let agent = unclaimed.map_or_else(|| npc.spawn(&mut self.world, &self.ids, key), Ok)?;
         self.next_key += u64::from(npc.key.is_none());
         self.entities.insert(key, entity);
+        self.ids.arrive(entity, key);
         Ok(agent)
     }
 
@@ -192,8 +232,9 @@ pub(crate) fn remove_agent(
 ) {
     worlds.waiting.swap_remove(&discarded.entity);
     let Some((behavior, key)) = worlds.agents.remove(&discarded.entity) else { return };
-    if let Some(HostedWorld { world, entities, .. }) = worlds.by_behavior.get_mut(&behavior) {
+    if let Some(HostedWorld { world, entities, ids, .. }) = worlds.by_behavior.get_mut(&behavior) {
         entities.remove(&key);
+        ids.depart(discarded.entity);
         // The game may have removed the agent itself.
         _ = world.agent(key).and_then(|agent| world.despawn(agent));
     }
@@ -218,6 +259,7 @@ pub(crate) fn open_and_close(
                 bulk: Bulk::new(&world),
                 world,
                 entities: HashMap::new(),
+                ids: EntityIds::default(),
                 entries: Vec::new(),
                 inputs: shared.0.clone(),
                 log: Log::new(name),

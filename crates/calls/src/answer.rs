@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use temperament_runtime::inspect::Choice;
+use temperament_runtime::inspect::{Choice, StageEnd};
 use temperament_runtime::{Explanation, Step, Ticket, World};
 
 use super::{Id, Json, Number};
@@ -30,6 +30,9 @@ pub enum Answer {
     },
     Current {
         choice: Option<ChoiceAnswer>,
+    },
+    Agents {
+        agents: Vec<Id>,
     },
     Faults {
         faults: Vec<FaultAnswer>,
@@ -65,6 +68,17 @@ pub struct ChoiceAnswer {
     pub ticket: Id,
     pub motive: String,
     pub age: Number,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<StageAnswer>,
+}
+
+/// Where a job has got to.
+#[derive(Debug, Serialize)]
+pub struct StageAnswer {
+    pub index: usize,
+    pub count: usize,
+    /// Why the stage before it ended.
+    pub after: Option<StageEnd>,
 }
 
 /// An agent that passed the work limit.
@@ -80,6 +94,7 @@ pub struct FaultAnswer {
     pub line: u32,
     pub column: u32,
     pub count: u64,
+    pub cause: &'static str,
 }
 
 /// Why a call changed nothing.
@@ -141,6 +156,11 @@ impl ChoiceAnswer {
             ticket: Id(choice.ticket.0),
             motive: choice.motive.clone(),
             age: Number(choice.age),
+            stage: choice.stage.as_ref().map(|it| StageAnswer {
+                index: it.index,
+                count: it.count,
+                after: it.after,
+            }),
         }
     }
 }

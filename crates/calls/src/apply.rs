@@ -1,13 +1,14 @@
 //! Carries a call out on a world. Every name is resolved before anything is written.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use temperament_runtime::inspect::Type;
 use temperament_runtime::ir::Constant;
-use temperament_runtime::{Agent, Decisions, Entry, Key, Ticket, Value, World};
+use temperament_runtime::{Agent, Decisions, Entry, FaultCause, Key, Ticket, Value, World};
 
 use super::{
-    Answer, Call, ChoiceAnswer, DecisionAnswer, Ending, FaultAnswer, Id, Item, Json, Refusal,
-    Undecided,
+    Answer, Call, ChoiceAnswer, DecisionAnswer, Ending, FaultAnswer, Id, Item, Json, Number,
+    Refusal, USUAL_AMOUNT, Undecided,
 };
 use crate::recording::{answer, restore};
 
@@ -17,31 +18,52 @@ impl Call {
     /// Makes any call that needs no file.
     pub fn apply(&self, world: &mut World) -> Result<Answer> {
         match self {
-            Call::Spawn { agent, archetype, values } => {
-                let values =
-                    values.iter().map(|(name, json)| Ok((world.var(name)?, json.to_value(world)?)));
-                let values = values.collect::<Result<Vec<_>>>()?;
-                world.spawn_with(archetype, Key(agent.0), &values)?;
-            }
+            Call::Spawn { agent, archetype, values } => spawn(world, *agent, archetype, values)?,
             Call::Despawn { agent } => world.despawn(find(world, *agent)?)?,
-            Call::Set { agent, name, value } => set(world, *agent, name, value.to_value(world)?)?,
-            Call::Get { agent, name } => {
+            Call::Set { agent, name, item: None, value } => set(world, *agent, name, value)?,
+            Call::Set { agent, name, item: Some(item), value } => {
+                let agent = owner(world, *agent)?;
+                let level = number(name, value.to_value(world)?)?;
+                world.set_level(agent, world.var(name)?, item.0, level)?;
+            }
+            Call::Get { agent, name, item: Some(item) } => {
+                let level = world.level(owner(world, *agent)?, world.var(name)?, item.0)?;
+                return Ok(Answer::Value { value: Json::Number(Number(level)) });
+            }
+            Call::Get { agent, name, item: None } => {
                 let value = Json::from_value(get(world, *agent, name)?, world);
                 return Ok(Answer::Value { value });
             }
             Call::See { agent, sense, items } => see(world, find(world, *agent)?, sense, items)?,
-            Call::Emit { agent, event, amount } => {
+            Call::Emit { agent, event, amount, by } => {
                 let agent = find(world, *agent)?;
                 let event = world.event(event)?;
-                match amount {
-                    Some(amount) => world.emit_amount(agent, event, amount.0)?,
-                    None => world.emit(agent, event)?,
+                let amount = amount.map_or(USUAL_AMOUNT, |amount| amount.0);
+                match by {
+                    Some(source) => world.emit_by(agent, event, amount, source.0)?,
+                    None => world.emit_amount(agent, event, amount)?,
                 }
             }
-            Call::Advance { agent: None, seconds } => world.advance(seconds.0)?,
-            Call::Advance { agent: Some(agent), seconds } => {
-                world.advance_agent(find(world, *agent)?, seconds.0)?;
+            Call::Send { agent, event, amount, by, to } => {
+                let source = by.map(|source| source.0);
+                world.send(
+                    find(world, *agent)?,
+                    world.event(event)?,
+                    amount.0,
+                    source,
+                    Key(to.0),
+                )?;
             }
+            Call::Forget { sense, item } => world.forget(world.sense(sense)?, item.0)?,
+            Call::Claims { sense, item, variant } => return claims(world, sense, *item, variant),
+            Call::Advance { agent, seconds, undelivered } => match (agent, undelivered) {
+                (None, false) => world.advance(seconds.0)?,
+                (None, true) => world.advance_undelivered(seconds.0)?,
+                (Some(agent), false) => world.advance_agent(find(world, *agent)?, seconds.0)?,
+                (Some(_), true) => {
+                    return Err(Refusal::new("only the whole world's step can be \"undelivered\""));
+                }
+            },
             Call::Decide { agent, entry, explain, .. } => {
                 return decide(world, find(world, *agent)?, find_entry(world, entry)?, *explain);
             }
@@ -97,14 +119,65 @@ fn find_entry(world: &World, name: &Option<String>) -> Result<Entry> {
     Ok(name.as_ref().map_or(Ok(Entry::DEFAULT), |name| world.entry(name))?)
 }
 
+fn owner(world: &World, key: Option<Id>) -> Result<Agent> {
+    find(
+        world,
+        key.ok_or_else(|| Refusal::new("a level is one agent's: \"item\" needs \"agent\""))?,
+    )
+}
+
+fn number(name: &str, value: Value) -> Result<f64> {
+    value.number().ok_or_else(|| Refusal::new(format!("`{name}` is a number")))
+}
+
+fn spawn(
+    world: &mut World,
+    key: Id,
+    archetype: &str,
+    values: &BTreeMap<String, Json>,
+) -> Result<()> {
+    let schema = (!values.is_empty()).then(|| world.program().archetype(archetype).ok()).flatten();
+    let memories = schema.map(|schema| schema.memories).unwrap_or_default();
+    let typed = |(name, json): (&String, &Json)| {
+        let is_item = memories.iter().any(|it| it.name == *name && matches!(it.ty, Type::Item(_)));
+        Ok((world.var(name)?, if is_item { json.to_item(name)? } else { json.to_value(world)? }))
+    };
+    let values = values.iter().map(typed).collect::<Result<Vec<_>>>()?;
+    world.spawn_with(archetype, Key(key.0), &values)?;
+    Ok(())
+}
+
+fn claims(
+    world: &World,
+    sense: &Option<String>,
+    item: Option<Id>,
+    variant: &Option<String>,
+) -> Result<Answer> {
+    let item = match (sense, item, variant) {
+        (Some(sense), Some(item), _) => Some((world.sense(sense)?, item.0)),
+        (None, None, Some(_)) => None,
+        _ => {
+            return Err(Refusal::new(
+                "`claims` takes \"sense\" and \"item\", or \"as\", or all three",
+            ));
+        }
+    };
+    let variant = variant.as_ref().map(|name| world.variant(name)).transpose()?;
+    let agents = world.claims(item, variant)?.into_iter().map(|agent| Id(agent.key().0));
+    Ok(Answer::Agents { agents: agents.collect() })
+}
+
 // A program's own `time` or `day` shadows the dial, as it does in the language.
-fn set(world: &mut World, agent: Option<Id>, name: &str, value: Value) -> Result<()> {
-    let number = || value.number().ok_or_else(|| Refusal::new(format!("`{name}` is a number")));
+fn set(world: &mut World, agent: Option<Id>, name: &str, json: &Json) -> Result<()> {
+    let value = match get(world, agent, name) {
+        Ok(Value::Item(_) | Value::Nothing) => json.to_item(name)?,
+        _ => json.to_value(world)?,
+    };
     match (world.var(name), agent, name) {
         (Ok(var), Some(agent), _) => world.set(find(world, agent)?, var, value)?,
         (Ok(var), None, _) => world.set_world(var, value)?,
-        (Err(_), None, "time") => world.set_time(number()?)?,
-        (Err(_), None, "day") => world.set_day(number()?)?,
+        (Err(_), None, "time") => world.set_time(number(name, value)?)?,
+        (Err(_), None, "day") => world.set_day(number(name, value)?)?,
         (Err(_), Some(_), "time" | "day") => {
             return Err(Refusal::new(format!("all agents share `{name}`: leave out \"agent\"")));
         }
@@ -215,6 +288,11 @@ fn faults(world: &mut World) -> Answer {
         column: fault.location.column,
         file: fault.location.file,
         count: fault.count,
+        cause: match fault.cause {
+            FaultCause::Nothing => "nothing",
+            FaultCause::TooManyMessages => "too_many_messages",
+            _ => "not_finite",
+        },
     });
     Answer::Faults { faults: faults.collect() }
 }

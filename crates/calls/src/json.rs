@@ -30,7 +30,10 @@ pub enum Json {
     /// A variant, a time of day, or a number that JSON can't spell: only the program knows which.
     Word(String),
     Point(Vec<Number>),
+    /// Read from JSON, it is any whole number that a double would round.
     Item(Id),
+    /// `null`.
+    Nothing,
 }
 
 /// One item of a sense.
@@ -51,6 +54,7 @@ impl Json {
             }
             Value::Variant(variant) => Json::Word(world.name(variant).to_owned()),
             Value::Item(id) => Json::Item(Id(id)),
+            Value::Nothing => Json::Nothing,
             other => Json::Word(format!("{other:?}")),
         }
     }
@@ -76,7 +80,24 @@ impl Json {
                     return Err(Refusal::new(format!("a point has 2 or 3 numbers, not {count}")));
                 }
             },
-            Json::Item(id) => Value::Item(id.0),
+            Json::Item(id) => Value::Number(id.0 as f64),
+            Json::Nothing => Value::Nothing,
+        })
+    }
+
+    /// For a name that holds an item, since JSON doesn't tell an id from a number or a word.
+    pub fn to_item(&self, name: &str) -> Result<Value, Refusal> {
+        let id = match self {
+            Json::Nothing => return Ok(Value::Nothing),
+            Json::Item(id) => Some(*id),
+            Json::Number(number) => IdVisitor.visit_f64::<de::value::Error>(number.0).ok(),
+            Json::Word(word) => word.parse().ok().map(Id),
+            Json::Bool(_) | Json::Point(_) => None,
+        };
+        id.map(|id| Value::Item(id.0)).ok_or_else(|| {
+            Refusal::new(format!(
+                "`{name}` holds an item: give a whole number from 0 to 2^64 - 1, or null"
+            ))
         })
     }
 }
@@ -154,7 +175,9 @@ impl<'de> Deserialize<'de> for Number {
             Json::Number(number) => Ok(number),
             Json::Word(word) => Number::from_word(&word).ok_or(wrong(Unexpected::Str(&word))),
             Json::Bool(truth) => Err(wrong(Unexpected::Bool(truth))),
-            Json::Point(_) | Json::Item(_) => Err(wrong(Unexpected::Seq)),
+            Json::Item(id) => Ok(Number(id.0 as f64)),
+            Json::Point(_) => Err(wrong(Unexpected::Seq)),
+            Json::Nothing => Err(wrong(Unexpected::Unit)),
         }
     }
 }
@@ -216,7 +239,11 @@ impl<'de> Visitor<'de> for JsonVisitor {
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<Json, E> {
-        self.visit_f64(number as f64)
+        if number > MAX_EXACT { Ok(Json::Item(Id(number))) } else { self.visit_f64(number as f64) }
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Json, E> {
+        Ok(Json::Nothing)
     }
 
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<Json, E> {

@@ -16,10 +16,13 @@ use serde::{Deserialize, Serialize};
 use crate::recording::Header;
 
 pub use answer::{
-    Answer, ChoiceAnswer, DecisionAnswer, FaultAnswer, Refusal, StepAnswer, Undecided,
+    Answer, ChoiceAnswer, DecisionAnswer, FaultAnswer, Refusal, StageAnswer, StepAnswer, Undecided,
 };
 pub use json::{Id, Item, Json, Number};
 pub use lines::{Line, Lines};
+
+/// That of an event which is given none.
+pub const USUAL_AMOUNT: f64 = 100.0;
 
 /// One call. An agent is named by its key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,12 +43,17 @@ pub enum Call {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         agent: Option<Id>,
         name: String,
+        /// Whose level, in an item tank.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        item: Option<Id>,
         value: Json,
     },
     Get {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         agent: Option<Id>,
         name: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        item: Option<Id>,
     },
     See {
         agent: Id,
@@ -57,11 +65,29 @@ pub enum Call {
         event: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         amount: Option<Number>,
+        /// Its source.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<Id>,
+    },
+    Forget {
+        sense: String,
+        item: Id,
+    },
+    Claims {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        sense: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        item: Option<Id>,
+        #[serde(default, rename = "as", skip_serializing_if = "Option::is_none")]
+        variant: Option<String>,
     },
     Advance {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         agent: Option<Id>,
         seconds: Number,
+        /// In a recording, a split world's step, through which its parts' messages wait.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        undelivered: bool,
     },
     Decide {
         agent: Id,
@@ -126,6 +152,15 @@ pub enum Call {
         proposal: String,
         result: Box<DecisionAnswer>,
     },
+    /// A test's `emit … to`.
+    Send {
+        agent: Id,
+        event: String,
+        amount: Number,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<Id>,
+        to: Id,
+    },
     End {},
 }
 
@@ -143,6 +178,18 @@ pub struct Ending {
 impl Call {
     pub fn spawn(agent: Id, archetype: impl Into<String>) -> Call {
         Call::Spawn { agent, archetype: archetype.into(), values: BTreeMap::new() }
+    }
+
+    pub fn set(agent: Option<Id>, name: impl Into<String>, value: Json) -> Call {
+        Call::Set { agent, name: name.into(), item: None, value }
+    }
+
+    pub fn emit(agent: Id, event: impl Into<String>, amount: Option<Number>) -> Call {
+        Call::Emit { agent, event: event.into(), amount, by: None }
+    }
+
+    pub fn advance(agent: Option<Id>, seconds: f64) -> Call {
+        Call::Advance { agent, seconds: Number(seconds), undelivered: false }
     }
 
     /// Reads one line, without its line end.

@@ -246,8 +246,10 @@ namespace Temperament
         Point,
         /// <summary>One of an enum's variants.</summary>
         Variant,
-        /// <summary>The id of a sensed item. Only an action's arguments have this type.</summary>
+        /// <summary>The id of an item: an action's argument, or what a memory holds.</summary>
         Item,
+        /// <summary>No item, in a memory or a <c>let</c> that could hold one.</summary>
+        Nothing = 8,
     }
 
     /// <summary>A value of any type. Reading it as another type throws.</summary>
@@ -286,6 +288,11 @@ namespace Temperament
         public VariantId Variant => new VariantId { Bits = (ulong)As(ValueKind.Variant) };
         /// <summary>The item's id.</summary>
         public ulong Item => (ulong)As(ValueKind.Item);
+
+        /// <summary>No item, to empty a memory.</summary>
+        public static Value Nothing => new Value(ValueKind.Nothing, 0);
+        /// <summary>An item, for a memory.</summary>
+        public static Value OfItem(ulong id) => new Value(ValueKind.Item, (long)id);
 
         /// <summary>Wraps a number.</summary>
         public static implicit operator Value(double number) => new Value(ValueKind.Number, Bits(number));
@@ -598,7 +605,49 @@ namespace Temperament
         }
     }
 
-    /// <summary>A place where something came out NaN or infinite, so that it was skipped.</summary>
+    /// <summary>Why a job's stage ended.</summary>
+    public enum StageEnd
+    {
+        /// <summary>None has: the job has just begun, or been resumed.</summary>
+        None,
+        /// <summary>The game finished it.</summary>
+        Finished,
+        /// <summary>Its <c>until</c> came true.</summary>
+        Until,
+        /// <summary>It went on for as long as its <c>lasts</c>.</summary>
+        Lasted,
+        /// <summary>Its <c>timeout</c> ran out.</summary>
+        Timeout,
+        /// <summary>The motive's <c>limit</c> ran out.</summary>
+        Limit,
+        /// <summary>An argument was NaN, infinite or <c>nothing</c>.</summary>
+        Fault,
+    }
+
+    /// <summary>Where a job has got to.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Stage
+    {
+        /// <summary>The present stage's place among those written, from 0.</summary>
+        public readonly int Index;
+        /// <summary>How many stages the job has.</summary>
+        public readonly int Count;
+        /// <summary>Why the stage before it ended.</summary>
+        public readonly StageEnd After;
+    }
+
+    /// <summary>What went wrong at a fault's place.</summary>
+    public enum FaultCause
+    {
+        /// <summary>A value came out NaN or infinite.</summary>
+        NotFinite,
+        /// <summary>An action's argument was <c>nothing</c>.</summary>
+        Nothing,
+        /// <summary>A message was dropped, since its sender had too many waiting.</summary>
+        TooManyMessages,
+    }
+
+    /// <summary>A place where something went wrong, so that it was skipped.</summary>
     public struct Fault
     {
         /// <summary>From the root file's folder.</summary>
@@ -609,8 +658,14 @@ namespace Temperament
         public int Column { get; internal set; }
         /// <summary>How often it happened.</summary>
         public ulong Count { get; internal set; }
+        /// <summary>What went wrong.</summary>
+        public FaultCause Cause { get; internal set; }
         /// <inheritdoc/>
-        public override string ToString() => $"{File}:{Line}:{Column}: NaN or infinite {Count} time(s)";
+        public override string ToString() => $"{File}:{Line}:{Column}: {Words} {Count} time(s)";
+
+        string Words =>
+            Cause == FaultCause.Nothing ? "an argument of nothing" :
+            Cause == FaultCause.TooManyMessages ? "too many messages" : "NaN or infinite";
     }
 
     /// <summary>The outcome of an edit.</summary>
@@ -928,6 +983,41 @@ namespace Temperament
 
         /// <summary>Reports an event to an agent.</summary>
         public void Emit(Agent agent, EventId name, double amount = 100) => Native.Check(Native.tmt_emit(Handle, agent, name.Bits, amount));
+        /// <summary>Reports an event with the id of the item that caused it.</summary>
+        public void EmitBy(Agent agent, EventId name, ulong source, double amount = 100) => Native.Check(Native.tmt_emit_by(Handle, agent, name.Bits, amount, source));
+
+        /// <summary>Reads one item's level in an agent's item tank.</summary>
+        public double GetLevel(Agent agent, VarId tank, ulong item)
+        {
+            double level;
+            Native.Check(Native.tmt_get_level(Handle, agent, tank.Bits, item, out level));
+            return level;
+        }
+
+        /// <summary>Sets one item's level in an agent's item tank. It is clamped into the tank's range.</summary>
+        public void SetLevel(Agent agent, VarId tank, ulong item, double level) => Native.Check(Native.tmt_set_level(Handle, agent, tank.Bits, item, level));
+        /// <summary>Makes every agent forget an item, as when it dies and its id will be used again.</summary>
+        public void Forget(SenseId sense, ulong item) => Native.Check(Native.tmt_forget(Handle, sense.Bits, item));
+        /// <summary>The agents that have a claim on an item, with or without an <c>as</c>, by rising key.</summary>
+        public Agent[] Claims(SenseId sense, ulong item, VariantId variant = default(VariantId))
+        {
+            IntPtr count;
+            Native.Check(Native.tmt_claims(Handle, sense.Bits, item, variant.Bits, null, IntPtr.Zero, out count));
+            var agents = new Agent[(int)count];
+            Native.Check(Native.tmt_claims(Handle, sense.Bits, item, variant.Bits, agents, count, out count));
+            return agents;
+        }
+
+        /// <summary>The agents that have a claim on a variant by itself, by rising key.</summary>
+        public Agent[] Claims(VariantId variant) => Claims(default(SenseId), 0, variant);
+
+        /// <summary>Reads the stage of an entry's current choice. False if that is no job, or is between stages.</summary>
+        public bool TryGetStage(Agent agent, out Stage stage, EntryId entry = default(EntryId))
+        {
+            Native.Check(Native.tmt_stage(Handle, agent, entry.Bits, out stage));
+            return stage.Count > 0;
+        }
+
         /// <summary>Turns the dial, and advances every agent's clock and tanks.</summary>
         public void Advance(double seconds) => Native.Check(Native.tmt_advance(Handle, seconds));
         /// <summary>Advances one agent's clock and tanks, and leaves the dial alone.</summary>
@@ -1084,7 +1174,9 @@ namespace Temperament
             for (int i = 0; i < faults.Length; i++, at += Marshal.SizeOf<Native.Fault>())
             {
                 var fault = Marshal.PtrToStructure<Native.Fault>(at);
-                faults[i] = new Fault { File = Native.Text(fault.File), Line = fault.Line, Column = fault.Column, Count = fault.Count };
+                FaultCause cause;
+                Native.Check(Native.tmt_fault_cause(Handle, (IntPtr)i, out cause));
+                faults[i] = new Fault { File = Native.Text(fault.File), Line = fault.Line, Column = fault.Column, Count = fault.Count, Cause = cause };
             }
             GC.KeepAlive(this);
             return faults;
@@ -1197,6 +1289,18 @@ namespace Temperament
         public void Set(Agent agent, VarId name, Value value) => Check(Native.tmt_part_set(Handle, agent, name.Bits, value));
         /// <summary>Reports an event to one of its agents.</summary>
         public void Emit(Agent agent, EventId name, double amount = 100) => Check(Native.tmt_part_emit(Handle, agent, name.Bits, amount));
+        /// <summary><see cref="World.EmitBy"/>, for one of its agents.</summary>
+        public void EmitBy(Agent agent, EventId name, ulong source, double amount = 100) => Check(Native.tmt_part_emit_by(Handle, agent, name.Bits, amount, source));
+        /// <summary><see cref="World.SetLevel"/>, for one of its agents.</summary>
+        public void SetLevel(Agent agent, VarId tank, ulong item, double level) => Check(Native.tmt_part_set_level(Handle, agent, tank.Bits, item, level));
+
+        /// <summary><see cref="World.GetLevel"/>, for one of its agents.</summary>
+        public double GetLevel(Agent agent, VarId tank, ulong item)
+        {
+            double level;
+            Check(Native.tmt_part_get_level(Handle, agent, tank.Bits, item, out level));
+            return level;
+        }
 
         /// <summary>See <see cref="World.SetColumns"/>.</summary>
         public void SetColumns(VarId[] names, Column[] values, List<SkippedAgent> skipped = null)
@@ -1561,6 +1665,16 @@ namespace Temperament
         internal static extern Status tmt_finish_in(WorldHandle world, Agent agent, ulong entry);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_fail_in(WorldHandle world, Agent agent, ulong entry);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_stage(WorldHandle world, Agent agent, ulong entry, out Stage stage);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_emit_by(WorldHandle world, Agent agent, ulong name, double amount, ulong source);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_get_level(WorldHandle world, Agent agent, ulong name, ulong item, out double level);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_set_level(WorldHandle world, Agent agent, ulong name, ulong item, double level);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_forget(WorldHandle world, ulong sense, ulong item);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_claims(WorldHandle world, ulong sense, ulong item, ulong variant, [In, Out] Agent[] agents, IntPtr capacity, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_fault_cause(WorldHandle world, IntPtr index, out FaultCause cause);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_part_emit_by(IntPtr part, Agent agent, ulong name, double amount, ulong source);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_part_get_level(IntPtr part, Agent agent, ulong name, ulong item, out double level);
+        [DllImport(Library, CallingConvention = Cdecl)] internal static extern Status tmt_part_set_level(IntPtr part, Agent agent, ulong name, ulong item, double level);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_split(WorldHandle world, double seconds, [In, Out] IntPtr[] parts, IntPtr capacity, out IntPtr count);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -97,23 +97,12 @@ typedef union TmtData {
     uint64_t item;
 } TmtData;
 
-// A value of any type. tmt_number, tmt_bool, tmt_point and tmt_variant make one.
+// A value of any type. tmt_number, tmt_bool, tmt_point, tmt_variant, tmt_item and tmt_nothing
+// make one.
 typedef struct TmtValue {
     TmtType type;
     union TmtData data;
 } TmtValue;
-
-// A place where something came out NaN or infinite, so that it was skipped.
-typedef struct TmtFault {
-    // From the root file's folder. Lent for as long as the fault is.
-    const char *file;
-    // Counted from 1.
-    uint32_t line;
-    // Counted in characters, from 1.
-    uint32_t column;
-    // How often it happened.
-    uint64_t count;
-} TmtFault;
 
 // A set of names.
 typedef uint32_t TmtKind;
@@ -182,6 +171,34 @@ typedef struct TmtDecision {
     // Whether the motive or its targets differ from those of the entry's choice until now.
     bool changed;
 } TmtDecision;
+
+// Why a job's stage ended.
+typedef uint32_t TmtStageEnd;
+
+// Where a job has got to.
+typedef struct TmtStage {
+    // The present stage's place among those written, from 0.
+    uint32_t index;
+    // How many stages the job has; 0 if there is no present stage.
+    uint32_t count;
+    // Why the stage before it ended.
+    TmtStageEnd after;
+} TmtStage;
+
+// A place where something went wrong, so that it was skipped. tmt_fault_cause says what.
+typedef struct TmtFault {
+    // From the root file's folder. Lent for as long as the fault is.
+    const char *file;
+    // Counted from 1.
+    uint32_t line;
+    // Counted in characters, from 1.
+    uint32_t column;
+    // How often it happened.
+    uint64_t count;
+} TmtFault;
+
+// What went wrong at a fault's place.
+typedef uint32_t TmtFaultCause;
 
 // The call was carried out.
 #define TMT_OK 0
@@ -264,7 +281,7 @@ typedef struct TmtDecision {
 // The TmtHandle of an enum's variant.
 #define TMT_VARIANT 4
 
-// The uint64_t id of a sensed item. Only an action's arguments have this type.
+// The uint64_t id of an item: an action's argument, or a memory. No column has this type.
 #define TMT_ITEM 5
 
 // A float. Only a column has this type.
@@ -272,6 +289,39 @@ typedef struct TmtDecision {
 
 // Three floats, as in most engines' vectors. Only a column has this type.
 #define TMT_POINT_F32 7
+
+// No item, in a memory or a `let` that could hold one. It has no data.
+#define TMT_NOTHING 8
+
+// None has: the job has just begun, or been resumed.
+#define TMT_STAGE_NONE 0
+
+// The game finished it.
+#define TMT_STAGE_FINISHED 1
+
+// Its `until` came true.
+#define TMT_STAGE_UNTIL 2
+
+// It went on for as long as its `lasts`.
+#define TMT_STAGE_LASTED 3
+
+// Its `timeout` ran out.
+#define TMT_STAGE_TIMEOUT 4
+
+// The motive's `limit` ran out.
+#define TMT_STAGE_LIMIT 5
+
+// An argument was NaN, infinite or `nothing`.
+#define TMT_STAGE_FAULT 6
+
+// A value came out NaN or infinite.
+#define TMT_FAULT_NOT_FINITE 0
+
+// An action's argument was `nothing`.
+#define TMT_FAULT_NOTHING 1
+
+// A message was dropped, since its sender had too many waiting.
+#define TMT_FAULT_TOO_MANY_MESSAGES 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -401,10 +451,10 @@ TmtStatus tmt_agents(const struct TmtWorld *world,
 // `*name` is owned: tmt_text_free.
 TmtStatus tmt_archetype(const struct TmtWorld *world, struct TmtAgent agent, char **name);
 
-// Turns the dial, and advances every agent's clock and tanks.
+// Delivers the waiting messages, turns the dial, and advances every agent's clock and tanks.
 TmtStatus tmt_advance(struct TmtWorld *world, double seconds);
 
-// Advances one agent's clock and tanks, and leaves the dial alone.
+// Delivers one agent's messages and advances its clock and tanks, but leaves the dial alone.
 TmtStatus tmt_advance_agent(struct TmtWorld *world, struct TmtAgent agent, double seconds);
 
 // Reads the dial: the seconds since midnight, and the whole days that have passed.
@@ -421,11 +471,6 @@ TmtStatus tmt_set_work_limit(struct TmtWorld *world, uint64_t nodes);
 
 // Makes each agent keep its latest `count` events, for explanations to show. The default is 0.
 TmtStatus tmt_keep_events(struct TmtWorld *world, size_t count);
-
-// The faults since this was last called, in the order of their places.
-//
-// `*faults` is lent until this world's next tmt_take_faults.
-TmtStatus tmt_take_faults(struct TmtWorld *world, const struct TmtFault **faults, size_t *count);
 
 // Finds the handle of a name. Do it once, not every frame.
 TmtStatus tmt_handle(const struct TmtWorld *world,
@@ -552,6 +597,13 @@ TmtStatus tmt_current(struct TmtWorld *world,
                       const struct TmtDecision **decision,
                       double *age);
 
+// Reads the stage of an entry's current choice. Its `count` is 0 if that is no job, or if the game
+// has finished a stage and the entry hasn't decided since.
+TmtStatus tmt_stage(const struct TmtWorld *world,
+                    struct TmtAgent agent,
+                    TmtHandle entry,
+                    struct TmtStage *stage);
+
 // Says why the agent would choose what it would choose now. It changes nothing.
 //
 // `*explanation` is owned: tmt_text_free.
@@ -579,9 +631,53 @@ TmtStatus tmt_finish_in(struct TmtWorld *world, struct TmtAgent agent, TmtHandle
 // Fails whatever an entry has chosen. With no current choice, it only throws the dice.
 TmtStatus tmt_fail_in(struct TmtWorld *world, struct TmtAgent agent, TmtHandle entry);
 
+// Like tmt_emit, with the id of the item that caused the event. The item needn't be sensed.
+TmtStatus tmt_emit_by(struct TmtWorld *world,
+                      struct TmtAgent agent,
+                      TmtHandle event,
+                      double amount,
+                      uint64_t source);
+
+// Reads one item's level in an agent's item tank.
+TmtStatus tmt_get_level(const struct TmtWorld *world,
+                        struct TmtAgent agent,
+                        TmtHandle var,
+                        uint64_t item,
+                        double *level);
+
+// Sets one item's level in an agent's item tank. It is clamped into the tank's range.
+TmtStatus tmt_set_level(struct TmtWorld *world,
+                        struct TmtAgent agent,
+                        TmtHandle var,
+                        uint64_t item,
+                        double level);
+
+// Makes every agent forget an item, as when it dies and its id will be used again. Choices that
+// target it end, its levels go to rest, and memories of it become TMT_NOTHING. Senses keep it.
+TmtStatus tmt_forget(struct TmtWorld *world, TmtHandle sense, uint64_t item);
+
+// Writes the first `capacity` agents that have a claim, by rising key. `*count` is how many there
+// are. `variant` is 0 for a claim with no `as`; `sense` is 0 for a variant by itself.
+TmtStatus tmt_claims(const struct TmtWorld *world,
+                     TmtHandle sense,
+                     uint64_t item,
+                     TmtHandle variant,
+                     struct TmtAgent *agents,
+                     size_t capacity,
+                     size_t *count);
+
+// The faults since this was last called, in the order of their places.
+//
+// `*faults` is lent until this world's next tmt_take_faults.
+TmtStatus tmt_take_faults(struct TmtWorld *world, const struct TmtFault **faults, size_t *count);
+
+// The cause of the fault at this index of the latest tmt_take_faults.
+TmtStatus tmt_fault_cause(const struct TmtWorld *world, size_t index, TmtFaultCause *cause);
+
 // Advances the world by `seconds`, leaving the agents' share of the step to at most `capacity` parts
 // of about equal size. A part takes its step before it first decides, or else at tmt_join. `*count`
-// is how many there are.
+// is how many there are. Waiting messages are delivered first, and all agents whose archetypes
+// use claims go to one part.
 //
 // The parts are lent until tmt_join. Meanwhile the world refuses other calls with TMT_SPLIT.
 TmtStatus tmt_split(struct TmtWorld *world,
@@ -610,6 +706,27 @@ TmtStatus tmt_part_emit(struct TmtPart *part,
                         struct TmtAgent agent,
                         TmtHandle event,
                         double amount);
+
+// tmt_emit_by, for one of a part's agents.
+TmtStatus tmt_part_emit_by(struct TmtPart *part,
+                           struct TmtAgent agent,
+                           TmtHandle event,
+                           double amount,
+                           uint64_t source);
+
+// tmt_get_level, for one of a part's agents.
+TmtStatus tmt_part_get_level(struct TmtPart *part,
+                             struct TmtAgent agent,
+                             TmtHandle var,
+                             uint64_t item,
+                             double *level);
+
+// tmt_set_level, for one of a part's agents.
+TmtStatus tmt_part_set_level(struct TmtPart *part,
+                             struct TmtAgent agent,
+                             TmtHandle var,
+                             uint64_t item,
+                             double level);
 
 // tmt_set_columns. Every part takes the whole columns, and reads its own agents' values. What a part
 // lends lasts as the world's does, and no longer than the part.
@@ -684,8 +801,8 @@ TmtStatus tmt_proposal_steps(const struct TmtProposal *proposal,
                              double *score);
 
 // Makes a proposal its agent's choice. It is refused if, since it was begun, the program has been
-// reloaded, the agent despawned, the entry's choice changed, or a target lost from sight. A
-// proposal gets one try, and is still yours to free.
+// reloaded, the agent despawned, the entry's choice changed, a target lost from sight, or a claim
+// filled up. A proposal gets one try, and is still yours to free.
 //
 // `*decision` is lent until this world's next tmt_decide, tmt_commit or tmt_current.
 TmtStatus tmt_commit(struct TmtWorld *world,
@@ -789,6 +906,21 @@ static inline TmtValue tmt_variant(TmtHandle variant) {
     TmtValue value;
     value.type = TMT_VARIANT;
     value.data.variant = variant;
+    return value;
+}
+
+// An item, given its id, for a memory.
+static inline TmtValue tmt_item(uint64_t id) {
+    TmtValue value;
+    value.type = TMT_ITEM;
+    value.data.item = id;
+    return value;
+}
+
+// No item, to empty a memory.
+static inline TmtValue tmt_nothing(void) {
+    TmtValue value = tmt_item(0);
+    value.type = TMT_NOTHING;
     return value;
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char};
 use std::ptr::null;
 
-use temperament::inspect::Choice;
+use temperament::inspect::{Choice, StageEnd};
 use temperament::{Agent, Decision, Decisions, Entry, Step, Ticket};
 
 use crate::names::TmtHandle;
@@ -48,6 +48,34 @@ pub struct TmtDecision {
     pub error: *const c_char,
     /// Whether the motive or its targets differ from those of the entry's choice until now.
     pub changed: bool,
+}
+
+/// Why a job's stage ended.
+pub type TmtStageEnd = u32;
+/// None has: the job has just begun, or been resumed.
+pub const TMT_STAGE_NONE: TmtStageEnd = 0;
+/// The game finished it.
+pub const TMT_STAGE_FINISHED: TmtStageEnd = 1;
+/// Its `until` came true.
+pub const TMT_STAGE_UNTIL: TmtStageEnd = 2;
+/// It went on for as long as its `lasts`.
+pub const TMT_STAGE_LASTED: TmtStageEnd = 3;
+/// Its `timeout` ran out.
+pub const TMT_STAGE_TIMEOUT: TmtStageEnd = 4;
+/// The motive's `limit` ran out.
+pub const TMT_STAGE_LIMIT: TmtStageEnd = 5;
+/// An argument was NaN, infinite or `nothing`.
+pub const TMT_STAGE_FAULT: TmtStageEnd = 6;
+
+/// Where a job has got to.
+#[repr(C)]
+pub struct TmtStage {
+    /// The present stage's place among those written, from 0.
+    pub index: u32,
+    /// How many stages the job has; 0 if there is no present stage.
+    pub count: u32,
+    /// Why the stage before it ended.
+    pub after: TmtStageEnd,
 }
 
 /// Decides one of an agent's entries, usually TMT_DEFAULT_ENTRY.
@@ -142,6 +170,43 @@ pub unsafe extern "C" fn tmt_current(
         age.write(choice.map_or(0.0, |choice| choice.age));
         Ok(())
     })
+}
+
+/// Reads the stage of an entry's current choice. Its `count` is 0 if that is no job, or if the game
+/// has finished a stage and the entry hasn't decided since.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_stage(
+    world: *const TmtWorld,
+    agent: TmtAgent,
+    entry: TmtHandle,
+    stage: *mut TmtStage,
+) -> TmtStatus {
+    call(|| unsafe {
+        let world = &TmtWorld::shared(world)?.inner;
+        let stage = output(stage, "stage")?;
+        let choice = world.current(agent.into(), Entry::from_bits(entry))?;
+        stage.write(match choice.and_then(|choice| choice.stage) {
+            Some(it) => TmtStage {
+                index: it.index as u32,
+                count: it.count as u32,
+                after: stage_end(it.after),
+            },
+            None => TmtStage { index: 0, count: 0, after: TMT_STAGE_NONE },
+        });
+        Ok(())
+    })
+}
+
+fn stage_end(end: Option<StageEnd>) -> TmtStageEnd {
+    match end {
+        Some(StageEnd::Finished) => TMT_STAGE_FINISHED,
+        Some(StageEnd::Until) => TMT_STAGE_UNTIL,
+        Some(StageEnd::Lasted) => TMT_STAGE_LASTED,
+        Some(StageEnd::Timeout) => TMT_STAGE_TIMEOUT,
+        Some(StageEnd::Limit) => TMT_STAGE_LIMIT,
+        Some(StageEnd::Fault) => TMT_STAGE_FAULT,
+        _ => TMT_STAGE_NONE,
+    }
 }
 
 /// Says why the agent would choose what it would choose now. It changes nothing.

@@ -20,6 +20,10 @@ mod columns;
 
 mod decisions;
 
+mod items;
+
+mod faults;
+
 mod parts;
 
 mod search;

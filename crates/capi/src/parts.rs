@@ -22,7 +22,8 @@ pub struct TmtPart {
 
 /// Advances the world by `seconds`, leaving the agents' share of the step to at most `capacity` parts
 /// of about equal size. A part takes its step before it first decides, or else at tmt_join. `*count`
-/// is how many there are.
+/// is how many there are. Waiting messages are delivered first, and all agents whose archetypes
+/// use claims go to one part.
 ///
 /// The parts are lent until tmt_join. Meanwhile the world refuses other calls with TMT_SPLIT.
 #[unsafe(no_mangle)]
@@ -103,6 +104,53 @@ pub unsafe extern "C" fn tmt_part_emit(
     call(|| unsafe {
         let (part, _) = open(part)?;
         Ok(part.emit_amount(agent.into(), Event::from_bits(event), amount)?)
+    })
+}
+
+/// tmt_emit_by, for one of a part's agents.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_part_emit_by(
+    part: *mut TmtPart,
+    agent: TmtAgent,
+    event: TmtHandle,
+    amount: f64,
+    source: u64,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (part, _) = open(part)?;
+        Ok(part.emit_by(agent.into(), Event::from_bits(event), amount, source)?)
+    })
+}
+
+/// tmt_get_level, for one of a part's agents.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_part_get_level(
+    part: *mut TmtPart,
+    agent: TmtAgent,
+    var: TmtHandle,
+    item: u64,
+    level: *mut f64,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (part, _) = open(part)?;
+        let level = output(level, "level")?;
+        level.write(part.level(agent.into(), Var::from_bits(var), item)?);
+        Ok(())
+    })
+}
+
+/// tmt_set_level, for one of a part's agents.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_part_set_level(
+    part: *mut TmtPart,
+    agent: TmtAgent,
+    var: TmtHandle,
+    item: u64,
+    level: f64,
+) -> TmtStatus {
+    call(|| unsafe {
+        let (part, _) = open(part)?;
+        Ok(part.set_level(agent.into(), Var::from_bits(var), item, level)?)
     })
 }
 

@@ -63,8 +63,8 @@ pub unsafe extern "C" fn tmt_proposal_steps(
 }
 
 /// Makes a proposal its agent's choice. It is refused if, since it was begun, the program has been
-/// reloaded, the agent despawned, the entry's choice changed, or a target lost from sight. A
-/// proposal gets one try, and is still yours to free.
+/// reloaded, the agent despawned, the entry's choice changed, a target lost from sight, or a claim
+/// filled up. A proposal gets one try, and is still yours to free.
 ///
 /// `*decision` is lent until this world's next tmt_decide, tmt_commit or tmt_current.
 #[unsafe(no_mangle)]

@@ -60,6 +60,7 @@ impl Format {
                 "state": lines(&changes.state),
                 "new_actions": changes.new_actions,
                 "new_inputs": changes.new_inputs,
+            "likely_renames": changes.likely_renames,
                 "diagnostics": report.diagnostics(),
             })
             .to_string(),

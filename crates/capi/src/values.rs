@@ -17,12 +17,14 @@ pub const TMT_BOOL: TmtType = 2;
 pub const TMT_POINT: TmtType = 3;
 /// The TmtHandle of an enum's variant.
 pub const TMT_VARIANT: TmtType = 4;
-/// The uint64_t id of a sensed item. Only an action's arguments have this type.
+/// The uint64_t id of an item: an action's argument, or a memory. No column has this type.
 pub const TMT_ITEM: TmtType = 5;
 /// A float. Only a column has this type.
 pub const TMT_NUMBER_F32: TmtType = 6;
 /// Three floats, as in most engines' vectors. Only a column has this type.
 pub const TMT_POINT_F32: TmtType = 7;
+/// No item, in a memory or a `let` that could hold one. It has no data.
+pub const TMT_NOTHING: TmtType = 8;
 
 /// The amount of an event that has none of its own.
 #[allow(dead_code, reason = "for the header")]
@@ -50,7 +52,8 @@ pub union TmtData {
     pub item: u64,
 }
 
-/// A value of any type. tmt_number, tmt_bool, tmt_point and tmt_variant make one.
+/// A value of any type. tmt_number, tmt_bool, tmt_point, tmt_variant, tmt_item and tmt_nothing
+/// make one.
 #[repr(C)]
 #[derive(Clone, Copy)]
 #[allow(missing_docs)]
@@ -156,6 +159,8 @@ impl TmtValue {
             TMT_BOOL => Value::Bool(unsafe { self.data.truth } != 0),
             TMT_POINT => Value::Point(unsafe { self.data.point }.into()),
             TMT_VARIANT => Value::Variant(Variant::from_bits(unsafe { self.data.variant })),
+            TMT_ITEM => Value::Item(unsafe { self.data.item }),
+            TMT_NOTHING => Value::Nothing,
             other => return Err(unwritable(other)),
         })
     }
@@ -193,6 +198,7 @@ impl From<Value> for TmtValue {
                 data.item = id;
                 TMT_ITEM
             }
+            Value::Nothing => TMT_NOTHING,
             _ => 0,
         };
         TmtValue { r#type, data }

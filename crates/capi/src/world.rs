@@ -1,17 +1,18 @@
 //! Worlds, their agents and their clocks.
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 
 use temperament::{Agent, Decisions, Key, Report, Seed, Var, World};
 
 use crate::crowd::Buffers;
 use crate::decisions::Lent;
+use crate::faults::LentFaults;
 use crate::names::TmtHandle;
 use crate::parts::TmtPart;
 use crate::pointers::{array, fill, free, null, output, owned, shared, text};
 use crate::program::TmtProgram;
 use crate::status::{Result, TMT_SPLIT, TmtStatus, call, refuse};
-use crate::text::{Format, TmtFormat, c_string, owned_text};
+use crate::text::{Format, TmtFormat, owned_text};
 use crate::values::TmtValue;
 
 /// Agents, their state, and the program that they run.
@@ -24,8 +25,7 @@ pub struct TmtWorld {
     pub(crate) decided: Decisions,
     /// Apart from the crowd's, so that a game can decide for an agent as it walks through them.
     pub(crate) one: Lent,
-    faults: Vec<TmtFault>,
-    fault_files: Vec<CString>,
+    pub(crate) faults: LentFaults,
 }
 
 /// An agent of a world. It goes stale when the agent is despawned.
@@ -38,19 +38,6 @@ pub struct TmtAgent {
     pub index: u32,
     /// Tells it from the other agents that have had its index.
     pub generation: u32,
-}
-
-/// A place where something came out NaN or infinite, so that it was skipped.
-#[repr(C)]
-pub struct TmtFault {
-    /// From the root file's folder. Lent for as long as the fault is.
-    pub file: *const c_char,
-    /// Counted from 1.
-    pub line: u32,
-    /// Counted in characters, from 1.
-    pub column: u32,
-    /// How often it happened.
-    pub count: u64,
 }
 
 /// Makes a world with no agents, at 00:00 on day 0. The seed makes all of its dice.
@@ -207,13 +194,13 @@ pub unsafe extern "C" fn tmt_archetype(
     })
 }
 
-/// Turns the dial, and advances every agent's clock and tanks.
+/// Delivers the waiting messages, turns the dial, and advances every agent's clock and tanks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_advance(world: *mut TmtWorld, seconds: f64) -> TmtStatus {
     call(|| Ok(unsafe { TmtWorld::unique(world) }?.inner.advance(seconds)?))
 }
 
-/// Advances one agent's clock and tanks, and leaves the dial alone.
+/// Delivers one agent's messages and advances its clock and tanks, but leaves the dial alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tmt_advance_agent(
     world: *mut TmtWorld,
@@ -264,34 +251,6 @@ pub unsafe extern "C" fn tmt_keep_events(world: *mut TmtWorld, count: usize) -> 
     call(|| unsafe { TmtWorld::unique(world) }.map(|world| world.inner.keep_events(count)))
 }
 
-/// The faults since this was last called, in the order of their places.
-///
-/// `*faults` is lent until this world's next tmt_take_faults.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tmt_take_faults(
-    world: *mut TmtWorld,
-    faults: *mut *const TmtFault,
-    count: *mut usize,
-) -> TmtStatus {
-    call(|| unsafe {
-        let world = TmtWorld::unique(world)?;
-        let faults = output(faults, "faults")?;
-        let count = output(count, "count")?;
-        let taken = world.inner.take_faults();
-        world.fault_files = taken.iter().map(|it| c_string(it.location.file.clone())).collect();
-        let lend = |(fault, file): (&temperament::Fault, &CString)| TmtFault {
-            file: file.as_ptr(),
-            line: fault.location.line,
-            column: fault.location.column,
-            count: fault.count,
-        };
-        world.faults = taken.iter().zip(&world.fault_files).map(lend).collect();
-        faults.write(world.faults.as_ptr());
-        count.write(world.faults.len());
-        Ok(())
-    })
-}
-
 impl TmtWorld {
     #[inline]
     pub(crate) unsafe fn shared<'a>(world: *const TmtWorld) -> Result<&'a TmtWorld> {
@@ -322,8 +281,7 @@ impl TmtWorld {
             buffers: Buffers::default(),
             decided: Decisions::default(),
             one: Lent::default(),
-            faults: Vec::new(),
-            fault_files: Vec::new(),
+            faults: LentFaults::default(),
         }
     }
 }

@@ -58,7 +58,7 @@ archetype Wolf {
         {
             t => t.ValuesAndClocks(), t => t.DecisionsAndTickets(), t => t.FaultsAndLimits(),
             t => t.SlicesAndPacking(), t => t.SavesAndClones(), t => t.Edits(), t => t.Mistakes(),
-            t => t.Crowds(), t => t.Parts(), t => t.ASteadyTickAllocatesNothing(),
+            t => t.Crowds(), t => t.Parts(), t => t.ASteadyTickAllocatesNothing(), t => ItemsClaimsAndJobs(),
         };
         foreach (var test in tests) test(new Api());
         // The worlds were not disposed, so this runs their finalizers.
@@ -86,6 +86,42 @@ archetype Wolf {
     }
 
     static bool Near(Value value, double expected) => Math.Abs(value.Number - expected) < 1e-9;
+
+    // The scripted colony has the rest: these are the parts, the faults and the mistakes.
+    static void ItemsClaimsAndJobs()
+    {
+        const string text = @"sense foes { distance: 0.. }
+event hit(foes)
+action avenge(foes)
+archetype Guard {
+  memory rival: foes
+  tank threat for f in foes { range 0..100 }
+  rain {
+    | event | threat |
+    | hit   |    50% |
+  }
+  motive avenge { do avenge(rival) }
+  decide first { avenge }
+}
+";
+        var world = new World(NpcProgram.Compile("a.npc", new Dictionary<string, string> { { "a.npc", text } }), 7);
+        Agent guard = world.Spawn("Guard", 1);
+        VarId threat = world.Var("threat"), rival = world.Var("rival");
+        EventId hit = world.Event("hit");
+        WorldPart part = world.Split(1, 0)[0];
+        part.SetLevel(guard, threat, ulong.MaxValue, 10);
+        part.EmitBy(guard, hit, ulong.MaxValue, 40);
+        Expect(part.GetLevel(guard, threat, ulong.MaxValue) == 10 + 0.5 * 40);
+        world.Join();
+
+        Stage stage;
+        Expect(world.Get(guard, rival).Kind == ValueKind.Nothing && world.Decide(guard).Ticket == 0);
+        Expect(world.TakeFaults().Single().Cause == FaultCause.Nothing && !world.TryGetStage(guard, out stage));
+        world.Set(guard, rival, Value.OfItem(ulong.MaxValue));
+        Expect(world.Decide(guard).Steps[0].Args[0].Item == ulong.MaxValue);
+        Refused(() => world.Set(guard, rival, 7), Status.WrongType, "rival");
+        Refused(() => world.GetLevel(guard, rival, 7), Status.WrongType, "rival");
+    }
 
     // Items 1 to `count`, of which the last is the nearest, at a distance of 2.
     void See(int count)

@@ -1,4 +1,4 @@
-// Plays tests/engines/script.txt, from that folder, and prints the decisions.
+// Plays a script of tests/engines, from its game's folder, and prints the results.
 
 using System;
 using System.Collections.Generic;
@@ -42,6 +42,14 @@ static class Play
             case "finish": End(world.Finish, Agent()); break;
             case "fail": End(world.Fail, Agent()); break;
             case "emit": world.Emit(Agent(), world.Event(Word()), Number()); break;
+            case "near": Near(Agent(), world.Sense(Word()), (int)Whole()); break;
+            case "emit_by": EmitBy(Agent(), world.Event(Word()), Number()); break;
+            case "set_level": world.SetLevel(Agent(), world.Var(Word()), Whole(), Number()); break;
+            case "forget": world.Forget(world.Sense(Word()), Whole()); break;
+            case "level": Console.WriteLine("level " + Bits(world.GetLevel(Agent(), world.Var(Word()), Whole()))); break;
+            case "memory": PrintMemory(world.Get(Agent(), world.Var(Word()))); break;
+            case "claims": PrintClaims(Word(), Whole(), Word()); break;
+            case "stage": PrintStage(Agent()); break;
             case "tick":
                 world.Advance(Number());
                 Decide("main");
@@ -53,6 +61,38 @@ static class Play
 
     static void Spawn(ulong key) => world.Spawn(Word(), key);
     static void End(Func<Agent, ulong, bool> end, Agent agent) => end(agent, Tickets.ContainsKey(agent.Key) ? Tickets[agent.Key] : 0);
+
+    static void EmitBy(Agent agent, EventId name, double amount) => world.EmitBy(agent, name, Whole(), amount);
+
+    static void PrintMemory(Value held) => Console.WriteLine("memory " + (held.Kind == ValueKind.Nothing ? "nothing" : held.Item.ToString()));
+
+    static void PrintClaims(string sense, ulong item, string variant)
+    {
+        Agent[] holders =
+            sense == "-" ? world.Claims(world.Variant(variant)) :
+            variant == "-" ? world.Claims(world.Sense(sense), item) :
+            world.Claims(world.Sense(sense), item, world.Variant(variant));
+        Console.WriteLine("claims" + string.Concat(holders.Select(holder => " " + holder.Key)));
+    }
+
+    static void PrintStage(Agent agent)
+    {
+        Stage stage;
+        if (!world.TryGetStage(agent, out stage)) Console.WriteLine("stage none");
+        else Console.WriteLine($"stage {stage.Index} of {stage.Count} after {stage.After.ToString().ToLowerInvariant()}");
+    }
+
+    static void Near(Agent agent, SenseId sense, int count)
+    {
+        var ids = new ulong[count];
+        var distances = new double[count];
+        for (int i = 0; i < count; i++)
+        {
+            ids[i] = Whole();
+            distances[i] = Number();
+        }
+        world.See(agent, sense, ids, count, new[] { world.Field(sense, "distance") }, new Column[] { distances });
+    }
 
     static Agent Agent()
     {
@@ -68,6 +108,8 @@ static class Play
             case "number": return Number();
             case "bool": return Whole() == 1;
             case "point": return new Point(Number(), Number());
+            case "item": return Value.OfItem(Whole());
+            case "nothing": return Value.Nothing;
             default: return world.Variant(Word());
         }
     }

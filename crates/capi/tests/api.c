@@ -107,6 +107,7 @@ static void layouts_never_change(void) {
     EXPECT(sizeof(TmtFile) == 24 && sizeof(TmtFault) == 24 && sizeof(TmtStep) == 24);
     EXPECT(sizeof(TmtColumn) == 32 && offsetof(TmtColumn, type) == 24);
     EXPECT(sizeof(TmtSpan) == 8 && sizeof(TmtSkipped) == 32 && offsetof(TmtSkipped, status) == 24);
+    EXPECT(sizeof(TmtStage) == 12);
     EXPECT(sizeof(TmtDecision) == 88 && offsetof(TmtDecision, changed) == 80);
 }
 
@@ -518,6 +519,89 @@ static void bad_text(void) {
     REFUSED(tmt_load(world, "\xff"), TMT_BAD_UTF8, "`save`");
 }
 
+static void items_claims_and_jobs(void) {
+    static const char GUARD[] =
+        "enum Role { melee, voice }\n"
+        "sense foes { distance: 0.. }\n"
+        "event hit(foes)\n"
+        "action close(foes), strike(foes), avenge(foes)\n"
+        "archetype Guard {\n"
+        "  memory rival: foes\n"
+        "  tank threat for f in foes { range 0..100 }\n"
+        "  rain {\n | event | threat |\n | hit | 50% |\n }\n"
+        "  motive fight for f in foes {\n"
+        "    when f.threat > 0\n claim f as melee\n claim voice\n"
+        "    stage close(f) { lasts 2s }\n stage strike(f)\n"
+        "  }\n"
+        "  motive avenge { do avenge(rival) }\n"
+        "  decide first { fight, avenge }\n"
+        "}\n";
+    TmtFile file = {"guard.npc", (const uint8_t *)GUARD, sizeof GUARD - 1};
+    TmtProgram *guards;
+    tmt_world_free(world);
+    OK(tmt_program_compile("guard.npc", &file, 1, &guards));
+    OK(tmt_world_new(guards, 7, &world));
+    tmt_program_free(guards);
+    TmtAgent guard, holders[2];
+    TmtHandle threat = handle(TMT_KIND_VAR, "threat"), rival = handle(TMT_KIND_VAR, "rival");
+    TmtHandle foes = handle(TMT_KIND_SENSE, "foes"), hit = handle(TMT_KIND_EVENT, "hit");
+    uint64_t foe = UINT64_MAX;
+    OK(tmt_spawn(world, "Guard", 4, &guard));
+
+    const TmtFault *faults;
+    TmtFaultCause cause;
+    OK(tmt_decide(world, guard, TMT_DEFAULT_ENTRY, &made));
+    OK(tmt_take_faults(world, &faults, &count));
+    OK(tmt_fault_cause(world, 0, &cause));
+    EXPECT(count == 1 && cause == TMT_FAULT_NOTHING);
+    REFUSED(tmt_fault_cause(world, 1, &cause), TMT_BAD_VALUE, "no fault 1");
+
+    TmtPart *part;
+    OK(tmt_set_level(world, guard, threat, foe, 4));
+    OK(tmt_emit_by(world, guard, hit, 10, foe));
+    OK(tmt_split(world, 0, &part, 1, &count));
+    OK(tmt_part_emit_by(part, guard, hit, 40, foe));
+    OK(tmt_part_get_level(part, guard, threat, foe, &real));
+    EXPECT(real == 4 + 0.5 * (10 + 40));
+    OK(tmt_part_set_level(part, guard, threat, 2, 500));
+    OK(tmt_join(world));
+    OK(tmt_get_level(world, guard, threat, 2, &real));
+    EXPECT(real == 100);
+    REFUSED(tmt_set_level(world, guard, threat, 2, NAN), TMT_BAD_VALUE, "NaN");
+    REFUSED(tmt_get_level(world, guard, rival, 2, &real), TMT_WRONG_TYPE, "rival");
+
+    TmtStage stage;
+    OK(tmt_see(world, guard, foes, &foe, 1, NULL, 0));
+    OK(tmt_decide(world, guard, TMT_DEFAULT_ENTRY, &made));
+    OK(tmt_stage(world, guard, TMT_DEFAULT_ENTRY, &stage));
+    EXPECT(stage.index == 0 && stage.count == 2 && stage.after == TMT_STAGE_NONE);
+    OK(tmt_advance(world, 2));
+    OK(tmt_decide(world, guard, TMT_DEFAULT_ENTRY, &made));
+    OK(tmt_stage(world, guard, TMT_DEFAULT_ENTRY, &stage));
+    EXPECT(stage.index == 1 && stage.after == TMT_STAGE_LASTED);
+    OK(tmt_claims(world, foes, foe, handle(TMT_KIND_VARIANT, "melee"), holders, 2, &count));
+    EXPECT(count == 1 && holders[0].key == 4);
+    OK(tmt_claims(world, 0, 0, handle(TMT_KIND_VARIANT, "voice"), NULL, 0, &count));
+    EXPECT(count == 1);
+    OK(tmt_claims(world, foes, foe, 0, NULL, 0, &count));
+    EXPECT(count == 0);
+    REFUSED(tmt_claims(world, 0, 0, 0, NULL, 0, &count), TMT_BAD_VALUE, "a sense");
+
+    OK(tmt_set(world, guard, rival, tmt_item(foe)));
+    OK(tmt_get(world, guard, rival, &value));
+    EXPECT(value.type == TMT_ITEM && value.data.item == foe);
+    OK(tmt_forget(world, foes, foe));
+    OK(tmt_get(world, guard, rival, &value));
+    OK(tmt_stage(world, guard, TMT_DEFAULT_ENTRY, &stage));
+    EXPECT(value.type == TMT_NOTHING && stage.count == 0);
+    OK(tmt_set(world, guard, rival, tmt_nothing()));
+
+    NEEDS("level", tmt_get_level(world, guard, threat, foe, NULL));
+    NEEDS("stage", tmt_stage(world, guard, TMT_DEFAULT_ENTRY, NULL));
+    NEEDS("agents", tmt_claims(world, foes, foe, 0, NULL, 1, &count));
+    NEEDS("world", tmt_forget(NULL, foes, foe));
+}
+
 static void null_objects(void) {
     TmtHandle found;
     TmtProposal *proposal;
@@ -593,6 +677,7 @@ int main(void) {
         faults_and_limits, slices_and_proposals, saves_and_clones, packing, edits, bad_text,
         null_objects, null_arguments_change_nothing, the_current_choice_outlasts_a_save,
         several_columns_and_skipped_agents, values_at_spawn, parts_on_threads,
+        items_claims_and_jobs,
     };
     TmtFile files[] = {
         {"wolf.npc", (const uint8_t *)WOLF, sizeof WOLF - 1},

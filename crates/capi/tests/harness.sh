@@ -10,9 +10,9 @@ need() {
         apt-get install -y -qq --no-install-recommends "$2" >/dev/null
 }
 
-# Lists the library's functions that a file names. The four that make values are the header's own.
+# Lists the library's functions that a file names. Those that make values are the header's own.
 functions() {
-    grep -o '\btmt_[a-z_]*(' "$1" | tr -d '(' | grep -vxE 'tmt_(number|bool|point|variant)' | sort -u
+    grep -o '\btmt_[a-z_]*(' "$1" | tr -d '(' | grep -vxE 'tmt_(number|bool|point|variant|item|nothing)' | sort -u
 }
 
 # Waits for the example that is running to print some words.

@@ -1,4 +1,4 @@
-// Plays tests/engines/script.txt, from that folder, and prints the decisions.
+// Plays a script of tests/engines, from its game's folder, and prints the results.
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,6 +40,8 @@ static TmtValue value(const char *type) {
     if (!strcmp(type, "number")) return tmt_number(number());
     if (!strcmp(type, "bool")) return tmt_bool(whole() == 1);
     if (!strcmp(type, "variant")) return tmt_variant(handle(TMT_KIND_VARIANT, word()));
+    if (!strcmp(type, "item")) return tmt_item(whole());
+    if (!strcmp(type, "nothing")) return tmt_nothing();
     double x = number();
     return tmt_point(x, number(), 0);
 }
@@ -121,6 +123,59 @@ static void decide(const char *entry) {
     }
 }
 
+static void near(TmtAgent agent) {
+    uint64_t ids[MOST_ITEMS];
+    double distances[MOST_ITEMS];
+    TmtHandle sense = handle(TMT_KIND_SENSE, word());
+    size_t count = whole();
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = whole();
+        distances[i] = number();
+    }
+    TmtColumn column = {0, distances, 0, TMT_NUMBER};
+    check(tmt_field(world, sense, "distance", &column.handle));
+    check(tmt_see(world, agent, sense, ids, count, &column, 1));
+}
+
+// `-` is none.
+static TmtHandle optional(TmtKind kind, const char *name) {
+    return strcmp(name, "-") ? handle(kind, name) : 0;
+}
+
+static void print_claims(void) {
+    TmtAgent holders[MOST_KEYS];
+    size_t count;
+    TmtHandle sense = optional(TMT_KIND_SENSE, word());
+    uint64_t item = whole();
+    TmtHandle variant = optional(TMT_KIND_VARIANT, word());
+    check(tmt_claims(world, sense, item, variant, holders, MOST_KEYS, &count));
+    printf("claims");
+    for (size_t i = 0; i < count; i++) printf(" %" PRIu64, holders[i].key);
+    putchar('\n');
+}
+
+static void ask(const char *call, TmtAgent agent) {
+    if (!strcmp(call, "level")) {
+        double level;
+        TmtHandle var = handle(TMT_KIND_VAR, word());
+        check(tmt_get_level(world, agent, var, whole(), &level));
+        printf("level %" PRIx64 "\n", bits(level));
+    }
+    if (!strcmp(call, "memory")) {
+        TmtValue held;
+        check(tmt_get(world, agent, handle(TMT_KIND_VAR, word()), &held));
+        if (held.type == TMT_NOTHING) puts("memory nothing");
+        else printf("memory %" PRIu64 "\n", held.data.item);
+    }
+    if (!strcmp(call, "stage")) {
+        const char *ends[] = {"none", "finished", "until", "lasted", "timeout", "limit", "fault"};
+        TmtStage stage;
+        check(tmt_stage(world, agent, TMT_DEFAULT_ENTRY, &stage));
+        if (stage.count == 0) puts("stage none");
+        else printf("stage %" PRIu32 " of %" PRIu32 " after %s\n", stage.index, stage.count, ends[stage.after]);
+    }
+}
+
 static void call_on_agent(const char *call, uint64_t key) {
     TmtAgent agent;
     bool was_current;
@@ -133,6 +188,18 @@ static void call_on_agent(const char *call, uint64_t key) {
     if (!strcmp(call, "set")) {
         TmtHandle var = handle(TMT_KIND_VAR, word());
         check(tmt_set(world, agent, var, value(word())));
+    }
+    ask(call, agent);
+    if (!strcmp(call, "near")) near(agent);
+    if (!strcmp(call, "set_level")) {
+        TmtHandle var = handle(TMT_KIND_VAR, word());
+        uint64_t item = whole();
+        check(tmt_set_level(world, agent, var, item, number()));
+    }
+    if (!strcmp(call, "emit_by")) {
+        TmtHandle event = handle(TMT_KIND_EVENT, word());
+        double amount = number();
+        check(tmt_emit_by(world, agent, event, amount, whole()));
     }
     if (!strcmp(call, "emit")) {
         TmtHandle event = handle(TMT_KIND_EVENT, word());
@@ -155,6 +222,11 @@ int main(void) {
             TmtValue given = value(word());
             check(!strcmp(name, "time") ? tmt_set_time(world, given.data.number)
                                         : tmt_set_world(world, handle(TMT_KIND_VAR, name), given));
+        } else if (!strcmp(call, "forget")) {
+            TmtHandle sense = handle(TMT_KIND_SENSE, word());
+            check(tmt_forget(world, sense, whole()));
+        } else if (!strcmp(call, "claims")) {
+            print_claims();
         } else if (!strcmp(call, "tick")) {
             check(tmt_advance(world, number()));
             decide("main");

@@ -6,4 +6,5 @@ mod console;
 mod crowds;
 mod edits;
 mod game;
+mod items;
 mod scripted;

@@ -1,26 +1,32 @@
-//! The game of `tests/engines`, played through components and messages.
+//! The games of `tests/engines`, played through components and messages.
 
 #[path = "../../../../tests/engines/script.rs"]
 mod script;
 
 use std::collections::BTreeMap;
 
+use bevy_asset::Handle;
+use bevy_ecs::entity::Entity;
 use bevy_temperament::prelude::*;
-use script::{Call, ENTRIES, FIELDS, Given, SEED};
+use script::{Call, ENTRIES, FIELDS, GAMES, Given, Question, Reply, SEED};
 
 use crate::game::{Game, Turn};
 
 #[test]
-fn bevy_plays_the_scripted_game() {
+fn bevy_plays_the_scripted_games() {
+    GAMES.into_iter().for_each(play);
+}
+
+fn play(name: &str) {
     let plugin = TemperamentPlugin::new(Turn).with_seed(SEED);
-    let mut game = Game::with(plugin, &[("game.npc", &script::read("game.npc"))]);
+    let mut game = Game::with(plugin, &[("game.npc", &script::read(name, "game.npc"))]);
     let behavior = game.loaded("game.npc");
     let (mut entities, mut played) = (BTreeMap::new(), String::new());
-    for call in script::calls() {
+    for call in script::calls(name) {
         let current = |key| Some((entities[&key], game.choices(entities[&key]).main().ticket()?));
         match call {
             Call::Edit => {
-                game.write("game.npc", &script::read("edited.npc"));
+                game.write("game.npc", &script::read(name, "edited.npc"));
                 game.until("reload", |game| !game.heard::<Reloaded>().is_empty());
             }
             Call::Spawn(key, archetype) => {
@@ -49,6 +55,18 @@ fn bevy_plays_the_scripted_game() {
             Call::Emit(key, event, amount) => {
                 game.send(Emit::new(entities[&key], event).with_amount(amount));
             }
+            Call::Near(key, sense, items) => {
+                let items = items.into_iter().map(|(id, distance)| (id, [distance]));
+                game.senses(entities[&key]).see(&sense, ["distance"], items);
+            }
+            Call::EmitBy(key, event, amount, source) => {
+                game.send(Emit::new(entities[&key], event).with_amount(amount).by(source))
+            }
+            Call::SetLevel(key, tank, item, level) => {
+                game.send(SetLevel::new(entities[&key], tank, item, level))
+            }
+            Call::Forget(sense, item) => game.send(Forget::new(sense, item)),
+            Call::Ask(question) => played += &ask(&game, &behavior, &entities, question).line(),
             Call::Tick(seconds) => {
                 game.app.insert_resource(Pace::Step(seconds));
                 game.tick();
@@ -62,7 +80,36 @@ fn bevy_plays_the_scripted_game() {
             }
         }
     }
-    script::assert_same_decisions(&played);
+    script::assert_same_decisions(name, &played);
+}
+
+fn ask(
+    game: &Game,
+    behavior: &Handle<Behavior>,
+    entities: &BTreeMap<u64, Entity>,
+    question: Question,
+) -> Reply {
+    let worlds = game.worlds();
+    match question {
+        Question::Level(key, tank, item) => {
+            Reply::Level(worlds.level(entities[&key], &tank, item).unwrap())
+        }
+        Question::Memory(key, name) => {
+            let (world, agent) = worlds.agent(entities[&key]).unwrap();
+            Reply::Memory(world.get(agent, world.var(&name).unwrap()).unwrap().item())
+        }
+        Question::Claims(item, variant) => {
+            let item = item.as_ref().map(|(sense, id)| (sense.as_str(), (*id).into()));
+            let holders = worlds.claims(behavior, item, variant.as_deref()).unwrap();
+            Reply::Claims(holders.iter().map(|it| worlds.agent(*it).unwrap().1.key().0).collect())
+        }
+        Question::Stage(key) => {
+            let stage = game.choices(entities[&key]).main().stage();
+            Reply::Stage(
+                stage.map(|it| (it.index, it.count, it.after.map(|why| format!("{why:?}")))),
+            )
+        }
+    }
 }
 
 fn line(entry: &str, key: u64, choices: &Choices, news: Option<&Decided>) -> String {
@@ -88,6 +135,7 @@ fn datum(given: Given) -> Datum {
         Given::Point(point) => point.into(),
         Given::Variant(name) => name.into(),
         Given::Item(id) => Datum::Item(id),
+        Given::Nothing => Datum::Nothing,
     }
 }
 

@@ -15,7 +15,7 @@ pub use reader::Reader;
 pub use transcript::{END, Transcript, answer};
 
 /// The format version that this release writes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// A recording's first line. Unknown fields pass, so that a newer format is named as such.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

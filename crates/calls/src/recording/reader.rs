@@ -19,7 +19,7 @@ impl<R: BufRead> Reader<R> {
     pub fn new(bytes: R) -> Result<Reader<R>, String> {
         let mut lines = Lines::new(bytes);
         let first = lines.next().ok_or("it is empty")?.map_err(|cause| cause.to_string())?;
-        let begins = r#"it isn't a recording, which begins with {"call":"recording","version":1}"#;
+        let begins = r#"it isn't a recording, which begins with {"call":"recording","version":2}"#;
         let header = match first.call {
             Ok(Call::Recording(header)) => header,
             Ok(_) => return Err(begins.into()),
@@ -62,8 +62,12 @@ impl<R: BufRead> Reader<R> {
                 Call::Load { .. } | Call::Reload {} => {
                     return damaged("a recording can't read other files");
                 }
-                Call::Save { .. } | Call::Get { .. } | Call::Current { .. } | Call::Faults {} => {}
-                Call::Advance { agent: None, seconds } => {
+                Call::Save { .. }
+                | Call::Get { .. }
+                | Call::Current { .. }
+                | Call::Claims { .. }
+                | Call::Faults {} => {}
+                Call::Advance { agent: None, seconds, .. } => {
                     self.ticks = self.ticks.saturating_add(limits::ticks(seconds.0));
                     return Ok(Some((number, call)));
                 }

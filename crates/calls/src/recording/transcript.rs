@@ -7,7 +7,7 @@ use temperament_runtime::limits::{self, MAX_SOURCE_BYTES};
 use temperament_runtime::{Agent, Decision, Entry, Program, Save, Var, World, WorldEvent};
 
 use super::{Header, VERSION};
-use crate::{Call, DecisionAnswer, Ending, Id, Item, Json, Number};
+use crate::{Call, DecisionAnswer, Ending, Id, Item, Json, Number, USUAL_AMOUNT};
 
 /// The last line of a recording that wasn't cut off.
 pub const END: &[u8] = b"{\"call\":\"end\"}\n";
@@ -83,7 +83,7 @@ impl<W: Write> Transcript<W> {
         // `set` would write to the program's own value of that name.
         let dial = |name: &str, number, shadowed| match world.var(name) {
             Ok(_) => shadowed,
-            Err(_) => Call::Set { agent: None, name: name.into(), value: Json::Number(number) },
+            Err(_) => Call::set(None, name, Json::Number(number)),
         };
         let call = match event {
             WorldEvent::Spawned { agent, archetype, values, .. } => {
@@ -94,11 +94,18 @@ impl<W: Write> Transcript<W> {
                 Call::Spawn { agent: id(agent), archetype, values }
             }
             WorldEvent::Despawned { agent, .. } => Call::Despawn { agent: id(agent) },
-            WorldEvent::Set { agent, var, value, .. } => Call::Set {
-                agent: agent.map(id),
+            WorldEvent::Set { agent, var, value, .. } => {
+                Call::set(agent.map(id), world.name(var), Json::from_value(value, world))
+            }
+            WorldEvent::SetLevel { agent, var, item, level, .. } => Call::Set {
+                agent: Some(id(agent)),
                 name: world.name(var).into(),
-                value: Json::from_value(value, world),
+                item: Some(Id(item)),
+                value: Json::Number(Number(level)),
             },
+            WorldEvent::Forgot { sense, item, .. } => {
+                Call::Forget { sense: world.name(sense).into(), item: Id(item) }
+            }
             WorldEvent::SetTime { seconds: time, .. } => {
                 dial("time", Number(time), Call::Dial { time: Some(Number(time)), day: None })
             }
@@ -116,14 +123,26 @@ impl<W: Write> Transcript<W> {
                 let items = ids.iter().enumerate().map(item).collect();
                 Call::See { agent: id(agent), sense: world.name(sense).into(), items }
             }
-            WorldEvent::Emitted { agent, event, amount, .. } => Call::Emit {
+            WorldEvent::Emitted { agent, event, amount, source, .. } => Call::Emit {
                 agent: id(agent),
                 event: world.name(event).into(),
-                amount: (amount != 100.0).then_some(Number(amount)),
+                amount: (amount != USUAL_AMOUNT).then_some(Number(amount)),
+                by: source.map(Id),
             },
-            WorldEvent::Advanced { agent, seconds, .. } => {
-                Call::Advance { agent: agent.map(id), seconds: Number(seconds) }
-            }
+            WorldEvent::Sent { agent, event, amount, source, to, .. } => Call::Send {
+                agent: id(agent),
+                event: world.name(event).into(),
+                amount: Number(amount),
+                by: source.map(Id),
+                to: Id(to.0),
+            },
+            // The advance that follows delivers it again.
+            WorldEvent::Delivered { .. } => return Ok(()),
+            WorldEvent::Advanced { agent, seconds, delivers, .. } => Call::Advance {
+                agent: agent.map(id),
+                seconds: Number(seconds),
+                undelivered: !delivers,
+            },
             WorldEvent::Decided { entry, decision, proposal: None, .. } => Call::Decide {
                 agent: id(decision.agent()),
                 entry: named(entry),

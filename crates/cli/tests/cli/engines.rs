@@ -1,4 +1,4 @@
-//! The game of `tests/engines`, played through Rust and through `drive`. Bevy, C and C# play it too.
+//! The games of `tests/engines`, played through Rust and through `drive`. Bevy, C and C# play them too.
 
 #[path = "../../../../tests/engines/script.rs"]
 mod script;
@@ -8,18 +8,52 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
-use script::{Call, Decided, ENTRIES, FIELDS, Given, SEED};
+use script::{Call, Decided, ENTRIES, FIELDS, GAMES, Given, Question, Reply, SEED};
 use serde_json::{Value as Json, json};
-use temperament::{Key, Seed, Source, Ticket, Value, World};
+use temperament::{Entry, Key, Seed, Source, Ticket, Value, World};
 
 /// With `UPDATE_DECISIONS=1`, it writes the decisions that the other players are held to.
-#[test]
-fn rust_plays_the_scripted_game() {
-    let played = play_in_rust().unwrap();
+fn checked_in_rust(game: &str) -> String {
+    let played = play_in_rust(game).unwrap();
     if std::env::var_os("UPDATE_DECISIONS").is_some() {
-        fs::write(script::path("decisions.txt"), &played).unwrap();
+        fs::write(script::path(game, "decisions.txt"), &played).unwrap();
     }
-    script::assert_same_decisions(&played);
+    script::assert_same_decisions(game, &played);
+    played
+}
+
+#[test]
+fn rust_plays_the_colony() {
+    let played = checked_in_rust("colony");
+    let replies = |of: &str| -> Vec<&str> {
+        played.lines().filter_map(|line| line.strip_prefix(of)).map(str::trim).collect()
+    };
+    assert_eq!(replies("claims"), ["1", "2", "3", "1", "1", ""]);
+    let stages = [
+        "0 of 4 after none",
+        "none",
+        "1 of 4 after finished",
+        "none",
+        "2 of 4 after until",
+        "3 of 4 after lasted",
+        "0 of 4 after none",
+        "1 of 3 after none",
+    ];
+    assert_eq!(replies("stage"), stages);
+    let memories = ["2", "18446744073709551001", "1", "nothing", "nothing", "18446744073709551002"];
+    assert_eq!(replies("memory"), memories);
+    // The valve of a Saint, one half-life after the message, and 3.5 s of the 10 s of another.
+    let levels = [-40.0, -4.0, -30.0 / 2.0, 0.0, -100.0, -100.0 * 0.5_f64.powf(0.35)];
+    assert_eq!(replies("level").len(), levels.len());
+    for (bits, expected) in replies("level").into_iter().zip(levels) {
+        let level = f64::from_bits(u64::from_str_radix(bits, 16).unwrap());
+        assert!((level - expected).abs() < 1e-9, "{level} isn't {expected}");
+    }
+}
+
+#[test]
+fn rust_plays_the_den() {
+    let played = checked_in_rust("den");
     let types = ["number=", "bool=", "point=", "variant=", "item=18446744073709551000"];
     for shown in types.into_iter().chain(["ended=", "ticket=0", "do=howl", "do=sleep"]) {
         assert!(played.contains(shown), "the game no longer exercises `{shown}`");
@@ -27,13 +61,15 @@ fn rust_plays_the_scripted_game() {
 }
 
 /// One agent at a time, where every other player decides for the crowd.
-fn play_in_rust() -> Result<String, Box<dyn std::error::Error>> {
-    let mut world = World::new(Source::load(script::path("game.npc"))?.program(), Seed(SEED));
+fn play_in_rust(game: &str) -> Result<String, Box<dyn std::error::Error>> {
+    let mut world = World::new(Source::load(script::path(game, "game.npc"))?.program(), Seed(SEED));
     let (mut tickets, mut played) = (BTreeMap::new(), String::new());
-    for call in script::calls() {
+    for call in script::calls(game) {
         let agent = |key| world.agent(Key(key));
         match call {
-            Call::Edit => _ = world.reload(Source::load(script::path("edited.npc"))?.program()),
+            Call::Edit => {
+                _ = world.reload(Source::load(script::path(game, "edited.npc"))?.program())
+            }
             Call::Spawn(key, archetype) => _ = world.spawn(&archetype, Key(key))?,
             Call::Despawn(key) => world.despawn(agent(key)?)?,
             Call::World(name, Given::Number(time)) if name == "time" => world.set_time(time)?,
@@ -52,6 +88,19 @@ fn play_in_rust() -> Result<String, Box<dyn std::error::Error>> {
             Call::Emit(key, event, amount) => {
                 world.emit_amount(agent(key)?, world.event(&event)?, amount)?;
             }
+            Call::Near(key, sense, items) => {
+                let sense = world.sense(&sense)?;
+                let rows = items.into_iter().map(|(id, distance)| (id, [Value::Number(distance)]));
+                world.see(agent(key)?, sense, &[world.field(sense, "distance")?], rows)?;
+            }
+            Call::EmitBy(key, event, amount, source) => {
+                world.emit_by(agent(key)?, world.event(&event)?, amount, source)?
+            }
+            Call::SetLevel(key, name, item, level) => {
+                world.set_level(agent(key)?, world.var(&name)?, item, level)?
+            }
+            Call::Forget(sense, item) => world.forget(world.sense(&sense)?, item)?,
+            Call::Ask(question) => played += &ask_rust(&world, question)?.line(),
             Call::Tick(seconds) => {
                 world.advance(seconds)?;
                 let mut agents: Vec<_> = world.agents().collect();
@@ -83,13 +132,42 @@ fn play_in_rust() -> Result<String, Box<dyn std::error::Error>> {
     Ok(played)
 }
 
+fn ask_rust(world: &World, question: Question) -> temperament::Result<Reply> {
+    let agent = |key| world.agent(Key(key));
+    Ok(match question {
+        Question::Level(key, name, item) => {
+            Reply::Level(world.level(agent(key)?, world.var(&name)?, item)?)
+        }
+        Question::Memory(key, name) => {
+            Reply::Memory(world.get(agent(key)?, world.var(&name)?)?.item())
+        }
+        Question::Claims(item, variant) => {
+            let item = item.map(|(sense, id)| (world.sense(&sense).unwrap(), id));
+            let holders = world.claims(item, variant.map(|name| world.variant(&name).unwrap()))?;
+            Reply::Claims(holders.iter().map(|holder| holder.key().0).collect())
+        }
+        Question::Stage(key) => {
+            let stage = world.current(agent(key)?, Entry::DEFAULT)?.and_then(|choice| choice.stage);
+            Reply::Stage(
+                stage.map(|it| (it.index, it.count, it.after.map(|why| format!("{why:?}")))),
+            )
+        }
+    })
+}
+
 #[test]
-fn drive_plays_the_scripted_game() {
+fn drive_plays_the_games_and_its_recordings_replay() {
+    GAMES.into_iter().for_each(play_in_drive);
+}
+
+fn play_in_drive(game: &str) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("game.npc");
-    fs::copy(script::path("game.npc"), &file).unwrap();
+    fs::copy(script::path(game, "game.npc"), &file).unwrap();
     let mut drive = Command::new(crate::folder::BINARY);
     drive.arg("drive").arg(&file).args(["--seed", &SEED.to_string()]);
+    let recording = folder.path().join("game.jsonl");
+    drive.arg("--record").arg(&recording);
     let mut drive = drive.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut input = drive.stdin.take().unwrap();
     let mut answers = BufReader::new(drive.stdout.take().unwrap()).lines();
@@ -101,10 +179,14 @@ fn drive_plays_the_scripted_game() {
     };
 
     let (mut tickets, mut played) = (BTreeMap::new(), String::new());
-    for call in script::calls() {
+    for call in script::calls(game) {
+        if let Call::Ask(question) = &call {
+            played += &reply(question, &ask(question_as_json(question))).line();
+            continue;
+        }
         let is_tick = matches!(call, Call::Tick(_));
         if matches!(call, Call::Edit) {
-            fs::copy(script::path("edited.npc"), &file).unwrap();
+            fs::copy(script::path(game, "edited.npc"), &file).unwrap();
         }
         ask(call_as_json(call, &tickets));
         for entry in ENTRIES.into_iter().filter(|_| is_tick) {
@@ -114,7 +196,36 @@ fn drive_plays_the_scripted_game() {
     }
     drop(input);
     assert!(drive.wait().unwrap().success());
-    script::assert_same_decisions(&played);
+    script::assert_same_decisions(game, &played);
+    let decisions = played.matches("ticket=").count();
+    assert_eq!(temperament::recording::verify(recording), Ok(decisions as u64));
+}
+
+fn question_as_json(question: &Question) -> Json {
+    match question {
+        Question::Level(key, name, item) => {
+            json!({"call": "get", "agent": key, "name": name, "item": item})
+        }
+        Question::Memory(key, name) => json!({"call": "get", "agent": key, "name": name}),
+        Question::Claims(None, variant) => json!({"call": "claims", "as": variant}),
+        Question::Claims(Some((sense, item)), variant) => {
+            json!({"call": "claims", "sense": sense, "item": item, "as": variant})
+        }
+        Question::Stage(key) => json!({"call": "current", "agent": key}),
+    }
+}
+
+fn reply(question: &Question, answer: &Json) -> Reply {
+    let id = |json: &Json| json.as_u64().or_else(|| Some(json.as_str()?.parse().unwrap()));
+    match question {
+        Question::Level(..) => Reply::Level(answer["value"].as_f64().unwrap()),
+        Question::Memory(..) => Reply::Memory(id(answer.get("value").unwrap())),
+        Question::Claims(..) => Reply::Claims(list(&answer["agents"]).flat_map(id).collect()),
+        Question::Stage(_) => Reply::Stage(answer["choice"].get("stage").map(|stage| {
+            let [index, count] = ["index", "count"].map(|name| id(&stage[name]).unwrap() as usize);
+            (index, count, stage["after"].as_str().map(String::from))
+        })),
+    }
 }
 
 fn call_as_json(call: Call, tickets: &BTreeMap<u64, u64>) -> Json {
@@ -139,7 +250,20 @@ fn call_as_json(call: Call, tickets: &BTreeMap<u64, u64>) -> Json {
         Call::Emit(key, event, amount) => {
             json!({"call": "emit", "agent": key, "event": event, "amount": amount})
         }
+        Call::Near(key, sense, items) => {
+            let items =
+                items.into_iter().map(|(id, distance)| json!({"id": id, "distance": distance}));
+            json!({"call": "see", "agent": key, "sense": sense, "items": Json::from_iter(items)})
+        }
+        Call::EmitBy(key, event, amount, source) => {
+            json!({"call": "emit", "agent": key, "event": event, "amount": amount, "by": source})
+        }
+        Call::SetLevel(key, name, item, level) => {
+            json!({"call": "set", "agent": key, "name": name, "item": item, "value": level})
+        }
+        Call::Forget(sense, item) => json!({"call": "forget", "sense": sense, "item": item}),
         Call::Tick(seconds) => json!({"call": "advance", "seconds": seconds}),
+        Call::Ask(question) => question_as_json(&question),
     }
 }
 
@@ -190,6 +314,7 @@ fn value(world: &World, given: Given) -> Value {
         Given::Point(point) => Value::Point(point.into()),
         Given::Variant(name) => Value::Variant(world.variant(&name).unwrap()),
         Given::Item(id) => Value::Item(id),
+        Given::Nothing => Value::Nothing,
     }
 }
 
@@ -210,5 +335,6 @@ fn as_json(given: Given) -> Json {
         Given::Point(point) => json!(point),
         Given::Variant(name) => json!(name),
         Given::Item(id) => json!(id.to_string()),
+        Given::Nothing => Json::Null,
     }
 }

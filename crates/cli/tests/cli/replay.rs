@@ -182,7 +182,7 @@ fn a_cut_is_replayed_and_damage_is_refused() {
         "replayed  flee",
     ]);
     replay(&whole.replacen("\"emit\"", "\"omit\"", 1)).refuses("damaged at line 8");
-    replay(&whole.replacen("\"version\":1", "\"version\":2", 1)).refuses("newer release");
+    replay(&whole.replacen("\"version\":2", "\"version\":3", 1)).refuses("newer release");
     folder.run("replay wolf.npc none.jsonl").refuses("doesn't exist");
 }
 

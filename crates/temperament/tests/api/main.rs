@@ -12,3 +12,4 @@ mod outputs;
 mod rapid_saves;
 mod recording;
 mod saving;
+mod together;

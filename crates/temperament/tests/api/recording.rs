@@ -247,8 +247,8 @@ fn a_damaged_or_newer_recording_is_refused_with_its_cause() {
     let whole = fs::read_to_string(game.path("a.jsonl")).unwrap();
     let edited = |from: &str, to: &str| whole.replacen(from, to, 1);
     for (text, cause) in [
-        (edited(r#""version":1"#, r#""version":2,"more":0"#), "version 2, from a newer release"),
-        (edited(r#""version":1"#, r#""version":0"#), "version 0"),
+        (edited(r#""version":2"#, r#""version":3,"more":0"#), "version 3, from a newer release"),
+        (edited(r#""version":2"#, r#""version":0"#), "version 0"),
         (edited(r#""restore","#, r#""restore",,"#), "damaged at line 3: the line is not JSON"),
         (edited("(version:2,files", "(version:9,files"), "line 2: can't read the IR"),
         (edited("seed:", "sed:"), "line 3: can't read the save"),

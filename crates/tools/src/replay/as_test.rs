@@ -15,7 +15,8 @@ use temperament_runtime::inspect::Type;
 use temperament_runtime::limits;
 use temperament_runtime::{Explanation, Program, WorldEvent, text};
 
-use super::moment::{Moment, Transition};
+use super::moment::Moment;
+use super::past::{self, ItemTank, Transition};
 use crate::script::{self, Limits};
 use crate::situation::{self, Declarations, EXACT, FIRST, Kind, Settable, Situation, test_text};
 use crate::{Error, Monitor, Observer, Result};
@@ -87,7 +88,8 @@ impl Writer<'_> {
     /// With exact numbers only if readable ones won't pass.
     fn draft(&self, transitions: &[&Transition]) -> Result<Option<Draft>> {
         for digits in [self.readable_digits(), EXACT] {
-            let mut lines = situation::statements(&calls(&self.declarations, transitions), digits);
+            let mut lines = self.holders(digits);
+            lines.extend(situation::statements(&calls(&self.declarations, transitions), digits));
             lines.push(self.expectation());
             let Some((seed, is_faithful)) = self.best_seed(&lines)? else { continue };
             let mut notes = vec![limitation(transitions.len() - 1)];
@@ -103,6 +105,21 @@ impl Writer<'_> {
             }));
         }
         Ok(None)
+    }
+
+    /// Lines in which other agents take the claims that they had.
+    fn holders(&self, digits: usize) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (key, transitions) in &self.moment.holders {
+            let mut calls = calls(&self.declarations, &transitions.iter().collect::<Vec<_>>());
+            calls.extend(transitions.last().map(|last| last.call.clone()));
+            let mut own = situation::statements(&calls, digits);
+            if let Some(spawn) = own.first_mut() {
+                *spawn += &format!(" as agent_{}", key.0);
+            }
+            lines.extend(own);
+        }
+        lines
     }
 
     /// A seed with which these lines pass, and whether they do so for the game's reasons.
@@ -226,12 +243,24 @@ fn calls(declarations: &Declarations, transitions: &[&Transition]) -> Vec<Call> 
     let settables = declarations.settables(archetype);
     let mut calls = vec![Call::spawn(FIRST, archetype)];
     let mut said = at_spawn(declarations, &settables);
+    let memories =
+        declarations.program().archetype(archetype).map(|it| it.memories).unwrap_or_default();
+    let sense_of = |name: &String| match &memories.iter().find(|it| it.name == *name)?.ty {
+        Type::Item(sense) => Some(sense),
+        _ => None,
+    };
     let mut before = None;
-    for Transition { call, state } in transitions {
+    let mut earlier_levels = &[][..];
+    for Transition { call, state, levels } in transitions {
         calls.extend(time_between(declarations, before, state));
         calls.extend(dial(declarations, &settables, state));
         for settable in &settables {
-            let value = state.values.get(&settable.name).and_then(|it| settable.accept(it));
+            let value =
+                state.values.get(&settable.name).and_then(|it| match sense_of(&settable.name) {
+                    Some(_) if before.is_none() && *it == Json::Nothing => None,
+                    Some(sense) => Some(past::item(sense, it)),
+                    None => settable.accept(it),
+                });
             let Some(set) = value.map(|value| settable.set(FIRST, value)) else { continue };
             let drifts = matches!(settable.kind, Kind::Tank | Kind::Memory);
             if said.insert(&settable.name, set.clone()).as_ref() != Some(&set) || drifts {
@@ -244,10 +273,26 @@ fn calls(declarations: &Declarations, transitions: &[&Transition]) -> Vec<Call> 
                 calls.push(see);
             }
         }
+        // After the senses, since only so many levels are kept of items that aren't in them.
+        calls.extend(set_levels(std::mem::replace(&mut earlier_levels, levels), levels));
         calls.push(call.clone());
         before = Some(state);
     }
     calls.pop();
+    calls
+}
+
+/// Sets the levels that are away from rest, and those that have gone back to it.
+fn set_levels(before: &[ItemTank], now: &[ItemTank]) -> Vec<Call> {
+    let mut calls = Vec::new();
+    for ItemTank { name, sense, rest, items } in now {
+        let earlier = before.iter().filter(|it| it.name == *name).flat_map(|it| it.items.keys());
+        let rested = earlier.filter(|id| !items.contains_key(id)).map(|id| (id, rest));
+        for (id, level) in rested.chain(items) {
+            let place = format!("{sense}({id}).{name}");
+            calls.push(Call::set(Some(FIRST), place, situation::number(*level)));
+        }
+    }
     calls
 }
 
@@ -306,11 +351,11 @@ fn time_between(
     let mut now = before.map_or(stops[0].0, |it| it.clock);
     for (then, event) in stops {
         if then > now {
-            calls.push(Call::Advance { agent: None, seconds: Number(limits::seconds(then - now)) });
+            calls.push(Call::advance(None, limits::seconds(then - now)));
             now = then;
         }
         let amount = Some(Number(0.0));
-        calls.extend(event.map(|it| Call::Emit { agent: FIRST, event: it.clone(), amount }));
+        calls.extend(event.map(|it| Call::emit(FIRST, it, amount)));
     }
     calls
 }

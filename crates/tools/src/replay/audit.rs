@@ -45,7 +45,7 @@ impl Audit {
         let mut audit = Audit { from: playback.elapsed(), ..Audit::default() };
         let follower = playback.world.follow();
         let mut summaries = Summaries::default();
-        let mut search = wanted.map(Search::new);
+        let mut search = wanted.map(|wanted| Search::new(wanted, &playback.world));
         while let Some(call) = playback.next_call()? {
             let decision = playback.make(&call)?;
             for event in playback.world.events(&follower).unwrap_or_default() {

@@ -3,6 +3,7 @@
 mod as_test;
 mod audit;
 mod moment;
+mod past;
 mod search;
 mod story;
 mod summary;
@@ -12,7 +13,7 @@ use std::path::Path;
 
 use temperament_calls::recording::{Reader, restore};
 use temperament_calls::{Call, Id, Refusal};
-use temperament_runtime::{Agent, Decision, Key, Program, Seed, World};
+use temperament_runtime::{Agent, Decision, Key, Program, Seed, World, WorldEvent};
 
 use crate::script::EVENTS_KEPT;
 use crate::{Error, Monitor, Observer, Result, situation};
@@ -147,7 +148,8 @@ impl<'a> Playback<'a> {
     }
 
     /// Plays it all, and tells the observer what reaches the followed agents. What reaches the whole
-    /// world is told once for each of them that is alive, and a load for each that was.
+    /// world is told once for each of them that is alive, and a load for each that was. A message
+    /// is told for its receiver, or else for its sender.
     pub fn tell(mut self, followed: &[Key], observer: &mut dyn Observer) -> Result<()> {
         let follower = self.world.follow();
         while let Some(call) = self.next_call()? {
@@ -161,7 +163,12 @@ impl<'a> Playback<'a> {
             for event in self.world.events(&follower).unwrap_or_default() {
                 let reached = match event.agent() {
                     Some(agent) if followed.contains(&agent.key()) => vec![agent],
-                    Some(_) => Vec::new(),
+                    Some(_) => match event {
+                        WorldEvent::Delivered { from, .. } if followed.contains(&from) => {
+                            self.living(&[from])
+                        }
+                        _ => Vec::new(),
+                    },
                     None if is_load => before_load.clone(),
                     None => self.living(followed),
                 };
@@ -200,6 +207,7 @@ fn subject(call: &Call) -> Option<Id> {
         | Call::Despawn { agent }
         | Call::See { agent, .. }
         | Call::Emit { agent, .. }
+        | Call::Send { agent, .. }
         | Call::Decide { agent, .. }
         | Call::Commit { agent, .. } => Some(*agent),
         Call::Set { agent, .. } | Call::Advance { agent, .. } => *agent,

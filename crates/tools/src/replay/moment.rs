@@ -2,13 +2,12 @@
 
 use std::collections::VecDeque;
 
-use temperament_calls::{Call, DecisionAnswer, Ending, Id, recording};
-use temperament_runtime::inspect::Schema;
-use temperament_runtime::{Explanation, Key, World};
+use temperament_calls::{Call, DecisionAnswer, Id, recording};
+use temperament_runtime::{Explanation, Key};
 
+use super::past::{Others, Transition};
 use super::{Playback, Wanted, subject};
-use crate::Result;
-use crate::situation::{self, FIRST, Situation};
+use crate::{Result, situation};
 
 /// The most earlier decisions, finishes and failures that a test can play again.
 const TRANSITIONS_KEPT: usize = 8;
@@ -27,23 +26,20 @@ pub struct Moment {
     pub is_commit: bool,
     /// The last is the decision.
     pub(super) transitions: Vec<Transition>,
-}
-
-/// A call that changed the agent's choice, and the state that it met.
-pub(super) struct Transition {
-    pub call: Call,
-    pub state: Situation,
+    /// The agents that had a claim that it wanted, and how they came by it.
+    pub(super) holders: Vec<(Key, Vec<Transition>)>,
 }
 
 impl Moment {
     /// Plays up to the wanted decision, which is on `line`.
     pub fn at(mut playback: Playback<'_>, wanted: &Wanted, line: u64) -> Result<Moment> {
         let mut transitions = VecDeque::new();
+        let mut others = Others::default();
         let mut schema = playback.world.program().schema();
         while let Some(call) = playback.next_call()? {
             let is_own = subject(&call) == Some(wanted.agent);
             let transition =
-                is_own.then(|| Transition::before(&playback.world, &schema, &call)).flatten();
+                is_own.then(|| Transition::of(&playback.world, &schema, &call)).flatten();
             let is_it = playback.calls.line == line && wanted.is_decided_by(&playback.world, &call);
             let explanation = is_it.then(|| {
                 let (agent, entry) = situation::find(&playback.world, wanted.agent, &wanted.entry)?;
@@ -52,6 +48,9 @@ impl Moment {
             let decision = playback.make(&call)?;
             if let Call::Program { .. } = call {
                 schema = playback.world.program().schema();
+            }
+            if let Some(made) = decision.as_ref().filter(|_| !is_own) {
+                others.note(&playback.world, &schema, playback.calls.line, &call, made);
             }
             if matches!(call, Call::Restore { .. })
                 || is_own && matches!(call, Call::Despawn { .. })
@@ -64,6 +63,7 @@ impl Moment {
             transitions.drain(..transitions.len().saturating_sub(TRANSITIONS_KEPT + 1));
             if let (Some(explanation), Some(decision)) = (explanation, decision) {
                 let decision = recording::answer(&playback.world, &decision);
+                let explanation = explanation.map_err(|cause| playback.calls.refusal(cause))?;
                 return Ok(Moment {
                     agent: wanted.agent,
                     choice: situation::choice(&decision.steps),
@@ -71,7 +71,8 @@ impl Moment {
                     elapsed: playback.elapsed(),
                     time_of_day: playback.world.time(),
                     decision,
-                    explanation: explanation.map_err(|cause| playback.calls.refusal(cause))?,
+                    holders: others.holders(&explanation),
+                    explanation,
                     is_file: playback.is_running_file(),
                     is_commit: matches!(call, Call::Commit { .. }),
                     transitions: transitions.into(),
@@ -79,24 +80,5 @@ impl Moment {
             }
         }
         Err(playback.calls.refusal("it changed while it was being read"))
-    }
-}
-
-impl Transition {
-    fn before(world: &World, schema: &Schema, call: &Call) -> Option<Transition> {
-        let key = subject(call)?;
-        let entry = |name| situation::unless_default(world, key, name);
-        let ending = |it: &Ending| Ending {
-            agent: FIRST,
-            entry: situation::unless_default(world, key, &it.entry),
-            ticket: None,
-        };
-        let transition = match call {
-            Call::Finish(it) => Call::Finish(ending(it)),
-            Call::Fail(it) => Call::Fail(ending(it)),
-            _ => situation::decide(FIRST, entry(situation::decider(call)?.1)),
-        };
-        let state = Situation::of(world, schema, world.agent(Key(key.0)).ok()?).ok()?;
-        Some(Transition { call: transition, state })
     }
 }

@@ -40,6 +40,8 @@ pub(super) struct Search<'a> {
     /// The line and time of the latest decision that is the wanted agent's, in the wanted entry.
     latest: Option<(u64, f64)>,
     dial: f64,
+    /// The seconds in which the dial goes round.
+    day: f64,
     found: Found,
 }
 
@@ -52,8 +54,9 @@ impl Wanted {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(wanted: &'a Wanted) -> Search<'a> {
-        Search { wanted, latest: None, dial: 0.0, found: Found::default() }
+    pub fn new(wanted: &'a Wanted, world: &World) -> Search<'a> {
+        let day = world.program().schema().day;
+        Search { wanted, latest: None, dial: 0.0, day, found: Found::default() }
     }
 
     /// Takes in a call that has just been made.
@@ -70,9 +73,12 @@ impl<'a> Search<'a> {
                 self.found.line = Some(line);
             }
         }
+        if let Call::Program { .. } = call {
+            self.day = playback.world.program().schema().day;
+        }
         let before = std::mem::replace(&mut self.dial, playback.world.time());
         let turned = match call {
-            Call::Advance { agent: None, seconds } if seconds.0 >= DAY => DAY,
+            Call::Advance { agent: None, seconds, .. } if seconds.0 >= self.day => DAY,
             Call::Advance { agent: None, .. } => (self.dial - before).rem_euclid(DAY),
             // A game that keeps its own clock also sets the dial back a little.
             _ => (self.dial - before + DAY / 2.0).rem_euclid(DAY) - DAY / 2.0,

@@ -81,6 +81,9 @@ impl Summaries {
             WorldEvent::Ended { agent, entry, .. } => {
                 self.begin(world, *agent, *entry, NOTHING.into());
             }
+            WorldEvent::Forgot { .. } => {
+                world.agents().for_each(|agent| self.notice_ends(world, agent))
+            }
             _ => {}
         }
     }
@@ -104,6 +107,18 @@ impl Summaries {
             summary.archetypes.push(archetype.into());
         }
         summary
+    }
+
+    /// A choice that targets a forgotten item ends at once.
+    fn notice_ends(&mut self, world: &World, agent: Agent) {
+        for entry in world.entries(agent).unwrap_or_default() {
+            let own = self.agents.get(&agent.key()).map_or(&[][..], |it| &it.entries);
+            let has_chosen =
+                own.iter().any(|it| it.name == world.name(entry) && it.current.is_some());
+            if has_chosen && matches!(world.current(agent, entry), Ok(None)) {
+                self.begin(world, agent, entry, NOTHING.into());
+            }
+        }
     }
 
     /// A loaded agent goes on with what it was doing.
