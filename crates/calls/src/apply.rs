@@ -231,6 +231,7 @@ fn default_of(world: &World, sense: &str, field: &str) -> Result<Option<Value>> 
         Constant::Number(number) => Value::Number(number),
         Constant::Bool(truth) => Value::Bool(truth),
         Constant::Point(x, y, z) => Value::Point([x, y, z].into()),
+        Constant::Nothing(_) => Value::Nothing,
         Constant::Variant(of, index) => {
             Value::Variant(world.variant(&ir.enums[of as usize].variants[index as usize])?)
         }
