@@ -1,5 +1,5 @@
 //! The pages of a population's figures and of an outcome's plot, in the form that
-//! `web/figures.d.ts` describes.
+//! `web/figure-types.d.ts` describes.
 
 use serde_json::{Value as Json, json};
 use temperament_compiler::{Diagnostic, Sources};

@@ -112,7 +112,13 @@ const plotCard = html(
   html(
     "div",
     "bar",
-    html("h2", {}, html("code", "large", plot.figure), " against ", html("code", "large", plot.axis)),
+    html(
+      "h2",
+      {},
+      html("code", "large", plot.figure),
+      " against ",
+      html("code", "large", plot.axis),
+    ),
     chartKey(...(isSpread ? spreadKey : []), ...(isJudged ? verdictKey : [])),
   ),
   curveButtons.length > 0 && tabs("The second value", ...curveButtons),

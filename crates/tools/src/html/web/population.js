@@ -17,7 +17,7 @@ function verdictSign(passed) {
 /** @param {Figures.Figure} shown */
 function histogram({ text, unit, bins, bounds, spread }) {
   const totals = bins.map(([, , held, missed]) => held + missed);
-  const values = [...bins.flatMap(([from, to]) => [from, to]), ...bounds];
+  const values = [...bins.flatMap((bin) => bin.slice(0, 2)), ...bounds];
   const top = Math.max(1, ...totals);
   const truths = ["didn't hold", "held"].map((label, at) => ({ at, label }));
   const across = text === null ? { values: [-0.5, 1.5], labels: truths } : { values, unit };
@@ -85,7 +85,12 @@ function driverPanel(shown) {
   };
   pick(0);
   const words = drivers[0]?.isClear ? "Follows" : "Follows none clearly";
-  return html("div", {}, html("div", "tabs drivers", html("span", "aside", words), ...buttons), chart);
+  return html(
+    "div",
+    {},
+    html("div", "tabs drivers", html("span", "aside", words), ...buttons),
+    chart,
+  );
 }
 
 /** @param {Figures.Figure} shown */

@@ -65,7 +65,9 @@ test("an outcome's page plots the figure for each value", async () => {
   // The median is in proportion to the constant.
   const dots = await centres(page, ".sample");
   const rises = dots.map(({ y }) => (dots[0]?.y ?? 0) - y);
-  assert(rises.every((rise, index) => Math.abs(rise - index * (rises[1] ?? 0)) < 1 && rise >= index));
+  assert(
+    rises.every((rise, index) => Math.abs(rise - index * (rises[1] ?? 0)) < 1 && rise >= index),
+  );
   assert((await boxOf(page, ".xy .range")).height > (await boxOf(page, ".xy .middle")).height);
 
   await page.hover(".sample.held");
