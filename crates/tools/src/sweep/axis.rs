@@ -155,12 +155,9 @@ fn resolve(name: &str, declarations: &Declarations, state: &Situation) -> Result
     let settable = settables.iter().find(|settable| settable.name == parts[0]);
     let sense = declarations.senses.iter().find(|(sense, _)| sense == parts[0]);
     let item_tanks = declarations.item_tanks(&state.archetype);
-    let levels = |sense: &String| {
-        let sense = Some(sense.clone());
-        item_tanks.iter().filter(move |tank| tank.sense == sense)
-    };
     let in_full = |(sense, fields): &(String, Vec<Settable>)| -> Vec<_> {
-        fields.iter().chain(levels(sense)).map(|field| format!("{sense}.{}", field.name)).collect()
+        let tanks = item_tanks.iter().filter(|tank| tank.sense.as_ref() == Some(sense));
+        fields.iter().chain(tanks).map(|field| format!("{sense}.{}", field.name)).collect()
     };
     let (subject, settable, rest) = match (settable, sense, name) {
         (Some(Settable { sense: Some(_), .. }), ..) => {
@@ -170,7 +167,7 @@ fn resolve(name: &str, declarations: &Declarations, state: &Situation) -> Result
         (_, Some(found @ (sense, fields)), _) => {
             let item = parts.get(1).and_then(|id| id.parse().ok()).map(Id);
             let rest = &parts[1 + usize::from(item.is_some())..];
-            let tank = levels(sense).find(|it| rest == [&*it.name]);
+            let tank = item_tanks.iter().find(|it| it.sense.as_ref() == Some(sense) && rest == [&*it.name]);
             if let Some(tank) = tank {
                 if item.is_none() && state.senses.get(sense).is_none_or(Vec::is_empty) {
                     return Err(format!(

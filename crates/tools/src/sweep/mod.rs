@@ -12,7 +12,7 @@ use temperament_compiler::script::{Command, Script, Statement};
 use temperament_runtime::{Explanation, Program};
 
 use crate::script::{Outcome, Runner};
-use crate::{Error, Result, situation, suite};
+use crate::{Error, Result, suite};
 pub use axis::{Axis, Subject};
 pub use export::{csv, outcome_csv};
 pub use map::{Map, Row, Stretch};
