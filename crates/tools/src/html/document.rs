@@ -17,9 +17,10 @@ const SHARED: [&str; 9] = [
     include_str!("web/frame.js"),
     include_str!("web/why.js"),
 ];
-const RUN: [&str; 7] = [
+const RUN: [&str; 8] = [
     include_str!("web/moments.js"),
     include_str!("web/rows.js"),
+    include_str!("web/jobs.js"),
     include_str!("web/timeline.js"),
     include_str!("web/dial.js"),
     include_str!("web/summary.js"),
@@ -46,17 +47,27 @@ pub struct Heading {
 }
 
 pub fn run(heading: &Heading, data: &Json) -> String {
-    document(heading, data, &RUN)
+    document(heading, data, &RUN, "")
 }
 
 pub fn sweep(heading: &Heading, data: &Json) -> String {
-    document(heading, data, &SWEEP)
+    document(heading, data, &SWEEP, "")
 }
 
-fn document(heading: &Heading, data: &Json, modules: &[&str]) -> String {
+/// `page` is the module that draws it.
+pub fn figures(heading: &Heading, data: &Json, page: &str) -> String {
+    document(
+        heading,
+        data,
+        &[include_str!("web/figures.js"), page],
+        include_str!("web/figures.css"),
+    )
+}
+
+fn document(heading: &Heading, data: &Json, modules: &[&str], own_style: &str) -> String {
     let title = heading.title.replace('&', "&amp;").replace('<', "&lt;");
     let heading = embedded(&json!(heading));
-    let (style, data) = (STYLE.concat(), embedded(data));
+    let (style, data) = (STYLE.concat() + own_style, embedded(data));
     let script: String = SHARED.iter().chain(modules).map(|module| joinable(module)).collect();
     format!(
         r#"<!doctype html>
