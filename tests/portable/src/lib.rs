@@ -2,6 +2,8 @@
 //!
 //! Each frame's calls follow from its number, so the run can be taken up at any frame.
 
+pub mod together;
+
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use std::ops::Range;

@@ -1,7 +1,7 @@
-//! With no arguments, succeeds if the whole run gives the golden hash. With a save and a frame, takes
+//! With no arguments, succeeds if both runs give their golden hashes. With a save and a frame, takes
 //! the run up there and prints the hash of the rest.
 
-use portable::{FRAMES, GOLDEN, Run};
+use portable::{FRAMES, GOLDEN, Run, together};
 use std::error::Error;
 use std::process::ExitCode;
 use temperament_runtime::Save;
@@ -16,6 +16,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         return Ok(ExitCode::SUCCESS);
     }
     let hash = run.play(&mut run.start()?, 0..FRAMES)?;
-    println!("{hash:#018x}");
-    Ok(if hash == GOLDEN { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let second = together::play(&mut together::start(&together::stored()?)?, 0..FRAMES)?;
+println!("{hash:#018x} {second:#018x}");
+Ok(if [hash, second] == [GOLDEN, together::GOLDEN] { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

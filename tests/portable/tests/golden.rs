@@ -1,6 +1,6 @@
 //! The recorded run gives the same bits from source, from stored IR, and across a save.
 
-use portable::{EDITED, FRAMES, GOLDEN, Run};
+use portable::{EDITED, FRAMES, GOLDEN, Run, together};
 use rand::{RngExt, SeedableRng};
 use std::process::Command;
 use temperament::{Program, Save, compile_text};
@@ -70,5 +70,30 @@ fn saves_of_every_format_version_open_whole() {
         let mut world = run.empty_before(SAVED_AT);
         world.load(&save).unwrap();
         assert_eq!(run.play(&mut world, SAVED_AT..FRAMES), rest);
+    }
+}
+
+#[test]
+fn agents_together_give_their_golden_hash_and_continue_from_stored_saves() {
+    let fresh = compile_text("together.npc", include_str!("../fixtures/together.npc")).unwrap();
+    if std::env::var_os("WRITE").is_some() { std::fs::write("fixtures/together.v2.ron", fresh.to_ron()).unwrap(); let mut w = together::start(&fresh).unwrap(); together::play(&mut w, 0..SAVED_AT).unwrap(); std::fs::write("fixtures/together-save.v2.ron", w.save().to_ron()).unwrap(); std::fs::write("fixtures/together-save.v2.postcard", postcard::to_allocvec(&w.save()).unwrap()).unwrap(); println!("{:#X}", together::play(&mut together::start(&fresh).unwrap(), 0..FRAMES).unwrap()); let run = Run::stored().unwrap(); let mut w = run.start().unwrap(); run.play(&mut w, 0..SAVED_AT).unwrap(); std::fs::write("fixtures/save.v2.ron", w.save().to_ron()).unwrap(); std::fs::write("fixtures/save.v2.postcard", postcard::to_allocvec(&w.save()).unwrap()).unwrap(); } //TEMP
+    let stored = together::stored().unwrap();
+    for program in [&stored, &fresh] {
+        let hash = together::play(&mut together::start(program).unwrap(), 0..FRAMES);
+        assert_eq!(hash, Ok(together::GOLDEN));
+    }
+
+    let mut unbroken = together::start(&stored).unwrap();
+    together::play(&mut unbroken, 0..SAVED_AT).unwrap();
+    let rest = together::play(&mut unbroken, SAVED_AT..FRAMES);
+    let text = fixture("together-save.v2.ron");
+    for part in ["messages:[\n", "stage:Some", "notes:{\"sleep\"", "levels:{\"people\"", "Memory("] {
+        assert!(text.contains(part) || text.contains(&part.replace('\n', "(")), "no {part}");
+    }
+    let bytes = std::fs::read("fixtures/together-save.v2.postcard").unwrap();
+    for save in [Save::from_ron(&text).unwrap(), postcard::from_bytes(&bytes).unwrap()] {
+        let mut world = together::start(&stored).unwrap();
+        world.load(&save).unwrap();
+        assert_eq!(together::play(&mut world, SAVED_AT..FRAMES), rest);
     }
 }
