@@ -25,6 +25,7 @@ pub fn source(bytes: &[u8]) {
     }
 }
 
+/// As a rain table, and as a cast.
 pub fn csv(bytes: &[u8]) {
     let mut files = MemoryFiles::default();
     files.insert(
@@ -32,6 +33,14 @@ pub fn csv(bytes: &[u8]) {
         "event rocket_hit, fed\narchetype A {\n tank flee, hunt\n rain from \"rain.csv\"\n}\n",
     );
     files.insert("rain.csv", bytes);
+    check_and_run(&files);
+cast(bytes);
+}
+
+fn cast(bytes: &[u8]) {
+    let mut files = MemoryFiles::default();
+    files.insert("a.npc", include_str!("../seeds/beast.npc"));
+    files.insert("cast.csv", bytes);
     check_and_run(&files);
 }
 
@@ -118,6 +127,7 @@ fn exercise(world: &mut World) {
         }
         for event in &program.ir().events {
             _ = world.event(event).and_then(|event| world.emit(agent, event));
+_ = world.event(event).and_then(|event| world.emit_by(agent, event, 50.0, 2));
         }
         for entry in world.entries(agent).unwrap() {
             _ = world.explain(agent, entry).map(|explanation| explanation.to_string());
@@ -127,7 +137,10 @@ fn exercise(world: &mut World) {
             }
         }
     }
-    _ = world.advance(0.7);
+    for sense in &program.ir().senses {
+    _ = world.sense(&sense.name).and_then(|sense| world.forget(sense, 1));
+}
+_ = world.advance(0.7);
     world.decide_all(Entry::DEFAULT, &mut Decisions::default()).unwrap();
     let save = postcard::to_allocvec(&world.save()).unwrap();
     world.load(&postcard::from_bytes(&save).expect("it wrote a save that it can't read")).unwrap();

@@ -8,8 +8,11 @@ const MOTIVES: usize = 8;
 const FIRST_LASTING: usize = 3;
 const LETS: usize = 16;
 
-pub fn program(dice: &mut Dice) -> String {
+pub fn program(dice: &mut Dice, has_claims: bool) -> String {
     let mut lines = vec!["enum Mood { calm, wary, wild }".to_owned()];
+    lines.extend(dice.one_in(2).then(|| "day lasts 20min".to_owned()));
+    let [calm, wary, wild] = [(); 3].map(|()| figure(dice));
+    lines.push(format!("curve zest {{ calm: {calm}, wary: {wary}, wild: {wild} }}"));
     lines.extend((0..3).map(|i| format!("input n{i}: {}", range(dice))));
     lines.push(format!(
         "input alert: bool\ninput mood: Mood\ninput spot: point\nworld w0: {}",
@@ -20,7 +23,7 @@ pub fn program(dice: &mut Dice) -> String {
         range(dice),
         range(dice)
     ));
-    lines.push("event hit, healed\naction idle, aim(foes), shout(number)".to_owned());
+    lines.push("event hit(foes), healed\naction idle, aim(foes), shout(number)".to_owned());
     lines.extend((0..MOTIVES).map(|i| format!("action m{i}")));
     lines.push(format!(
         "curve bend {{ -1: {}, 0.5: {}, 10: {} }}",
@@ -39,7 +42,8 @@ pub fn program(dice: &mut Dice) -> String {
         lines.push(format!("fn f{i}(a, b) = {}", inside.number(dice, 2)));
         context.functions.push(format!("f{i}"));
     }
-    let base = base(dice, &mut context).join("\n  ");
+    context.has_claims = has_claims;
+let base = base(dice, &mut context).join("\n  ");
     let heir = heir(dice, &context).join("\n  ");
     format!(
         "{}\n\narchetype Base {{\n  {base}\n}}\n\narchetype Heir extends Base {{\n  {heir}\n}}\n",
@@ -52,16 +56,30 @@ fn base(dice: &mut Dice, context: &mut ExprContext) -> Vec<String> {
         format!("trait t0: {} = {}", range(dice), figure(dice)),
         format!("trait t1: {} = 0..10", range(dice)),
         format!("memory mark: {}", range(dice)),
+"memory rival: foes\n  trait lucky: bool = chance(30%)".to_owned(),
     ];
+context.truths.extend(names(&["lucky", "sensed(rival)"]));
+context.numbers.extend(names(&["rival.near", "zest(mood)"]));
+let (inside, item) = context.with_foe();
+lines.push(format!(
+    "tank grudge for {item} in foes {{ range {}, rest {}, {}, fill ({}) per s, keep {} }}",
+    dice.pick(&["0..100", "-10..10", "0..1"]),
+    dice.pick(&["0", "0", "1"]),
+    dice.pick(&["leak 1 per s", "leak 100 per day", "halflife 1gh"]),
+    inside.number(dice, 1),
+    dice.pick(&[0, 1, 32]),
+));
+context.has_levels = true;
+context.numbers.push("rival.grudge".to_owned());
     context.numbers.extend(names(&["t0", "t1", "mark", "k0", "m0", "since(hit)"]));
     for name in ["k0", "m0"] {
         let decay = dice.pick(&["leak 1 per s", "leak 10 per s", "halflife 5s"]);
         let (range, fill) = (dice.pick(&["0..100", "-10..10", "0..1"]), context.number(dice, 1));
         lines.push(format!("tank {name} {{ range {range}, {decay}, fill ({fill}) per s }}"));
     }
-    let [a, b, c] = [(); 3].map(|()| context.number(dice, 1));
+    let [a, b, c, d] = [(); 4].map(|()| context.number(dice, 1));
     lines.push(format!(
-        "rain {{\n    | event | k0 | m0 |\n    | hit | {a} | {b} |\n    | healed | {c} | |\n  }}"
+        "rain {{\n    | event | k0 | m0 | grudge |\n    | hit | {a} | {b} | {d} |\n    | healed | {c} | | |\n  }}"
     ));
     for name in ["dawn", "dusk"] {
         lines.push(window(dice, context, name));
@@ -85,7 +103,13 @@ fn base(dice: &mut Dice, context: &mut ExprContext) -> Vec<String> {
     }
     lines.push(format!("on hit {{ set mark = {}, emit healed amount }}", context.number(dice, 1)));
 
-    // The last motive may do `inner`, so it is no member of it.
+    let (inside, item) = context.with_foe();
+lines.push(format!(
+    "on hit({item}) {{ when {}, set rival = {item}, set {item}.grudge = {} }}",
+    inside.truth(dice, 1),
+    inside.number(dice, 1)
+));
+// The last motive may do `inner`, so it is no member of it.
     lines.push(group(dice, &few, "inner", MOTIVES - 1, None));
     for name in ["main", "speech", "errand"] {
         lines.push(format!("decide {}", group(dice, &few, name, MOTIVES, Some("inner"))));
@@ -129,12 +153,30 @@ fn motive(dice: &mut Dice, context: &ExprContext, index: usize) -> String {
         let (inside, name) = context.with_foe();
         context = inside;
         header += &format!(" for {name} in foes");
-        lines.push(format!("do aim({name})"));
+        let is_lasting = index >= FIRST_LASTING;
+lines.push(match is_lasting && dice.one_in(3) {
+    true => stages(dice, &context, &format!("aim({name})")),
+    false => format!("do aim({name})"),
+});
+let extras = ["cooldown 3s for each e0", "retry 3s for each e0", "fill e0.grudge by 5 per s"];
+lines.extend(extras.iter().filter(|_| is_lasting && dice.one_in(4)).map(|line| (*line).to_owned()));
+if context.has_claims && dice.one_in(2) {
+    lines.push(format!("claim {name} up to {}", context.number(dice, 0)));
+}
     } else if index == MOTIVES - 1 {
         lines.push("do inner".to_owned());
     } else if dice.one_in(8) {
         lines.push(format!("do shout({})", context.number(dice, 1)));
-    }
+} else if dice.one_in(10) {
+    lines.push(format!("do aim({})", context.item(dice, 1)));
+} else if dice.one_in(10) {
+    header += " for v in Mood";
+    context.numbers.push("zest(v)".to_owned());
+    lines.push("do shout(zest(v))".to_owned());
+} else if index >= FIRST_LASTING && dice.one_in(6) {
+    lines.push(stages(dice, &context, "idle"));
+}
+lines.extend((context.has_claims && dice.one_in(10)).then(|| "claim wild".to_owned()));
     for _ in 0..dice.pick(&[0, 0, 1, 1, 2]) {
         let depth = dice.below(2);
         lines.push(format!("when {}", context.truth(dice, depth)));
@@ -165,6 +207,17 @@ fn motive(dice: &mut Dice, context: &ExprContext, index: usize) -> String {
     };
     lines.extend(extras.iter().filter(|_| dice.one_in(6)).map(|line| (*line).to_owned()));
     format!("{header} {{\n    {}\n  }}", lines.join("\n    "))
+}
+
+fn stages(dice: &mut Dice, context: &ExprContext, first: &str) -> String {
+    let [when, until] = [(); 2].map(|()| context.truth(dice, 1));
+    let [lasts, mark] = [(); 2].map(|()| context.number(dice, 0));
+    let last = dice.pick(&["", ", when alert"]);
+    format!(
+        "stage {first} {{ when {when}, until {until}, fill k0 by 1 per s }}
+    stage m0 {{ lasts {lasts} * 1s, set mark = {mark}{last} }}
+    resume 5s"
+    )
 }
 
 fn group(

@@ -4,6 +4,7 @@ mod archetype;
 mod expression;
 mod game;
 mod lasting;
+mod social;
 
 pub use game::stir;
 
@@ -48,7 +49,23 @@ impl Dice {
 /// Its motives are `m0` to `m7`, and its default entry is `main`. It makes no sense, and so has
 /// many warnings and faults.
 pub fn program(seed: u64) -> String {
-    archetype::program(&mut Dice::new(seed))
+    archetype::program(&mut Dice::new(seed), true)
+}
+
+/// Like [`program`], but without claims, so that no agent depends on another.
+pub fn solitary_program(seed: u64) -> String {
+    archetype::program(&mut Dice::new(seed), false)
+}
+
+/// The text of a program that compiles, with jobs, levels for each item, a cast and a patch. All
+/// such programs have the same names. No agent depends on another.
+pub fn working_program(seed: u64) -> String {
+    social::program(&mut Dice::new(seed), false)
+}
+
+/// Like [`working_program`], with claims and messages.
+pub fn social_program(seed: u64) -> String {
+    social::program(&mut Dice::new(seed), true)
 }
 
 /// The text of a program that compiles, whose choices hold, expire and cool down at every depth.

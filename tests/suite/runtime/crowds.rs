@@ -1,6 +1,6 @@
 //! An agent decides the same alone, in a crowd, on any thread, in slices, cloned or reloaded.
 
-use super::play::{Happening, entries, essence, populated, programs};
+use super::play::{Happening, entries, essence, populated, solitary_programs};
 use super::{Random, program, random};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use temperament::{
     Agent, Column, Decision, Decisions, Entry, Key, Point, Program, Save, Value, Variant, World,
 };
-use temperament_tests::random::lasting_program;
+use temperament_tests::random::{lasting_program, working_program};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Way {
@@ -49,7 +49,7 @@ archetype Swarm {
 
 #[test]
 fn every_way_of_deciding_gives_the_same_bits() {
-    for (number, program) in programs(60).iter().enumerate() {
+    for (number, program) in solitary_programs(60).iter().enumerate() {
         // Enough for more than one page of an archetype.
         let many = 140 * program.archetypes().count() as u64;
         let (count, frames) = if number < 9 { (many, 12) } else { (24, 20) };
@@ -67,6 +67,13 @@ fn holds_limits_cooldowns_and_memories_give_the_same_bits() {
     for seed in 0..40 {
         let (count, copies) = if seed % 10 == 0 { (150, 25) } else { (32, 1) };
         compare(seed, &program(&lasting_program(seed as u64)), count, 16, copies);
+    }
+}
+
+#[test]
+fn jobs_and_levels_give_the_same_bits_over_several_pages() {
+    for seed in 100..102 {
+        compare(seed, &program(&working_program(seed as u64)), 560, 8, 12);
     }
 }
 
@@ -179,7 +186,11 @@ fn compare(number: usize, program: &Program, count: u64, frames: usize, copies: 
             (0..count).map(|_| Happening::new(&worlds[0], &mut script)).collect();
         happenings.iter_mut().skip(frame).step_by(17).for_each(|own| own.swell(copies));
         let seconds = [1.0 / 60.0, 0.25, 0.5, 0.5, 3.0, 5000.0][script.random_range(0..6)];
-        let results = ways
+        if let Some(sense) = program.ir().senses.first().filter(|_| frame % 5 == 4) {
+    let id = script.random_range(1..7);
+    worlds.iter_mut().for_each(|it| it.forget(it.sense(&sense.name).unwrap(), id).unwrap());
+}
+let results = ways
             .iter()
             .zip(&mut worlds)
             .map(|(way, world)| play(*way, world, program, &happenings, seconds, &mut noise));

@@ -41,6 +41,36 @@ fn a_tank_ends_at_the_same_level_whatever_the_step() {
     }
 }
 
+#[test]
+fn an_items_level_fills_only_while_it_is_sensed_whatever_the_step() {
+    let mut random = random(3);
+    for _ in 0..60 {
+        let mut whole = |low: i32, high: i32| f64::from(random.random_range(low..=high));
+        let (start, rest, fill, leak) = (whole(-100, 100), whole(-50, 50), whole(-6, 6), whole(0, 5));
+        // An hour of this game is two seconds.
+        let mut game = Game::new(&format!(
+            "day lasts 48s\nsense foes {{ pull }}\narchetype A {{
+              tank grudge for p in foes {{ range -100..100, rest {rest}, fill p.pull per s, leak 2 * {leak} per gh }}
+            }}"
+        ));
+        let grudge = game.world.var("grudge").unwrap();
+        game.see("foes", "pull", &[(1, fill)]);
+        [1, 2].into_iter().for_each(|id| game.world.set_level(game.agent, grudge, id, start).unwrap());
+        let mut stepped = game.clone();
+        let steps: Vec<_> = (0..random.random_range(1..40)).map(|_| f64::from(random.random_range(0..1000)) / 1000.0).collect();
+        let seconds = steps.iter().sum();
+        steps.into_iter().for_each(|step| stepped.wait(step));
+        game.wait(seconds);
+        for (id, fill) in [(1, fill), (2, 0.0)] {
+            let expected = leaked(start, rest, fill, leak, seconds).clamp(-100.0, 100.0);
+            for it in [&game, &stepped] {
+                let level = it.world.level(it.agent, grudge, id).unwrap();
+                assert!((level - expected).abs() < 1e-9, "item {id}: {level} for {expected}");
+            }
+        }
+    }
+}
+
 /// Runs to rest at one rate, if it gets there, and on from it at another.
 fn leaked(start: f64, rest: f64, fill: f64, leak: f64, seconds: f64) -> f64 {
     let rate = if start > rest { fill - leak } else { fill + leak };

@@ -14,8 +14,10 @@ mod layers;
 mod play;
 mod reload_rules;
 mod reloads_under_fire;
+mod together;
 mod turns;
 mod undo;
+mod upheaval;
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;

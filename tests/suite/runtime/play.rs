@@ -5,25 +5,35 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use temperament::{Agent, Decision, Entry, Key, Point, Program, Seed, Value, World};
 use temperament_runtime::ir::{Constant, Ir, Slot};
+use temperament_tests::random::{social_program, solitary_program, working_program};
 
 /// What happens to one agent before a decision.
 #[derive(Clone)]
 pub struct Happening {
     pub inputs: Vec<Value>,
     pub senses: Vec<Vec<(u64, Vec<Value>)>>,
-    event: Option<(usize, f64)>,
+    /// With its amount and its source.
+event: Option<(usize, f64, Option<u64>)>,
+/// An id for the agent's item memories and item tanks, and a level for it.
+written: Option<(u64, f64)>,
     /// Whether the game ends its latest choice, and whether as a failure.
     pub ending: Option<bool>,
 }
 
-/// The shipped cases, one program that uses everything, and `generated` random ones.
+/// The solitary programs, and some whose agents depend on each other.
 pub fn programs(generated: u64) -> Vec<Program> {
+    let social = (0..generated / 3).map(|seed| program(&social_program(seed)));
+    solitary_programs(generated).into_iter().chain(social).collect()
+}
+
+/// The shipped cases, one program that uses everything, and at least `generated` random ones.
+pub fn solitary_programs(generated: u64) -> Vec<Program> {
     let cases = ["beast", "bundles", "crowd", "guard", "personality", "ratios", "rhythm", "tanks"];
     let files = cases
         .map(|name| format!("cases/{name}.npc"))
         .into_iter()
         .chain(["portable/fixtures/everything.npc".into()]);
-    let generated = (0..generated).map(temperament_tests::random::program);
+    let generated = (0..generated).map(solitary_program).chain((0..generated / 3).map(working_program));
     files.map(|file| case(&file)).chain(generated).map(|text| program(&text)).collect()
 }
 
@@ -72,12 +82,15 @@ impl Happening {
         });
         let senses = senses.collect();
         let has_event = !ir.events.is_empty() && random.random_ratio(1, 3);
-        let event = has_event
-            .then(|| (random.random_range(0..ir.events.len()), random.random_range(0.0..100.0)));
+        let event = has_event.then(|| {
+    let source = random.random_ratio(3, 4).then(|| random.random_range(1..9));
+    (random.random_range(0..ir.events.len()), random.random_range(0.0..100.0), source)
+});
+let written = random.random_ratio(1, 8).then(|| (random.random_range(1..9), random.random_range(-5.0..5.0)));
         Happening {
             inputs,
             senses,
-            event,
+            event, written,
             ending: random.random_ratio(1, 6).then(|| random.random()),
         }
     }
@@ -106,7 +119,7 @@ impl Happening {
         self.undergo(world, agent);
     }
 
-    fn see(&self, world: &mut World, agent: Agent) {
+    pub fn see(&self, world: &mut World, agent: Agent) {
         let program = world.program().clone();
         for (declared, items) in program.ir().senses.iter().zip(&self.senses) {
             let sense = world.sense(&declared.name).unwrap();
@@ -121,11 +134,31 @@ impl Happening {
         }
     }
 
-    /// The event and the ending.
+    /// The event, the writes and the ending.
     pub fn undergo(&self, world: &mut World, agent: Agent) {
-        if let Some((event, amount)) = self.event {
+        if let Some((id, level)) = self.written {
+    let program = world.program().clone();
+    let name = world.archetype(agent).unwrap();
+    let heir = program.ir().heirs.iter().find(|it| it.name == name);
+    let mut bodies = program.ir().archetypes.iter();
+    let body = match heir {
+        Some(heir) => bodies.nth(heir.body as usize),
+        None => bodies.find(|it| it.name == name),
+    };
+    for it in body.iter().flat_map(|it| &it.item_tanks) {
+        world.set_level(agent, world.var(&it.tank.name).unwrap(), id, level).unwrap();
+    }
+    let memories = body.iter().flat_map(|it| &it.memories);
+    for it in memories.filter(|it| matches!(it.default, Constant::Nothing(_))) {
+        world.set(agent, world.var(&it.name).unwrap(), Value::Item(id)).unwrap();
+    }
+}
+if let Some((event, amount, source)) = self.event {
             let event = world.event(&world.program().ir().events[event]).unwrap();
-            world.emit_amount(agent, event, amount).unwrap();
+            match source {
+    Some(source) => world.emit_by(agent, event, amount, source).unwrap(),
+    None => world.emit_amount(agent, event, amount).unwrap(),
+}
         }
         match (self.ending, world.entries(agent).unwrap().first()) {
             (Some(true), Some(entry)) => world.fail_in(agent, *entry).unwrap(),
@@ -158,7 +191,8 @@ fn value(world: &World, ir: &Ir, slot: &Slot, random: &mut Random) -> Value {
             )
             .into()
         }
-        Constant::Bool(_) => (number(0.0, 1.0) > 0.5).into(),
+        Constant::Nothing(_) => Value::Nothing,
+Constant::Bool(_) => (number(0.0, 1.0) > 0.5).into(),
         Constant::Point(..) => Point::new(number(-3.0, 3.0), number(-3.0, 3.0)).into(),
         Constant::Variant(of, _) => {
             let variants = &ir.enums[of as usize].variants;

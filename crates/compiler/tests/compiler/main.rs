@@ -1,6 +1,7 @@
 //! The compiler's integration tests, in one binary.
 
 mod annotated;
+mod casts;
 mod editor;
 mod errors;
 mod format;

@@ -18,7 +18,7 @@ The message gives the system's reason. Check the path and the file's permissions
 pub const MISSING_FILE: Entry = Entry {
     code: "missing-file",
     severity: Severity::Error,
-    summary: "An `import` or a `rain from` names something that can't be read.",
+    summary: "An `import`, a `rain from` or a `cast … from` names something that can't be read.",
     reason: "\
 The path is relative to the file that holds the line. A folder's path ends in `/`.",
     bad: Text("import \"wolves.npc\""),

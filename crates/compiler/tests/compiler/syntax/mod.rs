@@ -4,6 +4,7 @@ mod annotated;
 mod conflicts;
 mod encoding;
 mod follow_on;
+mod keywords_as_names;
 mod limits;
 mod tree;
 
@@ -31,10 +32,10 @@ pub fn sources_in(folder: &str) -> Vec<(PathBuf, String)> {
     paths.into_iter().map(read).collect()
 }
 
-/// The shared cases, and a file with every construct.
+/// The shared cases, and files with every construct.
 pub fn correct_sources() -> Vec<String> {
     let cases = sources_in("../../tests/cases").into_iter().map(|(_, text)| text);
-    cases.chain([EVERYTHING.to_owned()]).collect()
+    cases.chain([EVERYTHING, include_str!("together.npc")].map(str::to_owned)).collect()
 }
 
 pub fn parsed(text: &str) -> Ast {
