@@ -43,7 +43,7 @@ pub fn program(dice: &mut Dice, has_claims: bool) -> String {
         context.functions.push(format!("f{i}"));
     }
     context.has_claims = has_claims;
-let base = base(dice, &mut context).join("\n  ");
+    let base = base(dice, &mut context).join("\n  ");
     let heir = heir(dice, &context).join("\n  ");
     format!(
         "{}\n\narchetype Base {{\n  {base}\n}}\n\narchetype Heir extends Base {{\n  {heir}\n}}\n",
@@ -56,21 +56,21 @@ fn base(dice: &mut Dice, context: &mut ExprContext) -> Vec<String> {
         format!("trait t0: {} = {}", range(dice), figure(dice)),
         format!("trait t1: {} = 0..10", range(dice)),
         format!("memory mark: {}", range(dice)),
-"memory rival: foes\n  trait lucky: bool = chance(30%)".to_owned(),
+        "memory rival: foes\n  trait lucky: bool = chance(30%)".to_owned(),
     ];
-context.truths.extend(names(&["lucky", "sensed(rival)"]));
-context.numbers.extend(names(&["rival.near", "zest(mood)"]));
-let (inside, item) = context.with_foe();
-lines.push(format!(
-    "tank grudge for {item} in foes {{ range {}, rest {}, {}, fill ({}) per s, keep {} }}",
-    dice.pick(&["0..100", "-10..10", "0..1"]),
-    dice.pick(&["0", "0", "1"]),
-    dice.pick(&["leak 1 per s", "leak 100 per day", "halflife 1gh"]),
-    inside.number(dice, 1),
-    dice.pick(&[0, 1, 32]),
-));
-context.has_levels = true;
-context.numbers.push("rival.grudge".to_owned());
+    context.truths.extend(names(&["lucky", "sensed(rival)"]));
+    context.numbers.extend(names(&["rival.near", "zest(mood)"]));
+    let (inside, item) = context.with_foe();
+    lines.push(format!(
+        "tank grudge for {item} in foes {{ range {}, rest {}, {}, fill ({}) per s, keep {} }}",
+        dice.pick(&["0..100", "-10..10", "0..1"]),
+        dice.pick(&["0", "0", "1"]),
+        dice.pick(&["leak 1 per s", "leak 100 per day", "halflife 1gh"]),
+        inside.number(dice, 1),
+        dice.pick(&[0, 1, 32]),
+    ));
+    context.has_levels = true;
+    context.numbers.push("rival.grudge".to_owned());
     context.numbers.extend(names(&["t0", "t1", "mark", "k0", "m0", "since(hit)"]));
     for name in ["k0", "m0"] {
         let decay = dice.pick(&["leak 1 per s", "leak 10 per s", "halflife 5s"]);
@@ -104,12 +104,12 @@ context.numbers.push("rival.grudge".to_owned());
     lines.push(format!("on hit {{ set mark = {}, emit healed amount }}", context.number(dice, 1)));
 
     let (inside, item) = context.with_foe();
-lines.push(format!(
-    "on hit({item}) {{ when {}, set rival = {item}, set {item}.grudge = {} }}",
-    inside.truth(dice, 1),
-    inside.number(dice, 1)
-));
-// The last motive may do `inner`, so it is no member of it.
+    lines.push(format!(
+        "on hit({item}) {{ when {}, set rival = {item}, set {item}.grudge = {} }}",
+        inside.truth(dice, 1),
+        inside.number(dice, 1)
+    ));
+    // The last motive may do `inner`, so it is no member of it.
     lines.push(group(dice, &few, "inner", MOTIVES - 1, None));
     for name in ["main", "speech", "errand"] {
         lines.push(format!("decide {}", group(dice, &few, name, MOTIVES, Some("inner"))));
@@ -154,29 +154,32 @@ fn motive(dice: &mut Dice, context: &ExprContext, index: usize) -> String {
         context = inside;
         header += &format!(" for {name} in foes");
         let is_lasting = index >= FIRST_LASTING;
-lines.push(match is_lasting && dice.one_in(3) {
-    true => stages(dice, &context, &format!("aim({name})")),
-    false => format!("do aim({name})"),
-});
-let extras = ["cooldown 3s for each e0", "retry 3s for each e0", "fill e0.grudge by 5 per s"];
-lines.extend(extras.iter().filter(|_| is_lasting && dice.one_in(4)).map(|line| (*line).to_owned()));
-if context.has_claims && dice.one_in(2) {
-    lines.push(format!("claim {name} up to {}", context.number(dice, 0)));
-}
+        lines.push(match is_lasting && dice.one_in(3) {
+            true => stages(dice, &context, &format!("aim({name})")),
+            false => format!("do aim({name})"),
+        });
+        let extras =
+            ["cooldown 3s for each e0", "retry 3s for each e0", "fill e0.grudge by 5 per s"];
+        lines.extend(
+            extras.iter().filter(|_| is_lasting && dice.one_in(4)).map(|line| (*line).to_owned()),
+        );
+        if context.has_claims && dice.one_in(2) {
+            lines.push(format!("claim {name} up to {}", context.number(dice, 0)));
+        }
     } else if index == MOTIVES - 1 {
         lines.push("do inner".to_owned());
     } else if dice.one_in(8) {
         lines.push(format!("do shout({})", context.number(dice, 1)));
-} else if dice.one_in(10) {
-    lines.push(format!("do aim({})", context.item(dice, 1)));
-} else if dice.one_in(10) {
-    header += " for v in Mood";
-    context.numbers.push("zest(v)".to_owned());
-    lines.push("do shout(zest(v))".to_owned());
-} else if index >= FIRST_LASTING && dice.one_in(6) {
-    lines.push(stages(dice, &context, "idle"));
-}
-lines.extend((context.has_claims && dice.one_in(10)).then(|| "claim wild".to_owned()));
+    } else if dice.one_in(10) {
+        lines.push(format!("do aim({})", context.item(dice, 1)));
+    } else if dice.one_in(10) {
+        header += " for v in Mood";
+        context.numbers.push("zest(v)".to_owned());
+        lines.push("do shout(zest(v))".to_owned());
+    } else if index >= FIRST_LASTING && dice.one_in(6) {
+        lines.push(stages(dice, &context, "idle"));
+    }
+    lines.extend((context.has_claims && dice.one_in(10)).then(|| "claim wild".to_owned()));
     for _ in 0..dice.pick(&[0, 0, 1, 1, 2]) {
         let depth = dice.below(2);
         lines.push(format!("when {}", context.truth(dice, depth)));

@@ -35,9 +35,9 @@ pub struct ExprContext {
     /// Each takes two numbers.
     pub functions: Vec<String>,
     pub has_dice: bool,
-/// Whether there are the tank `grudge` for each foe, and the memory `rival`.
-pub has_levels: bool,
-pub has_claims: bool,
+    /// Whether there are the tank `grudge` for each foe, and the memory `rival`.
+    pub has_levels: bool,
+    pub has_claims: bool,
 }
 
 pub fn figure(dice: &mut Dice) -> String {
@@ -81,14 +81,14 @@ impl ExprContext {
                 }
             }
             16 if self.has_levels => {
-    let item = self.item(dice, depth - 1);
-    match dice.pick(&["near", "size", "grudge", "claims"]) {
-        "claims" if self.has_claims => format!("claims({item})"),
-        "claims" => format!("quirk({item})"),
-        field => format!("{item}.{field}"),
-    }
-}
-15 if self.has_dice => format!("random({}, {})", inner(dice), inner(dice)),
+                let item = self.item(dice, depth - 1);
+                match dice.pick(&["near", "size", "grudge", "claims"]) {
+                    "claims" if self.has_claims => format!("claims({item})"),
+                    "claims" => format!("quirk({item})"),
+                    field => format!("{item}.{field}"),
+                }
+            }
+            15 if self.has_dice => format!("random({}, {})", inner(dice), inner(dice)),
             _ => {
                 let (name, count) = dice.pick(&BUILT_INS);
                 let arguments: Vec<_> = (0..count).map(|_| inner(dice)).collect();
@@ -116,11 +116,11 @@ impl ExprContext {
             8 if self.has_dice => format!("chance({})", self.plain_number(dice)),
             9 if self.items.len() > 1 => format!("({} != {})", self.items[0], self.items[1]),
             11 if self.has_levels && dice.one_in(2) => match dice.below(3) {
-    0 => format!("sensed({})", self.item(dice, depth)),
-    1 => format!("({} != nothing)", self.item(dice, depth)),
-    _ => format!("({} == rival)", self.item(dice, depth)),
-},
-10 if dice.one_in(3) => {
+                0 => format!("sensed({})", self.item(dice, depth)),
+                1 => format!("({} != nothing)", self.item(dice, depth)),
+                _ => format!("({} == rival)", self.item(dice, depth)),
+            },
+            10 if dice.one_in(3) => {
                 format!("({} {} spot)", self.point(dice, depth), dice.pick(&["==", "!="]))
             }
             _ => {
@@ -140,22 +140,30 @@ impl ExprContext {
     }
 
     /// A foe, which may be `nothing` or not sensed.
-pub fn item(&self, dice: &mut Dice, depth: usize) -> String {
-    match dice.below(6) {
-        0 | 1 if depth > 0 => {
-            let (inside, source) = self.over_foes(dice, depth - 1);
-            format!("{}({} for {source})", dice.pick(&["argmax", "argmin"]), inside.number(dice, depth - 1))
+    pub fn item(&self, dice: &mut Dice, depth: usize) -> String {
+        match dice.below(6) {
+            0 | 1 if depth > 0 => {
+                let (inside, source) = self.over_foes(dice, depth - 1);
+                format!(
+                    "{}({} for {source})",
+                    dice.pick(&["argmax", "argmin"]),
+                    inside.number(dice, depth - 1)
+                )
+            }
+            2 if depth > 0 => {
+                format!(
+                    "(if {} then {} else nothing)",
+                    self.truth(dice, depth - 1),
+                    self.item(dice, depth - 1)
+                )
+            }
+            3 if !self.items.is_empty() => dice.pick(&self.items),
+            4 => "foes(me)".to_owned(),
+            _ => "rival".to_owned(),
         }
-        2 if depth > 0 => {
-            format!("(if {} then {} else nothing)", self.truth(dice, depth - 1), self.item(dice, depth - 1))
-        }
-        3 if !self.items.is_empty() => dice.pick(&self.items),
-        4 => "foes(me)".to_owned(),
-        _ => "rival".to_owned(),
     }
-}
 
-fn plain_number(&self, dice: &mut Dice) -> String {
+    fn plain_number(&self, dice: &mut Dice) -> String {
         match dice.below(40) {
             0..13 => figure(dice),
             13 => dice.pick(&["1e300", "1e-300", "(time / 1h)", "day"]).to_owned(),
@@ -182,7 +190,7 @@ fn plain_number(&self, dice: &mut Dice) -> String {
         let (mut inside, name) = (self.clone(), format!("e{}", self.items.len()));
         inside.numbers.extend(["near", "near", "size"].map(|field| format!("{name}.{field}")));
         inside.numbers.extend(self.has_levels.then(|| format!("{name}.grudge")));
-inside.truths.push(format!("{name}.armed"));
+        inside.truths.push(format!("{name}.armed"));
         inside.items.push(name.clone());
         (inside, name)
     }

@@ -35,14 +35,14 @@ pub fn stir(world: &mut World, agent: Agent, dice: &mut Dice) -> Result<()> {
     }
     if !ir.events.is_empty() && dice.one_in(3) {
         let event = world.event(&dice.pick(&ir.events))?;
-match dice.one_in(2) {
-    true => world.emit_amount(agent, event, number(dice))?,
-    false => world.emit_by(agent, event, number(dice), id(dice))?,
-}
-}
-if !ir.senses.is_empty() && dice.one_in(10) {
-    world.forget(world.sense(&dice.pick(&ir.senses).name)?, id(dice))?;
-}
+        match dice.one_in(2) {
+            true => world.emit_amount(agent, event, number(dice))?,
+            false => world.emit_by(agent, event, number(dice), id(dice))?,
+        }
+    }
+    if !ir.senses.is_empty() && dice.one_in(10) {
+        world.forget(world.sense(&dice.pick(&ir.senses).name)?, id(dice))?;
+    }
     world.advance(dice.pick(&[0.0, 0.1, 1.0, 5.0]))?;
     for tank in &archetype.tanks {
         if dice.one_in(2) {
@@ -50,11 +50,11 @@ if !ir.senses.is_empty() && dice.one_in(10) {
         }
     }
     for it in &archetype.item_tanks {
-    if dice.one_in(2) {
-        world.set_level(agent, world.var(&it.tank.name)?, id(dice), number(dice))?;
+        if dice.one_in(2) {
+            world.set_level(agent, world.var(&it.tank.name)?, id(dice), number(dice))?;
+        }
     }
-}
-let hours = if dice.one_in(2) { dice.below(24) as f64 } else { 24.0 * dice.fraction() };
+    let hours = if dice.one_in(2) { dice.below(24) as f64 } else { 24.0 * dice.fraction() };
     world.set_time(3600.0 * hours)
 }
 
@@ -62,8 +62,8 @@ fn value(world: &World, ir: &Ir, slot: &Slot, dice: &mut Dice) -> Result<Value> 
     Ok(match slot.default {
         Constant::Number(_) => number(dice).into(),
         Constant::Nothing(_) if dice.one_in(4) => Value::Nothing,
-Constant::Nothing(_) => Value::Item(id(dice)),
-Constant::Bool(_) => dice.one_in(2).into(),
+        Constant::Nothing(_) => Value::Item(id(dice)),
+        Constant::Bool(_) => dice.one_in(2).into(),
         Constant::Point(..) => Point::from([number(dice), number(dice), number(dice)]).into(),
         Constant::Variant(of, _) => {
             world.variant(&dice.pick(&ir.enums[of as usize].variants))?.into()

@@ -19,7 +19,8 @@ event hit(foes), told(kin), ping
 action idle, rest, work, aim(foes), walk(foes), seize(foes), join(kin), feel(Mood), shout(number)
 ";
 
-const DURATIONS: [&str; 7] = ["0.5s", "1s", "3s", "1gh", "6gmin", "(zeal * 2s)", "(zest(mood) * 1s)"];
+const DURATIONS: [&str; 7] =
+    ["0.5s", "1s", "3s", "1gh", "6gmin", "(zeal * 2s)", "(zest(mood) * 1s)"];
 
 /// What a line may name.
 #[derive(Clone, Copy, Default)]
@@ -65,7 +66,8 @@ extend archetype {patched} {{
 }
 
 fn base(dice: &mut Dice, scope: Scope) -> Vec<String> {
-    let decay = ["leak 1 per s", "leak (if sensed(p) then 0 else 2) per gh", "halflife (1 + p.near) * 1s"];
+    let decay =
+        ["leak 1 per s", "leak (if sensed(p) then 0 else 2) per gh", "halflife (1 + p.near) * 1s"];
     let fill = ["0", "p.near", "(p.size - b)", "(if p == rival then 3 else 0)"];
     let mut lines = vec![
         "trait zeal: 0..2 = 0..2\n  trait bold: bool = chance(50%)".to_owned(),
@@ -86,14 +88,22 @@ fn base(dice: &mut Dice, scope: Scope) -> Vec<String> {
         "on told(k) { set tally = mod(tally * 3 + floor(amount), 1000), when k != nothing, set friend = k }".to_owned(),
     ];
     let with_foe = Scope { foe: true, ..scope };
-    lines.push(format!("on hit(f) {{ when {}, {} }}", truth(dice, with_foe), effect(dice, with_foe)));
+    lines.push(format!(
+        "on hit(f) {{ when {}, {} }}",
+        truth(dice, with_foe),
+        effect(dice, with_foe)
+    ));
     if scope.messages {
         lines.push("on ping { emit told amount to o in kin where o.near < 1 }".to_owned());
         lines.push("on told(k) { when amount > 20, emit told amount / 2 to k }".to_owned());
     }
     lines.extend((0..LEAVES).map(|index| motive(dice, scope, &format!("m{index}"))));
     lines.push("ratio odds { m0 : m1 = 1 : zeal }".to_owned());
-    lines.push(format!("motive gamble {{ do odds, term {}, hold {} }}", number(dice, scope), dice.pick(&DURATIONS)));
+    lines.push(format!(
+        "motive gamble {{ do odds, term {}, hold {} }}",
+        number(dice, scope),
+        dice.pick(&DURATIONS)
+    ));
     lines.push(group(dice, "body"));
     lines.push(format!("decide {}", group(dice, "speech")));
     lines.push("decide first { body, idle }".to_owned());
@@ -112,7 +122,10 @@ fn heir(dice: &mut Dice, scope: Scope) -> Vec<String> {
     if scope.claims {
         let with_foe = Scope { foe: true, ..scope };
         let hold = dice.pick(&["", ", hold", ", hold 2s"]);
-        lines.push(format!("motive seize for f in foes {{ when alert, term {}, claim f{hold} }}", number(dice, with_foe)));
+        lines.push(format!(
+            "motive seize for f in foes {{ when alert, term {}, claim f{hold} }}",
+            number(dice, with_foe)
+        ));
         lines.push("extend motive gamble { claim voice }".to_owned());
         lines.push(format!("decide first errand {{ seize, m{} }}", dice.below(LEAVES)));
     }
@@ -132,7 +145,9 @@ fn motive(dice: &mut Dice, scope: Scope, name: &str) -> String {
     let is_job = dice.one_in(2);
     if is_job {
         lines.extend((0..1 + dice.below(3)).map(|_| stage(dice, scope)));
-        lines.extend(dice.one_in(2).then(|| format!("resume {}", dice.pick(&["2s", "1min", "1day"]))));
+        lines.extend(
+            dice.one_in(2).then(|| format!("resume {}", dice.pick(&["2s", "1min", "1day"]))),
+        );
     } else {
         lines.push(format!("do {}", action(dice, scope)));
     }
@@ -159,7 +174,10 @@ fn motive(dice: &mut Dice, scope: Scope, name: &str) -> String {
     let mut text = format!("motive {name}{targets} {{\n    {}\n  }}", lines.join("\n    "));
     // An heir overrides `m2` with other targets, so its reactions can't name them.
     let (named, inside) = match variables.is_empty() || name == "m2" {
-        true => (String::new(), Scope { claims: scope.claims, messages: scope.messages, ..Scope::default() }),
+        true => (
+            String::new(),
+            Scope { claims: scope.claims, messages: scope.messages, ..Scope::default() },
+        ),
         false => (format!("({variables})"), scope),
     };
     for trigger in ["start", "stop", "finish", "fail"] {
@@ -181,14 +199,17 @@ fn stage(dice: &mut Dice, scope: Scope) -> String {
         (5, "always".to_owned()),
     ];
     choices.extend(scope.claims.then(|| (3, claim(dice, scope))));
-    let lines: Vec<_> = choices.into_iter().filter(|(odds, _)| dice.one_in(*odds)).map(|it| it.1).collect();
+    let lines: Vec<_> =
+        choices.into_iter().filter(|(odds, _)| dice.one_in(*odds)).map(|it| it.1).collect();
     format!("stage {} {{ {} }}", action(dice, scope), lines.join(", "))
 }
 
 fn group(dice: &mut Dice, name: &str) -> String {
     let rule = dice.pick(&["best", "best", "first"]);
-    let mut left: Vec<_> = (0..LEAVES).map(|index| format!("m{index}")).chain(["gamble".to_owned()]).collect();
-    let mut lines: Vec<_> = (0..3 + dice.below(3)).map(|_| left.swap_remove(dice.below(left.len()))).collect();
+    let mut left: Vec<_> =
+        (0..LEAVES).map(|index| format!("m{index}")).chain(["gamble".to_owned()]).collect();
+    let mut lines: Vec<_> =
+        (0..3 + dice.below(3)).map(|_| left.swap_remove(dice.below(left.len()))).collect();
     lines.extend(dice.one_in(2).then(|| "inertia 50%".to_owned()));
     lines.extend(dice.one_in(3).then(|| "floor none".to_owned()));
     format!("{rule} {name} {{ {} }}", lines.join(", "))
@@ -196,7 +217,8 @@ fn group(dice: &mut Dice, name: &str) -> String {
 
 /// One of those that the scope allows.
 fn one_of(dice: &mut Dice, lists: &[(bool, &[&str])]) -> String {
-    let all: Vec<_> = lists.iter().filter(|(is_allowed, _)| *is_allowed).flat_map(|it| it.1).collect();
+    let all: Vec<_> =
+        lists.iter().filter(|(is_allowed, _)| *is_allowed).flat_map(|it| it.1).collect();
     (*dice.pick(&all)).to_owned()
 }
 
@@ -248,7 +270,10 @@ fn duration(dice: &mut Dice, scope: Scope) -> String {
 }
 
 fn foe(dice: &mut Dice, scope: Scope) -> String {
-    one_of(dice, &[(true, &["worst", "(if alert then rival else nothing)"]), (scope.foe, &["f", "f"])])
+    one_of(
+        dice,
+        &[(true, &["worst", "(if alert then rival else nothing)"]), (scope.foe, &["f", "f"])],
+    )
 }
 
 #[rustfmt::skip]

@@ -187,10 +187,10 @@ fn compare(number: usize, program: &Program, count: u64, frames: usize, copies: 
         happenings.iter_mut().skip(frame).step_by(17).for_each(|own| own.swell(copies));
         let seconds = [1.0 / 60.0, 0.25, 0.5, 0.5, 3.0, 5000.0][script.random_range(0..6)];
         if let Some(sense) = program.ir().senses.first().filter(|_| frame % 5 == 4) {
-    let id = script.random_range(1..7);
-    worlds.iter_mut().for_each(|it| it.forget(it.sense(&sense.name).unwrap(), id).unwrap());
-}
-let results = ways
+            let id = script.random_range(1..7);
+            worlds.iter_mut().for_each(|it| it.forget(it.sense(&sense.name).unwrap(), id).unwrap());
+        }
+        let results = ways
             .iter()
             .zip(&mut worlds)
             .map(|(way, world)| play(*way, world, program, &happenings, seconds, &mut noise));

@@ -46,7 +46,8 @@ fn an_items_level_fills_only_while_it_is_sensed_whatever_the_step() {
     let mut random = random(3);
     for _ in 0..60 {
         let mut whole = |low: i32, high: i32| f64::from(random.random_range(low..=high));
-        let (start, rest, fill, leak) = (whole(-100, 100), whole(-50, 50), whole(-6, 6), whole(0, 5));
+        let (start, rest, fill, leak) =
+            (whole(-100, 100), whole(-50, 50), whole(-6, 6), whole(0, 5));
         // An hour of this game is two seconds.
         let mut game = Game::new(&format!(
             "day lasts 48s\nsense foes {{ pull }}\narchetype A {{
@@ -55,9 +56,13 @@ fn an_items_level_fills_only_while_it_is_sensed_whatever_the_step() {
         ));
         let grudge = game.world.var("grudge").unwrap();
         game.see("foes", "pull", &[(1, fill)]);
-        [1, 2].into_iter().for_each(|id| game.world.set_level(game.agent, grudge, id, start).unwrap());
+        [1, 2]
+            .into_iter()
+            .for_each(|id| game.world.set_level(game.agent, grudge, id, start).unwrap());
         let mut stepped = game.clone();
-        let steps: Vec<_> = (0..random.random_range(1..40)).map(|_| f64::from(random.random_range(0..1000)) / 1000.0).collect();
+        let steps: Vec<_> = (0..random.random_range(1..40))
+            .map(|_| f64::from(random.random_range(0..1000)) / 1000.0)
+            .collect();
         let seconds = steps.iter().sum();
         steps.into_iter().for_each(|step| stepped.wait(step));
         game.wait(seconds);

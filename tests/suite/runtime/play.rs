@@ -13,9 +13,9 @@ pub struct Happening {
     pub inputs: Vec<Value>,
     pub senses: Vec<Vec<(u64, Vec<Value>)>>,
     /// With its amount and its source.
-event: Option<(usize, f64, Option<u64>)>,
-/// An id for the agent's item memories and item tanks, and a level for it.
-written: Option<(u64, f64)>,
+    event: Option<(usize, f64, Option<u64>)>,
+    /// An id for the agent's item memories and item tanks, and a level for it.
+    written: Option<(u64, f64)>,
     /// Whether the game ends its latest choice, and whether as a failure.
     pub ending: Option<bool>,
 }
@@ -33,7 +33,8 @@ pub fn solitary_programs(generated: u64) -> Vec<Program> {
         .map(|name| format!("cases/{name}.npc"))
         .into_iter()
         .chain(["portable/fixtures/everything.npc".into()]);
-    let generated = (0..generated).map(solitary_program).chain((0..generated / 3).map(working_program));
+    let generated =
+        (0..generated).map(solitary_program).chain((0..generated / 3).map(working_program));
     files.map(|file| case(&file)).chain(generated).map(|text| program(&text)).collect()
 }
 
@@ -83,14 +84,17 @@ impl Happening {
         let senses = senses.collect();
         let has_event = !ir.events.is_empty() && random.random_ratio(1, 3);
         let event = has_event.then(|| {
-    let source = random.random_ratio(3, 4).then(|| random.random_range(1..9));
-    (random.random_range(0..ir.events.len()), random.random_range(0.0..100.0), source)
-});
-let written = random.random_ratio(1, 8).then(|| (random.random_range(1..9), random.random_range(-5.0..5.0)));
+            let source = random.random_ratio(3, 4).then(|| random.random_range(1..9));
+            (random.random_range(0..ir.events.len()), random.random_range(0.0..100.0), source)
+        });
+        let written = random
+            .random_ratio(1, 8)
+            .then(|| (random.random_range(1..9), random.random_range(-5.0..5.0)));
         Happening {
             inputs,
             senses,
-            event, written,
+            event,
+            written,
             ending: random.random_ratio(1, 6).then(|| random.random()),
         }
     }
@@ -137,28 +141,28 @@ let written = random.random_ratio(1, 8).then(|| (random.random_range(1..9), rand
     /// The event, the writes and the ending.
     pub fn undergo(&self, world: &mut World, agent: Agent) {
         if let Some((id, level)) = self.written {
-    let program = world.program().clone();
-    let name = world.archetype(agent).unwrap();
-    let heir = program.ir().heirs.iter().find(|it| it.name == name);
-    let mut bodies = program.ir().archetypes.iter();
-    let body = match heir {
-        Some(heir) => bodies.nth(heir.body as usize),
-        None => bodies.find(|it| it.name == name),
-    };
-    for it in body.iter().flat_map(|it| &it.item_tanks) {
-        world.set_level(agent, world.var(&it.tank.name).unwrap(), id, level).unwrap();
-    }
-    let memories = body.iter().flat_map(|it| &it.memories);
-    for it in memories.filter(|it| matches!(it.default, Constant::Nothing(_))) {
-        world.set(agent, world.var(&it.name).unwrap(), Value::Item(id)).unwrap();
-    }
-}
-if let Some((event, amount, source)) = self.event {
+            let program = world.program().clone();
+            let name = world.archetype(agent).unwrap();
+            let heir = program.ir().heirs.iter().find(|it| it.name == name);
+            let mut bodies = program.ir().archetypes.iter();
+            let body = match heir {
+                Some(heir) => bodies.nth(heir.body as usize),
+                None => bodies.find(|it| it.name == name),
+            };
+            for it in body.iter().flat_map(|it| &it.item_tanks) {
+                world.set_level(agent, world.var(&it.tank.name).unwrap(), id, level).unwrap();
+            }
+            let memories = body.iter().flat_map(|it| &it.memories);
+            for it in memories.filter(|it| matches!(it.default, Constant::Nothing(_))) {
+                world.set(agent, world.var(&it.name).unwrap(), Value::Item(id)).unwrap();
+            }
+        }
+        if let Some((event, amount, source)) = self.event {
             let event = world.event(&world.program().ir().events[event]).unwrap();
             match source {
-    Some(source) => world.emit_by(agent, event, amount, source).unwrap(),
-    None => world.emit_amount(agent, event, amount).unwrap(),
-}
+                Some(source) => world.emit_by(agent, event, amount, source).unwrap(),
+                None => world.emit_amount(agent, event, amount).unwrap(),
+            }
         }
         match (self.ending, world.entries(agent).unwrap().first()) {
             (Some(true), Some(entry)) => world.fail_in(agent, *entry).unwrap(),
@@ -192,7 +196,7 @@ fn value(world: &World, ir: &Ir, slot: &Slot, random: &mut Random) -> Value {
             .into()
         }
         Constant::Nothing(_) => Value::Nothing,
-Constant::Bool(_) => (number(0.0, 1.0) > 0.5).into(),
+        Constant::Bool(_) => (number(0.0, 1.0) > 0.5).into(),
         Constant::Point(..) => Point::new(number(-3.0, 3.0), number(-3.0, 3.0)).into(),
         Constant::Variant(of, _) => {
             let variants = &ir.enums[of as usize].variants;

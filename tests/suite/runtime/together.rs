@@ -21,7 +21,8 @@ enum Way {
     Disturbed,
 }
 
-const WAYS: [Way; 6] = [Way::OneByOne, Way::Crowd, Way::Runs, Way::Threads, Way::Proposed, Way::Disturbed];
+const WAYS: [Way; 6] =
+    [Way::OneByOne, Way::Crowd, Way::Runs, Way::Threads, Way::Proposed, Way::Disturbed];
 
 /// `SEEDS=1000` searches for longer.
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
@@ -42,10 +43,10 @@ pub fn stir(world: &mut World, seed: u64) {
     for agent in &agents {
         let mut happening = Happening::new(world, &mut random);
         for (id, _) in &mut happening.senses[kin] {
-    // A few ids are no agent's key.
-    *id = (agent.key().0 + *id) % (agents.len() as u64 + 7);
-}
-// A job gets nowhere if all changes at every step.
+            // A few ids are no agent's key.
+            *id = (agent.key().0 + *id) % (agents.len() as u64 + 7);
+        }
+        // A job gets nowhere if all changes at every step.
         if random.random_ratio(1, 2) {
             happening.set_inputs(world, *agent);
             happening.perceive(world, *agent);
@@ -87,16 +88,21 @@ fn compare(seed: u64, ways: &[Way], count: u64, frames: u64) {
         for (way, world) in ways.iter().zip(&mut worlds) {
             stir(world, seed * 1000 + frame);
             let decisions = step(*way, world, &program, seconds, &mut noise);
-            let decided = decisions.iter().map(|(entry, it)| ((*entry, it.agent().key()), essence(it)));
+            let decided =
+                decisions.iter().map(|(entry, it)| ((*entry, it.agent().key()), essence(it)));
             let decided: BTreeMap<_, _> = decided.collect();
             let expected = expected.get_or_insert_with(|| decided.clone());
             assert_eq!(decided.len(), expected.len(), "seed {seed}, frame {frame}, {way:?}");
             for (who, decision) in &decided {
-                assert_eq!(decision, &expected[who], "seed {seed}, frame {frame}, {way:?}, {who:?}\n{text}");
+                assert_eq!(
+                    decision, &expected[who],
+                    "seed {seed}, frame {frame}, {way:?}, {who:?}\n{text}"
+                );
             }
         }
     }
-    let states = |world: &World| by_key(world).iter().map(|it| world.save_agent(*it)).collect::<Vec<_>>();
+    let states =
+        |world: &World| by_key(world).iter().map(|it| world.save_agent(*it)).collect::<Vec<_>>();
     for (way, world) in ways.iter().zip(&worlds).skip(1) {
         for (state, expected) in states(world).into_iter().zip(states(&worlds[0])) {
             assert_eq!(state, expected, "seed {seed}, {way:?}\n{text}");
@@ -104,7 +110,13 @@ fn compare(seed: u64, ways: &[Way], count: u64, frames: u64) {
     }
 }
 
-fn step(way: Way, world: &mut World, program: &Program, seconds: f64, noise: &mut Random) -> Vec<(Entry, Decision)> {
+fn step(
+    way: Way,
+    world: &mut World,
+    program: &Program,
+    seconds: f64,
+    noise: &mut Random,
+) -> Vec<(Entry, Decision)> {
     if way == Way::Disturbed {
         disturb(world, program, noise);
     }
@@ -153,7 +165,9 @@ fn on_threads(world: &mut World, entries: &[Entry], seconds: f64) -> Vec<(Entry,
             scope.spawn(move || {
                 let mut decided = Vec::new();
                 for entry in entries {
-                    decided.extend(part.decide_all(*entry).unwrap().iter().map(|it| (*entry, it.into())));
+                    decided.extend(
+                        part.decide_all(*entry).unwrap().iter().map(|it| (*entry, it.into())),
+                    );
                 }
                 decided
             })
@@ -164,7 +178,9 @@ fn on_threads(world: &mut World, entries: &[Entry], seconds: f64) -> Vec<(Entry,
 
 fn disturb(world: &mut World, program: &Program, noise: &mut Random) {
     let save: Save = match noise.random_range(0..10) {
-        0 => return assert!(world.reload(&Program::from_ron(&program.to_ron()).unwrap()).is_empty()),
+        0 => {
+            return assert!(world.reload(&Program::from_ron(&program.to_ron()).unwrap()).is_empty());
+        }
         1 | 2 => return *world = world.clone(),
         3 => Save::from_ron(&world.save().to_ron()).unwrap(),
         _ => postcard::from_bytes(&postcard::to_allocvec(&world.save()).unwrap()).unwrap(),
@@ -217,22 +233,37 @@ fn no_decision_takes_a_claim_past_its_limit() {
             // The decisions themselves, apart from the world's own count.
             let (foes, seize) = (world.sense("foes").unwrap(), world.action("seize").unwrap());
             for (_, decision) in decided.iter().filter(|(_, it)| it.action() == Some(seize)) {
-                let Some(Value::Item(id)) = decision.steps().next().map(|it| it.args[0]) else { panic!() };
-                assert_eq!(world.claims(Some((foes, id)), None).unwrap(), [decision.agent()], "{place}");
+                let Some(Value::Item(id)) = decision.steps().next().map(|it| it.args[0]) else {
+                    panic!()
+                };
+                assert_eq!(
+                    world.claims(Some((foes, id)), None).unwrap(),
+                    [decision.agent()],
+                    "{place}"
+                );
             }
             let items = ["foes", "kin"].map(|it| world.sense(it).unwrap());
-            let items = items.into_iter().flat_map(|sense| (0..47).map(move |id| Some((sense, id))));
+            let items =
+                items.into_iter().flat_map(|sense| (0..47).map(move |id| Some((sense, id))));
             for item in items.chain([None]) {
-                for (name, limit) in [("", 1), ("voice", 1), ("wary", 1), ("melee", 2), ("flank", 3)] {
+                for (name, limit) in
+                    [("", 1), ("voice", 1), ("wary", 1), ("melee", 2), ("flank", 3)]
+                {
                     let variant = world.variant(name).ok();
                     if item.is_some() || variant.is_some() {
                         let holders = world.claims(item, variant).unwrap();
-                        assert!(holders.len() <= limit, "{holders:?} have {item:?} as {name}, {place}");
+                        assert!(
+                            holders.len() <= limit,
+                            "{holders:?} have {item:?} as {name}, {place}"
+                        );
                         filled.extend((holders.len() == limit).then_some(name));
                     }
                 }
             }
         }
     }
-    assert!(filled.is_superset(&["", "voice", "melee", "flank"].into()), "only {filled:?} were ever full");
+    assert!(
+        filled.is_superset(&["", "voice", "melee", "flank"].into()),
+        "only {filled:?} were ever full"
+    );
 }

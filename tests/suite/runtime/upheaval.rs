@@ -20,7 +20,10 @@ impl Ledger {
     fn hear(&mut self, decision: &Decision, place: &str) {
         let key = decision.agent().key();
         for ticket in decision.ended() {
-            assert!(self.open.remove(&(key, *ticket)), "{ticket:?} of {key:?} wasn't open, {place}");
+            assert!(
+                self.open.remove(&(key, *ticket)),
+                "{ticket:?} of {key:?} wasn't open, {place}"
+            );
         }
         let Some(ticket) = decision.ticket() else { return };
         if decision.changed() {
@@ -28,7 +31,10 @@ impl Ledger {
             assert_eq!(ticket.0, latest + 1, "{key:?}, {place}");
             self.open.insert((key, ticket));
         }
-        assert!(self.open.contains(&(key, ticket)), "{ticket:?} of {key:?} outlived its end, {place}");
+        assert!(
+            self.open.contains(&(key, ticket)),
+            "{ticket:?} of {key:?} outlived its end, {place}"
+        );
     }
 }
 
@@ -43,7 +49,8 @@ fn each_stages_ticket_ends_exactly_once() {
     for seed in seeds(16) {
         // The second has the same motives with other stages, and the third has other motives.
         let text = social_program(seed);
-        let shorter = text.replace("stage work", "stage rest").replace("stage walk(f)", "stage aim(f)");
+        let shorter =
+            text.replace("stage work", "stage rest").replace("stage walk(f)", "stage aim(f)");
         let programs = [text, shorter, social_program(seed + 1)].map(|it| program(&it));
         let mut world = populated(&programs[0], 0..4);
         let (mut ledger, mut random) = (Ledger::default(), random(seed));
@@ -74,7 +81,10 @@ fn each_stages_ticket_ends_exactly_once() {
                         true => world.finish(agent, ticket),
                         false => world.fail(agent, ticket),
                     };
-                    assert!(!ended.unwrap() || ledger.open.remove(&(agent.key(), ticket)), "{ticket:?} ended twice, {place}");
+                    assert!(
+                        !ended.unwrap() || ledger.open.remove(&(agent.key(), ticket)),
+                        "{ticket:?} ended twice, {place}"
+                    );
                 }
                 22..28 => {
                     let mut decisions = Decisions::default();
@@ -91,12 +101,18 @@ fn each_stages_ticket_ends_exactly_once() {
         world.reload(&silent);
         for agent in by_key(&world) {
             for entry in world.entries(agent).unwrap() {
-                ledger.hear(&world.decide_in(agent, entry).unwrap(), &format!("seed {seed}, at the end"));
+                ledger.hear(
+                    &world.decide_in(agent, entry).unwrap(),
+                    &format!("seed {seed}, at the end"),
+                );
             }
         }
         assert_eq!(ledger.open, BTreeSet::new(), "seed {seed}");
     }
-    assert!(later_stages > 3 * seeds(16).end, "only {later_stages} decisions were past a first stage");
+    assert!(
+        later_stages > 3 * seeds(16).end,
+        "only {later_stages} decisions were past a first stage"
+    );
 }
 
 /// One frame of a game, with all that was decided.
@@ -107,7 +123,9 @@ fn frame(world: &mut World, entries: &[Entry], seed: u64) -> Vec<String> {
     let mut decisions = Decisions::default();
     for entry in entries {
         world.decide_all(*entry, &mut decisions).unwrap();
-        decided.extend(decisions.iter().map(|it| format!("{:?} {}", it.agent().key(), essence(&it.into()))));
+        decided.extend(
+            decisions.iter().map(|it| format!("{:?} {}", it.agent().key(), essence(&it.into()))),
+        );
     }
     decided
 }
@@ -124,7 +142,11 @@ const RENAMED: [(&str, &str); 19] = [
 fn with_new_names(text: &str, names: &[&str]) -> String {
     let rename = |piece: &str| {
         let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_');
-        if names.contains(&word) { piece.replacen(word, &format!("{word}2"), 1) } else { piece.to_owned() }
+        if names.contains(&word) {
+            piece.replacen(word, &format!("{word}2"), 1)
+        } else {
+            piece.to_owned()
+        }
     };
     text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_').map(rename).collect()
 }
@@ -135,10 +157,21 @@ fn stored(world: &World) -> String {
         let it = world.state(agent).unwrap();
         let name = world.archetype(agent).unwrap();
         let values = [it.inputs, it.traits, it.tanks, it.memories].into_iter().flatten();
-        let show = |value: Value| value.variant().map_or(format!("{value:?}"), |it| world.name(it).to_owned());
+        let show = |value: Value| {
+            value.variant().map_or(format!("{value:?}"), |it| world.name(it).to_owned())
+        };
         let values: Vec<_> = values.map(|it| format!("{} {}", it.name, show(it.value))).collect();
-        let tickets = world.entries(agent).unwrap().into_iter().map(|it| world.current(agent, it).unwrap()?.ticket());
-        format!("{name} {values:?} {:?} {:?} {:?}\n", it.senses, it.levels, tickets.collect::<Vec<_>>())
+        let tickets = world
+            .entries(agent)
+            .unwrap()
+            .into_iter()
+            .map(|it| world.current(agent, it).unwrap()?.ticket());
+        format!(
+            "{name} {values:?} {:?} {:?} {:?}\n",
+            it.senses,
+            it.levels,
+            tickets.collect::<Vec<_>>()
+        )
     };
     by_key(world).into_iter().map(of).collect()
 }
@@ -168,12 +201,13 @@ fn a_rename_and_its_undoing_change_no_value() {
         loaded.load(&world.save()).unwrap();
         world.reload(&renamed);
         assert_eq!(stored(&loaded), expected, "loaded, {place}");
-assert_eq!(stored(&world), expected, "reloaded, {place}");
+        assert_eq!(stored(&world), expected, "reloaded, {place}");
 
         world.reload(&original);
         assert_eq!(stored(&world), stored(&twin), "{place}");
         for number in 6..12 {
-            let [ours, theirs] = [&mut world, &mut twin].map(|it| frame(it, &entries, seed * 100 + number));
+            let [ours, theirs] =
+                [&mut world, &mut twin].map(|it| frame(it, &entries, seed * 100 + number));
             assert_eq!(ours, theirs, "{place}");
             assert_eq!(stored(&world), stored(&twin), "{place}");
         }
@@ -219,21 +253,32 @@ fn a_save_of_release_1_loads_into_a_program_that_has_gained_everything() {
                 happening.see(world, agent);
                 world.advance(0.3).unwrap();
                 let decision = world.decide(agent).unwrap();
-                (decision.action().map(|it| world.name(it).to_owned()), decision.score().to_bits(), decision.ticket())
+                (
+                    decision.action().map(|it| world.name(it).to_owned()),
+                    decision.score().to_bits(),
+                    decision.ticket(),
+                )
             });
             assert_eq!(before, after);
         }
     }
 
     let bedtime = new.entry("bedtime").unwrap();
-    let agent = by_key(&new).into_iter().find(|it| new.entries(*it).unwrap().contains(&bedtime)).unwrap();
+    let agent =
+        by_key(&new).into_iter().find(|it| new.entries(*it).unwrap().contains(&bedtime)).unwrap();
     let cub = new.spawn("Cub", Key(4242)).unwrap();
-    let (cots, [usual, liking]) = (new.sense("cots").unwrap(), ["usual", "liking"].map(|it| new.var(it).unwrap()));
+    let (cots, [usual, liking]) =
+        (new.sense("cots").unwrap(), ["usual", "liking"].map(|it| new.var(it).unwrap()));
     assert_eq!((new.get(agent, usual), new.level(agent, liking, 7)), (Ok(Value::Nothing), Ok(2.0)));
-    [agent, cub].into_iter().for_each(|it| new.see(it, cots, &[], [(7, [] as [Value; 0])]).unwrap());
+    [agent, cub]
+        .into_iter()
+        .for_each(|it| new.see(it, cots, &[], [(7, [] as [Value; 0])]).unwrap());
     assert_eq!(new.decide_in(agent, bedtime).unwrap().action(), new.action("trudge").ok());
     assert_eq!(new.decide_in(cub, bedtime).unwrap().action(), None);
     new.finish_in(agent, bedtime).and_then(|()| new.advance(0.0)).unwrap();
     assert_eq!(new.decide_in(agent, bedtime).unwrap().action(), new.action("snooze").ok());
-    assert_eq!((new.get(agent, usual), new.level(agent, liking, 7)), (Ok(Value::Item(7)), Ok(2.0 - 0.05 * 100.0)));
+    assert_eq!(
+        (new.get(agent, usual), new.level(agent, liking, 7)),
+        (Ok(Value::Item(7)), Ok(2.0 - 0.05 * 100.0))
+    );
 }

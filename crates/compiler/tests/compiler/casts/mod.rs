@@ -4,7 +4,7 @@ mod sheets;
 
 use std::path::Path;
 use temperament_compiler::{Compilation, MemoryFiles, Options, Severity, compile};
-use temperament_runtime::ir::{Choice, Constant, Ir};
+use temperament_runtime::ir::{Choice, Constant, Ir, Rule};
 use temperament_runtime::{Key, Seed, World};
 
 fn compiled(files: &MemoryFiles) -> Compilation {
@@ -25,14 +25,17 @@ fn members(ir: &Ir, archetype: &str, group: &str) -> String {
         None => ir.archetypes.iter().find(|it| it.name == archetype).unwrap(),
     };
     let group = body.groups.iter().find(|it| it.name == group).unwrap();
-    let members = group.members.iter().map(|member| {
-        let name = match &member.choice {
+    let members = group.members.iter().enumerate().map(|(at, member)| {
+        let name = match &member.0 {
             Choice::Motive(index) => &body.motives[*index as usize].name,
             other => panic!("{other:?}"),
         };
-        let Some(part) = member.part else { return name.clone() };
+        let Rule::Ratio(parts) = &group.rule else { return name.clone() };
+        let part = parts[at];
         let own = heir.and_then(|it| it.numbers.iter().find(|(shared, _)| *shared == part.0));
-        let Ok(Some(Constant::Number(part))) = ir.constant(own.map_or(part, |it| it.1).0) else { panic!() };
+        let Ok(Some(Constant::Number(part))) = ir.constant(own.map_or(part, |it| it.1).0) else {
+            panic!()
+        };
         format!("{name}={part}")
     });
     members.collect::<Vec<_>>().join(" ")

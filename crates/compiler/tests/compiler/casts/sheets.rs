@@ -12,7 +12,10 @@ archetype Beast {
   trait mood: Mood
   trait nap = 10s
   tank fear
-  event_rain
+  rain {
+    | event  | fear |
+    | bitten |  40% |
+  }
   decide ratio odds { bite : flee = 1 : 1 }
 }
 event bitten
@@ -35,7 +38,10 @@ fn read(sheet: impl Into<Vec<u8>>) -> Compilation {
 
 /// Each finding in the sheet, as `line code: message; help`.
 fn findings(read: &Compilation) -> Vec<String> {
-    let all = read.diagnostics.iter().filter(|it| it.is_error() || read.sources[it.span.file].kind == SourceKind::Sheet);
+    let all = read
+        .diagnostics
+        .iter()
+        .filter(|it| it.is_error() || read.sources[it.span.file].kind == SourceKind::Sheet);
     let said = all.map(|it| {
         let line = read.sources.position(it.span).line;
         format!("{line} {}: {}; {}", it.code, it.message, it.help.as_ref().unwrap())
@@ -50,11 +56,14 @@ fn values(read: &Compilation) -> String {
     let rows = (0..).zip(program.archetypes().skip(1)).map(|(key, name)| {
         let agent = world.spawn(name, Key(key)).unwrap();
         world.emit(agent, world.event("bitten").unwrap()).unwrap();
-        let [nerve, rabid, mood, nap, fear] =
-            ["nerve", "rabid", "mood", "nap", "fear"].map(|it| world.get(agent, world.var(it).unwrap()).unwrap());
+        let [nerve, rabid, mood, nap, fear] = ["nerve", "rabid", "mood", "nap", "fear"]
+            .map(|it| world.get(agent, world.var(it).unwrap()).unwrap());
         let [nerve, nap, fear] = [nerve, nap, fear].map(|it| it.number().unwrap());
         let (rabid, mood) = (rabid.bool().unwrap(), world.name(mood.variant().unwrap()));
-        format!("{name} {nerve} {rabid} {mood} {nap} {fear} {}\n", members(program.ir(), name, "odds"))
+        format!(
+            "{name} {nerve} {rabid} {mood} {nap} {fear} {}\n",
+            members(program.ir(), name, "odds")
+        )
     });
     rows.collect()
 }
@@ -93,10 +102,17 @@ fn every_way_of_saving_it_reads_the_same() {
         each_line(|_, line| format!("\"{}\"", line.replace(',', "\",\""))),
         each_line(|_, line| format!(",,{line},")),
         each_line(|_, line| line.trim_end_matches(',').to_owned()),
-        each_line(|at, line| format!("{},{line}", if at == 0 { String::new() } else { at.to_string() })),
-        each_line(|at, line| format!("{line},{}", ["notes", "\"lean, grey\"", "\"two\nlines\"", "3 of them"][at])),
+        each_line(|at, line| {
+            format!("{},{line}", if at == 0 { String::new() } else { at.to_string() })
+        }),
+        each_line(|at, line| {
+            format!("{line},{}", ["notes", "\"lean, grey\"", "\"two\nlines\"", "3 of them"][at])
+        }),
     ];
-    let utf16 = format!("\u{FEFF}{}", CLEAN.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{FEFF}{}", CLEAN.replace(',', "\t"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let legacy = CLEAN.chars().map(|c| c as u8).collect();
     for sheet in texts.map(String::into_bytes).into_iter().chain([utf16, legacy]) {
         let read = read(sheet.clone());
@@ -145,10 +161,17 @@ fn what_could_be_misread_is_reported_once_with_its_line() {
         ("name,nerve,notes\nWolf,1,\"big\nBear,2,", "2 bad-table", "runs on"),
         ("name,nerve,notes\nWolf,1,\"big\nBear,2,small\"", "2 unread-cell", "runs on"),
         ("name,notes,nerve\nWolf,\"big,60", "2 bad-table", "makes one cell"),
-        ("<<<<<<< ours\nname,nerve\n=======\nname,nap\n>>>>>>> theirs\n", "1 merge-conflict", "merge"),
+        (
+            "<<<<<<< ours\nname,nerve\n=======\nname,nap\n>>>>>>> theirs\n",
+            "1 merge-conflict",
+            "merge",
+        ),
     ] {
         let found = findings(&read(sheet));
-        assert!(matches!(&found[..], [one] if one.starts_with(start) && one.contains(words)), "{sheet}\n{found:#?}");
+        assert!(
+            matches!(&found[..], [one] if one.starts_with(start) && one.contains(words)),
+            "{sheet}\n{found:#?}"
+        );
     }
     // `Волк` in Windows-1251.
     let found = findings(&read(*b"name,nerve\n\xC2\xEE\xEB\xEA,60"));
@@ -158,7 +181,8 @@ fn what_could_be_misread_is_reported_once_with_its_line() {
 #[test]
 fn rows_share_their_parents_tables() {
     let cells = ["7,,,,,,", "1..2,true,,,,,", ",,calm,3s,,2:1,", ",,,,50%,,", "9,,,,2,,Row 0"];
-    let rows: String = (0..200).map(|row| format!("Row {row},{}\n", cells[row % cells.len()])).collect();
+    let rows: String =
+        (0..200).map(|row| format!("Row {row},{}\n", cells[row % cells.len()])).collect();
     let read = read(format!("{}\n{rows}", CLEAN.lines().next().unwrap()));
     let ir = read.program.as_ref().unwrap().ir();
     // The first row with a valve needs tables of its own, which the others then share.
@@ -167,7 +191,8 @@ fn rows_share_their_parents_tables() {
 
 #[test]
 fn the_sheet_is_watched_even_while_it_is_missing() {
-    let source = "archetype Beast {}\ncast extends Beast from \"cast.csv\"\narchetype Cub extends Wolf {}";
+    let source =
+        "archetype Beast {}\ncast extends Beast from \"cast.csv\"\narchetype Cub extends Wolf {}";
     let read = compiled(&MemoryFiles::from_iter([("main.npc", source)]));
     assert_eq!(read.diagnostics.iter().map(|it| it.code).collect::<Vec<_>>(), ["missing-file"]);
     assert!(read.reads.files.iter().any(|it| it.ends_with("cast.csv")));

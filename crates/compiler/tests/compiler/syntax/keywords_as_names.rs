@@ -31,7 +31,8 @@ fn by_and_to_are_keywords_only_before_a_name_a_number_or_if() {
             Recipient::One(item) => *item,
             Recipient::Each(..) => panic!("{line}"),
         });
-        let written = [emit.amount, emit.by, to].map(|it| it.map_or("", |id| &text[ast[id].span.range()]));
+        let written =
+            [emit.amount, emit.by, to].map(|it| it.map_or("", |id| &text[ast[id].span.range()]));
         assert_eq!(written, expected);
     }
 }
@@ -39,7 +40,8 @@ fn by_and_to_are_keywords_only_before_a_name_a_number_or_if() {
 #[test]
 fn commas_continue_a_with_only_before_a_brace() {
     let (.., all) = statements("with ann, decide, with ann, decide { fail }");
-    let [Statement::With(_), Statement::Decide(None), Statement::WithEach(names, _)] = &all[..] else {
+    let [Statement::With(_), Statement::Decide(None), Statement::WithEach(names, _)] = &all[..]
+    else {
         panic!("{all:?}")
     };
     assert_eq!(names.iter().map(Name::as_str).collect::<Vec<_>>(), ["ann", "decide"]);
@@ -88,6 +90,9 @@ fn every_keyword_is_still_a_name() {
         let Declaration::Archetype(archetype) = &ast.declarations[5].kind else { panic!() };
         let Part::Reaction(reaction) = &archetype.parts[2].kind else { panic!() };
         assert_eq!((reaction.trigger, reaction.name.as_str()), (Trigger::Event, word));
-        assert!(matches!(&reaction.effects[1].kind, Effect::Emit(Emit { amount: Some(_), by: None, to: None, .. })));
+        assert!(matches!(
+            &reaction.effects[1].kind,
+            Effect::Emit(Emit { amount: Some(_), by: None, to: None, .. })
+        ));
     }
 }

@@ -17,8 +17,8 @@ fn show(ast: &Ast, id: ExprId) -> String {
             format!("{:?}<{}>({})", it.fold, it.target.sense, all.join(", "))
         }
         ExprKind::ClaimsAs(..) => format!("claims({})", all.join(" as ")),
-ExprKind::ShareIn(it) => format!("share({} in {})", it.action, it.entry),
-ExprKind::Paren(_) => all[0].clone(),
+        ExprKind::ShareIn(it) => format!("share({} in {})", it.action, it.entry),
+        ExprKind::Paren(_) => all[0].clone(),
         ExprKind::Negate(_) => format!("[-{}]", all[0]),
         ExprKind::Not(_) => format!("[not {}]", all[0]),
         ExprKind::If(..) => format!("[if {}]", all.join(", ")),
@@ -64,9 +64,12 @@ fn operators_bind_as_the_manual_says() {
         ("-e.position.x", "[-e.position.x]"),
         ("min(a, b) + min(e.x for e in foes where e.y)", "[min(a, b) + Min<foes>(e.x, e.y)]"),
         ("count(e in foes)", "Count<foes>()"),
-("argmax(e.x for e in foes).y", "ArgMax<foes>(e.x).y"),
-("claims(\n  f as Slot.melee) + share(go in voice)", "[claims(f as Slot.melee) + share(go in voice)]"),
-("4 per gh + 1.5days per 30gmin", "[[4 per 3600] + [129600 per 1800]]"),
+        ("argmax(e.x for e in foes).y", "ArgMax<foes>(e.x).y"),
+        (
+            "claims(\n  f as Slot.melee) + share(go in voice)",
+            "[claims(f as Slot.melee) + share(go in voice)]",
+        ),
+        ("4 per gh + 1.5days per 30gmin", "[[4 per 3600] + [129600 per 1800]]"),
         ("notice + iffy + order + person + 1e3", "[notice + iffy + order + person + 1000]"),
     ] {
         let (ast, id) = constant(text);
