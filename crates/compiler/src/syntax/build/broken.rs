@@ -44,9 +44,11 @@ impl Builder<'_> {
             _ => return Broken { declares: Declares::Unknown, names: Vec::new() },
         };
 
-        // Lists go on past any mistake. Other lines name what they declare before any punctuation.
+        // Lists go on past any mistake, and a broken field may run into the next. Other lines name
+        // what they declare before any punctuation.
         let is_list = matches!(keyword.unwrap_or(word), "event" | "action" | "enum")
-            || self.token_kind(start) == Kind::OpenBrace;
+            || place == Place::Sense
+|| self.token_kind(start) == Kind::OpenBrace;
         let is_head = |&index: &usize| {
             is_list || !matches!(self.token_text(index), ":" | "=" | "{" | "(" | "for" | "extends")
         };

@@ -137,7 +137,7 @@ fn what_could_be_misread_is_reported_once_with_its_line() {
         ("name,nap,nerve (%)\nWolf,1s,60", "1 unknown-name", "put the `%`"),
         ("name,nerve,Nerve\nWolf,1,2", "1 duplicate-setting", "given twice"),
         ("name,nerve\nWolf,0,5", "2 bad-table", "write `0.5`"),
-        ("name,nerve,nap\nWolf,0,5,\nBear,1,", "2 unread-cell", "split at its comma"),
+        ("name,nerve,valve fear\nWolf,0,1,\nBear,1,", "2 unread-cell", "split at its comma"),
         ("name;nerve\nWolf;1,250", "2 bad-table", "decimals or thousands"),
         ("name,nerve\nWolf,1.250", "2 doubtful-number", "`1250`"),
         ("name,nerve\nWolf,30-50", "2 bad-table", "`30..50`"),
