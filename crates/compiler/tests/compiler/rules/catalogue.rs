@@ -99,8 +99,9 @@ fn the_manual_is_current() {
 #[test]
 fn the_behaviors_and_the_cases_get_no_warning() {
     let behaviors = files_in(&root().join("behaviors"), "npc");
+    let sheets = files_in(&root().join("behaviors"), "csv");
     let files: MemoryFiles =
-        behaviors.iter().map(|it| (it.clone(), fs::read(it).unwrap())).collect();
+        behaviors.iter().chain(&sheets).map(|it| (it.clone(), fs::read(it).unwrap())).collect();
     assert_eq!(said(&Workspace::new(&files).check(&behaviors)), [""; 0]);
 
     let paths = files_in(&root().join("tests/cases"), "npc");

@@ -1,15 +1,18 @@
 //! The warnings, the ranges behind them, and the catalogue.
 
 mod allow;
+mod casts;
 mod catalogue;
 mod choices;
 mod dynamics;
 mod faults;
 mod heirs;
 mod hover;
+mod jobs;
 mod size;
 mod slips;
 mod tanks;
+mod together;
 mod units;
 mod writing;
 
@@ -27,8 +30,10 @@ input place: Place
 input armed: bool
 input position: point
 sense foes { distance: 0.., threat: 0..100, angry: bool, position: point }
-event bitten, fed
-action a, b, c, hit(foes)
+sense pals { distance: 0.., seen: bool, range: 0.. = 99 }
+enum Slot { melee, flank }
+event bitten, fed, spotted(foes), greeted(pals)
+action a, b, c, hit(foes), pair(foes, foes), walk(foes), go(point), visit(Place)
 ";
 
 /// Checks `checked`, among `files`.
@@ -68,13 +73,29 @@ fn suggestions(text: &str, warning: &Diagnostic) -> Vec<String> {
     }
     let replacement = match warning.code {
         "always-beaten" => quoted("write `"),
-        "endless-hold" => quoted("as in `").or(quoted("wait for `")),
+        "endless-hold" | "endless-stage" => quoted("as in `").or(quoted("wait for `")),
         _ => None,
     };
     all.extend(replacement.map(|it| format!("{before}{it}{after}")));
-    let adds_a_line = ["dithering-guard", "empty-sense", "endless-hold", "unstarted-cooldown"];
+    let adds_a_line =
+        ["dithering-guard", "empty-sense", "endless-hold", "endless-stage", "unstarted-cooldown"];
     let line = quoted("add `").filter(|_| adds_a_line.contains(&warning.code));
     all.extend(line.map(|it| format!("{before}{own}, {it}{after}")));
+    let adds_to_motive = ["unsensed-item", "empty-argument", "same-item", "endless-claim"];
+    if let Some(line) = quoted("add `").filter(|_| adds_to_motive.contains(&warning.code)) {
+        let motive = before.rfind("motive ").unwrap();
+        let mut depth = 0;
+        let closes = |c: char| {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            c == '}' && depth == 0
+        };
+        let (start, end) = text.split_at(motive + text[motive..].find(closes).unwrap());
+        all.push(format!("{start}\n{line}\n{end}"));
+    }
+    if warning.code == "skipped-walk" {
+        let start = text[..warning.span.range().end].rfind("stage ").unwrap();
+        all.push(format!("{}{}\n{}", &text[..start], quoted("as in `").unwrap(), &text[start..]));
+    }
     all
 }
 
@@ -95,6 +116,14 @@ fn program(text: &str, expected: &[&str]) {
     let agrees = said.len() == expected.len()
         && said.iter().zip(expected).all(|(said, expected)| said.starts_with(expected));
     assert!(agrees, "{text}\nsaid {said:#?}\nexpected {expected:#?}");
+}
+
+/// What the program's only warning says to do.
+#[track_caller]
+fn help(text: &str) -> String {
+    let findings = check_program(text);
+    assert_eq!(findings.diagnostics.len(), 1, "{:#?}", said(&findings));
+    findings.diagnostics[0].help.clone().unwrap()
 }
 
 /// The same for the lines of one archetype.

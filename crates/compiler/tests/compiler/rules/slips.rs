@@ -59,7 +59,7 @@ slips! {
         [("health <", "health / 100 <")];
     a_percentage_in_an_until: "percent-in-until", ["stray-percent: … write `60`"],
         [("60%", "60% * 100")];
-    a_share_of_another_entry: "share-speech", ["uncounted-share: … `expect choice hello in speech`"],
+    a_share_of_another_entry: "share-speech", ["uncounted-share: … write `hello in speech`"],
         [("{ work }", "{ work, fallback hello }")];
     small_whole_cells: "small-cells",
         ["missing-percent: … adds 300", "missing-percent: … adds 200", "missing-percent: … adds -400"],
