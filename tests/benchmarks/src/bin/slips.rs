@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::error::Error;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use temperament_compiler::syntax::ast::{Declaration, ExprKind, Number, Operator, Unit};
+use temperament_compiler::syntax::ast::{Cast, CastRows, Declaration, ExprKind, Number, Operator, Unit};
 use temperament_compiler::syntax::keywords::Place;
 use temperament_compiler::{Diagnostic, FileId, MemoryFiles, Options, Source, Workspace, proposal};
 
@@ -15,11 +15,11 @@ use temperament_compiler::{Diagnostic, FileId, MemoryFiles, Options, Source, Wor
 type Slip = (Range<usize>, String);
 type Kind = (&'static str, fn(&Source) -> Vec<Slip>);
 
-const KINDS: [Kind; 6] = [
+const KINDS: [Kind; 7] = [
     ("a dropped %", dropped_percent),
     ("an added %", added_percent),
     ("a dropped unit", dropped_unit),
-    ("a misspelt name", misspelt_name),
+    ("real hours", real_hours), ("a misspelt name", misspelt_name),
     ("a swapped range", swapped_range),
     ("a tenfold number", tenfold),
 ];
@@ -45,6 +45,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     sources.sort_by(|a, b| a.path.cmp(&b.path));
     let files: MemoryFiles = sources.iter().map(|it| (it.path.clone(), it.text.clone())).collect();
+// The sheets are read with the rest, but get no slips.
+sources.retain(|it| is_behavior(&it.path));
 
     println!("| Slip | Outside tests | In tests | All |\n|---|---|---|---|");
     for (name, slips) in KINDS {
@@ -89,10 +91,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
+fn is_behavior(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "npc")
+}
+
 /// The file, and the roots that import it. The folder's other programs can't be affected.
 fn programs_with(files: &MemoryFiles, path: &Path) -> Vec<PathBuf> {
     let mut workspace = Workspace::new(files);
-    let mut paths = workspace.roots(&files.paths());
+    let behaviors: Vec<_> = files.paths().into_iter().filter(|it| is_behavior(it)).collect();
+let mut paths = workspace.roots(&behaviors);
     paths.retain(|root| workspace.compile(root, Options::default()).reads.files.contains(path));
     paths.push(path.to_owned());
     paths
@@ -117,7 +124,7 @@ fn reports(files: &MemoryFiles, paths: &[PathBuf]) -> bool {
 fn is_in_test(source: &Source, offset: usize) -> bool {
     let mut declarations = source.ast.declarations.iter();
     declarations
-        .any(|it| matches!(it.kind, Declaration::Test(_)) && it.span.range().contains(&offset))
+        .any(|it| matches!(it.kind, Declaration::Test(_) | Declaration::Scene(_)) && it.span.range().contains(&offset))
 }
 
 /// Every literal but zero, which no slip changes.
@@ -149,7 +156,7 @@ fn added_percent(source: &Source) -> Vec<Slip> {
 }
 
 fn dropped_unit(source: &Source) -> Vec<Slip> {
-    let times = literals(source).filter(|it| matches!(it.2, Unit::Duration | Unit::TimeOfDay));
+    let times = literals(source).filter(|it| matches!(it.2, Unit::Duration | Unit::GameDuration | Unit::TimeOfDay));
     let mut slips: Vec<Slip> =
         times.map(|(range, text, _)| (range, split(text).0.to_owned())).collect();
     for expr in &source.ast.exprs {
@@ -163,14 +170,25 @@ fn dropped_unit(source: &Source) -> Vec<Slip> {
     slips
 }
 
+/// `8h` for `8gh`, and `per h` for `per gh`.
+fn real_hours(source: &Source) -> Vec<Slip> {
+    let numbers = source.ast.exprs.iter().filter(|it| matches!(it.kind, ExprKind::Number(_)));
+    let slip = |range: Range<usize>| {
+        let digits = source.text[range.clone()].strip_suffix("gh")?;
+        Some((range, format!("{digits}h")))
+    };
+    numbers.filter_map(|it| slip(it.span.range())).collect()
+}
+
 /// A longer name loses its middle letter, and a short one has its last letter doubled.
 fn misspelt_name(source: &Source) -> Vec<Slip> {
     use Place::*;
-    let places = [File, Archetype, Motive, Tank, Window, Group, Test, Reaction, Function];
+    let places = [File, Archetype, Motive, Stage, Tank, Window, Group, Test, Reaction, Function];
     let mut keywords: BTreeSet<&str> =
         places.iter().flat_map(|it| it.keywords()).map(|it| it.word).collect();
     let others = "and or not if then else for in where per true false extends by until every after \
-                  within choice nothing none never from mean weighted number bool s h";
+                  within choice nothing none never from mean weighted number bool s h gh gmin as to up each \
+                  before of cases average over seeds doing";
     keywords.extend(others.split_whitespace());
 
     let code = code(source);
@@ -212,7 +230,7 @@ fn tenfold(source: &Source) -> Vec<Slip> {
 fn code(source: &Source) -> String {
     let mut code = source.text.clone();
     let quoted = source.ast.declarations.iter().filter_map(|it| match &it.kind {
-        Declaration::Import(path) => Some(path.span),
+        Declaration::Import(path) | Declaration::Cast(Cast { rows: CastRows::From(path), .. }) => Some(path.span),
         Declaration::Test(test) => Some(test.name.span),
         _ => None,
     });
