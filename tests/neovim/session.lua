@@ -157,6 +157,17 @@ vim.cmd("hide buffer " .. beast)
 go_to("fear {")
 vim.lsp.util.apply_workspace_edit(ask("textDocument/rename", { newName = "dread" }), "utf-16")
 vim.cmd("silent wall")
+go_to("dread {")
+vim.lsp.buf.code_action({
+  apply = true,
+  filter = function(action)
+    return action.title:find("renamed", 1, true) ~= nil
+  end,
+})
+await("the `renamed` line", function()
+  return vim.fn.getline("$") == "renamed fear to dread"
+end)
+vim.cmd("silent wall")
 same(vim.fn.readfile("rain.csv"), { "Wolf moods", "event;dread", "rocket hit;70 %" })
 same(vim.fn.readfile("wolf.npc", "b")[5], 'test "🐺🐺 é" { spawn Wolf, expect dread == 0 }\r')
 local tested = vim.system({ "temperament", "test" }, { cwd = root }):wait(TIMEOUT)

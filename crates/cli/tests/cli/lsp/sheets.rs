@@ -1,8 +1,10 @@
 //! An edit to a sheet lands on its cell, or is refused.
 
+use lsp_server::Message;
 use serde_json::{Value as Json, json};
 
 use super::{Editor, range};
+use crate::folder::TIMEOUT;
 
 const PET: &str = "event fed\narchetype Pet {\n  tank fear\n  rain from \"rain.csv\"\n}";
 const SHEET: &str = "event,fear\nfed,-20%\n";
@@ -58,4 +60,44 @@ fn a_sheet_s_warnings_have_quick_fixes() {
         edits("event,notes,fear\nfed,\"ok,5%\n"),
         [json!([{ "range": range(1, 4, 5), "newText": "" }])]
     );
+}
+
+#[test]
+fn after_a_rename_the_renamed_line_is_on_offer() {
+    let mut editor = Editor::start(&[("pet.npc", PET), ("rain.csv", SHEET)], true);
+    let offers = |editor: &mut Editor| {
+        let context = json!({ "context": { "diagnostics": [] } });
+        let actions = editor.ask_at("codeAction", "pet.npc", (2, 8), context).unwrap();
+        let is_ours = |it: &&Json| it["title"].as_str().unwrap().contains("renamed");
+        let edits = |it: &Json| it["edit"]["changes"][editor.uri("pet.npc")].clone();
+        actions.as_array().unwrap().iter().filter(is_ours).map(edits).collect::<Vec<_>>()
+    };
+    rename(&mut editor, "rain.csv").unwrap();
+    let notice =
+        std::iter::from_fn(|| editor.messages.recv_timeout(TIMEOUT).ok()).find_map(|it| match it {
+            Message::Notification(it) if it.method == "window/showMessage" => Some(it.params),
+            _ => None,
+        });
+    assert!(notice.unwrap()["message"].as_str().unwrap().contains("`dread` as `fear`"));
+    // The designer may yet refuse the edit.
+    assert_eq!(offers(&mut editor), [Json::Null; 0]);
+
+    let renamed = PET.replace("fear", "dread");
+    editor.open("rain.csv", &SHEET.replace("fear", "dread"));
+    editor.open("pet.npc", &renamed);
+    let line = "\n\nrenamed fear to dread\n";
+    assert_eq!(offers(&mut editor), [json!([{ "range": range(4, 1, 1), "newText": line }])]);
+    editor.change("pet.npc", &(renamed + line));
+    assert_eq!(offers(&mut editor), [Json::Null; 0]);
+}
+
+#[test]
+fn a_cast_s_sheet_has_an_outline_and_follows_a_rename() {
+    let pet = "archetype Pet {\n\n  trait nerve = 1\n}\ncast extends Pet from \"cast.csv\"";
+    let mut editor =
+        Editor::start(&[("pet.npc", pet), ("cast.csv", "name,Nerve\nOld Cat,3\n")], true);
+    let symbols = editor.ask_at("documentSymbol", "cast.csv", (0, 0), json!({})).unwrap();
+    assert_eq!((&symbols[0]["name"], &symbols[0]["children"]), (&json!("Old_Cat"), &json!([])));
+    let edits = json!([{ "range": range(0, 5, 10), "newText": "dread" }]);
+    assert_eq!(rename(&mut editor, "cast.csv"), Ok(edits));
 }

@@ -1,5 +1,6 @@
 //! The editor's queries. `‸` marks the cursor.
 
+mod colony;
 mod project;
 
 use std::path::PathBuf;
@@ -232,21 +233,24 @@ fn completion_knows_its_context_on_half_written_lines() {
     assert_eq!(in_wolf("rain {\n| event | fear |\n| ro‸\n}"), ["rocket_hit", "fed"]);
     assert_eq!(
         in_wolf("tank anger { start 1, h‸ }"),
-        ["range", "rest", "start", "leak", "halflife", "fill"]
+        ["range", "rest", "start", "leak", "halflife", "fill", "keep"]
     );
     assert_eq!(in_wolf("motive bite for e in foes {\n when e.‸\n}"), ["distance", "threat"]);
     assert_eq!(in_wolf("let a = sum(x.‸ for x in foes)"), ["distance", "threat"]);
     assert_eq!(in_wolf("let a = Place.‸"), ["home", "forge"]);
     assert_eq!(in_wolf("let a = since(‸"), ["rocket_hit", "fed"]);
-    assert_eq!(in_wolf("motive bite for e in ‸"), ["foes"]);
+    assert_eq!(in_wolf("motive bite for e in ‸"), ["foes", "Place"]);
     assert_eq!(in_wolf("motive bite {\n when 1 +\n do ‸\n}"), ["flee", "wander", "attack", "main"]);
     assert_eq!(in_wolf("override motive ‸"), ["attack", "flee"]);
     assert_eq!(
         in_wolf("first next { flee, fallback ‸ }"),
         ["attack", "flee", "next", "main", "wander"]
     );
-    assert_eq!(in_wolf("tank anger { leak 2 per ‸ }"), ["s", "min", "h", "turn"]);
-    assert_eq!(in_wolf("memory at: ‸"), ["number", "bool", "point", "Place"]);
+    assert_eq!(
+        in_wolf("tank anger { leak 2 per ‸ }"),
+        ["s", "min", "h", "turn", "day", "gh", "gmin"]
+    );
+    assert_eq!(in_wolf("memory at: ‸"), ["number", "bool", "point", "Place", "foes"]);
     assert_eq!(in_wolf("// a comment ‸"), [""; 0]);
     assert_eq!(in_wolf("let a = 1.‸"), [""; 0]);
 
@@ -266,7 +270,7 @@ fn completion_in_a_test_follows_the_last_spawn() {
     assert_eq!(in_test("set ‸"), ["health", "fear", "hunger", "nerve", "time", "day"]);
     assert_eq!(in_test("repeat 2 { spawn ‸ }"), ["Beast", "Wolf"]);
     assert_eq!(in_test("see foes {\n| threat | ‸\n}"), ["distance", "id"]);
-    assert_eq!(in_test("expect choice ‸"), ["flee", "wander", "attack", "nothing"]);
+    assert_eq!(in_test("expect choice ‸"), ["flee", "wander", "attack", "nothing", "not"]);
 }
 
 #[test]
