@@ -1,4 +1,5 @@
-//! The references that only an editor needs: from a cast's headings, and from `renamed` lines.
+//! The references that only an editor needs: from a cast's headings, from `renamed` lines, and from
+//! the inherited members that an `extend` names.
 
 use super::outline::{Declared, flattened, outline};
 use super::references::Links;
@@ -7,11 +8,12 @@ use crate::diagnostic::Span;
 use crate::kind::Kind;
 use crate::resolution::Reference;
 use crate::source::Sources;
-use crate::syntax::ast::{Archetype, Declaration, Line, Name, Part, Path};
+use crate::syntax::ast::{Archetype, Declaration, Group, GroupLine, Line, Mode, Name, Part, Path};
 use rustc_hash::FxHashMap;
 
 pub(super) fn linked(mut program: Compilation) -> Compilation {
     move_to_headings(&mut program);
+    link_inherited_members(&mut program);
     link_renames(&mut program);
     program
 }
@@ -80,6 +82,50 @@ fn move_to_headings(program: &mut Compilation) {
             }
         }
     }
+}
+
+/// `howl before flee` and `extend ratio r { flee = 1 }` add no `flee` to the group, so the compiler
+/// never resolves it. It means what it means where the group first listed it.
+fn link_inherited_members(program: &mut Compilation) {
+    let parts = top_level(&program.sources).flat_map(|line| match &line.kind {
+        Declaration::Archetype(it) => &it.parts[..],
+        Declaration::Patch(it) => &it.parts,
+        _ => &[],
+    });
+    let groups = parts.filter_map(|line| match &line.kind {
+        Part::Group(group) => Some(group),
+        _ => None,
+    });
+    let groups: Vec<&Group> = groups.collect();
+    let mut extensions = groups.iter().filter(|it| it.mode == Mode::Extend).peekable();
+    if extensions.peek().is_none() {
+        return;
+    }
+    let references = program.resolution.references.iter().rev();
+    let resolved: FxHashMap<Span, &Reference> = references.map(|it| (it.span, it)).collect();
+    let links = std::cell::LazyCell::new(|| Links::of(program));
+    let mut found = Vec::new();
+    for group in extensions {
+        for name in members(group).filter(|it| !resolved.contains_key(&it.span)) {
+            let same = links.uses(group.name.span);
+            let layers = groups.iter().filter(|it| same.contains(&it.name.span));
+            let listed = layers.flat_map(|it| members(it)).filter(|it| it.text == name.text);
+            let first = listed.filter_map(|it| resolved.get(&it.span)).next();
+            found.extend(first.map(|first| Reference { span: name.span, ..**first }));
+        }
+    }
+    program.resolution.references.extend(found);
+}
+
+fn members(group: &Group) -> impl Iterator<Item = &Name> {
+    group.lines.iter().flat_map(|line| {
+        let (names, more): (&[Name], &[Name]) = match &line.kind {
+            GroupLine::Member(names) | GroupLine::Ratio(names, _) => (names, &[]),
+            GroupLine::Before(new, old) => (new, old),
+            _ => (&[], &[]),
+        };
+        names.iter().chain(more)
+    })
 }
 
 /// A new name that means several unrelated things is left unlinked, since renaming one of them must

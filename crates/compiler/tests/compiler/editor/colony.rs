@@ -2,7 +2,7 @@
 
 use super::Session;
 use std::path::Path;
-use temperament_compiler::editor::{Declared, outline};
+use temperament_compiler::editor::{Declared, Kind, outline};
 use temperament_compiler::{Options, compile, show};
 
 const COLONY: &str = r#"//// folk.npc
@@ -118,9 +118,9 @@ fn references_reach_headings_patches_and_scenes() {
     let found = |marked| at(marked).references();
     assert_eq!(
         found("tank opi‸nion"),
-        "folk.npc:12! folk.npc:15 folk.npc:18 folk.npc:19 folk.npc:36 main.npc:4! main.npc:19"
+        "folk.npc:12! folk.npc:15 folk.npc:18 folk.npc:19 folk.npc:36 main.npc:4! main.npc:20"
     );
-    assert_eq!(found("as an‸n"), "main.npc:9! main.npc:16 main.npc:18 main.npc:19 main.npc:20");
+    assert_eq!(found("as an‸n"), "main.npc:9! main.npc:17 main.npc:19 main.npc:20 main.npc:21");
     assert_eq!(found("scene ca‸mp"), "main.npc:8! main.npc:13");
 }
 
@@ -162,6 +162,27 @@ fn rows_scenes_agents_and_variables_can_be_renamed() {
         ["tank opinion for y in people { fill 1 / (1 + y.distance) per s }"]
     );
     assert!(at("with an‸n").rename("nerve").unwrap_err().contains("won't do"));
+}
+
+/// A use that the editor doesn't know of would be left behind, and break the program.
+#[test]
+fn every_name_of_the_cases_can_be_renamed() {
+    fn names(tree: Vec<Declared>) -> Vec<Declared> {
+        let with_children = |it: Declared| names(it.children.clone()).into_iter().chain([it]);
+        tree.into_iter().flat_map(with_children).collect()
+    }
+    let mut refusals = Vec::new();
+    for case in ["casts", "jobs", "outcomes", "society"] {
+        let text = std::fs::read_to_string(format!("../../tests/cases/{case}.npc")).unwrap();
+        Session::new(&format!("‸{text}")).ask(|it, _| {
+            let all = names(outline(it.source)).into_iter();
+            for name in all.filter(|it| it.kind != Kind::Test && it.name != "main") {
+                let refusal = it.rename(name.name_span.start, "other_name").err();
+                refusals.extend(refusal.map(|why| format!("{case}: {}: {why}", name.name)));
+            }
+        });
+    }
+    assert_eq!(refusals, [""; 0]);
 }
 
 #[test]
