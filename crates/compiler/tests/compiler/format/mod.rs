@@ -25,11 +25,11 @@ fn the_cases_are_already_in_style() {
 
 #[test]
 fn the_new_forms_are_laid_out() {
-    let messy = "day  lasts 20min\nrenamed Tree . a to Tree.b\nevent hit (foes)\n\
+    let messy = "day  lasts 20min\nrenamed Tree.a to Tree.b\nevent hit (foes)\n\
         cast extends Beast{\n|name|valve fear|ajr|\n|-|-|-|\n|Dire  Wolf|50%|2:3:1|\n|狼||1 : 0 : 0|}\n\
         extend archetype Wolf{ratio r=1:2\nextend ratio s{howl=4}\n\
-        motive m for b in beds{stage walk (b){claim b up to(1+1),set b . t=-1}}}\n\
-        test\"t\"over 9 seeds{with a,b{expect people (a) . t<0 in 90% of cases}}";
+        motive m for b in beds{stage walk (b){claim b up to(1+1),set b.t=-1}}}\n\
+        test\"t\"over 9 seeds{with a,b{expect people (a).t<0 in 90% of cases}}";
     let tidy = r#"day lasts 20min
 renamed Tree.a to Tree.b
 event hit(foes)
