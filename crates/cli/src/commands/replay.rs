@@ -7,7 +7,7 @@ use temperament::calls::Id;
 use temperament_tools::html;
 use temperament_tools::replay::{self, Audit, Moment, Playback, Wanted, When};
 use temperament_tools::words::code;
-use temperament_tools::{diff, quantity};
+use temperament_tools::{diff, quantity_in};
 
 use crate::behaviour::Behaviour;
 use crate::output::{BOLD, Out, PLAIN, notice};
@@ -29,8 +29,8 @@ pub struct Args {
     agent: Option<u64>,
     /// Explain its latest decision at this time of the recording (12.5s, "1min 30s"), or at this
     /// time of day (16:25)
-    #[arg(long, value_name = "TIME", group = "moment", value_parser = when)]
-    at: Option<When>,
+    #[arg(long, value_name = "TIME", group = "moment", value_parser = time)]
+    at: Option<String>,
     /// Explain its latest decision at this line of the recording
     #[arg(long, value_name = "N", group = "moment")]
     line: Option<u64>,
@@ -55,7 +55,8 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         return Ok(Status::Faulty);
     }
     let Some(file) = Behaviour::load(&args.file, out)? else { return Ok(Status::Faulty) };
-    let asked = args.agent.zip(args.at.or(args.line.map(When::Line)));
+    let at = args.at.as_ref().and_then(|text| when(text, file.program.schema().day));
+    let asked = args.agent.zip(at.or(args.line.map(When::Line)));
     let wanted =
         asked.map(|(key, when)| Wanted { agent: Id(key), entry: args.entry.clone(), when });
     let audit = play(args, &file, |playback| Audit::of(playback, wanted.as_ref()))?;
@@ -123,35 +124,18 @@ fn play<T>(
     with_progress(|monitor| pass(Playback::open(&file.program, &recording, monitor)?))
 }
 
-/// `90`, `90s`, `1min 30s` or `16:25`.
-fn when(text: &str) -> Result<When, String> {
-    let parts = text.split_whitespace().map(|part| quantity(part).filter(|it| *it >= 0.0));
-    let when = match text.contains(':') {
-        true => quantity(text).map(When::TimeOfDay),
+/// `90`, `90s`, `1min 30s`, `8gh` or `16:25`, where a day lasts so many seconds.
+fn when(text: &str, day: f64) -> Option<When> {
+    let parts = text.split_whitespace().map(|part| quantity_in(part, day).filter(|it| *it >= 0.0));
+    match text.contains(':') {
+        true => quantity_in(text, day).map(When::TimeOfDay),
         false => parts.sum::<Option<f64>>().filter(|_| !text.trim().is_empty()).map(When::Elapsed),
-    };
-    when.ok_or_else(|| {
-        "write the time since the recording began, such as 12.5s or \"1min 30s\", or a time of day such as 16:25".into()
-    })
+    }
 }
 
-/// Whether a file that the game didn't run would have decided otherwise.
-fn compare_with_file(
-    out: &mut Out,
-    args: &Args,
-    audit: &Audit,
-    file: &Behaviour,
-) -> Result<bool, Error> {
-    let Some(recorded) = audit.other_program() else { return Ok(false) };
-    out.flush();
-    let mut comparison = with_progress(|monitor| {
-        diff::over_recording([recorded, &file.program], &RecordingFile(&args.recording), monitor)
-    })?;
-    comparison.notes.retain(|note| Some(note) != audit.cut.as_ref());
-    let names = ["the game's last program".into(), code(args.file.display())];
-    document::print(
-        out.end_line(),
-        &print::diff::blocks(std::slice::from_ref(&comparison), &names),
-    );
-    Ok(comparison.changed > 0)
+/// Only checks it, since the length of a day is the file's to say.
+fn time(text: &str) -> Result<String, String> {
+    when(text, 1.0).map(|_| text.into()).ok_or_else(|| {
+"write the time since the recording began, such as 12.5s or \"1min 30s\", or a time of day such as 16:25".into()
+})
 }

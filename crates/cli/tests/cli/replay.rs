@@ -165,6 +165,75 @@ fn every_moment_makes_a_test_that_passes() {
     folder.run("test").exits(0).says(&["18 passed, 0 failed"]);
 }
 
+/// The colony that every engine plays, for a few seconds: three agents want two beds, and one of
+/// them is insulted.
+fn colony() -> Result<Folder, Box<dyn std::error::Error>> {
+    let text = include_str!("../../../../tests/engines/colony/game.npc");
+    let folder = Folder::with(&[("colony.npc", text)]);
+    let mut world = World::new(&compile_text("colony.npc", text)?, Seed(3));
+    let recorder = Recorder::to_file(&mut world, folder.path("game.jsonl"))?;
+    let (beds, people) = (world.sense("beds")?, world.sense("people")?);
+    let mut agents = Vec::new();
+    for key in [21, 22, 23] {
+        let agent = world.spawn("Colonist", Key(key))?;
+        let near = |id: u64| (id, [Value::Number(id as f64)]);
+        world.see(agent, beds, &[world.field(beds, "distance")?], [7, 8].map(near))?;
+        world.see(agent, people, &[world.field(people, "distance")?], [21, 22].map(near))?;
+        agents.push(agent);
+    }
+    for second in 0..5 {
+        if second == 1 {
+            world.emit_by(agents[2], world.event("insulted")?, 80.0, 21)?;
+        }
+        for (agent, finishes_at) in agents.iter().zip([1, 2, 2]) {
+            if let Some(ticket) = world.decide(*agent)?.ticket().filter(|_| second == finishes_at) {
+                world.finish(*agent, ticket)?;
+            }
+        }
+        world.advance(1.0)?;
+    }
+    recorder.stop(&mut world)?;
+    Ok(folder)
+}
+
+#[test]
+fn a_story_tells_of_sources_messages_and_stages() {
+    let folder = colony().unwrap();
+    let replay = |flags| folder.run(&format!("replay colony.npc game.jsonl {flags}")).exits(0);
+    replay("--agent 23").says(&["1s  ! insulted 80 by 21", "sends insulted 60 to 21"]);
+    replay("--agent 21").says(&[
+        "walk(7) (sleep 1/4)",
+        "lie_down (sleep 2/4; the last is over: the game finished it)",
+        "2s  ! insulted 60 from 23",
+    ]);
+    // A game hour is 10 seconds.
+    replay("--agent 21 --at 0.2gh").says(&["Agent 21 at 2s"]);
+    replay("--agent 21 --at 00:19").says(&["Agent 21 at 3s"]);
+}
+
+#[test]
+fn a_test_of_a_moment_has_the_levels_memories_and_claims_that_mattered() {
+    let folder = colony().unwrap();
+    let moments = [(23, 0), (23, 1), (23, 3), (22, 0), (21, 2)].map(|(key, second)| {
+        folder
+            .run(&format!("replay colony.npc game.jsonl --agent {key} --at {second} --as-test"))
+            .exits(0)
+            .out
+    });
+    let expected = ["idle", "insult(21)", "glare(21)", "walk(8)", "lie_down"];
+    for (test, choice) in moments.iter().zip(expected) {
+        assert!(test.contains(&format!("\n  expect choice {choice}\n")), "{test}");
+        assert!(!test.contains("not for all the same reasons"), "{test}");
+    }
+    for part in
+        ["as agent_21", "as agent_22", "set people(21).opinion = -40", "set rival = people(21)"]
+    {
+        assert!(moments[1].contains(part), "no {part:?} in {}", moments[1]);
+    }
+    folder.write("colony.npc", folder.read("colony.npc") + &moments.concat());
+    folder.run("test").exits(0).says(&["5 passed, 0 failed"]);
+}
+
 #[test]
 fn a_cut_is_replayed_and_damage_is_refused() {
     let folder = wolf_game(None);

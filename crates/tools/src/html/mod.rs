@@ -31,7 +31,7 @@ use temperament_runtime::{Key, Program, text};
 
 use crate::replay::{Audit, Playback, Recording};
 use crate::script::{self, Outcome, Runner};
-use crate::{Monitor, Result, words};
+use crate::{Monitor, Result};
 use document::Heading;
 pub use figures::{outcome, population};
 pub use sweep::sweep;
@@ -75,7 +75,7 @@ pub fn test(
         title: script.name.clone(),
         source: script::place(sources, script.span),
         passed: Some(outcome.failure.is_none()),
-        failure: failure(outcome, sources),
+        failure: failure(script, outcome, sources),
         remarks: outcome.faults.iter().map(script::fault).collect(),
     };
     let failed = outcome.failure.as_ref().and_then(|failure| failure.agent);
@@ -135,17 +135,13 @@ fn left_out(keys: &[Key]) -> Option<String> {
     (!keys.is_empty()).then(|| format!("This page leaves out {count}: {}.", list.join(", ")))
 }
 
-fn failure(outcome: &Outcome, sources: &Sources) -> Option<String> {
+fn failure(script: &Script, outcome: &Outcome, sources: &Sources) -> Option<String> {
     let failure = outcome.failure.as_ref()?;
-    let rounds = failure.rounds.iter().rev().map(|round| format!(", round {round}"));
-    let when = text::duration(outcome.elapsed) + &rounds.collect::<String>();
-    let written = sources.one_line(failure.span);
-    let mut text = format!("After {when}, `{written}`: {}", failure.message);
-    for &(span, value) in &failure.values {
-        let (written, value) = (sources.one_line(span), words::value(&outcome.world, value));
-        if written != value {
-            text += &format!("; `{written}` is {value}");
-        }
+    let mut text = outcome.circumstances(script).map(|when| when + ", ").unwrap_or_default();
+    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    text += &format!("`{}`: {}", sources.one_line(failure.span), failure.message);
+    for (written, value) in outcome.values(sources) {
+        text += &format!("; `{written}` is {value}");
     }
     Some(format!("{text} ({})", script::place(sources, failure.span)))
 }
