@@ -264,6 +264,7 @@ impl AgentTrace {
         let lanes = (self.lanes.into_iter().filter(|(_, lane)| !lane.is_empty())).map(
             |((kind, name), lane)| json!({ "name": name, "kind": kind, "marks": lane.finish(pack) }),
         );
+        let lanes: Json = lanes.collect();
         let windows = (self.windows.into_iter())
             .map(|(name, line, _)| json!({ "name": name, "line": line.finish() }));
         let never = self.motives.iter().filter(|(_, (_, chosen))| !chosen);
@@ -284,7 +285,7 @@ impl AgentTrace {
             "windows": windows.collect::<Json>(),
             "dial": self.round_the_dial,
             "entries": entries,
-            "lanes": lanes.collect::<Json>(),
+            "lanes": lanes,
             "neverChosen": never.map(|(name, (place, _))| json!([name, place])).collect::<Json>(),
             "failure": failure,
         })

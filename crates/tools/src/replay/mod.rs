@@ -174,6 +174,7 @@ impl<'a> Playback<'a> {
                 };
                 for agent in reached {
                     let moment = crate::Moment {
+                        name: None,
                         world: &self.world,
                         agent,
                         elapsed: self.elapsed(),
