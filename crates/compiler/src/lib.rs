@@ -32,5 +32,5 @@ pub use files::{Files, MemoryFiles, normalize};
 pub use show::{ShowError, show};
 pub use source::{Position, Source, SourceKind, Sources};
 pub use suggest::proposal;
-pub use variation::Variation;
+pub use variation::{Form, Literal, Spelling, Variation};
 pub use workspace::{Cache, Findings, Tally, Workspace, is_misnamed};

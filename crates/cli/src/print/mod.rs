@@ -6,3 +6,4 @@ pub mod plot;
 pub mod replay;
 pub mod sweep;
 pub mod timeline;
+pub mod tune;

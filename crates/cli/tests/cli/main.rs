@@ -21,4 +21,5 @@ mod run;
 mod scripts;
 mod sweep;
 mod test;
+mod tune;
 mod watch;

@@ -1,6 +1,15 @@
 //! A program compiled again with other tests or other numbers. No text is edited, so every span
 //! keeps its meaning, and no file is read.
 
+mod literals;
+mod marks;
+mod outline;
+mod reach;
+mod spelling;
+
+pub use literals::Literal;
+pub use spelling::{Form, Spelling};
+
 use crate::compilation::{Compilation, Options};
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::source::Source;
