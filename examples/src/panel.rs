@@ -1,4 +1,4 @@
-//! An agent's mind on screen: its tanks, what it chose, and why each other choice lost.
+//! An agent's mind on screen: its job, claims and tanks, what it chose, and why each other choice lost.
 
 use ratatui::{
     buffer::Buffer,
@@ -50,13 +50,24 @@ impl Mind<'_> {
         }));
 
         let mut lines = vec![Line::from(vec!["Now: ".into(), self.doing.bold()])];
+        let explanation = self.world.explain(self.agent, Entry::DEFAULT);
+        lines.push(
+            explanation
+                .as_ref()
+                .ok()
+                .and_then(|it| stages(self.world, it, width))
+                .unwrap_or_default(),
+        );
+        lines.push(labelled("Claims", &claims(self.world, self.agent, &name_of)));
         let columns = if area.height >= 30 { 1 } else { 2 };
         let gauges = self.gauges.iter().zip(GAUGE_COLORS.into_iter().cycle());
         let gauges: Vec<_> =
             gauges.map(|(gauge, color)| gauge.spans(width / columns, color)).collect();
         lines.extend(gauges.chunks(columns).map(|row| Line::from(row.concat())));
 
-        match self.world.explain(self.agent, Entry::DEFAULT) {
+        lines.extend(levels(self.world, self.agent, &name_of, width));
+
+        match explanation {
             Ok(explanation) => {
                 let rows = rows(&explanation, &name_of, width.saturating_sub(BEFORE_REASON));
                 let room = usize::from(area.height).saturating_sub(lines.len());
@@ -109,6 +120,71 @@ pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
     textwrap::wrap(text, width.max(1)).into_iter().map(String::from).collect()
 }
 
+/// A job's stages with the present one marked, and as many of those before it as fit.
+fn stages(world: &World, explanation: &Explanation, width: usize) -> Option<Line<'static>> {
+    let job = explanation.job.as_ref()?;
+    let motives = world.program().archetype(&explanation.archetype).ok()?.motives;
+    let stages = motives.into_iter().find(|motive| motive.name == job.motive)?.stages;
+    let title = format!("{}{}:", job.motive, if job.resumed { ", resumed" } else { "" });
+    let present = job.index as usize;
+    let fits = |first: &usize| title.len() + stages[*first..=present].join(" ").len() + 3 <= width;
+    let first = (0..present).find(fits).unwrap_or(present);
+    let spans = stages.iter().enumerate().skip(first).map(|(index, stage)| {
+        if index == present {
+            format!(" [{stage}]").green().bold()
+        } else {
+            format!(" {stage}").dim()
+        }
+    });
+    Some([title.clone().into()].into_iter().chain(spans).collect())
+}
+
+/// The items that it has claimed, and who shares each.
+fn claims(world: &World, agent: Agent, name_of: &impl Fn(u64) -> String) -> Vec<String> {
+    let mut claims = Vec::new();
+    for sensed in world.state(agent).unwrap_or_default().senses {
+        let Ok(sense) = world.sense(&sensed.name) else { continue };
+        for (id, _) in sensed.items {
+            let all = world.claims(Some((sense, id)), None).unwrap_or_default();
+            if all.contains(&agent) {
+                let others = all.iter().filter(|other| **other != agent);
+                let others = others.map(|other| format!(", with {}", name_of(other.key().0)));
+                claims.push(name_of(id) + &others.collect::<String>());
+            }
+        }
+    }
+    claims
+}
+
+/// A line for each item tank, with its strongest levels.
+fn levels(
+    world: &World,
+    agent: Agent,
+    name_of: &impl Fn(u64) -> String,
+    width: usize,
+) -> Vec<Line<'static>> {
+    let tanks = world.state(agent).unwrap_or_default().levels.into_iter();
+    let lines = tanks.map(|mut tank| {
+        tank.items.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+        let mut line = Line::from(format!("{}:", tank.name));
+        for (id, level) in tank.items.into_iter().filter(|(_, level)| level.abs() >= 0.5) {
+            let color = if level < 0.0 { Color::Red } else { Color::Yellow };
+            let span = format!(" {} {level:+.0}", name_of(id)).fg(color);
+            if line.width() + span.width() > width {
+                break;
+            }
+            line.push_span(span);
+        }
+        line
+    });
+    lines.collect()
+}
+
+/// Empty if there are no parts, so that the lines below it don't jump.
+fn labelled(label: &str, parts: &[String]) -> Line<'static> {
+    if parts.is_empty() { Line::default() } else { format!("{label}: {}", parts.join("; ")).into() }
+}
+
 /// Every group that was asked, with the best candidate of each of its members.
 fn rows(explanation: &Explanation, name_of: &impl Fn(u64) -> String, width: usize) -> Vec<Row> {
     let mut rows = Vec::new();
@@ -159,6 +235,10 @@ fn reason(candidate: &CandidateExplanation, name_of: &impl Fn(u64) -> String) ->
         Verdict::Outscored { by, gap } if *gap > 0.0 => format!("{gap:.1} behind {by}"),
         Verdict::ChoseNothing { .. } => "finds nothing to do".into(),
         Verdict::NoPart => "its part is 0".into(),
+        Verdict::Claimed { by, .. } if !by.is_empty() => {
+            let names: Vec<String> = by.iter().map(|&key| name_of(key)).collect();
+            format!("taken by {}", names.join(", "))
+        }
         verdict => verdict.to_string(),
     };
     verdict.replace('`', "")

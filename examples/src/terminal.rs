@@ -105,8 +105,7 @@ impl<G: Game> Screen<'_, G> {
         if let Some(fault) = self.session.world.take_faults().first()
             && self.news.is_none()
         {
-            let text =
-                format!("{}: this came out infinite or NaN, and was skipped", fault.location);
+            let text = format!("{}: {}", fault.location, fault.cause);
             self.announce("Fault", text, Color::Yellow);
         }
     }

@@ -10,6 +10,7 @@ use crate::{Journal, map::toward};
 
 const GUN_RANGE: f64 = 7.0;
 const COMPANY: f64 = 2.5;
+const RING: f64 = 3.8;
 const STROLL: f64 = 0.6;
 const HEALING_AT_HOME: f64 = 6.0;
 
@@ -17,6 +18,7 @@ const HEALING_AT_HOME: f64 = 6.0;
 pub enum Intent {
     Attack(u64),
     Shoot(u64),
+    Circle(u64),
     Join(u64),
     Loot(u64),
     Flee,
@@ -35,6 +37,7 @@ impl Intent {
         match (world.name(step.action), step.args.first().and_then(|arg| arg.item())) {
             ("attack", Some(id)) => Self::Attack(id),
             ("shoot", Some(id)) => Self::Shoot(id),
+            ("circle", Some(id)) => Self::Circle(id),
             ("join", Some(id)) => Self::Join(id),
             ("loot", Some(id)) => Self::Loot(id),
             ("flee", _) => Self::Flee,
@@ -52,6 +55,7 @@ impl Intent {
         match self {
             Self::Attack(_) => "attack",
             Self::Shoot(_) => "shoot",
+            Self::Circle(_) => "circle",
             Self::Join(_) => "join",
             Self::Loot(_) => "loot",
             Self::Flee => "flee",
@@ -67,7 +71,11 @@ impl Intent {
 
     pub fn target(self) -> Option<u64> {
         match self {
-            Self::Attack(id) | Self::Shoot(id) | Self::Join(id) | Self::Loot(id) => Some(id),
+            Self::Attack(id)
+            | Self::Shoot(id)
+            | Self::Circle(id)
+            | Self::Join(id)
+            | Self::Loot(id) => Some(id),
             _ => None,
         }
     }
@@ -106,6 +114,12 @@ impl Arena {
                         self.now(),
                     ));
                 }
+            }
+            (Intent::Circle(_), Some(foe)) => {
+                let (at, center) = (self.bodies[me].position, self.bodies[foe].position);
+                let ahead = (at.y - center.y).atan2(at.x - center.x) + 0.4;
+                let to = Point::new(center.x + RING * ahead.cos(), center.y + RING * ahead.sin());
+                self.approach(me, to, 0.0, 1.0);
             }
             (Intent::Join(_), Some(ally)) => {
                 self.approach(me, self.bodies[ally].position, COMPANY, 1.0);
@@ -215,21 +229,22 @@ impl Arena {
         }
         striker.next_blow = now + 1.0 / striker.breed.attack_speed;
         let damage = striker.damage();
+        let culprit = striker.id;
         let victim = &mut self.bodies[foe];
         victim.health = (victim.health - damage).max(0.0);
         victim.hurt_at = now;
         if victim.is_alive() {
             if let Some(agent) = victim.agent {
-                world.emit_amount(
-                    agent,
-                    self.names.wounded,
-                    100.0 * damage / victim.breed.health,
-                )?;
+                let share = 100.0 * damage / victim.breed.health;
+                world.emit_by(agent, self.names.wounded, share, culprit)?;
             }
         } else {
             if let Some(agent) = victim.agent.take() {
                 world.despawn(agent)?;
             }
+            // It will return with the same id, and with nothing held against it.
+            world.forget(self.names.enemies.0, victim.id)?;
+            world.forget(self.names.allies.0, victim.id)?;
             let news = format!("{} kills {}", self.bodies[me].name(), self.bodies[foe].name());
             journal.headline(self.clock(), news);
         }

@@ -9,7 +9,7 @@ mod view;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ratatui::{buffer::Buffer, crossterm::event::KeyCode, layout::Rect};
-use temperament::{Agent, Key, Point, Result, World};
+use temperament::{Agent, Entry, Key, Point, Result, World};
 
 use self::{
     actions::Intent,
@@ -143,6 +143,10 @@ impl Arena {
         }
         if body.home().holds(body.position) {
             text += ", at home";
+        }
+        let motives = world.current(agent, Entry::DEFAULT)?.map(|choice| choice.motives);
+        if let Some([outer, _, ..]) = motives.as_deref() {
+            text += &format!(", to {outer}");
         }
         if me == self.selected {
             journal.note(self.clock(), choice, &text);

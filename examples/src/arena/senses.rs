@@ -21,8 +21,8 @@ pub const HOME_EXIT: u64 = 0;
 /// The files' names, resolved once. Handles survive reloads.
 pub struct Names {
     inputs: Vec<Var>,
-    enemies: (Sense, Vec<Field>),
-    allies: (Sense, Vec<Field>),
+    pub enemies: (Sense, Vec<Field>),
+    pub allies: (Sense, Vec<Field>),
     items: (Sense, Vec<Field>),
     exits: (Sense, Vec<Field>),
     loot_kinds: Vec<Variant>,

@@ -1,192 +1,226 @@
-//! Days and nights in a village. The game only walks people to wherever their action names.
+//! A small colony. `senses` tells the villagers where things are, and `actions` walks them about.
+//! Who lives here, who gets a bed and who is speaking to whom is all in the files.
 
+mod actions;
+mod charts;
+mod places;
+mod senses;
 mod view;
 
+use std::ops::Range;
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use ratatui::{buffer::Buffer, crossterm::event::KeyCode, layout::Rect, style::Color};
-use temperament::{Agent, Key, Point, Result, Var, Variant, World, text};
+use temperament::{Agent, Entry, Key, Point, Result, World};
 
-use crate::{Game, Journal, map::between};
+use self::{actions::clock, charts::Chart, places::GREEN, senses::Names};
+use crate::{Game, Journal, game::FRAME};
 
-const MINUTES_A_FRAME: usize = 2;
-const FRAMES_A_DAY: usize = 24 * 60 / MINUTES_A_FRAME;
-const WALK_A_FRAME: f64 = 0.9 * MINUTES_A_FRAME as f64;
-const FIELD: Point = at(40.0, 28.0);
-/// Every building has its own lane to the square.
-const SQUARE: Point = at(20.0, 14.0);
-const FORGE: Point = at(6.0, 15.0);
-const TAVERN: Point = at(34.0, 15.0);
-
-/// Name, archetype, home and colour.
-const PEOPLE: [(&str, &str, Point, u8); 4] = [
-    ("Smith", "Smith", at(12.0, 4.0), 215),
-    ("Early bird", "EarlyBird", at(28.0, 4.0), 120),
-    ("Reveller", "Reveller", at(28.0, 25.0), 213),
-    ("Night stoker", "Stoker", at(12.0, 25.0), 87),
-];
-
-const fn at(x: f64, y: f64) -> Point {
-    Point { x, y, z: 0.0 }
-}
+const STEP: f64 = FRAME.as_secs_f64();
+/// Everybody's parent. Each other archetype is one villager.
+const PARENT: &str = "Colonist";
+/// Everybody sees everybody, and all must fit on the screen.
+const MOST_PEOPLE: u64 = 24;
+const COLORS: [u8; 8] = [215, 120, 213, 87, 229, 203, 147, 252];
+/// A strip has a mark for each ten minutes of the dial.
+const MARKS_A_DAY: usize = 24 * 6;
+const DIAL: f64 = 24.0 * 3600.0;
+const FRAMES_OF_CALM: Range<u32> = 400..1100;
+const FRAMES_OF_STORM: Range<u32> = 50..90;
 
 pub struct Village {
-    place: Var,
-    /// The files' `Place`, in the order of ours.
-    places: [Variant; 4],
+    names: Names,
+    speech: Entry,
+    rng: Xoshiro256PlusPlus,
     people: Vec<Person>,
-    frames: usize,
+    frames: u32,
+    /// The frames of this storm, or of the next.
+    storm: Range<u32>,
     selected: usize,
+    chart: Chart,
     hurried: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    Road,
-    Home,
-    Forge,
-    Tavern,
-}
-
-impl Place {
-    const ALL: [Self; 4] = [Self::Road, Self::Home, Self::Forge, Self::Tavern];
-
-    fn name(self) -> &'static str {
-        ["road", "home", "forge", "tavern"][self as usize]
-    }
-}
-
 struct Person {
-    name: &'static str,
-    color: Color,
+    name: String,
+    /// Its key is its id in the others' senses.
     agent: Agent,
-    home: Point,
-    /// The building whose lane it is on, and how far it is from that building.
-    lane: Place,
-    from_door: f64,
+    position: Point,
+    waypoint: Option<Point>,
+    motive: String,
     action: String,
-    goal: Place,
-    /// What it was doing at each frame of the last 24 hours; nothing while it walked.
-    day: Vec<Option<String>>,
+    /// The action, with its items' names.
+    doing: String,
+    saying: Option<String>,
+    /// Its motive at each time of the last day.
+    day: Vec<String>,
 }
 
 impl Game for Village {
     const NAME: &str = "village";
-    const KEYS: &[(&str, &str)] = &[("Tab", "next villager"), ("x", "exhaust"), ("f", "fast")];
-    const FRAMES: u32 = 3 * FRAMES_A_DAY as u32;
+    const KEYS: &[(&str, &str)] =
+        &[("Tab", "next"), ("v", "view"), ("s", "storm"), ("x", "exhaust"), ("f", "fast")];
+    const FRAMES: u32 = 3600;
 
-    fn new(world: &mut World, _: u64) -> Result<Self> {
-        let mut people = Vec::new();
-        for (key, (name, archetype, home, color)) in (1..).zip(PEOPLE) {
-            people.push(Person {
-                name,
-                color: Color::Indexed(color),
-                agent: world.spawn(archetype, Key(key))?,
-                home,
-                lane: Place::Home,
-                from_door: 0.0,
-                action: String::new(),
-                goal: Place::Home,
-                day: vec![None; FRAMES_A_DAY],
-            });
-        }
-        let [road, home, forge, tavern] = Place::ALL.map(|place| world.variant(place.name()));
-        let place = world.var("place")?;
-        let places = [road?, home?, forge?, tavern?];
-        Ok(Self { place, places, people, frames: 0, selected: 0, hurried: false })
+    fn new(world: &mut World, seed: u64) -> Result<Self> {
+        world.keep_events(8);
+        world.set_time(7.0 * 3600.0)?;
+        senses::mark_landmarks(world)?;
+        let mut village = Self {
+            names: Names::resolve(world)?,
+            speech: world.entry("speech")?,
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed),
+            people: Vec::new(),
+            frames: 0,
+            storm: 0..0,
+            selected: 0,
+            chart: Chart::News,
+            hurried: false,
+        };
+        village.plan_storm(FRAMES_OF_CALM);
+        village.follow_cast(world, &mut Journal::default())?;
+        Ok(village)
     }
 
     fn frame(&mut self, world: &mut World, journal: &mut Journal) -> Result<()> {
+        self.follow_cast(world, journal)?;
         for _ in 0..if self.hurried { 6 } else { 1 } {
-            for person in 0..self.people.len() {
-                self.live(world, journal, person)?;
+            self.weather(world, journal);
+            self.perceive(world)?;
+            let mark = mark_at(world.time());
+            for me in 0..self.people.len() {
+                self.act(world, journal, me)?;
+                self.speak(world, journal, me)?;
+                let person = &mut self.people[me];
+                person.day[mark].clone_from(&person.motive);
             }
             self.frames += 1;
-            world.advance(60.0 * MINUTES_A_FRAME as f64)?;
+            world.advance(STEP)?;
         }
         Ok(())
     }
 
     fn press(&mut self, key: KeyCode, world: &mut World, _: &mut Journal) -> Result<()> {
-        let count = self.people.len();
+        let count = self.people.len().max(1);
         match key {
             KeyCode::Tab | KeyCode::Down => self.selected = (self.selected + 1) % count,
             KeyCode::BackTab | KeyCode::Up => self.selected = (self.selected + count - 1) % count,
+            KeyCode::Char('v') => self.chart = self.chart.next(),
             KeyCode::Char('f') => self.hurried = !self.hurried,
+            KeyCode::Char('s') if !self.is_stormy() => self.plan_storm(0..1),
             KeyCode::Char('x') => {
-                let fatigue = world.var("fatigue")?;
-                world.set(self.people[self.selected].agent, fatigue, 100.0)?;
+                if let Some(person) = self.people.get(self.selected) {
+                    world.set(person.agent, world.var("fatigue")?, 100.0)?;
+                }
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn draw(&self, world: &World, _: &Journal, area: Rect, screen: &mut Buffer) {
-        view::draw(self, world, area, screen);
+    fn draw(&self, world: &World, journal: &Journal, area: Rect, screen: &mut Buffer) {
+        view::draw(self, world, journal, area, screen);
     }
 }
 
 impl Village {
-    fn live(&mut self, world: &mut World, journal: &mut Journal, index: usize) -> Result<()> {
-        let clock = self.clock();
-        let person = &mut self.people[index];
-        world.set(person.agent, self.place, self.places[person.place() as usize])?;
-
-        let decision = world.decide(person.agent)?;
-        let step = decision.steps().next();
-        let action = step.as_ref().map_or("idle", |step| world.name(step.action));
-        let named = step.and_then(|step| step.args.first()?.variant());
-        let goal =
-            self.places.iter().position(|&place| Some(place) == named).map(|i| Place::ALL[i]);
-        let goal = goal.filter(|&goal| goal != Place::Road).unwrap_or(person.lane);
-        if person.action != action || person.goal != goal {
-            person.action = action.into();
-            person.goal = goal;
-            journal
-                .headline(clock.clone(), format!("{}: {action} at {}", person.name, goal.name()));
-        }
-
-        if person.place() != goal {
-            person.walk();
-            if person.place() == goal {
-                journal.detail(clock, format!("{} reaches {}", person.name, goal.name()));
+    /// Whoever has lost their row of the sheet leaves, and each new row moves in.
+    fn follow_cast(&mut self, world: &mut World, journal: &mut Journal) -> Result<()> {
+        let program = world.program().clone();
+        let mut newcomers: Vec<&str> = program.archetypes().filter(|&it| it != PARENT).collect();
+        for index in (0..self.people.len()).rev() {
+            let person = &mut self.people[index];
+            let archetype = world.archetype(person.agent)?;
+            if let Some(row) = newcomers.iter().position(|&name| name == archetype) {
+                person.name = newcomers.remove(row).replace('_', " ");
+                continue;
             }
+            let person = self.people.remove(index);
+            world.despawn(person.agent)?;
+            // The next to come gets this id, and mustn't inherit the grudges against it.
+            world.forget(self.names.people.0, person.id())?;
+            journal.headline(clock(world), format!("{} leaves", person.name));
         }
-        person.day[self.frames % FRAMES_A_DAY] = (person.place() == goal).then(|| action.into());
+        for archetype in newcomers {
+            let is_free = |id: &u64| self.people.iter().all(|person| person.id() != *id);
+            let Some(id) = (1..=MOST_PEOPLE).find(is_free) else { break };
+            let agent = world.spawn(archetype, Key(id))?;
+            self.names.furnish(world, agent)?;
+            let person = Person::new(archetype, agent, self.spot_on_green());
+            journal.headline(clock(world), format!("{} moves in", person.name));
+            self.people.push(person);
+        }
+        self.selected = self.selected.min(self.people.len().saturating_sub(1));
         Ok(())
     }
 
-    fn clock(&self) -> String {
-        let minutes = self.frames % FRAMES_A_DAY * MINUTES_A_FRAME;
-        let time = text::time_of_day(60.0 * minutes as f64);
-        format!("day {} {time}", self.frames / FRAMES_A_DAY + 1)
+    fn weather(&mut self, world: &World, journal: &mut Journal) {
+        if self.frames == self.storm.start {
+            journal.headline(clock(world), "A storm breaks".into());
+        } else if self.frames == self.storm.end {
+            journal.headline(clock(world), "The storm passes".into());
+            self.plan_storm(FRAMES_OF_CALM);
+        }
+    }
+
+    fn plan_storm(&mut self, calm: Range<u32>) {
+        let start = self.frames + self.rng.random_range(calm);
+        self.storm = start..start + self.rng.random_range(FRAMES_OF_STORM);
+    }
+
+    fn is_stormy(&self) -> bool {
+        self.storm.contains(&self.frames)
+    }
+
+    fn spot_on_green(&mut self) -> Point {
+        let x = GREEN.x + self.rng.random_range(-15.0..15.0);
+        Point::new(x, GREEN.y + self.rng.random_range(-4.0..4.0))
+    }
+
+    fn name_of(&self, id: u64) -> String {
+        let person = self.people.iter().find(|person| person.id() == id);
+        let name = person.map(|person| person.name.clone()).or_else(|| places::name_of(id));
+        name.unwrap_or_else(|| "somebody".into())
     }
 }
 
 impl Person {
-    fn place(&self) -> Place {
-        if self.from_door == 0.0 { self.lane } else { Place::Road }
-    }
-
-    fn door(&self) -> Point {
-        match self.lane {
-            Place::Forge => FORGE,
-            Place::Tavern => TAVERN,
-            Place::Home | Place::Road => self.home,
+    fn new(archetype: &str, agent: Agent, position: Point) -> Self {
+        Self {
+            name: archetype.replace('_', " "),
+            agent,
+            position,
+            waypoint: None,
+            motive: String::new(),
+            action: String::new(),
+            doing: String::new(),
+            saying: None,
+            day: vec![String::new(); MARKS_A_DAY],
         }
     }
 
-    fn position(&self) -> Point {
-        between(self.door(), SQUARE, self.from_door / self.door().distance(SQUARE))
+    fn id(&self) -> u64 {
+        self.agent.key().0
     }
 
-    fn walk(&mut self) {
-        if self.lane == self.goal {
-            self.from_door = (self.from_door - WALK_A_FRAME).max(0.0);
-        } else if self.from_door + WALK_A_FRAME < self.door().distance(SQUARE) {
-            self.from_door += WALK_A_FRAME;
-        } else {
-            self.lane = self.goal;
-            self.from_door = self.door().distance(SQUARE);
-        }
+    fn initial(&self) -> String {
+        self.name.chars().take(1).collect()
     }
+
+    fn color(&self) -> Color {
+        Color::Indexed(COLORS[(self.id() as usize - 1) % COLORS.len()])
+    }
+
+    fn is_in_bed(&self) -> bool {
+        self.action == "lie_down"
+    }
+
+    fn is_asleep(&self) -> bool {
+        self.is_in_bed() || self.action == "doze"
+    }
+}
+
+fn mark_at(time: f64) -> usize {
+    (time / DIAL * MARKS_A_DAY as f64) as usize % MARKS_A_DAY
 }

@@ -1,115 +1,131 @@
-//! The village on screen, with a strip for each person's last 24 hours.
+//! The village on screen.
 
 use ratatui::{
     buffer::Buffer,
-    layout::Rect,
+    layout::{Position, Rect},
     style::{Color, Style, Stylize},
-    text::{Line, Span, Text},
+    text::{Line, Span},
     widgets::{Block, BorderType, Widget},
 };
-use temperament::World;
+use temperament::{Point, Value, World};
 
-use super::{FIELD, FORGE, FRAMES_A_DAY, Person, Place, SQUARE, TAVERN, Village};
+use super::{
+    Person, Village,
+    actions::clock,
+    charts,
+    places::{BUILDINGS, FIELD, FURNITURE},
+};
 use crate::{
+    Journal,
     map::{self, Map},
     panel::{self, Mind},
 };
 
-/// Each action's mark in a strip, and its colour.
-const MARKS: [(&str, &str, u8); 6] = [
-    ("sleep", "z", 61),
-    ("work", "w", 166),
-    ("eat", "e", 28),
-    ("drink", "d", 127),
-    ("gossip", "g", 30),
-    ("potter", "p", 240),
-];
-const NAME_WIDTH: usize = 3;
+const FLOOR: Color = Color::Indexed(234);
+const WALL: Color = Color::Indexed(144);
+/// On a map this wide there is room to say what everyone is doing.
+const ROOMY: u16 = 64;
 
-pub(super) fn draw(village: &Village, world: &World, area: Rect, screen: &mut Buffer) {
-    let [field, footer, side] = map::layout(area, 7);
-    let hour = village.frames % FRAMES_A_DAY * 24 / FRAMES_A_DAY;
-    let (light, ground) = match hour {
+pub(super) fn draw(
+    village: &Village,
+    world: &World,
+    journal: &Journal,
+    area: Rect,
+    screen: &mut Buffer,
+) {
+    let [field, footer, side] = map::layout(area, (area.height / 2).saturating_sub(2));
+    let (sky, ground) = match (world.time() / 3600.0) as u32 {
+        _ if village.is_stormy() => ("storm", 236),
         7..19 => ("daylight", 22),
         5..7 | 19..21 => ("twilight", 237),
         _ => ("night", 17),
     };
-    let inside = panel::frame(format!("{}, {light}", village.clock()).into(), field, screen);
-    draw_lanes(village, Map { area: inside, size: FIELD, screen }, Color::Indexed(ground));
-    strips(village, footer.width.into()).render(footer, screen);
+    let inside = panel::frame(format!("day {}, {sky}", clock(world)).into(), field, screen);
+    let mut map = Map { area: inside, size: FIELD, screen };
+    draw_ground(village, &mut map, Color::Indexed(ground));
+    draw_furniture(village, world, &mut map);
+    draw_people(village, &mut map);
+    charts::draw(village, world, journal, footer, screen);
 
-    let person = &village.people[village.selected];
-    let archetype = world.archetype(person.agent).unwrap_or_default();
-    let title =
-        Line::from(vec![person.name.fg(person.color).bold(), format!(" ({archetype})").into()]);
-    let inside = panel::frame(title, side, screen);
-    let way = if person.place() == person.goal { "at" } else { "after the walk to" };
-    let doing = format!("{} {way} {}", person.action, person.goal.name());
-    let mind = Mind { world, agent: person.agent, doing, gauges: Vec::new() };
-    mind.draw(|id| id.to_string(), inside, screen);
+    let Some(person) = village.people.get(village.selected) else {
+        let inside = panel::frame("Nobody".into(), side, screen);
+        return Line::from("Add a row to villagers.csv.").render(inside, screen);
+    };
+    let title = [person.name.clone().fg(person.color()).bold()].into_iter();
+    let inside = panel::frame(title.chain(quirks(world, person)).collect(), side, screen);
+    let mind = Mind { world, agent: person.agent, doing: person.doing.clone(), gauges: Vec::new() };
+    mind.draw(|id| village.name_of(id), inside, screen);
 }
 
-fn draw_lanes(village: &Village, mut map: Map<'_>, ground: Color) {
-    map.fill(|_, _, cell| _ = cell.set_bg(ground));
-    let homes = village.people.iter().map(|person| ("home", person.home, person.color));
-    let shared = [("forge", FORGE, Color::Indexed(209)), ("tavern", TAVERN, Color::Indexed(229))];
-    for (name, door, color) in homes.chain(shared) {
-        map.trail(SQUARE, door, "·", Color::Indexed(144));
-        let middle = map.cell(door);
-        let walls =
-            Rect::new(middle.x.saturating_sub(4), middle.y.saturating_sub(1), 8, 3).clamp(map.area);
-        for at in walls.positions() {
-            map.screen[at].set_symbol(" ").set_bg(Color::Indexed(234));
+/// The names of its traits that are true.
+fn quirks(world: &World, person: &Person) -> impl Iterator<Item = Span<'static>> {
+    let traits = world.state(person.agent).unwrap_or_default().traits.into_iter();
+    traits.filter(|it| it.value == Value::Bool(true)).map(|it| format!(", {}", it.name).into())
+}
+
+fn draw_ground(village: &Village, map: &mut Map<'_>, ground: Color) {
+    let mut drops = village.frames;
+    map.fill(|_, textured, cell| {
+        cell.set_bg(ground);
+        drops += u32::from(textured);
+        if textured && village.is_stormy() && drops.is_multiple_of(3) {
+            cell.set_symbol("/").set_fg(Color::Indexed(67));
         }
-        let building = Block::bordered().border_type(BorderType::Rounded).border_style(color);
+    });
+    for (name, middle, width) in BUILDINGS {
+        let [left, right] =
+            [-0.5, 0.5].map(|side| map.cell(Point::new(middle.x + side * width, middle.y)));
+        let walls = Rect::new(left.x, left.y.saturating_sub(1), right.x - left.x + 1, 3);
+        let walls = walls.clamp(map.area);
+        for at in walls.positions() {
+            map.screen[at].set_symbol(" ").set_bg(FLOOR);
+        }
+        let building = Block::bordered().border_type(BorderType::Rounded).border_style(WALL);
         building.title(name).render(walls, map.screen);
     }
-    map.write(SQUARE, "o", Color::Indexed(144));
-    for (index, person) in village.people.iter().enumerate() {
-        let mut at = map.cell(person.position());
-        if person.place() != Place::Road {
-            // Each has a seat of their own indoors.
-            at.x = (at.x + index as u16).saturating_sub(2);
+}
+
+/// A piece that is claimed has its claimant's colour.
+fn draw_furniture(village: &Village, world: &World, map: &mut Map<'_>) {
+    for (kind, (sense, _)) in FURNITURE.iter().zip(&village.names.furniture) {
+        for &(id, at, _) in kind.pieces {
+            let claimants = world.claims(Some((*sense, id)), None).unwrap_or_default();
+            let owner = village.people.iter().find(|person| claimants.contains(&person.agent));
+            map.write(at, kind.glyph, owner.map_or(Color::DarkGray, Person::color));
         }
-        if let Some(cell) = map.screen.cell_mut(at) {
-            cell.set_symbol(&person.name[..1]).set_style(look(village, index));
-        }
     }
 }
 
-fn look(village: &Village, index: usize) -> Style {
-    let style = Style::new().fg(village.people[index].color).bg(Color::Indexed(234)).bold();
-    if index == village.selected { style.reversed() } else { style }
-}
+fn draw_people(village: &Village, map: &mut Map<'_>) {
+    let selected = village.people.get(village.selected);
+    let speeches = village
+        .people
+        .iter()
+        .filter_map(|person| Some((person.position, person.saying.as_deref()?, person.color())));
+    let is_roomy = map.area.width >= ROOMY;
+    let busy = selected.into_iter().filter(|_| !is_roomy);
+    let busy = busy.chain(village.people.iter().filter(|_| is_roomy));
+    let deeds = busy
+        .filter(|person| person.saying.is_none() && !person.is_asleep())
+        .map(|person| (person.position, person.motive.as_str(), Color::Gray));
+    let captions: Vec<_> = speeches.chain(deeds).collect();
+    map.captions(&captions, village.people.iter().map(|person| person.position));
 
-fn strips(village: &Village, width: usize) -> Text<'static> {
-    let cells = (width - NAME_WIDTH - 1) / 4 * 4;
-    let hours = ["0h", "6h", "12h", "18h"].map(|hour| format!("{hour:<0$}", cells / 4)).concat();
-    let mut lines = vec![Line::from(format!("{:NAME_WIDTH$}{hours}", "")).dim()];
-    let now = village.frames % FRAMES_A_DAY * cells / FRAMES_A_DAY;
-    for (index, person) in village.people.iter().enumerate() {
-        let name = [" ".into(), Span::styled(&person.name[..1], look(village, index)), " ".into()];
-        let strip =
-            (0..cells).map(|cell| if cell == now { "│".bold() } else { mark(person, cell, cells) });
-        lines.push(name.into_iter().chain(strip).collect());
+    let mut taken: Vec<Position> = Vec::new();
+    for person in &village.people {
+        // Those who stand on one spot are drawn side by side.
+        let middle = map.cell(person.position);
+        let beside = (0..12).flat_map(|gap| [middle.x + gap, middle.x.saturating_sub(gap)]);
+        let mut cells = beside.map(|x| Position { x, ..middle });
+        let at = cells.find(|at| map.area.contains(*at) && !taken.contains(at)).unwrap_or(middle);
+        map.screen[at].set_symbol(&person.initial()).set_style(look(village, person));
+        taken.push(at);
     }
-    for row in MARKS.chunks(3) {
-        let entry = |&(action, mark, color): &(&str, &'static str, u8)| {
-            ["   ".into(), swatch(mark, color), format!(" {action:6}").into()]
-        };
-        lines.push(row.iter().flat_map(entry).collect());
-    }
-    lines.into()
 }
 
-fn mark(person: &Person, cell: usize, cells: usize) -> Span<'static> {
-    let Some(action) = &person.day[(2 * cell + 1) * FRAMES_A_DAY / (2 * cells)] else {
-        return "·".dim();
-    };
-    let known = MARKS.iter().find(|(name, ..)| name == action);
-    known.map_or("?".into(), |&(_, mark, color)| swatch(mark, color))
-}
-
-fn swatch(mark: &'static str, color: u8) -> Span<'static> {
-    mark.fg(Color::Indexed(255)).bg(Color::Indexed(color))
+pub(super) fn look(village: &Village, person: &Person) -> Style {
+    let style = Style::new().fg(person.color()).bg(FLOOR);
+    let style = if person.is_asleep() { style.dim() } else { style.bold() };
+    let is_selected = village.people.get(village.selected).is_some_and(|it| it.id() == person.id());
+    if is_selected { style.reversed() } else { style }
 }

@@ -1,6 +1,6 @@
 use std::{collections::BTreeSet, sync::LazyLock};
 
-use temperament::Key;
+use temperament::{Entry, Key};
 use temperament_examples::arena::Arena;
 
 use crate::{Folder, log, play, screen};
@@ -12,7 +12,7 @@ const CREATURES: f64 = 12.0;
 static LOGS: LazyLock<[String; 2]> =
     LazyLock::new(|| ["1", "2"].map(|seed| log(ARENA, &["--seed", seed])));
 
-/// A line such as ` 12.3  wolf 5: attack zombie 9, 4.1 away, at home`.
+/// A line such as ` 12.3  wolf 5: attack zombie 9, 4.1 away, at home, to avenge`.
 #[derive(Debug)]
 struct Choice<'a> {
     time: f64,
@@ -21,6 +21,7 @@ struct Choice<'a> {
     verb: &'a str,
     distance: Option<f64>,
     at_home: bool,
+    is_revenge: bool,
 }
 
 fn choices<'a>(log: &'a str, breed: &'a str) -> impl Iterator<Item = Choice<'a>> {
@@ -34,7 +35,8 @@ fn choices<'a>(log: &'a str, breed: &'a str) -> impl Iterator<Item = Choice<'a>>
             what,
             verb: what.split(' ').next()?,
             distance: rest.split(", ").find_map(|part| part.strip_suffix(" away")?.parse().ok()),
-            at_home: rest.ends_with("at home"),
+            at_home: rest.contains("at home"),
+            is_revenge: rest.ends_with("to avenge"),
         })
     });
     all.filter(move |choice| choice.who.starts_with(breed))
@@ -64,23 +66,67 @@ fn it_is_still_lively_in_its_last_minute() {
 }
 
 #[test]
-fn zombies_only_attack_and_wander() {
+fn zombies_only_attack_circle_and_wander() {
     let verbs: BTreeSet<_> =
         LOGS.iter().flat_map(|log| choices(log, "zombie")).map(|c| c.verb).collect();
-    assert_eq!(verbs, ["attack", "wander"].into());
+    assert_eq!(verbs, ["attack", "circle", "wander"].into());
 }
 
 #[test]
 fn wolves_seek_company_and_are_bolder_at_the_den() {
     assert!(count("wolf", &["join"]) > count("wolf", &["patrol"]));
-    let attacks =
-        || LOGS.iter().flat_map(|log| choices(log, "wolf")).filter(|c| c.verb == "attack");
+    let is_unprovoked = |choice: &Choice| choice.verb == "attack" && !choice.is_revenge;
+    let attacks = || LOGS.iter().flat_map(|log| choices(log, "wolf")).filter(is_unprovoked);
     // Aggressiveness 40 and a sight of 11.
     let from_afar = |choice: &Choice| choice.distance.unwrap() > 0.4 * 11.0 + 0.05;
     assert!(attacks().filter(from_afar).filter(|choice| choice.at_home).count() >= 10);
     assert!(attacks().any(|choice| !choice.at_home));
     let strays: Vec<_> = attacks().filter(from_afar).filter(|choice| !choice.at_home).collect();
     assert!(strays.is_empty(), "{strays:?}");
+}
+
+#[test]
+fn wolves_avenge_a_packmate_from_farther_than_they_would_pick_a_fight() {
+    let revenges = LOGS.iter().flat_map(|log| choices(log, "wolf")).filter(|c| c.is_revenge);
+    let from_afar = revenges.filter(|choice| !choice.at_home && choice.distance.unwrap() > 5.0);
+    assert!(from_afar.count() >= 5);
+}
+
+#[test]
+fn at_most_two_close_on_a_foe_and_the_dead_are_forgiven() {
+    let mut session = Folder::new().session::<Arena>(1);
+    let grudge = session.world.var("grudge").unwrap();
+    let (mut most, mut forgiven) = (0, 0);
+    for _ in 0..900 {
+        let held: Vec<_> = session
+            .world
+            .agents()
+            .flat_map(|wolf| {
+                let levels = session.world.state(wolf).unwrap().levels.into_iter();
+                levels.flat_map(|tank| tank.items).map(move |(foe, _)| (wolf, foe))
+            })
+            .collect();
+        let log = play(&mut session, 1);
+        let world = &session.world;
+        let dead = log.lines().filter_map(|line| line.split_once(" kills ")?.1.split_once(' '));
+        for dead in dead.map(|(_, id)| id.parse::<u64>().unwrap()) {
+            for &(wolf, _) in held.iter().filter(|(_, foe)| *foe == dead) {
+                if let Ok(level) = world.level(wolf, grudge, dead) {
+                    assert_eq!(level, 0.0);
+                    forgiven += 1;
+                }
+            }
+        }
+
+        let choices = world.agents().filter_map(|it| world.current(it, Entry::DEFAULT).unwrap());
+        let attacks =
+            choices.filter(|it| it.steps().any(|step| world.name(step.action) == "attack"));
+        let foes: Vec<u64> = attacks.map(|choice| choice.targets[0]).collect();
+        let attackers = |foe: &u64| foes.iter().filter(|other| *other == foe).count();
+        most = foes.iter().map(attackers).fold(most, usize::max);
+    }
+    assert_eq!(most, 2);
+    assert!(forgiven > 0);
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn every_game_takes_every_key_and_fills_every_size_of_window() {
         let mut session = Folder::new().session::<G>(1);
         let keys = [Left, Up, Tab, Enter, Down, Right, BackTab]
             .into_iter()
-            .chain("19exfa".chars().map(Char));
+            .chain("19exfasv".chars().map(Char));
         let sizes = [(60, 18), (61, 50), (80, 24), (133, 19), (200, 60)].into_iter().cycle();
         for (key, (width, height)) in keys.cycle().zip(sizes).take(40) {
             play(&mut session, 5);

@@ -1,5 +1,5 @@
 use temperament::recording::verify;
-use temperament_examples::{Session, arena::Arena};
+use temperament_examples::{Session, arena::Arena, village::Village};
 
 use crate::{Folder, log, play};
 
@@ -29,14 +29,25 @@ fn a_replay_of_an_arena_game_with_a_reload_in_it_matches_every_decision() {
 }
 
 #[test]
+fn a_replay_of_the_village_with_a_newcomer_in_it_matches_every_decision() {
+    let folder = Folder::new();
+    let mut session = folder.session::<Village>(4);
+    play(&mut session, 100);
+    folder.edit("villagers.csv", "Dyer,", "Roper,");
+    assert!(session.source.reload(&mut session.world).is_loaded());
+    assert!(play(&mut session, 300).contains("chats with"));
+
+    let file = folder.file("village.jsonl");
+    session.save_recording(&file).unwrap();
+    // Eight people decide two entries in each frame.
+    assert_eq!(verify(&file), Ok(8 * 2 * 400));
+}
+
+#[test]
 fn with_no_terminal_a_game_records_on_request() {
     let folder = Folder::new();
     let file = folder.file("game.jsonl");
     let record = ["--record", file.to_str().unwrap()];
-
-    log(env!("CARGO_BIN_EXE_village"), &record);
-    // Four people, every two minutes for three days.
-    assert_eq!(verify(&file), Ok(4 * 30 * 24 * 3));
 
     let battle = log(env!("CARGO_BIN_EXE_tactics"), &record);
     assert_eq!(verify(&file), Ok(battle.matches("scoring").count() as u64));

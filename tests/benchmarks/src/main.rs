@@ -7,6 +7,7 @@ mod game;
 mod guard;
 mod memory;
 mod race;
+mod society;
 mod targets;
 mod turn;
 
@@ -21,12 +22,16 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Workload = fn() -> Result<Vec<Figure>>;
 
-const WORKLOADS: [(&str, Workload); 14] = [
+const WORKLOADS: [(&str, Workload); 18] = [
     ("baselines", guard::against_baselines),
     ("village", || game::against_crowd(&casts::VILLAGE)),
     ("guard", || game::against_crowd(&casts::GUARD)),
     ("moods", || game::against_crowd(&casts::MOODS)),
     ("arena", || game::against_crowd(&casts::ARENA)),
+    ("colony", society::colony_against_crowd),
+    ("society", society::against_fields),
+    ("society-scale", society::at_scale),
+    ("beds", society::on_ten_beds),
     ("crowd", crowd::against_baselines),
     ("settings", crowd::with_settings),
     ("tenth", crowd::deciding_a_tenth),

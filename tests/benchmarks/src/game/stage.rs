@@ -232,7 +232,7 @@ fn some_of(count: usize, odds: f64, random: &mut impl Rng) -> impl Iterator<Item
 }
 
 /// From 0 to 1 and back, every 20 to 60 seconds.
-fn wave(own: u64, time: f64) -> f64 {
+pub fn wave(own: u64, time: f64) -> f64 {
     let turns = time / (20.0 + 40.0 * unit(own)) + unit(own << 32);
     (2.0 * (turns - (turns as i64) as f64) - 1.0).abs()
 }

@@ -1,18 +1,20 @@
-//! Long or crowded games: saves, retries and dormant state.
+//! Long or crowded games: saves, retries, sources, messages and dormant state.
 
 use crate::cost::{Cost, megabytes, of_call};
 use crate::{Case, Result};
 use std::fs;
 use temperament::{
-    Column, Decisions, Entry, Key, Save, Seed, Source, Value, World, compile_text, write_atomically,
+    Column, Decisions, Entry, FaultCause, Key, Save, Seed, Source, Value, World, compile_text,
+    write_atomically,
 };
 
 pub const BEHAVIORS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../release-1/behaviors");
+const MORE: &str = "MB more than once it had settled";
 const AT_PEAK: &str = "times the world at the peak";
 
 pub fn cases() -> Vec<Case> {
-    let save_ron = |size| save(size, |save| Ok(save.to_ron().into_bytes()));
-    let save_postcard = |size| save(size, to_postcard);
+    let save_ron = |size| save(size, |save| Ok(save.write_ron(fs::File::create("save")?)?));
+    let save_postcard = |size| save(size, |save| Ok(write_atomically("save", to_postcard(save)?)?));
     vec![
         Case::new("wolves: save as RON", 100_000, |_| Ok(()), save_ron).with(AT_PEAK, 3.0),
         Case::new("wolves: save as postcard", 100_000, |_| Ok(()), save_postcard)
@@ -34,6 +36,8 @@ pub fn cases() -> Vec<Case> {
         )
         .with(AT_PEAK, 3.0),
         Case::new("failed ids under `retry 24h`", 20_000, |_| Ok(()), retries),
+        Case::new("ever-new sources", 1_000_000, |_| Ok(()), sources).with(MORE, 0.5),
+        Case::new("steps of an alarm that all repeat", 100, |_| Ok(()), alarm).with(MORE, 0.5),
         Case::new("renames of an untouched tank", 200, |_| Ok(()), renames)
             .with("times the save's size", 1.1),
     ]
@@ -68,9 +72,9 @@ fn wolves(size: usize) -> Result<(World, f64)> {
     Ok((world, taken))
 }
 
-fn save(size: usize, encode: fn(&Save) -> Result<Vec<u8>>) -> Result<Cost> {
+fn save(size: usize, write: fn(&Save) -> Result<()>) -> Result<Cost> {
     let (world, taken) = wolves(size)?;
-    let (cost, ()) = of_call(|| Ok(write_atomically("save", encode(&world.save())?)?))?;
+    let (cost, ()) = of_call(|| write(&world.save()))?;
     Ok(Cost { own: (taken + cost.megabytes) / taken, ..cost })
 }
 
@@ -109,6 +113,58 @@ fn retries(size: usize) -> Result<Cost> {
         Ok(())
     };
     Ok(of_call(play)?.0)
+}
+
+/// A shopkeeper meets each stranger once: sees them, claims them, is insulted, and tells a friend.
+fn sources(size: usize) -> Result<Cost> {
+    const KEEPER: &str = "sense people { distance: 0.. }\nevent insulted(people), warned(people)\n\
+        action glare(people), idle\narchetype Keeper {\n\
+        tank grudge for p in people { halflife 24h }\nmemory latest: people\n\
+        rain {\n| event | grudge |\n| insulted | 40% |\n| warned | 10% |\n}\n\
+        on insulted(p) { set latest = p, emit warned by p to people(2) }\n\
+        motive glare for p in people { term p.grudge, claim p, cooldown 5s for each p }\n\
+        decide first { glare, idle }\n}";
+    const SETTLING: u64 = 1000;
+    let mut world = World::new(&compile_text("keeper.npc", KEEPER)?, Seed(7));
+    let keeper = world.spawn("Keeper", Key(1))?;
+    let friend = world.spawn("Keeper", Key(2))?;
+    let (people, insulted) = (world.sense("people")?, world.event("insulted")?);
+    let grudge = world.var("grudge")?;
+    let mut meet = |stranger: u64| -> Result<()> {
+        world.see_columns(keeper, people, &[stranger], &[])?;
+        world.emit_by(keeper, insulted, 100.0, stranger)?;
+        world.advance(1.0)?;
+        let decision = world.decide(keeper)?;
+        let is_glaring = decision.steps().map(|step| step.args).eq([[Value::Item(stranger)]]);
+        if !is_glaring || world.level(friend, grudge, stranger)? <= 0.0 {
+            return Err(format!("stranger {stranger} made no impression").into());
+        }
+        Ok(())
+    };
+    (10..SETTLING).try_for_each(&mut meet)?;
+    let (cost, ()) = of_call(|| (SETTLING..SETTLING + size as u64).try_for_each(meet))?;
+    Ok(Cost { own: cost.megabytes, ..cost })
+}
+
+/// Thirty agents each repeat every alarm to all the others.
+fn alarm(size: usize) -> Result<Cost> {
+    const ECHO: &str = "sense people { distance: 0.. }\nevent alarm\naction idle\n\
+        archetype Echo {\non alarm { emit alarm to p in people }\ndecide first { idle }\n}";
+    let mut world = World::new(&compile_text("echo.npc", ECHO)?, Seed(7));
+    let (people, alarm) = (world.sense("people")?, world.event("alarm")?);
+    for key in 0..30 {
+        let agent = world.spawn("Echo", Key(key))?;
+        let others: Vec<u64> = (0..30).filter(|other| *other != key).collect();
+        world.see_columns(agent, people, &others, &[])?;
+        world.emit(agent, alarm)?;
+    }
+    let mut steps = |count| (0..count).try_for_each(|_| world.advance(1.0));
+    steps(5)?;
+    let (cost, ()) = of_call(|| Ok(steps(size)?))?;
+    if !world.take_faults().iter().any(|fault| fault.cause == FaultCause::TooManyMessages) {
+        return Err("no fault says that messages were dropped".into());
+    }
+    Ok(Cost { own: cost.megabytes, ..cost })
 }
 
 fn renames(size: usize) -> Result<Cost> {

@@ -6,6 +6,7 @@ use std::fs;
 use temperament::{Key, Program, Recorder, Seed, Source, World};
 
 const CHECK: &str = "check --format short main.npc";
+const LAST_ROW: &str = "11,,,,,,the last";
 
 pub fn cases() -> Vec<Case> {
     vec![
@@ -18,6 +19,8 @@ pub fn cases() -> Vec<Case> {
         Case::new("heirs that extend a motive: check", 2000, extending_heirs, |_| {
             of_command(CHECK, 0, "")
         }),
+        Case::new("a cast's sheet: check", 2000, sheet, |_| of_command(CHECK, 0, "")),
+        Case::new("a cast's sheet: reload", 2000, sheet, reload_sheet),
         Case::new("KB of archetypes: check", 2_000, archetypes, |_| of_answer_or_refusal(CHECK)),
         Case::new("KB of archetypes: fmt", 2_000, archetypes, |_| format()),
         Case::new("KB of archetypes: reload", 2_000, archetypes, |_| reload_or_refusal()),
@@ -116,6 +119,39 @@ fn reload_heirs(size: usize) -> Result<Cost> {
     })?;
     report.changes().filter(|changes| !changes.is_empty()).ok_or(report.to_string())?;
     Ok(cost)
+}
+
+/// A studio's monsters. The last row is the one that is edited.
+fn sheet(size: usize) -> Result<()> {
+    const BEAST: &str = "input health: 0..100 = 100\nsense prey { distance: 0.. }\nevent bitten\n\
+        action flee, hunt(prey), join, roam\nenum Diet { meat, plants }\n\
+        archetype Beast {\n  trait nerve: 0..100 = 50\n  trait rabid: bool = false\n  \
+        trait diet: Diet = meat\n  trait patience = 2s\n  tank fear { leak 2 per s }\n  \
+        rain {\n    | event | fear |\n    | bitten | 50% |\n  }\n  \
+        motive flee { when fear > nerve and not rabid or health < 20, hold patience }\n  \
+        motive hunt for p in prey { when diet == meat, term 1 / (1 + p.distance) }\n  \
+        ratio ajr { hunt : join : roam = 1 : 1 : 1 }\n  decide first { flee, ajr }\n}\n\
+        cast extends Beast from \"cast.csv\"\n";
+    let rows = lines(size - 1, |at| {
+        let nerve = if at % 4 == 0 { "30..60".into() } else { (1 + at % 90).to_string() };
+        let diet = ["meat", "plants", ""][at % 3];
+        let (rabid, patience, valve) = (at % 7 == 0, 1 + at % 9, 10 + at % 190);
+        format!("Heir{at},{nerve},{rabid},{diet},{patience}s,{valve}%,{}:3:1,a beast", 1 + at % 5)
+    });
+    let header = "name,nerve,rabid,diet,patience,valve fear,ajr,notes";
+    fs::write("sheet", format!("{header}\n{rows}Heir{},{LAST_ROW}\n", size - 1))?;
+    fs::copy("sheet", "cast.csv")?;
+    Ok(fs::write("main.npc", BEAST)?)
+}
+
+fn reload_sheet(size: usize) -> Result<Cost> {
+    fs::copy("sheet", "cast.csv")?;
+    let mut source = Source::load("main.npc")?;
+    let mut world = cast(source.program(), size)?;
+    fs::write("cast.csv", fs::read_to_string("sheet")?.replace(LAST_ROW, "77,,,,,,edited"))?;
+    let (cost, report) = of_call(|| Ok(source.reload(&mut world)))?;
+    let nerve = world.get(world.agent(Key(size as u64 - 1))?, world.var("nerve")?)?;
+    if nerve.number() == Some(77.0) { Ok(cost) } else { Err(report.to_string().into()) }
 }
 
 fn record(size: usize) -> Result<()> {
