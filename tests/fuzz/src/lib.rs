@@ -34,7 +34,7 @@ pub fn csv(bytes: &[u8]) {
     );
     files.insert("rain.csv", bytes);
     check_and_run(&files);
-cast(bytes);
+    cast(bytes);
 }
 
 fn cast(bytes: &[u8]) {
@@ -127,7 +127,7 @@ fn exercise(world: &mut World) {
         }
         for event in &program.ir().events {
             _ = world.event(event).and_then(|event| world.emit(agent, event));
-_ = world.event(event).and_then(|event| world.emit_by(agent, event, 50.0, 2));
+            _ = world.event(event).and_then(|event| world.emit_by(agent, event, 50.0, 2));
         }
         for entry in world.entries(agent).unwrap() {
             _ = world.explain(agent, entry).map(|explanation| explanation.to_string());
@@ -138,9 +138,9 @@ _ = world.event(event).and_then(|event| world.emit_by(agent, event, 50.0, 2));
         }
     }
     for sense in &program.ir().senses {
-    _ = world.sense(&sense.name).and_then(|sense| world.forget(sense, 1));
-}
-_ = world.advance(0.7);
+        _ = world.sense(&sense.name).and_then(|sense| world.forget(sense, 1));
+    }
+    _ = world.advance(0.7);
     world.decide_all(Entry::DEFAULT, &mut Decisions::default()).unwrap();
     let save = postcard::to_allocvec(&world.save()).unwrap();
     world.load(&postcard::from_bytes(&save).expect("it wrote a save that it can't read")).unwrap();

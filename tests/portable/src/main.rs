@@ -17,6 +17,10 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     }
     let hash = run.play(&mut run.start()?, 0..FRAMES)?;
     let second = together::play(&mut together::start(&together::stored()?)?, 0..FRAMES)?;
-println!("{hash:#018x} {second:#018x}");
-Ok(if [hash, second] == [GOLDEN, together::GOLDEN] { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    println!("{hash:#018x} {second:#018x}");
+    Ok(if [hash, second] == [GOLDEN, together::GOLDEN] {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

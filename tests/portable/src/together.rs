@@ -45,7 +45,9 @@ pub fn play(world: &mut World, frames: Range<u64>) -> Result<u64> {
 }
 
 fn feed(world: &mut World, dice: &mut Dice) -> Result<()> {
-    for (sense, field, ids, most) in [("people", "distance", AGENTS, 20.0), ("beds", "comfort", 4, 1.0)] {
+    for (sense, field, ids, most) in
+        [("people", "distance", AGENTS, 20.0), ("beds", "comfort", 4, 1.0)]
+    {
         let sense = world.sense(sense)?;
         let fields = [world.field(sense, field)?];
         for key in 0..AGENTS {

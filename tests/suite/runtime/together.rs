@@ -179,7 +179,9 @@ fn on_threads(world: &mut World, entries: &[Entry], seconds: f64) -> Vec<(Entry,
 fn disturb(world: &mut World, program: &Program, noise: &mut Random) {
     let save: Save = match noise.random_range(0..10) {
         0 => {
-            return assert!(world.reload(&Program::from_ron(&program.to_ron()).unwrap()).is_empty());
+            return assert!(
+                world.reload(&Program::from_ron(&program.to_ron()).unwrap()).is_empty()
+            );
         }
         1 | 2 => return *world = world.clone(),
         3 => Save::from_ron(&world.save().to_ron()).unwrap(),

@@ -48,7 +48,9 @@ impl Compilation {
             marks.extend(marks::read(source, &outline)?);
             let decimal = (source.kind == SourceKind::Sheet).then(|| decimal_mark(&source.text));
             for (span, value) in written(source, &constants) {
-                let Some(spelling) = Spelling::of(source, span, value, pace, decimal) else { continue };
+                let Some(spelling) = Spelling::of(source, span, value, pace, decimal) else {
+                    continue;
+                };
                 let (mut path, mut names) = outline.describe(span);
                 let cell = cells.range(..=Span { end: u32::MAX, ..span }).next_back();
                 if let Some((_, heading)) = cell.filter(|(cell, _)| cell.contains(span)) {

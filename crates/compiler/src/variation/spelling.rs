@@ -38,7 +38,13 @@ pub struct Spelling {
 
 impl Spelling {
     /// `pace` is the seconds that one second of the dial lasts, and `mark` a sheet's decimal mark.
-    pub(super) fn of(source: &Source, span: Span, value: f64, pace: f64, mark: Option<char>) -> Option<Spelling> {
+    pub(super) fn of(
+        source: &Source,
+        span: Span,
+        value: f64,
+        pace: f64,
+        mark: Option<char>,
+    ) -> Option<Spelling> {
         let text = source.text.get(span.range())?;
         let (earlier, later) =
             (&source.text[..span.range().start], &source.text[span.range().end..]);

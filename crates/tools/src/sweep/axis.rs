@@ -167,7 +167,9 @@ fn resolve(name: &str, declarations: &Declarations, state: &Situation) -> Result
         (_, Some(found @ (sense, fields)), _) => {
             let item = parts.get(1).and_then(|id| id.parse().ok()).map(Id);
             let rest = &parts[1 + usize::from(item.is_some())..];
-            let tank = item_tanks.iter().find(|it| it.sense.as_ref() == Some(sense) && rest == [&*it.name]);
+            let tank = item_tanks
+                .iter()
+                .find(|it| it.sense.as_ref() == Some(sense) && rest == [&*it.name]);
             if let Some(tank) = tank {
                 if item.is_none() && state.senses.get(sense).is_none_or(Vec::is_empty) {
                     return Err(format!(

@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 use std::error::Error;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use temperament_compiler::syntax::ast::{Cast, CastRows, Declaration, ExprKind, Number, Operator, Unit};
+use temperament_compiler::syntax::ast::{
+    Cast, CastRows, Declaration, ExprKind, Number, Operator, Unit,
+};
 use temperament_compiler::syntax::keywords::Place;
 use temperament_compiler::{Diagnostic, FileId, MemoryFiles, Options, Source, Workspace, proposal};
 
@@ -19,7 +21,8 @@ const KINDS: [Kind; 7] = [
     ("a dropped %", dropped_percent),
     ("an added %", added_percent),
     ("a dropped unit", dropped_unit),
-    ("real hours", real_hours), ("a misspelt name", misspelt_name),
+    ("real hours", real_hours),
+    ("a misspelt name", misspelt_name),
     ("a swapped range", swapped_range),
     ("a tenfold number", tenfold),
 ];
@@ -45,8 +48,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     sources.sort_by(|a, b| a.path.cmp(&b.path));
     let files: MemoryFiles = sources.iter().map(|it| (it.path.clone(), it.text.clone())).collect();
-// The sheets are read with the rest, but get no slips.
-sources.retain(|it| is_behavior(&it.path));
+    // The sheets are read with the rest, but get no slips.
+    sources.retain(|it| is_behavior(&it.path));
 
     println!("| Slip | Outside tests | In tests | All |\n|---|---|---|---|");
     for (name, slips) in KINDS {
@@ -99,7 +102,7 @@ fn is_behavior(path: &Path) -> bool {
 fn programs_with(files: &MemoryFiles, path: &Path) -> Vec<PathBuf> {
     let mut workspace = Workspace::new(files);
     let behaviors: Vec<_> = files.paths().into_iter().filter(|it| is_behavior(it)).collect();
-let mut paths = workspace.roots(&behaviors);
+    let mut paths = workspace.roots(&behaviors);
     paths.retain(|root| workspace.compile(root, Options::default()).reads.files.contains(path));
     paths.push(path.to_owned());
     paths
@@ -123,8 +126,10 @@ fn reports(files: &MemoryFiles, paths: &[PathBuf]) -> bool {
 
 fn is_in_test(source: &Source, offset: usize) -> bool {
     let mut declarations = source.ast.declarations.iter();
-    declarations
-        .any(|it| matches!(it.kind, Declaration::Test(_) | Declaration::Scene(_)) && it.span.range().contains(&offset))
+    declarations.any(|it| {
+        matches!(it.kind, Declaration::Test(_) | Declaration::Scene(_))
+            && it.span.range().contains(&offset)
+    })
 }
 
 /// Every literal but zero, which no slip changes.
@@ -156,7 +161,8 @@ fn added_percent(source: &Source) -> Vec<Slip> {
 }
 
 fn dropped_unit(source: &Source) -> Vec<Slip> {
-    let times = literals(source).filter(|it| matches!(it.2, Unit::Duration | Unit::GameDuration | Unit::TimeOfDay));
+    let times = literals(source)
+        .filter(|it| matches!(it.2, Unit::Duration | Unit::GameDuration | Unit::TimeOfDay));
     let mut slips: Vec<Slip> =
         times.map(|(range, text, _)| (range, split(text).0.to_owned())).collect();
     for expr in &source.ast.exprs {
@@ -230,7 +236,9 @@ fn tenfold(source: &Source) -> Vec<Slip> {
 fn code(source: &Source) -> String {
     let mut code = source.text.clone();
     let quoted = source.ast.declarations.iter().filter_map(|it| match &it.kind {
-        Declaration::Import(path) | Declaration::Cast(Cast { rows: CastRows::From(path), .. }) => Some(path.span),
+        Declaration::Import(path) | Declaration::Cast(Cast { rows: CastRows::From(path), .. }) => {
+            Some(path.span)
+        }
         Declaration::Test(test) => Some(test.name.span),
         _ => None,
     });

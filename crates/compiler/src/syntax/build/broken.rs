@@ -48,7 +48,7 @@ impl Builder<'_> {
         // what they declare before any punctuation.
         let is_list = matches!(keyword.unwrap_or(word), "event" | "action" | "enum")
             || place == Place::Sense
-|| self.token_kind(start) == Kind::OpenBrace;
+            || self.token_kind(start) == Kind::OpenBrace;
         let is_head = |&index: &usize| {
             is_list || !matches!(self.token_text(index), ":" | "=" | "{" | "(" | "for" | "extends")
         };
