@@ -165,7 +165,7 @@ fn stored(world: &World) -> String {
             .entries(agent)
             .unwrap()
             .into_iter()
-            .map(|it| world.current(agent, it).unwrap()?.ticket());
+            .map(|it| world.current(agent, it).unwrap().map(|it| it.ticket));
         format!(
             "{name} {values:?} {:?} {:?} {:?}\n",
             it.senses,

@@ -135,7 +135,28 @@ fn when(text: &str, day: f64) -> Option<When> {
 
 /// Only checks it, since the length of a day is the file's to say.
 fn time(text: &str) -> Result<String, String> {
-    when(text, 1.0).map(|_| text.into()).ok_or_else(|| {
-"write the time since the recording began, such as 12.5s or \"1min 30s\", or a time of day such as 16:25".into()
-})
+    let help = "write the time since the recording began, such as 12.5s or \"1min 30s\", \
+                or a time of day such as 16:25";
+    when(text, 1.0).map(|_| text.into()).ok_or_else(|| help.into())
+}
+
+/// Whether a file that the game didn't run would have decided otherwise.
+fn compare_with_file(
+    out: &mut Out,
+    args: &Args,
+    audit: &Audit,
+    file: &Behaviour,
+) -> Result<bool, Error> {
+    let Some(recorded) = audit.other_program() else { return Ok(false) };
+    out.flush();
+    let mut comparison = with_progress(|monitor| {
+        diff::over_recording([recorded, &file.program], &RecordingFile(&args.recording), monitor)
+    })?;
+    comparison.notes.retain(|note| Some(note) != audit.cut.as_ref());
+    let names = ["the game's last program".into(), code(args.file.display())];
+    document::print(
+        out.end_line(),
+        &print::diff::blocks(std::slice::from_ref(&comparison), &names),
+    );
+    Ok(comparison.changed > 0)
 }

@@ -24,8 +24,7 @@ pub struct Profile {
 
 pub struct Tank {
     pub name: String,
-    /// Of an item tank.
-    pub sense: Option<String>,
+
     pub var: Var,
     pub low: f64,
     pub high: f64,
@@ -42,7 +41,7 @@ impl Profile {
         let ArchetypeSchema { tanks, item_tanks, computed, entries, motives, .. } = schema;
         let tank = |tank: TankSchema| {
             let (var, (low, high)) = (world.var(&tank.name).ok()?, tank.range.into_inner());
-            Some(Tank { name: tank.name, sense: tank.sense, var, low, high })
+            Some(Tank { name: tank.name, var, low, high })
         };
         let jobs = motives.iter().filter(|motive| !motive.stages.is_empty());
         let windows = (computed.into_iter().filter(|it| it.is_window && !is_hidden(&it.name)))
