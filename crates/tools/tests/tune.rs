@@ -198,7 +198,7 @@ fn the_lines_of_jobs_patches_and_game_time_are_numbers_too() {
         test \"late\" { spawn A, set time = 00:20, expect shift == 1, set time = 01:10, expect shift == 0 }";
     let edits = edits(&tune(text));
     assert!(["2gh -> 5.5gh", "2gh -> 6gh"].contains(&&*edits[0]), "{edits:?}");
-    assert_eq!(edits[1], "23:30 -> 01:00");
+    assert_eq!(edits[1], "23:30 -> 00:30");
 }
 
 #[test]

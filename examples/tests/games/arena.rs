@@ -1,6 +1,6 @@
 use std::{collections::BTreeSet, sync::LazyLock};
 
-use temperament::{Entry, Key};
+use temperament::Entry;
 use temperament_examples::arena::Arena;
 
 use crate::{Folder, log, play, screen};
@@ -160,7 +160,8 @@ fn an_edit_changes_the_wolves_at_once_and_keeps_their_moods() {
     let joins = |log: &str| choices(log, "wolf").filter(|choice| choice.verb == "join").count();
     assert!(joins(&play(&mut session, 200)) > 0);
 
-    let wolf = session.world.agents().find(|agent| agent.key() >= Key(5)).unwrap();
+    let wolf =
+        session.world.agents().find(|it| session.world.archetype(*it) == Ok("PackWolf")).unwrap();
     let hunt = session.world.var("hunt").unwrap();
     session.world.set(wolf, hunt, 77.0).unwrap();
     folder.edit("arena.npc", "  ratio ajr = 2 : 3 : 1", "  ratio ajr = 1 : 0 : 0");

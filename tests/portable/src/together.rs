@@ -7,7 +7,7 @@ use std::ops::Range;
 use temperament_runtime::{Key, Program, Result, Seed, World};
 
 /// The hash of all the frames. Like the first run's, it has no formula.
-pub const GOLDEN: u64 = 0;
+pub const GOLDEN: u64 = 0x85BE_D471_23A9_8E9E;
 
 pub fn stored() -> Result<Program> {
     Program::from_ron(include_str!("../fixtures/together.v2.ron"))

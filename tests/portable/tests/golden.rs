@@ -76,27 +76,7 @@ fn saves_of_every_format_version_open_whole() {
 #[test]
 fn agents_together_give_their_golden_hash_and_continue_from_stored_saves() {
     let fresh = compile_text("together.npc", include_str!("../fixtures/together.npc")).unwrap();
-    if std::env::var_os("WRITE").is_some() {
-        std::fs::write("fixtures/together.v2.ron", fresh.to_ron()).unwrap();
-        let mut w = together::start(&fresh).unwrap();
-        together::play(&mut w, 0..SAVED_AT).unwrap();
-        std::fs::write("fixtures/together-save.v2.ron", w.save().to_ron()).unwrap();
-        std::fs::write(
-            "fixtures/together-save.v2.postcard",
-            postcard::to_allocvec(&w.save()).unwrap(),
-        )
-        .unwrap();
-        println!(
-            "{:#X}",
-            together::play(&mut together::start(&fresh).unwrap(), 0..FRAMES).unwrap()
-        );
-        let run = Run::stored().unwrap();
-        let mut w = run.start().unwrap();
-        run.play(&mut w, 0..SAVED_AT).unwrap();
-        std::fs::write("fixtures/save.v2.ron", w.save().to_ron()).unwrap();
-        std::fs::write("fixtures/save.v2.postcard", postcard::to_allocvec(&w.save()).unwrap())
-            .unwrap();
-    } //TEMP
+
     let stored = together::stored().unwrap();
     for program in [&stored, &fresh] {
         let hash = together::play(&mut together::start(program).unwrap(), 0..FRAMES);

@@ -213,6 +213,7 @@ fn motive(dice: &mut Dice, context: &ExprContext, index: usize) -> String {
 }
 
 fn stages(dice: &mut Dice, context: &ExprContext, first: &str) -> String {
+    let context = ExprContext { has_dice: false, ..context.clone() };
     let [when, until] = [(); 2].map(|()| context.truth(dice, 1));
     let [lasts, mark] = [(); 2].map(|()| context.number(dice, 0));
     let last = dice.pick(&["", ", when alert"]);

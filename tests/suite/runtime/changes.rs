@@ -112,14 +112,21 @@ fn a_load_reports_what_found_no_place() {
     assert_eq!(report(WOLF), [""; 0]);
     assert_eq!(
         edited("hunger", "thirst"),
-        ["there is no tank `hunger`, so it lies dormant for 2 agents"]
+        [
+            "there is no tank `hunger`, so it lies dormant for 2 agents; if `hunger` is now `thirst`, add `renamed hunger to thirst` to carry its state over"
+        ]
     );
     assert_eq!(edited("wild", "fierce"), ["reset memory `mood` for 1 agent"]);
     assert_eq!(
         edited("Wolf", "Dog"),
         ["there is no archetype `Wolf`, which leaves 2 agents frozen"]
     );
-    assert_eq!(edited("moon", "sun"), ["there is no world value `moon`, so it lies dormant"]);
+    assert_eq!(
+        edited("moon", "sun"),
+        [
+            "there is no world value `moon`, so it lies dormant; if `moon` is now `sun`, add `renamed moon to sun` to carry its state over"
+        ]
+    );
     assert_eq!(
         edited("size", "bulk"),
         ["there is no field `prey.size`, so it lies dormant for 1 agent"]

@@ -62,6 +62,7 @@ fn sharing_changes_no_bit_through_edits_and_saves() {
     assert!(shared.ir().heirs.len() >= 5 && apart.ir().heirs.is_empty());
     assert!(shared.archetypes().eq(apart.archetypes()));
     assert_eq!(shared.archetype("H1").unwrap().traits[0].roll, Some(10.0..=30.0));
+
     let stored = Program::from_ron(&case("portable/fixtures/heirs.v2.ron")).unwrap();
     assert!(stored.changes_to(&shared).is_empty());
     let mut worlds = [stored, apart].map(|program| {

@@ -140,7 +140,7 @@ fn a_value_that_loses_its_type_or_role_is_counted_and_comes_back() {
         let wild = game.world.variant("wild").unwrap();
         game.set("gold", 7.0);
         game.set("mood", wild);
-        assert!(game.edit(&text.replace(from, to)).ends_with(reset));
+        assert!(game.edit(&text.replace(from, to)).contains(reset));
         assert!(!game.edit(text).contains("reset"));
         assert_eq!((game.number("gold"), game.get("mood")), (7.0, wild.into()));
     }

@@ -129,7 +129,7 @@ fn a_stand_in_comes_before_finish_after_and_ends_its_own_entrys_choice() {
         expect steps == 2",
     );
     passes(
-        "spawn Sleeper, on doing say(l) after 1s { fail }, run 2s, expect choice say(bye) in voice, expect switches == 1",
+        "spawn Sleeper, on doing say(l) after 1s { fail }, run 1.5s every 0.5s, expect choice say(bye) in voice, expect switches == 1",
     );
 }
 
@@ -245,7 +245,7 @@ fn the_rows_of_a_cast_are_swept_and_compared() {
     let source = |nerve: u32| {
         format!(
             "input danger: 0..100\naction flee, idle
-            archetype Beast {{ trait nerve: 0..100, motive flee {{ when danger > nerve }}, decide first {{ flee, idle }} }}
+            archetype Beast {{ trait nerve: 0..100\nmotive flee {{ when danger > nerve }}\ndecide first {{ flee, idle }} }}
             cast extends Beast {{\n| name | nerve |\n| Hare | {nerve} |\n| Boar | 80 |\n}}
             test \"t\" {{ spawn Hare, decide }}"
         )
@@ -255,5 +255,5 @@ fn the_rows_of_a_cast_are_swept_and_compared() {
     folder
         .run("diff a.npc b.npc")
         .exits(1)
-        .says(&["drawn for `Hare`", "doesn't reach 2 other archetypes"]);
+        .says(&["doesn't reach 2 other archetypes", "drawn for `Hare`"]);
 }

@@ -137,7 +137,10 @@ fn a_load_reports_what_found_no_place() {
     let load = json!({"call": "load", "path": "a.ron"});
     assert_eq!(before.call(load.clone()), json!({"ok": true}));
     let report = folder.start("drive edited.npc").call(load)["report"].take();
-    assert_eq!(report, "there is no tank `fear`, so it lies dormant for 1 agent");
+    assert_eq!(
+        report,
+        "there is no tank `fear`, so it lies dormant for 1 agent; if `fear` is now `dread`, add `renamed fear to dread` to carry its state over"
+    );
 }
 
 #[test]

@@ -42,8 +42,8 @@ fn rust_plays_the_colony() {
     assert_eq!(replies("stage"), stages);
     let memories = ["2", "18446744073709551001", "1", "nothing", "nothing", "18446744073709551002"];
     assert_eq!(replies("memory"), memories);
-    // The valve of a Saint, one half-life after the message, and 3.5 s of the 10 s of another.
-    let levels = [-40.0, -4.0, -30.0 / 2.0, 0.0, -100.0, -100.0 * 0.5_f64.powf(0.35)];
+    // A Saint's valve doesn't narrow a fall. Then one half-life, and 3.5 s of the 10 s of another.
+    let levels = [-40.0, -40.0, -30.0 / 2.0, 0.0, -100.0, -100.0 * 0.5_f64.powf(0.35)];
     assert_eq!(replies("level").len(), levels.len());
     for (bits, expected) in replies("level").into_iter().zip(levels) {
         let level = f64::from_bits(u64::from_str_radix(bits, 16).unwrap());

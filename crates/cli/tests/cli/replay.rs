@@ -204,7 +204,7 @@ fn a_story_tells_of_sources_messages_and_stages() {
     replay("--agent 21").says(&[
         "walk(7) (sleep 1/4)",
         "lie_down (sleep 2/4; the last is over: the game finished it)",
-        "2s  ! insulted 60 from 23",
+        "3s  ! insulted 60 from 23",
     ]);
     // A game hour is 10 seconds.
     replay("--agent 21 --at 0.2gh").says(&["Agent 21 at 2s"]);

@@ -15,7 +15,11 @@ fn every_case_passes_and_none_passes_with_its_expectations_denied() {
         let ran = folder.run("test").exits(0);
         assert!(ran.out.ends_with(&format!("\n{tests} passed, 0 failed\n")), "{}", ran.out);
 
-        folder.write("case.npc", text.replace("\n  expect ", "\n  expect 1 == 2\n  expect "));
+        folder.write(
+            "case.npc",
+            text.replace("\n  spawn ", "\n  expect 1 == 2\n  spawn ")
+                .replace("\n  expect ", "\n  expect 1 == 2\n  expect "),
+        );
         let ran = folder.run("test").exits(1);
         assert!(ran.out.ends_with(&format!("\n0 passed, {tests} failed\n")), "{}", ran.out);
     }

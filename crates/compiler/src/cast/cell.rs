@@ -212,7 +212,8 @@ impl<'s> Cells<'s> {
         let is_percentage = number::is_percentage(digits);
         let is_dash =
             !cell.text.is_empty() && cell.text.chars().all(|c| matches!(c, '-' | '‐'..='—'));
-        let is_number = number::is_like(digits) && !(is_percentage && unit.is_some());
+        let is_number =
+            number::is_like(digits) && !digits.contains("..") && !(is_percentage && unit.is_some());
         let Some(reader) = self.reader.as_ref().filter(|_| is_number || is_dash) else {
             let help = match digits.contains(':') {
                 true => "write a duration with its unit, as in `90s` or `6.5h`",

@@ -5,7 +5,7 @@ use super::{Lowering, Reads};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::{Gaps, Kind, Set};
 use crate::source::PRELUDE;
-use crate::syntax::ast::{Ast, Name};
+use crate::syntax::ast::{Ast, ExprId, Name};
 use rustc_hash::FxHashMap;
 use temperament_runtime::ir::NodeId;
 use temperament_runtime::limits::MAX_NESTING;
@@ -28,6 +28,8 @@ pub struct ExprContext<'a, 's> {
     pub is_flow: bool,
     /// The variable of `to a in allies`.
     pub recipient: Option<Loop<'a>>,
+    /// A part of it that must be an item.
+    pub item: Option<Span>,
 }
 
 /// The parameters or `for` variables, and the `let`s, of one function, motive or reaction.
@@ -64,11 +66,16 @@ impl<'a> ExprContext<'a, '_> {
             is_guard,
             is_flow,
             recipient,
+            item: None,
         }
     }
 
     pub fn fixed(self, most: Reads, what: &'static str) -> Self {
         ExprContext { fixed: Some((most, what)), ..self }
+    }
+
+    pub fn with_item(self, id: ExprId) -> Self {
+        ExprContext { item: Some(self.ast[id].span), ..self }
     }
 
     /// The prelude sees none of the program's names.
@@ -97,6 +104,7 @@ impl<'a> Lowering<'a> {
             is_guard: false,
             is_flow: false,
             recipient: None,
+            item: None,
         }
     }
 

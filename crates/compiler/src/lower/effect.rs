@@ -61,7 +61,7 @@ impl<'a> Lowering<'a> {
         };
         let by = by.map(|id| {
             let span = context.ast[id].span;
-            let item = self.expression(context, id);
+            let item = self.expression(context.with_item(id), id);
             let sense = self.source_of(event?, name, span, "`by`")?;
             let item =
                 self.expect(item, span, Type::Item(sense), || format!("the source of `{name}`"))?;
@@ -82,7 +82,7 @@ impl<'a> Lowering<'a> {
         match *to {
             Recipient::One(id) => {
                 let span = context.ast[id].span;
-                let item = self.expression(context, id)?;
+                let item = self.expression(context.with_item(id), id)?;
                 Some(Recipients::One(Placed(self.any_item(item, span, "`to`")?, self.place(span))))
             }
             Recipient::Each(_, filter) => {

@@ -5,7 +5,7 @@ use super::item::NOTHING;
 use super::{Lowering, Reads, names};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::Kind;
-use crate::syntax::ast::{self, Aggregate, ExprId, ExprKind, Link, Name, Operator, Unit};
+use crate::syntax::ast::{self, Aggregate, Ast, ExprId, ExprKind, Link, Name, Operator, Unit};
 use temperament_runtime::ir::{Binary, Constant, Fold, NodeId, Op, Placed, Type};
 use temperament_runtime::limits::MAX_NESTING;
 
@@ -107,7 +107,11 @@ impl<'a> Lowering<'a> {
             }
             ExprKind::Bool(it) => return Some(Some(self.literal(Constant::Bool(*it), *span))),
             ExprKind::Error => return Some(None),
-            ExprKind::Name(name) => return Some(self.value(context, loops, name)),
+            ExprKind::Name(name) => {
+                let context =
+                    if is_item(context.ast, id) { context.with_item(id) } else { context };
+                return Some(self.value(context, loops, name));
+            }
             ExprKind::Field(of, variant) => {
                 if let Some(symbol) = self.enum_named(context, loops, *of) {
                     return Some(self.variant(context.ast[*of].span, symbol, variant, *span));
@@ -360,4 +364,13 @@ fn operator(operator: Operator) -> Binary {
         Operator::Divide | Operator::Per => Binary::Divide,
         Operator::Power => Binary::Power,
     }
+}
+
+/// Whether what is done with a name shows it to be an item. An expression follows its last operand.
+fn is_item(ast: &Ast, id: ExprId) -> bool {
+    ast.exprs.get(id.0 as usize + 1).is_some_and(|next| match &next.kind {
+        ExprKind::Field(of, field) => *of == id && !matches!(field.as_str(), "x" | "y" | "z"),
+        ExprKind::Call(name, arguments) => name.text == "sensed" && arguments[..] == [id],
+        _ => false,
+    })
 }

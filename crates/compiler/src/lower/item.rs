@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
             _ if self.testing.is_none() => {
                 let message = format!("outside a `test`, `{name}(…)` takes only `me`");
                 let help = format!(
-                    "for another item, declare `memory leader: {name}` and have the game write it"
+                    "another item comes from a `for`, or from a memory that the game writes, such as `memory leader: {name}`"
                 );
                 return self
                     .report

@@ -327,7 +327,7 @@ fn how_to_use(name: &Name, found: Kind, wanted: &Wanted) -> Option<String> {
             format!("say whose level, as in `p.{name}`, where `p` is an item")
         }
         Kind::Tank if wanted.noun == ITEM_TANK.noun => {
-            format!("write `{name}` without an item, or declare `tank {name} for x in …`")
+            format!("drop the item and its dot, or declare `tank {name} for x in …`")
         }
         Kind::Group if wanted.noun == ACTION.noun => {
             "name one of the actions that it chooses among".into()

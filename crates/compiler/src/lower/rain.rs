@@ -93,7 +93,7 @@ impl<'a> Lowering<'a> {
             "`{}` has a level for each item of `{sense}`, but `{event}` has no source of that sense",
             tank.tank.name
         );
-        let help = format!("declare `event {event}({sense})`, or leave this cell empty");
+        let help = format!("give it one, with `event {event}({sense})`, or leave this cell empty");
         self.report.add(Diagnostic::error(Code::BadSource, cell, message).with_help(help));
     }
 

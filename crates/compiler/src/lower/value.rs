@@ -117,6 +117,9 @@ impl<'a> Lowering<'a> {
         if context.locals.is_some_and(|locals| locals.lost.contains(&name.as_str())) {
             return;
         }
+        if !is_declared && self.may_be_lost_agent(name) {
+            return;
+        }
         if (name.text == "me" || self.is_agent(name)) && !is_declared {
             let sense = self.ir.senses.first().map_or("SENSE", |it| &it.name);
             let message = format!("`{name}` is an agent's key, which is no value by itself");
@@ -163,7 +166,10 @@ impl<'a> Lowering<'a> {
             let error = Diagnostic::error(Code::UnknownName, name.span, message);
             return self.report.add(error.with_help(did_you_mean(&format!("{item}.{name}"))));
         }
-        self.unknown(name, &VALUE, &also);
+        match self.ir.senses.first().filter(|_| context.item == Some(name.span)) {
+            Some(_) => self.undeclared(name, &VALUE, &also, &format!("for {name} in …")),
+            None => self.unknown(name, &VALUE, &also),
+        }
     }
 
     pub(super) fn bare_variant(&mut self, name: &'a Name) -> Option<NodeId> {

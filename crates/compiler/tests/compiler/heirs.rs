@@ -173,7 +173,14 @@ proptest! {
         let text = family(&heirs, "         ");
         let shared = compiled(&text);
         let whole = compiled(&family(&heirs, "reroll 1s"));
-        prop_assert_eq!(&shared.diagnostics, &whole.diagnostics, "{}", text);
+        // An heir that repeats its parent's faulty line hears of it once the parent's is mended.
+        prop_assert_eq!(shared.diagnostics.first(), whole.diagnostics.first(), "{}", text);
+        let is_repeat = |it: &&temperament_compiler::Diagnostic| {
+            shared.diagnostics.iter().any(|own| own.message == it.message && own.span != it.span)
+        };
+        let mut unsaid = whole.diagnostics.iter().filter(|it| !shared.diagnostics.contains(it));
+        prop_assert!(unsaid.all(|it| is_repeat(&it)), "{}", text);
+        prop_assert!(shared.diagnostics.iter().all(|it| whole.diagnostics.contains(it)), "{}", text);
         if let Some((shared, whole)) = shared.program.zip(whole.program) {
             prop_assert!(whole.ir().heirs.is_empty());
             prop_assert!(shared.archetypes().eq(whole.archetypes()));

@@ -3,9 +3,8 @@
 use super::World;
 use super::context::not_finite;
 use super::events::WorldEvent;
-use crate::error::{ErrorKind, Result, fail};
+use crate::error::Result;
 use crate::handle::{Agent, Event, Key, Kind};
-use crate::limits::MAX_WAITING;
 use crate::stored::{Renames, StoredMessage};
 use crate::ties::Message;
 
@@ -27,20 +26,11 @@ impl World {
         if !self.names.knows(event) {
             return Err(self.names.unknown(Kind::Event, event));
         }
-        if !self.scratch.machine.ties.mail.send(Message {
-            from: agent.key,
-            to,
-            event,
-            amount,
-            source,
-        }) {
-            fail!(
-                ErrorKind::BadValue,
-                "agent {} already has {MAX_WAITING} messages waiting",
-                agent.key.0
-            );
+        let message = Message { from: agent.key, to, event, amount, source };
+        // Past the limit it is dropped, as a reaction's would be.
+        if self.scratch.machine.ties.mail.send(message) {
+            self.log(|| WorldEvent::Sent { agent, event, amount, source, to });
         }
-        self.log(|| WorldEvent::Sent { agent, event, amount, source, to });
         Ok(())
     }
 

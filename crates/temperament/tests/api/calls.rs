@@ -243,7 +243,7 @@ fn a_bad_call_names_its_cause_and_changes_nothing() {
         (set(r#""name":"health","value":true"#), "health"),
         (set(r#""name":"health","value":"-inf""#), "health"),
         (set(r#""name":"health","value":"3.5""#), "write 3.5 without its quotes"),
-        (set(r#""name":"health","value":null"#), "null"),
+        (set(r#""name":"health","value":null"#), "takes a number, not nothing"),
         (set(r#""name":"place","value":"tavern""#), "tavern"),
         (set(r#""name":"position","value":[1]"#), "2 or 3"),
         (set(r#""name":"time","value":1"#), "leave out"),

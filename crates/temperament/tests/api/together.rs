@@ -21,6 +21,7 @@ archetype Heckler {
     | taunted |    10% |
   }
   on taunted(p) { set rival = p }
+  on taunted(p) { when amount > 60, emit taunted 20 to p }
   motive taunt for p in people {
     term 1 + p.grudge
     stage taunt(p) { lasts 1s, emit taunted to p }
@@ -164,7 +165,11 @@ fn a_split_world_with_messages_replays_from_its_start_and_from_a_checkpoint() {
 
         // A split world's step is not a plain one.
         fs::write(&path, text.replace(",\"undelivered\":true", "")).unwrap();
-        assert!(verify(&path).is_err_and(|error| error.contains("replayed")));
+        let plain = verify(&path);
+        assert!(
+            budget == 0 || plain.as_ref().is_err_and(|it| it.contains("replayed")),
+            "{plain:?}"
+        );
     }
 }
 

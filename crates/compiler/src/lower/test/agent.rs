@@ -125,6 +125,11 @@ impl<'a> Lowering<'a> {
             .is_some_and(|it| it.agents.contains_key(name.as_str()) && it.variable(name).is_none())
     }
 
+    pub(in crate::lower) fn may_be_lost_agent(&self, name: &Name) -> bool {
+        let mut lines = self.testing.iter().flat_map(|it| &it.lost).take(100);
+        lines.any(|line| self.sources.text(*line).split_whitespace().any(|it| it == name.text))
+    }
+
     fn set_life(&mut self, name: &Name, life: Life) -> Option<()> {
         self.testing.as_mut()?.agents.get_mut(name.as_str())?.life = life;
         Some(())

@@ -31,6 +31,8 @@ pub struct Testing<'a> {
     read: Vec<Share>,
     /// All that the test at hand names, wherever it does.
     agents: FxHashMap<&'a str, Agent<'a>>,
+    /// The lines of the test at hand that could not be read.
+    lost: Vec<Span>,
     /// Innermost last.
     variables: Vec<Variable<'a>>,
     /// Whether this is inside `on doing`, which is played later than it is written.
@@ -97,6 +99,7 @@ impl<'a> Lowering<'a> {
             worlds: FxHashMap::default(),
             read: Vec::new(),
             agents: FxHashMap::default(),
+            lost: Vec::new(),
             variables: Vec::new(),
             is_deferred: false,
         });
@@ -128,6 +131,7 @@ impl<'a> Lowering<'a> {
         self.lacks_spawn = false;
         let span = test.name.span;
         let steps = self.steps(scenes, &test.statements);
+        self.testing.iter_mut().for_each(|it| it.lost.clear());
         self.declare_agents(scopes, &steps);
         let seeds = test.seeds.and_then(|id| {
             self.whole_number(self.context(span), id, "the number of seeds", 1..=MAX_SEEDS)
@@ -228,6 +232,7 @@ impl<'a> Lowering<'a> {
             Statement::Broken | Statement::Play(_) => {
                 if !starts_with_other_keyword(self.sources.text(line.span)) {
                     hand.lose();
+                    self.testing.iter_mut().for_each(|it| it.lost.push(line.span));
                 }
                 None
             }

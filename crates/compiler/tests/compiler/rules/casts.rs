@@ -121,7 +121,7 @@ fn a_patch_is_checked_as_an_heir_is() {
     patch("trait nerv = 5", &["misspelt-override"]);
     patch("trait nerve = 50%", &["stray-percent"]);
     patch("extend motive b { when fear > 200 }", &["impossible-guard"]);
-    patch("motive hit for e in foes", &["unused: the motive `hit` is in no group"]);
+    patch("motive hit for e in foes {}", &["unused: the motive `hit` is in no group"]);
     patch("let spare = 1", &["unused: nothing reads `spare`"]);
     for turns_off in
         ["valve fear = 0", "extend motive b { when false }", "override first main { mix }"]

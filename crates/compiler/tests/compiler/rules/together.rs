@@ -90,7 +90,7 @@ fn two_variables_over_one_sense() {
 fn a_message_about_the_wrong_one() {
     let sends = |line: &str| {
         format!(
-            "archetype Wolf {{\n{line}\nmotive hit for f in foes\ndecide first {{ hit, a }}\n}}"
+            "archetype Wolf {{\n{line}\nmotive hit for f in foes {{}}\ndecide first {{ hit, a }}\n}}"
         )
     };
     let text = sends("on finish hit(f) { emit spotted 50 to p in pals }");
@@ -252,7 +252,7 @@ fn the_rules_about_tanks_reach_item_tanks() {
 fn the_rules_reach_reactions_and_respect_their_conditions() {
     let reacts = |line: &str, expected| {
         archetype(
-            &format!("memory x\n{line}\nmotive hit for e in foes\ndecide first {{ hit, a }}"),
+            &format!("memory x\n{line}\nmotive hit for e in foes {{}}\ndecide first {{ hit, a }}"),
             expected,
         )
     };

@@ -87,8 +87,10 @@ fn shrink(
     let stride = number.stride(good) * away;
     let near = (good + failing) / 2.0 + LEAST_ROOM * stride;
     let near = if (near - good) * away > 0.0 { near } else { good };
+    let far = (good + failing) / 2.0 + MOST_ROOM * stride;
+    let far = if (far - near) * away > 0.0 { far } else { near };
     let about = |share: f64| [found - share * stride, found + share * stride];
-    for ends in [[near, good + MOST_ROOM * stride], [good, found], about(1e-2), about(1e-4)] {
+    for ends in [[near, far], [good, found], about(1e-2), about(1e-4)] {
         let amount = number.roundest(near, ends);
         // The first two ends may hold nothing rounder than a long amount.
         if number.digits(amount) < number.digits(found).max(4)
