@@ -126,7 +126,7 @@ fn stages(world: &World, explanation: &Explanation, width: usize) -> Option<Line
     let motives = world.program().archetype(&explanation.archetype).ok()?.motives;
     let stages = motives.into_iter().find(|motive| motive.name == job.motive)?.stages;
     let title = format!("{}{}:", job.motive, if job.resumed { ", resumed" } else { "" });
-    let present = job.index as usize;
+    let present = job.index;
     let fits = |first: &usize| title.len() + stages[*first..=present].join(" ").len() + 3 <= width;
     let first = (0..present).find(fits).unwrap_or(present);
     let spans = stages.iter().enumerate().skip(first).map(|(index, stage)| {

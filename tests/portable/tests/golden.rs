@@ -87,9 +87,9 @@ fn agents_together_give_their_golden_hash_and_continue_from_stored_saves() {
     together::play(&mut unbroken, 0..SAVED_AT).unwrap();
     let rest = together::play(&mut unbroken, SAVED_AT..FRAMES);
     let text = fixture("together-save.v2.ron");
-    for part in ["messages:[\n", "stage:Some", "notes:{\"sleep\"", "levels:{\"people\"", "Memory("]
-    {
-        assert!(text.contains(part) || text.contains(&part.replace('\n', "(")), "no {part}");
+    let packed: String = text.split_whitespace().collect();
+    for part in ["messages:[(", "stage:Some", "notes:{\"sleep\"", "levels:{\"people\"", "Memory("] {
+        assert!(packed.contains(part), "no {part}");
     }
     let bytes = std::fs::read("fixtures/together-save.v2.postcard").unwrap();
     for save in [Save::from_ron(&text).unwrap(), postcard::from_bytes(&bytes).unwrap()] {

@@ -184,7 +184,7 @@ fn a_part_has_the_worlds_calls_for_one_agent() {
     assert_eq!(expected.2, Value::Number(10.0 + 10.0 + 2.0));
     let mut parts = split.split(2, 2.0).unwrap();
     assert_eq!(parts[0].decide(agent).unwrap_err().kind(), ErrorKind::StaleAgent);
-    assert_eq!(frame!(parts[1], ()), expected);
+    assert_eq!(frame!(parts[1], {}), expected);
 
     let some: Vec<Agent> = agents.iter().step_by(3).copied().collect();
     let counts =

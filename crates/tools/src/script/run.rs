@@ -207,8 +207,8 @@ impl Player<'_> {
             return Ok(());
         }
         match has_failed {
-            true => _ = self.world.fail_in(agent, track.entry)?,
-            false => _ = self.world.finish_in(agent, track.entry)?,
+            true => self.world.fail_in(agent, track.entry)?,
+            false => self.world.finish_in(agent, track.entry)?,
         }
         self.tell(at, None);
         Ok(())

@@ -181,7 +181,7 @@ impl Rig {
                 {
                     Ok(Rig { variation, program, script, names: Vec::new(), reads_unnamed: true })
                 }
-                _ => Err(varied.diagnostics.into_iter().next()),
+                _ => Err(varied.diagnostics.into_iter().next().map(Box::new)),
             }
         };
         let number = compile(format!("({figure})")).map(|rig| (rig, false));

@@ -57,9 +57,11 @@ enum Set<'a> {
     Factor(&'a str),
 }
 
+/// An archetype, and which of its layers: its own is 0, and its patches follow.
+type Layer = (u32, usize);
+
 pub fn check(family: &Family) -> Vec<Diagnostic> {
-    // By archetype, and by its layer: its own is 0, and its patches follow.
-    let mut declared: FxHashMap<((u32, usize), Set), FxHashMap<&str, &Name>> = FxHashMap::default();
+    let mut declared: FxHashMap<(Layer, Set), FxHashMap<&str, &Name>> = FxHashMap::default();
     let layers = |index: u32| {
         family.layers(index).enumerate().map(move |(layer, parts)| ((index, layer), parts))
     };

@@ -172,13 +172,17 @@ fn every_name_of_the_cases_can_be_renamed() {
         tree.into_iter().flat_map(with_children).collect()
     }
     let mut refusals = Vec::new();
-    for case in ["casts", "jobs", "outcomes", "society"] {
-        let text = std::fs::read_to_string(format!("../../tests/cases/{case}.npc")).unwrap();
+    for text in [
+        include_str!("../../../../../tests/cases/casts.npc"),
+        include_str!("../../../../../tests/cases/jobs.npc"),
+        include_str!("../../../../../tests/cases/outcomes.npc"),
+        include_str!("../../../../../tests/cases/society.npc"),
+    ] {
         Session::new(&format!("‸{text}")).ask(|it, _| {
             let all = names(outline(it.source)).into_iter();
             for name in all.filter(|it| it.kind != Kind::Test && it.name != "main") {
                 let refusal = it.rename(name.name_span.start, "other_name").err();
-                refusals.extend(refusal.map(|why| format!("{case}: {}: {why}", name.name)));
+                refusals.extend(refusal.map(|why| format!("{}: {why}", name.name)));
             }
         });
     }
