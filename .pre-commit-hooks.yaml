@@ -5,15 +5,15 @@
   description: Find errors and warnings in NPC behaviour.
   entry: temperament check --deny-warnings
   language: system
-  files: \.(npc|csv|tsv)$
-  # A changed file may be one part of a program, and may break files that did not change.
+  always_run: true
+  # A changed or deleted file may break files that did not change.
   pass_filenames: false
 - id: temperament-test
   name: temperament test
   description: Run the tests written in .npc files.
   entry: temperament test
   language: system
-  files: \.(npc|csv|tsv)$
+  always_run: true
   pass_filenames: false
 - id: temperament-fmt
   name: temperament fmt

@@ -7,7 +7,7 @@ use std::{
 };
 
 use lexopt::{Arg, ValueExt};
-use temperament::{Source, output::Output};
+use temperament::{Access, Source, output::Output};
 
 use crate::{Failure, Game, Session, terminal};
 
@@ -19,24 +19,27 @@ Options:
   --behavior FILE  The behaviour file [default: the game's own, in behaviors/]
   --seed N         The same seed plays the same game [default: 1]
   --record FILE    Save the last stretch here at the end, and on the r key, for `temperament replay`
+  --inspect        Let `temperament inspect` attach. With no terminal, it then plays on in real time
   -h, --help       Print this";
 
 struct Options {
     behavior: Option<PathBuf>,
     seed: u64,
     record: Option<PathBuf>,
+    inspect: bool,
 }
 
 impl Options {
     /// `None` asks for help.
     fn parse() -> Result<Option<Options>, lexopt::Error> {
-        let mut options = Options { behavior: None, seed: 1, record: None };
+        let mut options = Options { behavior: None, seed: 1, record: None, inspect: false };
         let mut arguments = lexopt::Parser::from_env();
         while let Some(argument) = arguments.next()? {
             match argument {
                 Arg::Long("behavior") => options.behavior = Some(arguments.value()?.into()),
                 Arg::Long("seed") => options.seed = arguments.value()?.parse()?,
                 Arg::Long("record") => options.record = Some(arguments.value()?.into()),
+                Arg::Long("inspect") => options.inspect = true,
                 Arg::Long("help") | Arg::Short('h') => return Ok(None),
                 other => return Err(other.unexpected()),
             }
@@ -71,13 +74,22 @@ fn play<G: Game>(options: Options) -> Result<(), Failure> {
     }
     let file = options.behavior.unwrap_or_else(shipped_file::<G>);
     let on_terminal = io::stdout().is_terminal();
-    let source = if on_terminal { Source::watch(&file) } else { Source::load(&file) };
     let source =
+        if on_terminal || options.inspect { Source::watch(&file) } else { Source::load(&file) };
+    let mut source =
         source.map_err(|e| format!("{e}\n\n{} can't start until that is fixed.", G::NAME))?;
+    source.set_contract(G::CONTRACT).map_err(|e| {
+        format!("{e}\n\n{} lacks something that {} needs.", file.display(), G::NAME)
+    })?;
+    if options.inspect {
+        source.inspect(Access::Full).map_err(|e| format!("{} can't be inspected: {e}", G::NAME))?;
+    }
     let mut session = Session::<G>::new(source, options.seed)
         .map_err(|e| format!("{} lacks something that {} needs: {e}", file.display(), G::NAME))?;
     let played = if on_terminal {
         terminal::play(&mut session, options.record.as_deref())
+    } else if options.inspect {
+        print_in_real_time(&mut session)
     } else {
         print_log(&mut session)
     };
@@ -106,4 +118,21 @@ fn print_log<G: Game>(session: &mut Session<G>) -> Result<(), Failure> {
         }
     }
     Ok(out.flush()?)
+}
+
+/// Until the game is over, or a signal comes.
+fn print_in_real_time<G: Game>(session: &mut Session<G>) -> Result<(), Failure> {
+    let killed = terminal::kill_flag()?;
+    session.game.autoplay();
+    while !killed.load(std::sync::atomic::Ordering::Relaxed) && !session.game.is_over() {
+        if let Some(report) = session.take_edit() {
+            writeln!(io::stdout(), "{report}")?;
+        }
+        if !session.is_held() {
+            session.frame()?;
+        }
+        session.journal.drain().try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
+        std::thread::sleep(crate::game::FRAME);
+    }
+    Ok(())
 }

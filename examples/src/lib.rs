@@ -9,7 +9,7 @@ mod game;
 mod journal;
 mod launch;
 mod map;
-mod names;
+
 mod panel;
 mod terminal;
 

@@ -30,22 +30,37 @@ pub(crate) fn play<G: Game>(
     session: &mut Session<G>,
     recording: Option<&Path>,
 ) -> Result<(), Failure> {
-    let killed = Arc::new(AtomicBool::new(false));
-    for &signal in TERM_SIGNALS {
-        signal_hook::flag::register(signal, killed.clone())?;
-    }
-    let mut screen =
-        Screen { session, recording, paused: false, news: None, broken: None, stuck: None };
+    let killed = kill_flag()?;
+    let mut screen = Screen {
+        session,
+        recording,
+        paused: false,
+        held: false,
+        news: None,
+        broken: None,
+        stuck: None,
+    };
     // `try_init` also installs a panic hook that restores the terminal.
     let played = ratatui::try_init().and_then(|mut terminal| screen.run(&mut terminal, &killed));
     let restored = ratatui::try_restore();
     Ok(played.and(restored)?)
 }
 
+/// It is raised when the game is asked to end.
+pub(crate) fn kill_flag() -> std::io::Result<Arc<AtomicBool>> {
+    let killed = Arc::new(AtomicBool::new(false));
+    for &signal in TERM_SIGNALS {
+        signal_hook::flag::register(signal, killed.clone())?;
+    }
+    Ok(killed)
+}
+
 struct Screen<'a, G> {
     session: &'a mut Session<G>,
     recording: Option<&'a Path>,
     paused: bool,
+    /// By the inspector.
+    held: bool,
     news: Option<(Notice, Instant)>,
     /// Stays up until a good save.
     broken: Option<Notice>,
@@ -95,7 +110,8 @@ impl<G: Game> Screen<'_, G> {
             }
             None => {}
         }
-        if !self.paused {
+        self.held = self.session.is_held();
+        if !self.paused && !self.held {
             self.stuck = self.session.frame().err().map(|error| Notice {
                 title: "The game can't use this edit, and waits for the next",
                 text: error.to_string(),
@@ -159,7 +175,7 @@ impl<G: Game> Screen<'_, G> {
     }
 
     fn title(&self, width: u16) -> Line<'_> {
-        let name = if self.paused { "paused" } else { G::NAME };
+        let name = if self.paused || self.held { "paused" } else { G::NAME };
         let mut line = Line::from(vec![
             format!(" {} ", name.to_uppercase()).bold().reversed(),
             " Edit ".into(),

@@ -6,7 +6,7 @@ use bevy_asset::io::Reader;
 use bevy_asset::{Asset, AssetLoader, AssetPath, AssetServer, LoadContext};
 use bevy_ecs::error::BevyError;
 use bevy_reflect::TypePath;
-use temperament::{Built, Diagnostic, MemoryFiles, Program, disk, limits};
+use temperament::{Built, Contract, Diagnostic, MemoryFiles, Program, disk, limits};
 
 use crate::reads::{self, Found, Reads};
 use crate::watch::LoadHistory;
@@ -47,6 +47,8 @@ impl From<String> for Failure {
 pub(crate) struct BehaviorLoader {
     pub server: AssetServer,
     pub history: LoadHistory,
+    /// Each with its asset's path.
+    pub contracts: Vec<(String, String)>,
 }
 
 impl AssetLoader for BehaviorLoader {
@@ -88,16 +90,21 @@ impl BehaviorLoader {
         before: &Reads,
         reads: &mut Reads,
     ) -> Result<Program, Failure> {
+        let own = self.contracts.iter().find(|(path, _)| Path::new(path) == root.path());
+        let contract = own.map(|(_, json)| Contract::from_json(json.as_bytes())).transpose();
+        let contract = contract.map_err(|cause| format!("can't use its contract: {cause}"))?;
         if let Some(Found::File(bytes)) = reads.get(root.path())
             && disk::is_built(root.path())
         {
             let not_text = |_| "it is not UTF-8 text, as built IR is".to_owned();
             let text = str::from_utf8(bytes).map_err(not_text)?;
-            return Program::from_ron(text).map_err(|error| error.to_string().into());
+            let program = Program::from_ron(text).map_err(|error| error.to_string())?;
+            return Ok(temperament::kept_to(program, contract.as_ref(), root.path())
+                .map_err(|it| it.to_string())?);
         }
         let mut size = 0;
         loop {
-            let built = compile(&in_memory(reads)?, root.path());
+            let built = compile(&in_memory(reads)?, root.path(), contract.as_ref());
             let mut wanted: Vec<PathBuf> = built.missing.into_iter().chain(built.folders).collect();
             let known = reads.len();
             while let Some(path) = wanted.pop() {
@@ -145,8 +152,8 @@ fn in_memory(reads: &Reads) -> Result<MemoryFiles, String> {
 }
 
 /// The limits on nesting allow for a main thread's stack, and a task pool's is smaller.
-fn compile(files: &MemoryFiles, root: &Path) -> Built {
-    let compile = || files.compile(root);
+fn compile(files: &MemoryFiles, root: &Path, contract: Option<&Contract>) -> Built {
+    let compile = || files.compile_for(root, contract);
     std::thread::scope(|scope| {
         match std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, compile) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

@@ -11,6 +11,7 @@ mod bulk;
 mod choices;
 mod datum;
 mod inputs;
+mod inspecting;
 mod items;
 mod log;
 mod messages;
@@ -52,6 +53,8 @@ pub struct TemperamentPlugin {
     schedule: InternedScheduleLabel,
     seed: u64,
     only_entries: Option<Vec<String>>,
+    contracts: Vec<(String, String)>,
+    access: Option<temperament::Access>,
 }
 
 /// The plugin's system sets. `Sense`, `Think` and `Act` make one tick, and run in that order in the
@@ -72,12 +75,30 @@ pub enum NpcSystems {
 impl TemperamentPlugin {
     /// Ticks in a schedule such as `FixedUpdate`, or one that the game runs once a turn.
     pub fn new(schedule: impl ScheduleLabel) -> Self {
-        Self { schedule: schedule.intern(), seed: 0, only_entries: None }
+        Self {
+            schedule: schedule.intern(),
+            seed: 0,
+            only_entries: None,
+            contracts: Vec::new(),
+            access: None,
+        }
     }
 
     /// Sets the seed that makes all dice.
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Refuses a load or an edit of the asset at `path` that would break the game. `contract` is the
+    /// text that `temperament contract` writes.
+    pub fn with_contract(mut self, path: &str, contract: &str) -> Self {
+        self.contracts.push((path.into(), contract.into()));
+        self
+    }
+
+    /// Lets `temperament inspect` look into each program that is loaded from the assets' folder.
+    pub fn with_inspector(self, access: temperament::Access) -> Self {
+        Self { access: Some(access), ..self }
     }
 
     /// Decides only these entries each tick, and leaves the rest for the game to ask [`Worlds`].
@@ -98,28 +119,36 @@ impl Plugin for TemperamentPlugin {
         let history = watch::LoadHistory::default();
         let server = app.init_asset::<Behavior>().world().resource::<AssetServer>().clone();
         let open = worlds::open_and_close.after(AssetTrackingSystems);
-        app.register_asset_loader(asset::BehaviorLoader { server, history: history.clone() })
-            .insert_resource(history)
-            .insert_resource(Worlds::new(self.seed, self.only_entries.clone()))
-            .init_resource::<WorldInputs>()
-            .init_resource::<Pace>()
-            .init_resource::<messages::MessageQueue>()
-            .add_message::<Emit>()
-            .add_message::<Finish>()
-            .add_message::<Fail>()
-            .add_message::<SetLevel>()
-            .add_message::<Forget>()
-            .add_message::<Decided>()
-            .add_message::<Reloaded>()
-            .add_message::<NotReloaded>()
-            .add_observer(worlds::add_agent)
-            .add_observer(worlds::remove_agent)
-            .add_systems(PreUpdate, (watch::poll, open, worlds::reload.in_set(Reload)).chain())
-            .add_systems(PreUpdate, watch::report_broken_edits.after(Reload))
-            .configure_sets(self.schedule, (Sense, Think, Act).chain())
-            .add_systems(self.schedule, (messages::collect, think::tick).chain().in_set(Think))
-            // Bevy drops a message after two frames, and the next tick may be later than that.
-            .add_systems(Last, messages::collect.after(Act));
+        let contracts = self.contracts.clone();
+        if let Some(access) = self.access {
+            inspecting::start(app, access);
+        }
+        app.register_asset_loader(asset::BehaviorLoader {
+            server,
+            history: history.clone(),
+            contracts,
+        })
+        .insert_resource(history)
+        .insert_resource(Worlds::new(self.seed, self.only_entries.clone()))
+        .init_resource::<WorldInputs>()
+        .init_resource::<Pace>()
+        .init_resource::<messages::MessageQueue>()
+        .add_message::<Emit>()
+        .add_message::<Finish>()
+        .add_message::<Fail>()
+        .add_message::<SetLevel>()
+        .add_message::<Forget>()
+        .add_message::<Decided>()
+        .add_message::<Reloaded>()
+        .add_message::<NotReloaded>()
+        .add_observer(worlds::add_agent)
+        .add_observer(worlds::remove_agent)
+        .add_systems(PreUpdate, (watch::poll, open, worlds::reload.in_set(Reload)).chain())
+        .add_systems(PreUpdate, watch::report_broken_edits.after(Reload))
+        .configure_sets(self.schedule, (Sense, Think, Act).chain())
+        .add_systems(self.schedule, (messages::collect, think::tick).chain().in_set(Think))
+        // Bevy drops a message after two frames, and the next tick may be later than that.
+        .add_systems(Last, messages::collect.after(Act));
     }
 }
 

@@ -55,6 +55,8 @@ pub(crate) struct HostedWorld {
     pub inputs: Inputs,
     pub bulk: Bulk,
     pub log: Log,
+    /// Once listening has been tried, what came of it.
+    pub inspector: Option<Option<temperament::Inspector>>,
     pub was_reloaded: bool,
     /// The game has had the world, and may have loaded a save into it.
     pub was_lent: bool,
@@ -263,6 +265,7 @@ pub(crate) fn open_and_close(
                 entries: Vec::new(),
                 inputs: shared.0.clone(),
                 log: Log::new(name),
+                inspector: None,
                 was_reloaded: false,
                 was_lent: false,
                 loads: 0,

@@ -34,6 +34,9 @@ pub enum Answer {
     Agents {
         agents: Vec<Id>,
     },
+    Inspector {
+        paused: bool,
+    },
     Faults {
         faults: Vec<FaultAnswer>,
     },

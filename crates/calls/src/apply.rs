@@ -105,6 +105,24 @@ impl Call {
                 let made = restore::commit(world, agent, entry, proposal)?;
                 return Ok(Answer::Decision { decision: answer(world, &made), explanation: None });
             }
+            Call::Post { from, to, event, amount, by } => {
+                world.post(
+                    [Key(from.0), Key(to.0)],
+                    world.event(event)?,
+                    amount.0,
+                    by.map(|it| it.0),
+                )?;
+            }
+            Call::OthersClaim { holdings } => {
+                let plain = holdings
+                    .iter()
+                    .map(|(key, sense, id, variant)| (key.0, *sense, id.0, variant.0));
+                world.assume_claims(&plain.collect::<Vec<_>>());
+            }
+            Call::Packed { .. } => {
+                return Err(Refusal::new("packed calls can only be a line of a stream"));
+            }
+            Call::Inspector { .. } => return Ok(Answer::Inspector { paused: false }),
             Call::End {} => {}
         }
         Ok(Answer::Done {})

@@ -6,6 +6,7 @@ mod answer;
 mod apply;
 mod json;
 mod lines;
+mod packing;
 pub mod recording;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ pub use answer::{
 };
 pub use json::{Id, Item, Json, Number};
 pub use lines::{Line, Lines};
+pub use packing::Packer;
 
 /// That of an event which is given none.
 pub const USUAL_AMOUNT: f64 = 100.0;
@@ -124,6 +126,15 @@ pub enum Call {
         path: PathBuf,
     },
     Reload {},
+    /// Names or selects an agent, and asks whether the inspector wants a pause.
+    Inspector {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        agent: Option<Id>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        name: Option<String>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        select: bool,
+    },
     // The rest are what a recorder adds.
     Recording(Header),
     Program {
@@ -160,6 +171,24 @@ pub enum Call {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         by: Option<Id>,
         to: Id,
+    },
+    /// In a recording of one agent, a message from another.
+    Post {
+        from: Id,
+        to: Id,
+        event: String,
+        amount: Number,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<Id>,
+    },
+    /// In a recording of one agent, the others' claims.
+    OthersClaim {
+        holdings: Vec<(Id, Option<u32>, Id, Id)>,
+    },
+    Packed {
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        fresh: bool,
+        data: String,
     },
     End {},
 }

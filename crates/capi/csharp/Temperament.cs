@@ -785,9 +785,81 @@ namespace Temperament
             return new Report { Loaded = loaded != 0, Text = Native.Take(text) };
         }
 
+        /// <summary>Refuses every later edit that would break the game, given the text that `temperament contract` writes.</summary>
+        public void SetContract(string contract) => Native.Check(Native.tmt_source_set_contract(handle, Native.Utf8(contract, nameof(contract))));
+
+        /// <summary>Lets `temperament inspect` look into the world that is given to <see cref="Apply"/>, from this machine only.</summary>
+        public void Inspect(bool readOnly = false) => Native.Check(Native.tmt_source_inspect(handle, (byte)(readOnly ? 1 : 0)));
+
+        /// <summary>Whether the inspector wants the game to stand still. Go on calling <see cref="Apply"/> meanwhile.</summary>
+        public bool IsPaused
+        {
+            get
+            {
+                byte paused;
+                Native.Check(Native.tmt_inspector_paused(handle, out paused));
+                return paused != 0;
+            }
+        }
+
+        /// <summary>Gives an agent a name in the inspector.</summary>
+        public void Name(ulong key, string name) => Native.Check(Native.tmt_inspector_name(handle, key, Native.Utf8(name, nameof(name))));
+
+        /// <summary>Has the inspector follow and show an agent, as on a click in the game's window.</summary>
+        public void Select(ulong key) => Native.Check(Native.tmt_inspector_select(handle, key));
+
         /// <summary>Stops watching.</summary>
         public void Dispose() => handle.Dispose();
     }
+
+    /// <summary>Records a world's calls, for `temperament replay`, `diff` and `inspect`.</summary>
+    public sealed class NpcRecorder : IDisposable
+    {
+        Native.RecorderHandle handle;
+
+        NpcRecorder() { }
+
+        /// <summary>Records everything from now on to a file. It replaces no file but an earlier recording.</summary>
+        public static NpcRecorder ToFile(World world, string path)
+        {
+            var recorder = new NpcRecorder();
+            Native.Check(Native.tmt_recorder_to_file(Native.Given(world, nameof(world)).Handle, Native.Utf8(path, nameof(path)), out recorder.handle));
+            return recorder;
+        }
+
+        /// <summary>Keeps the last stretch of the game in about this many bytes, for <see cref="Save"/>.</summary>
+        public static NpcRecorder Buffered(World world, int bytes)
+        {
+            if (bytes < 0) throw new ArgumentOutOfRangeException(nameof(bytes));
+            var recorder = new NpcRecorder();
+            Native.Check(Native.tmt_recorder_buffered(Native.Given(world, nameof(world)).Handle, (IntPtr)bytes, out recorder.handle));
+            return recorder;
+        }
+
+        /// <summary>Takes in the calls since this was last called. Call it once a frame, and before <see cref="Dispose"/>.</summary>
+        public void Record(World world) => Native.Check(Native.tmt_recorder_record(handle, Native.Given(world, nameof(world)).Handle));
+
+        /// <summary>Writes all that is recorded so far to a file, and goes on recording.</summary>
+        public void Save(World world, string path) => Native.Check(Native.tmt_recorder_save(handle, Native.Given(world, nameof(world)).Handle, Native.Utf8(path, nameof(path))));
+
+        /// <summary>Completes the file, if there is one.</summary>
+        public void Dispose() => handle.Dispose();
+    }
+
+#if NETCOREAPP3_0_OR_GREATER
+    /// <summary>For a host that loads the game's assembly from a stream, as Godot does, so that .NET can't look beside it.</summary>
+    public static class NpcLibrary
+    {
+        /// <summary>Call it once, before anything else here. It sets this assembly's one resolver of native libraries.</summary>
+        public static void LoadFrom(string folder)
+        {
+            var file = RuntimeInformation.IsOSPlatform(OSPlatform.Windows) ? $"{Native.Library}.dll"
+                : RuntimeInformation.IsOSPlatform(OSPlatform.OSX) ? $"lib{Native.Library}.dylib" : $"lib{Native.Library}.so";
+            var library = NativeLibrary.Load(System.IO.Path.Combine(System.IO.Path.GetFullPath(folder), file));
+            NativeLibrary.SetDllImportResolver(typeof(NpcLibrary).Assembly, (name, assembly, paths) => name == Native.Library ? library : IntPtr.Zero);
+        }
+    }
+#endif
 
     /// <summary>
     /// Agents, their state, and the program that they run. Threads may share it only while they all just
@@ -1440,10 +1512,10 @@ namespace Temperament
     // temperament.h, in C#. IntPtr stands for size_t, and byte for bool.
     static class Native
     {
-#if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR
-        const string Library = "__Internal";
+#if (UNITY_IOS || UNITY_TVOS || UNITY_VISIONOS || UNITY_WEBGL) && !UNITY_EDITOR
+        internal const string Library = "__Internal";
 #else
-        const string Library = "temperament_capi";
+        internal const string Library = "temperament_capi";
 #endif
         const CallingConvention Cdecl = CallingConvention.Cdecl;
         const uint ApiLevel = 2;
@@ -1516,6 +1588,12 @@ namespace Temperament
             protected override bool ReleaseHandle() { tmt_source_free(handle); return true; }
         }
 
+        internal sealed class RecorderHandle : Owned
+        {
+            public RecorderHandle() { }
+            protected override bool ReleaseHandle() { tmt_recorder_free(handle); return true; }
+        }
+
         internal sealed class WorldHandle : Owned
         {
             public WorldHandle() { }
@@ -1585,6 +1663,26 @@ namespace Temperament
         internal static extern Status tmt_source_reload(SourceHandle source, WorldHandle world, Format format, out byte loaded, out IntPtr report);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern void tmt_source_free(IntPtr source);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_source_set_contract(SourceHandle source, byte[] contract);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_source_inspect(SourceHandle source, byte readOnly);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_inspector_paused(SourceHandle source, out byte paused);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_inspector_name(SourceHandle source, ulong key, byte[] name);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_inspector_select(SourceHandle source, ulong key);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_recorder_to_file(WorldHandle world, byte[] path, out RecorderHandle recorder);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_recorder_buffered(WorldHandle world, IntPtr bytes, out RecorderHandle recorder);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_recorder_record(RecorderHandle recorder, WorldHandle world);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status tmt_recorder_save(RecorderHandle recorder, WorldHandle world, byte[] path);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tmt_recorder_free(IntPtr recorder);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status tmt_world_new(ProgramHandle program, ulong seed, out WorldHandle world);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -126,7 +126,7 @@ int main(int argc, char **argv) {
     for (long frame = 0; await_frame(); frame++) {
         bool loaded;
         char *report;
-        check(tmt_source_apply(source, world, TMT_TEXT, &loaded, &report));
+        check(tmt_source_apply(source, world, TMT_FORMAT_TEXT, &loaded, &report));
         if (report) puts(report);
         tmt_text_free(report);
 
@@ -149,7 +149,7 @@ int main(int argc, char **argv) {
 
     tmt_source_free(source);
     char *why;
-    check(tmt_explain(world, wolves[0].agent, TMT_DEFAULT_ENTRY, TMT_TEXT, &why));
+    check(tmt_explain(world, wolves[0].agent, TMT_DEFAULT_ENTRY, TMT_FORMAT_TEXT, &why));
     puts(why);
     tmt_text_free(why);
     tmt_world_free(world);

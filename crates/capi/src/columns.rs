@@ -19,7 +19,7 @@ pub struct TmtColumn {
     pub values: *const c_void,
     /// The bytes from one value to the next; 0 for a plain array, which is the fastest.
     pub stride: usize,
-    /// TMT_NUMBER, TMT_BOOL, TMT_POINT, TMT_VARIANT, TMT_NUMBER_F32 or TMT_POINT_F32.
+    /// TMT_NUMBER, TMT_TYPE_BOOL, TMT_POINT, TMT_VARIANT, TMT_NUMBER_F32 or TMT_POINT_F32.
     pub r#type: TmtType,
 }
 

@@ -30,6 +30,8 @@ mod search;
 
 mod saves;
 
+mod watching;
+
 mod crowd;
 mod pointers;
 mod staging;

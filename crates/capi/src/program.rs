@@ -15,7 +15,7 @@ use crate::world::TmtWorld;
 pub struct TmtProgram(pub(crate) Program);
 
 /// A program on disk: a root .npc file and all that it imports, or a file of built IR.
-pub struct TmtSource(Source);
+pub struct TmtSource(pub(crate) Source);
 
 /// A behaviour file or a table that the game has read for itself.
 #[repr(C)]
@@ -110,6 +110,16 @@ pub unsafe extern "C" fn tmt_source_poll(
         })?;
         open(path, source, |path| Source::poll(path, interval))
     })
+}
+
+/// Refuses every later edit that would break the game, as it does a typo. `contract` is the text that
+/// `temperament contract` writes. It is itself refused if the program already breaks that.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tmt_source_set_contract(
+    source: *mut TmtSource,
+    contract: *const c_char,
+) -> TmtStatus {
+    call(|| unsafe { Ok(unique(source, "source")?.0.set_contract(text(contract, "contract")?)?) })
 }
 
 /// The program that was last loaded or applied.

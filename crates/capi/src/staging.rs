@@ -10,7 +10,7 @@ use crate::names::TmtHandle;
 use crate::pointers::{array, check_array};
 use crate::status::{Result, TMT_BAD_VALUE, TMT_LIMIT, refuse};
 use crate::values::{
-    TMT_BOOL, TMT_NUMBER, TMT_NUMBER_F32, TMT_POINT, TMT_POINT_F32, TMT_VARIANT, TmtPoint,
+    TMT_NUMBER, TMT_NUMBER_F32, TMT_POINT, TMT_POINT_F32, TMT_TYPE_BOOL, TMT_VARIANT, TmtPoint,
     unwritable,
 };
 
@@ -83,7 +83,9 @@ impl Staging {
                     Staged::FloatPoints(gather(column, count, &mut self.float_points, |x| x)?)
                 }
                 TMT_NUMBER => Staged::Numbers(gather(column, count, &mut self.numbers, |x| x)?),
-                TMT_BOOL => Staged::Bools(gather(column, count, &mut self.bools, |x: u8| x != 0)?),
+                TMT_TYPE_BOOL => {
+                    Staged::Bools(gather(column, count, &mut self.bools, |x: u8| x != 0)?)
+                }
                 TMT_POINT => {
                     Staged::Points(gather(column, count, &mut self.points, |x: TmtPoint| x.into())?)
                 }

@@ -11,7 +11,7 @@ use crate::status::{Result, TMT_BAD_VALUE, TMT_INTERNAL, refuse};
 /// The form of a report or an explanation.
 pub type TmtFormat = u32;
 /// Lines for a log or an on-screen console. The wording may change between releases.
-pub const TMT_TEXT: TmtFormat = 0;
+pub const TMT_FORMAT_TEXT: TmtFormat = 0;
 /// One JSON object, for tools. Later releases only add to it.
 pub const TMT_JSON: TmtFormat = 1;
 
@@ -32,7 +32,7 @@ pub(crate) enum Format {
 impl Format {
     pub(crate) fn new(format: TmtFormat) -> Result<Format> {
         match format {
-            TMT_TEXT => Ok(Format::Text),
+            TMT_FORMAT_TEXT => Ok(Format::Text),
             TMT_JSON => Ok(Format::Json),
             _ => Err(refuse(TMT_BAD_VALUE, format!("{format} is not a TmtFormat"))),
         }
@@ -61,6 +61,7 @@ impl Format {
                 "new_actions": changes.new_actions,
                 "new_inputs": changes.new_inputs,
             "likely_renames": changes.likely_renames,
+                "lost": changes.lost,
                 "diagnostics": report.diagnostics(),
             })
             .to_string(),

@@ -12,7 +12,7 @@ pub type TmtType = u32;
 /// A double: a number, a duration or a time of day.
 pub const TMT_NUMBER: TmtType = 1;
 /// One byte, such as a bool: 0 is false, and anything else is true.
-pub const TMT_BOOL: TmtType = 2;
+pub const TMT_TYPE_BOOL: TmtType = 2;
 /// A TmtPoint.
 pub const TMT_POINT: TmtType = 3;
 /// The TmtHandle of an enum's variant.
@@ -156,7 +156,7 @@ impl TmtValue {
     pub(crate) unsafe fn read(&self) -> Result<Value> {
         Ok(match self.r#type {
             TMT_NUMBER => Value::Number(unsafe { self.data.number }),
-            TMT_BOOL => Value::Bool(unsafe { self.data.truth } != 0),
+            TMT_TYPE_BOOL => Value::Bool(unsafe { self.data.truth } != 0),
             TMT_POINT => Value::Point(unsafe { self.data.point }.into()),
             TMT_VARIANT => Value::Variant(Variant::from_bits(unsafe { self.data.variant })),
             TMT_ITEM => Value::Item(unsafe { self.data.item }),
@@ -168,7 +168,7 @@ impl TmtValue {
 
 #[cold]
 pub(crate) fn unwritable(of: TmtType) -> Refusal {
-    let types = "TMT_NUMBER, TMT_BOOL, TMT_POINT or TMT_VARIANT";
+    let types = "TMT_NUMBER, TMT_TYPE_BOOL, TMT_POINT or TMT_VARIANT";
     refuse(TMT_WRONG_TYPE, format!("the type must be {types}, but is {of}"))
 }
 
@@ -184,7 +184,7 @@ impl From<Value> for TmtValue {
             }
             Value::Bool(truth) => {
                 data.truth = truth.into();
-                TMT_BOOL
+                TMT_TYPE_BOOL
             }
             Value::Point(point) => {
                 data.point = point.into();

@@ -59,6 +59,7 @@ archetype Wolf {
             t => t.ValuesAndClocks(), t => t.DecisionsAndTickets(), t => t.FaultsAndLimits(),
             t => t.SlicesAndPacking(), t => t.SavesAndClones(), t => t.Edits(), t => t.Mistakes(),
             t => t.Crowds(), t => t.Parts(), t => t.ASteadyTickAllocatesNothing(), t => ItemsClaimsAndJobs(),
+            t => t.ContractsTheInspectorAndRecordings(),
         };
         foreach (var test in tests) test(new Api());
         // The worlds were not disposed, so this runs their finalizers.
@@ -311,6 +312,31 @@ archetype Guard {
         }
         using (var built = NpcProgram.FromRon(File.ReadAllText("built.ron"))) Expect(world.Reload(built).Text.Contains("hunger"));
         Expect(Near(world.Get(wolf, fear), 7 + 2));
+    }
+
+    void ContractsTheInspectorAndRecordings()
+    {
+        File.WriteAllText("wolf.npc", Text);
+        File.WriteAllText("rain.csv", Rain);
+        using (var source = Source.Load("wolf.npc"))
+        {
+            Refused(() => source.SetContract("{\"version\": 1}"), Status.BadFile, "broken-contract");
+            source.SetContract("{\"version\": 1, \"allows_other_actions\": true, \"inputs\": {\"health\": \"number\"}}");
+            File.WriteAllText("wolf.npc", Text.Replace("health", "life"));
+            Expect(source.Reload(world).Text.Contains("wolf.npc:2:7: error[broken-contract]"));
+            source.Inspect();
+            source.Name(wolf.Key, "Grey");
+            source.Select(wolf.Key);
+            Expect(source.Apply(world) == null && !source.IsPaused);
+            Expect(Directory.GetFiles(Environment.GetEnvironmentVariable("TEMPERAMENT_GAMES")).Length == 1);
+        }
+        using (NpcRecorder whole = NpcRecorder.ToFile(world, "whole.jsonl"), last = NpcRecorder.Buffered(world, 1 << 20))
+        {
+            world.Emit(wolf, bitten);
+            world.Decide(wolf);
+            whole.Record(world);
+            last.Save(world, "last.jsonl");
+        }
     }
 
     void Mistakes()

@@ -671,13 +671,46 @@ static void null_arguments_change_nothing(void) {
     EXPECT(flag);
 }
 
+static void contracts_the_inspector_and_recordings(void) {
+    TmtSource *source;
+    OK(tmt_write_atomically("wolf.npc", WOLF));
+    OK(tmt_write_atomically("rain.csv", RAIN));
+    OK(tmt_source_load("wolf.npc", &source));
+    REFUSED(tmt_source_set_contract(source, "{"), TMT_BAD_FILE, "not a contract");
+    REFUSED(tmt_source_set_contract(source, "{\"version\": 1}"), TMT_BAD_FILE, "broken-contract");
+    OK(tmt_source_set_contract(source, "{\"version\": 1, \"allows_other_actions\": true, \"archetypes\": [\"Wolf\"]}"));
+    OK(tmt_write_atomically("wolf.npc", "archetype Hound {}"));
+    OK(tmt_source_reload(source, world, TMT_FORMAT_TEXT, &flag, &text));
+    EXPECT(!flag && text_has("the game uses the archetype `Wolf`"));
+
+    OK(tmt_inspector_name(source, 10, "nobody listens yet"));
+    OK(tmt_source_inspect(source, true));
+    OK(tmt_inspector_select(source, 10));
+    OK(tmt_source_apply(source, world, TMT_FORMAT_TEXT, &flag, &text));
+    OK(tmt_inspector_paused(source, &flag));
+    EXPECT(!flag);
+    tmt_source_free(source);
+
+    TmtRecorder *whole, *last;
+    const TmtDecision *made;
+    REFUSED(tmt_recorder_to_file(world, "rain.csv", &whole), TMT_BAD_FILE, "other than a recording");
+    OK(tmt_recorder_to_file(world, "whole.jsonl", &whole));
+    OK(tmt_recorder_buffered(world, 1 << 20, &last));
+    OK(tmt_emit(world, wolf, bitten, 100));
+    OK(tmt_decide(world, wolf, TMT_DEFAULT_ENTRY, &made));
+    OK(tmt_recorder_record(whole, world));
+    OK(tmt_recorder_save(last, world, "last.jsonl"));
+    tmt_recorder_free(whole);
+    tmt_recorder_free(last);
+}
+
 int main(void) {
     void (*const tests[])(void) = {
         layouts_never_change, agents_come_and_go, values_and_clocks, columns, decisions_and_tickets,
         faults_and_limits, slices_and_proposals, saves_and_clones, packing, edits, bad_text,
         null_objects, null_arguments_change_nothing, the_current_choice_outlasts_a_save,
         several_columns_and_skipped_agents, values_at_spawn, parts_on_threads,
-        items_claims_and_jobs,
+        items_claims_and_jobs, contracts_the_inspector_and_recordings,
     };
     TmtFile files[] = {
         {"wolf.npc", (const uint8_t *)WOLF, sizeof WOLF - 1},

@@ -41,8 +41,23 @@ edit_while_running() {
     } | "$@" "$file" >"$scratch/den.log"
 }
 
+# The tests have left two recordings of one decision.
+replay_recordings() {
+    for recording in whole last; do
+        "$libraries/temperament" replay crates/capi/examples/den.npc "$scratch/$recording.jsonl" --agent 10 |
+            grep -x "The one decision matches the recording."
+    done
+}
+
+# Writes the bindings of tests/bindings to a file in the scratch folder.
+bindings() {
+    "$libraries/temperament" contract tests/bindings/awkward.npc -o "$scratch/awkward.json"
+    "$libraries/temperament" bindings "$scratch/awkward.json" -o "$scratch/$1"
+}
+
 cargo build --locked
 # shellcheck disable=SC2034 # The checks that source this use it.
 libraries=$PWD/target/debug
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+export TEMPERAMENT_GAMES=$scratch/games

@@ -70,7 +70,7 @@ static void see(TmtAgent agent) {
     TmtColumn columns[] = {
         {0, &items[0].distance, sizeof(Prey), TMT_NUMBER},
         {0, &items[0].position, sizeof(Prey), TMT_POINT},
-        {0, &items[0].is_hurt, sizeof(Prey), TMT_BOOL},
+        {0, &items[0].is_hurt, sizeof(Prey), TMT_TYPE_BOOL},
         {0, &items[0].kind, sizeof(Prey), TMT_VARIANT},
     };
     TmtHandle prey = handle(TMT_KIND_SENSE, "prey");
@@ -100,7 +100,7 @@ static void print(const char *entry, const TmtDecision *made) {
         for (const TmtValue *arg = step->args; arg < step->args + step->arg_count; arg++) {
             TmtData data = arg->data;
             if (arg->type == TMT_NUMBER) printf(" number=%" PRIx64, bits(data.number));
-            if (arg->type == TMT_BOOL) printf(" bool=%d", data.truth);
+            if (arg->type == TMT_TYPE_BOOL) printf(" bool=%d", data.truth);
             if (arg->type == TMT_VARIANT) print_name("variant", data.variant);
             if (arg->type == TMT_ITEM) printf(" item=%" PRIu64, data.item);
             if (arg->type == TMT_POINT)
@@ -215,7 +215,7 @@ int main(void) {
         const char *call = strtok(line, " \n");
         if (!strcmp(call, "edit")) {
             char *report;
-            check(tmt_world_reload(world, edited, TMT_TEXT, &report));
+            check(tmt_world_reload(world, edited, TMT_FORMAT_TEXT, &report));
             tmt_text_free(report);
         } else if (!strcmp(call, "world")) {
             const char *name = word();

@@ -113,13 +113,21 @@ fn json(findings: &[Diagnostic]) -> String {
 
 fn annotation(finding: &Diagnostic) -> String {
     let Diagnostic { severity, code, line, column, end_line, end_column, .. } = finding;
-    let file = escaped(&finding.file).replace(':', "%3A").replace(',', "%2C");
+    // GitHub counts from the top of the checkout, whatever the step's working directory.
+    let top = std::env::var_os("GITHUB_WORKSPACE").and_then(|it| std::fs::canonicalize(it).ok());
+    let from_top = top.and_then(|top| {
+        let real = std::fs::canonicalize(&finding.file).ok()?;
+        Some(real.strip_prefix(top).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    });
+    let path = from_top.as_ref().unwrap_or(&finding.file);
+    let file = escaped(path).replace(':', "%3A").replace(',', "%2C");
     // GitHub takes columns only within one line.
     let columns = match line == end_line {
         true => format!(",col={column},endColumn={end_column}"),
         false => String::new(),
     };
-    let mut text = escaped(&finding.message);
+    // It shows ten annotations, and its log has only their messages.
+    let mut text = escaped(&format!("{path}:{line}:{column}: {}", finding.message));
     if let Some(help) = &finding.help {
         text = format!("{text}%0Ahelp: {}", escaped(help));
     }

@@ -8,6 +8,7 @@ mod commands;
 mod document;
 mod findings;
 mod flags;
+mod inspect;
 mod lsp;
 mod output;
 mod print;

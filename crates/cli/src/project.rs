@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use temperament::disk;
 use temperament::snapshot::Snapshot;
+use temperament::{Contract, disk};
 use temperament_compiler::{Compilation, Files, Options, compile, is_misnamed, normalize};
+use temperament_tools::correct::Rewrite;
 use temperament_tools::replay::Recording;
 
 use crate::{Error, output};
@@ -99,4 +100,28 @@ fn search(folder: &Path, files: &Snapshot) -> Result<Vec<PathBuf>, Error> {
     }
     found.sort();
     found.iter().map(|path| source(path, files)).collect()
+}
+
+/// Writes all the files or none: if one is refused, those before it are put back.
+pub fn rewrite_all(rewrites: &[Rewrite]) -> Result<(), Error> {
+    let Some((Rewrite { path, before, after }, rest)) = rewrites.split_first() else {
+        return Ok(());
+    };
+    let replace = |old: &[u8], new: &[u8]| match disk::rewrite(path, old, new) {
+        Ok(true) => Ok(()),
+        Ok(false) => {
+            Err(Error::file("write", path, "it was saved again meanwhile, and that stays"))
+        }
+        Err(cause) => Err(Error::file("write", path, cause)),
+    };
+    replace(before, after)?;
+    rewrite_all(rest).map_err(|error| match replace(after, before) {
+        Ok(()) => error,
+        Err(second) => Error::new(format!("{error}\nan edit could not be taken back: {second}")),
+    })
+}
+
+pub fn contract(path: &Path) -> Result<Contract, Error> {
+    let bytes = disk::read_source(path).map_err(|cause| Error::file("read", path, cause))?;
+    Contract::from_json(&bytes).map_err(|cause| Error::file("use", path, cause))
 }

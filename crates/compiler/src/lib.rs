@@ -4,6 +4,7 @@
 
 mod cast;
 mod compilation;
+pub mod contract;
 pub mod diagnostic;
 pub mod editor;
 mod files;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use temperament_calls::{Answer, Call, Refusal};
-use temperament_runtime::{Save, World};
+use temperament_runtime::{Key, Save, World};
 
 use crate::output::Output;
 use crate::{Diagnostic, Report, Source, disk};
@@ -26,6 +26,19 @@ impl From<Refusal> for Failure {
 
 /// Makes any call on a world whose program comes from `source`.
 pub fn apply_with(call: &Call, source: &mut Source, world: &mut World) -> Result<Answer, Failure> {
+    if let (Call::Inspector { agent, name, select }, Some(inspector)) = (call, source.inspector()) {
+        match agent.map(|key| world.agent(Key(key.0))).transpose().map_err(Refusal::from)? {
+            Some(agent) => {
+                name.iter().for_each(|name| inspector.name(agent.key(), name));
+                select.then(|| inspector.select(agent.key()));
+            }
+            None if name.is_some() || *select => {
+                return Err(Refusal::new("\"name\" and \"select\" need \"agent\"").into());
+            }
+            None => {}
+        }
+        return Ok(Answer::Inspector { paused: inspector.is_paused() });
+    }
     if !matches!(call, Call::Reload {}) {
         return Ok(apply(call, world)?);
     }

@@ -41,6 +41,8 @@ pub mod disk;
 #[doc(hidden)]
 pub mod driving;
 #[doc(hidden)]
+pub mod inspector;
+#[doc(hidden)]
 pub mod output;
 #[doc(hidden)]
 pub mod recording;
@@ -52,6 +54,8 @@ pub mod watch;
 pub use diagnostic::{Diagnostic, Note, Severity};
 #[doc(inline)]
 pub use disk::write_atomically;
+#[doc(inline)]
+pub use inspector::{Access, Inspector};
 pub use memory::{Built, MemoryFiles, compile_text};
 #[doc(inline)]
 pub use recording::Recorder;
@@ -60,6 +64,8 @@ pub use source::Source;
 #[doc(hidden)]
 pub use temperament_calls as calls;
 pub use temperament_runtime::*;
+#[doc(hidden)]
+pub use {report::kept_to, temperament_compiler::contract::Contract};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -62,10 +62,15 @@ impl MemoryFiles {
 
     /// Compiles `root` and all that it imports.
     pub fn compile(&self, root: impl AsRef<Path>) -> Built {
+        self.compile_for(root, None)
+    }
+
+    #[doc(hidden)]
+    pub fn compile_for(&self, root: impl AsRef<Path>, contract: Option<&crate::Contract>) -> Built {
         let mut compilation = compiler::compile(root.as_ref(), &self.0, Options::default());
         let reads = std::mem::take(&mut compilation.reads);
         let (files, missing) = reads.files.into_iter().partition(|path| self.0.read(path).is_ok());
         let folders = reads.folders.into_iter().collect();
-        Built { program: program_of(compilation), files, missing, folders }
+        Built { program: program_of(compilation, contract), files, missing, folders }
     }
 }

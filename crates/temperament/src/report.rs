@@ -3,6 +3,7 @@
 use std::fmt::{self, Debug, Display};
 
 use temperament_compiler::Compilation;
+use temperament_compiler::contract::Contract;
 use temperament_runtime::{Changes, Program};
 
 use crate::Diagnostic;
@@ -58,11 +59,38 @@ impl LoadError {
     }
 }
 
-pub(crate) fn program_of(compilation: Compilation) -> Result<Program, LoadError> {
+pub(crate) fn program_of(
+    mut compilation: Compilation,
+    contract: Option<&Contract>,
+) -> Result<Program, LoadError> {
+    let breaches = contract.map(|it| it.check(&compilation)).unwrap_or_default();
+    for breach in breaches.into_iter().filter(|it| it.is_error()) {
+        compilation.diagnostics.push(breach);
+        compilation.program = None;
+    }
     let Compilation { program, diagnostics, sources, .. } = compilation;
     program.ok_or_else(|| {
         LoadError(diagnostics.iter().map(|found| Diagnostic::new(found, &sources)).collect())
     })
+}
+
+/// The same for built IR, which has no place to point at.
+#[doc(hidden)]
+pub fn kept_to(
+    program: Program,
+    contract: Option<&Contract>,
+    path: &std::path::Path,
+) -> Result<Program, LoadError> {
+    let breaches = contract.map(|it| it.breaches(&program)).unwrap_or_default();
+    let errors = breaches.into_iter().filter(|it| it.is_error).map(|breach| {
+        let mut error = Diagnostic::unreadable(path, "");
+        error.code = Into::<&str>::into(temperament_compiler::Code::BrokenContract).into();
+        error.message = breach.message;
+        error.help = Some(breach.help);
+        error
+    });
+    let errors: Vec<_> = errors.collect();
+    if errors.is_empty() { Ok(program) } else { Err(LoadError(errors)) }
 }
 
 impl Display for Report {

@@ -10,10 +10,10 @@ use std::time::Duration;
 use temperament_compiler::{Files, Options};
 use temperament_runtime::{Program, World};
 
-use crate::report::program_of;
+use crate::report::{kept_to, program_of};
 use crate::snapshot::Snapshot;
 use crate::watch::{Waker, Watcher};
-use crate::{Diagnostic, LoadError, Report, disk, lock};
+use crate::{Access, Contract, Diagnostic, Inspector, LoadError, Report, disk, lock};
 
 /// What a main thread has, so that whatever loads also reloads.
 const STACK_BYTES: usize = 8 << 20;
@@ -26,6 +26,7 @@ pub struct Source {
     program: Program,
     shared: Arc<Mutex<Shared>>,
     watching: Option<(Arc<Waker>, JoinHandle<()>)>,
+    inspector: Option<Box<Inspector>>,
 }
 
 /// Locked only to move values in or out, never while compiling.
@@ -36,6 +37,7 @@ struct Shared {
     program: Option<Program>,
     /// The errors of a later edit.
     errors: Option<LoadError>,
+    contract: Option<Arc<Contract>>,
     stopping: bool,
 }
 
@@ -44,9 +46,15 @@ impl Source {
     pub fn load(path: impl AsRef<Path>) -> Result<Source, LoadError> {
         let path = path.as_ref().to_owned();
         let seen = Arc::new(Snapshot::default());
-        let program = build(&path, &seen)?;
-        let shared = Shared { seen, program: None, errors: None, stopping: false };
-        Ok(Source { path, program, shared: Arc::new(Mutex::new(shared)), watching: None })
+        let program = build(&path, &seen, None)?;
+        let shared = Shared { seen, program: None, errors: None, contract: None, stopping: false };
+        Ok(Source {
+            path,
+            program,
+            shared: Arc::new(Mutex::new(shared)),
+            watching: None,
+            inspector: None,
+        })
     }
 
     /// Loads a program, and compiles each later edit on another thread for [`apply`](Source::apply).
@@ -72,9 +80,37 @@ impl Source {
         &self.program
     }
 
+    /// Refuses every later edit that would break the game, as it does a typo. `contract` is the text
+    /// that `temperament contract` writes.
+    ///
+    /// It fails, and changes nothing, if that is no contract or the program already breaks it.
+    pub fn set_contract(&mut self, contract: &str) -> Result<(), LoadError> {
+        let contract = Contract::from_json(contract.as_bytes())
+            .map_err(|cause| unreadable(Path::new("the contract"), cause))?;
+        if let Err(unplaced) = kept_to(self.program.clone(), Some(&contract), &self.path) {
+            return Err(build(&self.path, &Snapshot::default(), Some(&contract))
+                .err()
+                .unwrap_or(unplaced));
+        }
+        lock(&self.shared).contract = Some(Arc::new(contract));
+        Ok(())
+    }
+
+    /// Lets `temperament inspect` look into the world that is given to [`apply`](Source::apply).
+    pub fn inspect(&mut self, access: Access) -> std::io::Result<()> {
+        self.inspector = Some(Box::new(Inspector::listen(&self.path, access)?));
+        Ok(())
+    }
+
+    /// To ask whether to pause, and to name and select agents. `None` until [`inspect`](Source::inspect).
+    pub fn inspector(&mut self) -> Option<&mut Inspector> {
+        self.inspector.as_deref_mut()
+    }
+
     /// Swaps in the latest edit if one has finished compiling, and reports on it. Each edit is
     /// reported once. It never waits for the disk or the compiler, so call it every frame.
     pub fn apply(&mut self, world: &mut World) -> Option<Report> {
+        self.inspector.iter_mut().for_each(|inspector| inspector.update(world));
         let mut shared = lock(&self.shared);
         let built = shared.program.take().map(Ok).or_else(|| shared.errors.take().map(Err))?;
         drop(shared);
@@ -84,7 +120,8 @@ impl Source {
     /// Reads and compiles the files now, on this thread, and swaps the result in if it is good.
     pub fn reload(&mut self, world: &mut World) -> Report {
         let seen = Arc::new(lock(&self.shared).seen.fresh());
-        let built = build(&self.path, &seen);
+        let contract = lock(&self.shared).contract.clone();
+        let built = build(&self.path, &seen, contract.as_deref());
         let mut shared = lock(&self.shared);
         shared.seen = seen;
         shared.errors = None;
@@ -118,13 +155,15 @@ impl Source {
     }
 
     fn swap(&mut self, built: Result<Program, LoadError>, world: &mut World) -> Report {
-        match built {
+        let report = match built {
             Ok(program) => {
                 self.program = program;
                 Report::Loaded(world.reload(&self.program))
             }
             Err(error) => Report::Failed(error),
-        }
+        };
+        self.inspector.iter_mut().for_each(|inspector| inspector.report(&report));
+        report
     }
 }
 
@@ -149,7 +188,8 @@ impl fmt::Debug for Source {
 fn follow(mut watcher: Watcher, path: &Path, shared: &Mutex<Shared>) {
     // Were the thread to die, edits would stop arriving and nothing would say why.
     let build = |files: &Snapshot| {
-        panic::catch_unwind(AssertUnwindSafe(|| build(path, files)))
+        let contract = lock(shared).contract.clone();
+        panic::catch_unwind(AssertUnwindSafe(|| build(path, files, contract.as_deref())))
             .unwrap_or_else(|_| Err(unreadable(path, "the compiler crashed on it, which is a bug")))
     };
     loop {
@@ -173,19 +213,19 @@ fn follow(mut watcher: Watcher, path: &Path, shared: &Mutex<Shared>) {
     }
 }
 
-fn build(path: &Path, files: &Snapshot) -> Result<Program, LoadError> {
+fn build(path: &Path, files: &Snapshot, contract: Option<&Contract>) -> Result<Program, LoadError> {
     if disk::is_built(path) {
         let bytes = files.read_stored(path).map_err(|cause| unreadable(path, cause))?;
-        return from_ron(&bytes).map_err(|cause| unreadable(path, cause));
+        return kept_to(from_ron(&bytes).map_err(|cause| unreadable(path, cause))?, contract, path);
     }
     // Built IR may have been given any name.
     if !disk::is_source(path)
         && let Ok(bytes) = files.read(path)
         && let Ok(program) = from_ron(&bytes)
     {
-        return Ok(program);
+        return kept_to(program, contract, path);
     }
-    program_of(temperament_compiler::compile(path, files, Options::default()))
+    program_of(temperament_compiler::compile(path, files, Options::default()), contract)
 }
 
 fn from_ron(bytes: &[u8]) -> Result<Program, String> {

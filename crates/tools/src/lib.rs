@@ -3,6 +3,8 @@
 //!
 //! Games depend on `temperament` instead: this crate's API may change in any release.
 
+pub mod bindings;
+pub mod correct;
 pub mod diff;
 mod error;
 pub mod figures;

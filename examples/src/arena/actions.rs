@@ -1,10 +1,11 @@
 //! Agent to game: how a body carries out the action that its agent chose.
 
-use temperament::{Point, Result, Step, World};
+use temperament::{Point, Result, World};
 
 use super::{
     Arena, STEP,
-    cast::{Body, FULL_AMMO, LootKind, REACH},
+    bindings::{Action, ItemKind},
+    cast::{Body, FULL_AMMO, REACH},
 };
 use crate::{Journal, map::toward};
 
@@ -14,70 +15,15 @@ const RING: f64 = 3.8;
 const STROLL: f64 = 0.6;
 const HEALING_AT_HOME: f64 = 6.0;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Intent {
-    Attack(u64),
-    Shoot(u64),
-    Circle(u64),
-    Join(u64),
-    Loot(u64),
-    Flee,
-    Retreat,
-    Restock,
-    Hide,
-    Hunt,
-    Patrol,
-    Wander,
-    /// No choice, or an action that this game doesn't have.
-    Idle,
-}
-
-impl Intent {
-    pub fn of(step: Step<'_>, world: &World) -> Self {
-        match (world.name(step.action), step.args.first().and_then(|arg| arg.item())) {
-            ("attack", Some(id)) => Self::Attack(id),
-            ("shoot", Some(id)) => Self::Shoot(id),
-            ("circle", Some(id)) => Self::Circle(id),
-            ("join", Some(id)) => Self::Join(id),
-            ("loot", Some(id)) => Self::Loot(id),
-            ("flee", _) => Self::Flee,
-            ("retreat", _) => Self::Retreat,
-            ("restock", _) => Self::Restock,
-            ("hide", _) => Self::Hide,
-            ("hunt", _) => Self::Hunt,
-            ("patrol", _) => Self::Patrol,
-            ("wander" | "explore", _) => Self::Wander,
-            _ => Self::Idle,
-        }
-    }
-
-    pub fn verb(self) -> &'static str {
-        match self {
-            Self::Attack(_) => "attack",
-            Self::Shoot(_) => "shoot",
-            Self::Circle(_) => "circle",
-            Self::Join(_) => "join",
-            Self::Loot(_) => "loot",
-            Self::Flee => "flee",
-            Self::Retreat => "retreat",
-            Self::Restock => "restock",
-            Self::Hide => "hide",
-            Self::Hunt => "hunt",
-            Self::Patrol => "patrol",
-            Self::Wander => "wander",
-            Self::Idle => "idle",
-        }
-    }
-
-    pub fn target(self) -> Option<u64> {
-        match self {
-            Self::Attack(id)
-            | Self::Shoot(id)
-            | Self::Circle(id)
-            | Self::Join(id)
-            | Self::Loot(id) => Some(id),
-            _ => None,
-        }
+/// The body or the loot that it is about.
+pub fn target(intent: Option<Action>) -> Option<u64> {
+    match intent? {
+        Action::Attack(id)
+        | Action::Shoot(id)
+        | Action::Circle(id)
+        | Action::Join(id)
+        | Action::Loot(id) => Some(id),
+        _ => None,
     }
 }
 
@@ -90,18 +36,18 @@ impl Arena {
         me: usize,
     ) -> Result<()> {
         let body = &self.bodies[me];
-        let intent = body.intent;
+        let Some(intent) = body.intent else { return Ok(()) };
         let home = body.home();
-        let other = intent.target().and_then(|id| self.living(id));
+        let other = target(body.intent).and_then(|id| self.living(id));
         let mut done = false;
         match (intent, other) {
-            (Intent::Attack(_), Some(foe)) => {
+            (Action::Attack(_), Some(foe)) => {
                 let in_reach = self.approach(me, self.bodies[foe].position, REACH, 1.0);
                 if in_reach {
                     self.strike(world, journal, me, foe)?;
                 }
             }
-            (Intent::Shoot(_), Some(foe)) => {
+            (Action::Shoot(_), Some(foe)) => {
                 let in_range = self.approach(me, self.bodies[foe].position, GUN_RANGE, 1.0);
                 if in_range
                     && self.bodies[me].ammo >= 1.0
@@ -115,16 +61,16 @@ impl Arena {
                     ));
                 }
             }
-            (Intent::Circle(_), Some(foe)) => {
+            (Action::Circle(_), Some(foe)) => {
                 let (at, center) = (self.bodies[me].position, self.bodies[foe].position);
                 let ahead = (at.y - center.y).atan2(at.x - center.x) + 0.4;
                 let to = Point::new(center.x + RING * ahead.cos(), center.y + RING * ahead.sin());
                 self.approach(me, to, 0.0, 1.0);
             }
-            (Intent::Join(_), Some(ally)) => {
+            (Action::Join(_), Some(ally)) => {
                 self.approach(me, self.bodies[ally].position, COMPANY, 1.0);
             }
-            (Intent::Loot(id), _) => {
+            (Action::Loot(id), _) => {
                 if let Some(loot) = self.loot.iter().position(|loot| loot.id == id) {
                     done = self.approach(me, self.loot[loot].position, 1.0, 1.0);
                     if done {
@@ -132,22 +78,24 @@ impl Arena {
                     }
                 }
             }
-            (Intent::Flee, _) => {
+            (Action::Flee, _) => {
                 self.approach(me, self.away_from_enemies(&self.bodies[me]), 0.0, 1.0);
             }
-            (Intent::Retreat | Intent::Restock, _) => {
+            (Action::Retreat(_) | Action::Restock, _) => {
                 self.approach(me, home.center, home.radius / 2.0, 1.0);
             }
-            (Intent::Hunt | Intent::Patrol | Intent::Wander, _) => {
+            (Action::Hunt | Action::Patrol | Action::Wander | Action::Explore, _) => {
                 let waypoint = self.bodies[me].waypoint.unwrap_or_else(|| match intent {
-                    Intent::Patrol => self.spot_in(home),
+                    Action::Patrol => self.spot_in(home),
                     _ => self.open_spot(),
                 });
-                let pace = if intent == Intent::Hunt { 1.0 } else { STROLL };
+                let pace = if intent == Action::Hunt { 1.0 } else { STROLL };
                 let arrived = self.approach(me, waypoint, 1.5, pace);
                 self.bodies[me].waypoint = (!arrived).then_some(waypoint);
             }
-            _ => {}
+            (Action::Attack(_) | Action::Shoot(_) | Action::Circle(_) | Action::Join(_), None) => {}
+            // It stands still for these.
+            (Action::Hide | Action::Heal | Action::Teleport | Action::Enhance, _) => {}
         }
         let body = &self.bodies[me];
         if done && let (Some(agent), Some(ticket)) = (body.agent, body.ticket) {
@@ -236,15 +184,15 @@ impl Arena {
         if victim.is_alive() {
             if let Some(agent) = victim.agent {
                 let share = 100.0 * damage / victim.breed.health;
-                world.emit_by(agent, self.names.wounded, share, culprit)?;
+                world.emit_by(agent, self.names.events.wounded, share, culprit)?;
             }
         } else {
             if let Some(agent) = victim.agent.take() {
                 world.despawn(agent)?;
             }
             // It will return with the same id, and with nothing held against it.
-            world.forget(self.names.enemies.0, victim.id)?;
-            world.forget(self.names.allies.0, victim.id)?;
+            world.forget(self.names.senses.enemies, victim.id)?;
+            world.forget(self.names.senses.allies, victim.id)?;
             let news = format!("{} kills {}", self.bodies[me].name(), self.bodies[foe].name());
             journal.headline(self.clock(), news);
         }
@@ -259,19 +207,20 @@ impl Arena {
         loot: usize,
     ) -> Result<()> {
         let kind = self.loot.remove(loot).kind;
-        let news = format!("{} picks up {}", self.bodies[me].name(), kind.name().replace('_', " "));
+        let news =
+            format!("{} picks up {}", self.bodies[me].name(), kind.of.name().replace('_', " "));
         journal.headline(self.clock(), news);
         let body = &mut self.bodies[me];
-        match kind {
-            LootKind::MedicalKit => {
-                body.health = (body.health + kind.effect()).min(body.breed.health);
+        match kind.of {
+            ItemKind::MedicalKit => {
+                body.health = (body.health + kind.effect).min(body.breed.health);
                 if let Some(agent) = body.agent {
-                    world.emit(agent, self.names.found_medical_kit)?;
+                    world.emit(agent, self.names.events.found_medical_kit)?;
                 }
             }
-            LootKind::Ammunition if body.breed.has_gun => body.ammo = kind.effect(),
-            LootKind::Ammunition => {}
-            LootKind::Weapon => body.equipment = kind.effect(),
+            ItemKind::Ammunition if body.breed.has_gun => body.ammo = kind.effect,
+            ItemKind::Ammunition | ItemKind::Treasure => {}
+            ItemKind::Weapon => body.equipment = kind.effect,
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use ratatui::style::Color;
 use temperament::{Agent, Point, Ticket};
 
-use super::actions::Intent;
+use super::bindings::{Action, ItemKind};
 
 pub const FIELD: Point = Point { x: 40.0, y: 28.0, z: 0.0 };
 pub const SIGHT: f64 = 11.0;
@@ -138,7 +138,7 @@ pub struct Body {
     pub health: f64,
     pub ammo: f64,
     pub equipment: f64,
-    pub intent: Intent,
+    pub intent: Option<Action>,
     pub ticket: Option<Ticket>,
     pub waypoint: Option<Point>,
     /// The ids of the enemies in view.
@@ -157,7 +157,7 @@ impl Body {
             health: breed.health,
             ammo: if breed.has_gun { FULL_AMMO } else { 0.0 },
             equipment: 0.0,
-            intent: Intent::Idle,
+            intent: None,
             ticket: None,
             waypoint: None,
             in_view: Vec::new(),
@@ -201,37 +201,22 @@ impl Breed {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum LootKind {
-    MedicalKit,
-    Ammunition,
-    Weapon,
-}
-
-impl LootKind {
-    pub const ALL: [Self; 3] = [Self::MedicalKit, Self::Ammunition, Self::Weapon];
-
-    /// Its variant of the files' `ItemKind`.
-    pub fn name(self) -> &'static str {
-        ["medical_kit", "ammunition", "weapon"][self as usize]
-    }
-
-    pub fn glyph(self) -> &'static str {
-        ["+", "=", "/"][self as usize]
-    }
-
-    pub fn rarity(self) -> f64 {
-        [10.0, 5.0, 30.0][self as usize]
-    }
-
+pub struct LootKind {
+    pub of: ItemKind,
+    pub glyph: &'static str,
+    pub rarity: f64,
     /// The health, rounds or damage that it gives.
-    pub fn effect(self) -> f64 {
-        [40.0, FULL_AMMO, 4.0][self as usize]
-    }
+    pub effect: f64,
 }
+
+pub static LOOT: [LootKind; 3] = [
+    LootKind { of: ItemKind::MedicalKit, glyph: "+", rarity: 10.0, effect: 40.0 },
+    LootKind { of: ItemKind::Ammunition, glyph: "=", rarity: 5.0, effect: FULL_AMMO },
+    LootKind { of: ItemKind::Weapon, glyph: "/", rarity: 30.0, effect: 4.0 },
+];
 
 pub struct Loot {
     pub id: u64,
-    pub kind: LootKind,
+    pub kind: &'static LootKind,
     pub position: Point,
 }

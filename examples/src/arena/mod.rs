@@ -2,6 +2,7 @@
 //! and `actions` carries out what they choose.
 
 mod actions;
+mod bindings;
 mod cast;
 mod senses;
 mod view;
@@ -12,9 +13,10 @@ use ratatui::{buffer::Buffer, crossterm::event::KeyCode, layout::Rect};
 use temperament::{Agent, Entry, Key, Point, Result, World};
 
 use self::{
-    actions::Intent,
-    cast::{BREEDS, Body, Breed, FIELD, Loot, LootKind, Territory},
-    senses::{HOME_EXIT, Names},
+    actions::target,
+    bindings::{Action, Names},
+    cast::{BREEDS, Body, Breed, FIELD, LOOT, Loot, Territory},
+    senses::HOME_EXIT,
 };
 use crate::{
     Game, Journal,
@@ -43,6 +45,7 @@ pub struct Arena {
 
 impl Game for Arena {
     const NAME: &str = "arena";
+    const CONTRACT: &str = bindings::CONTRACT;
     const KEYS: &[(&str, &str)] = &[("←↑↓→", "move @"), ("Tab", "next creature")];
     const FRAMES: u32 = 1800;
 
@@ -97,6 +100,11 @@ impl Game for Arena {
         world.advance(STEP)
     }
 
+    fn names(&self) -> Vec<(Key, String, bool)> {
+        let bodies = self.bodies.iter().enumerate().filter(|(_, body)| body.agent.is_some());
+        bodies.map(|(index, body)| (Key(body.id), body.name(), index == self.selected)).collect()
+    }
+
     fn press(&mut self, key: KeyCode, _: &mut World, _: &mut Journal) -> Result<()> {
         // The player comes last, and has no mind to show.
         let creatures = self.bodies.len() - 1;
@@ -127,7 +135,7 @@ impl Arena {
         agent: Agent,
     ) -> Result<()> {
         let decision = world.decide(agent)?;
-        let intent = decision.steps().next().map_or(Intent::Idle, |step| Intent::of(step, world));
+        let intent = decision.steps().next().and_then(|step| self.names.action(step));
         let body = &mut self.bodies[me];
         body.ticket = decision.ticket();
         if std::mem::replace(&mut body.intent, intent) == intent {
@@ -138,7 +146,7 @@ impl Arena {
         let body = &self.bodies[me];
         let choice = format!("{}: {}", body.name(), self.describe(intent));
         let mut text = String::new();
-        if let Some(other) = intent.target().and_then(|id| self.living(id)) {
+        if let Some(other) = target(intent).and_then(|id| self.living(id)) {
             text += &format!(", {:.1} away", body.distance(&self.bodies[other]));
         }
         if body.home().holds(body.position) {
@@ -191,7 +199,7 @@ impl Arena {
     fn drop_loot(&mut self) {
         if self.frames.is_multiple_of(FRAMES_BETWEEN_LOOT) && self.loot.len() < MOST_LOOT {
             let id = FIRST_LOOT_ID + self.frames / FRAMES_BETWEEN_LOOT;
-            let kind = LootKind::ALL[self.rng.random_range(0..3u8) as usize];
+            let kind = &LOOT[self.rng.random_range(0..3u8) as usize];
             let position = self.open_spot();
             self.loot.push(Loot { id, kind, position });
         }
@@ -216,16 +224,15 @@ impl Arena {
 
     fn name_of(&self, id: u64) -> String {
         let body = self.bodies.iter().find(|body| body.id == id).map(Body::name);
-        let loot =
-            || self.loot.iter().find(|loot| loot.id == id).map(|l| l.kind.name().replace('_', " "));
+        let loot = || {
+            self.loot.iter().find(|loot| loot.id == id).map(|l| l.kind.of.name().replace('_', " "))
+        };
         body.or_else(loot).unwrap_or_else(|| if id == HOME_EXIT { "home" } else { "loot" }.into())
     }
 
-    fn describe(&self, intent: Intent) -> String {
-        match intent.target() {
-            Some(id) => format!("{} {}", intent.verb(), self.name_of(id)),
-            None => intent.verb().into(),
-        }
+    fn describe(&self, intent: Option<Action>) -> String {
+        let verb = intent.map_or("idle", Action::name);
+        target(intent).map_or(verb.into(), |id| format!("{verb} {}", self.name_of(id)))
     }
 
     fn now(&self) -> f64 {

@@ -11,8 +11,9 @@ use temperament::{Point, World};
 
 use super::{
     Arena, STEP,
-    actions::Intent,
-    cast::{BREEDS, Body, FIELD, LootKind, TERRITORIES, Territory},
+    actions::target,
+    bindings::Action,
+    cast::{BREEDS, Body, FIELD, LOOT, TERRITORIES, Territory},
 };
 use crate::{
     Journal,
@@ -83,7 +84,7 @@ fn draw_field(arena: &Arena, mut map: Map<'_>) {
         [selected].into_iter().chain(others.clone().filter(|_| map.area.width >= ROOMY));
     let captions: Vec<_> = captioned
         .filter(|body| body.is_alive() && !body.is_player())
-        .map(|body| (body.position, body.intent.verb(), body.breed.color))
+        .map(|body| (body.position, body.intent.map_or("idle", Action::name), body.breed.color))
         .collect();
     let bodies = arena.bodies.iter().filter(|body| body.is_alive()).map(|body| body.position);
     map.captions(&captions, bodies);
@@ -91,7 +92,7 @@ fn draw_field(arena: &Arena, mut map: Map<'_>) {
         map.trail(from, to, "•", Color::Indexed(229));
     }
     for loot in &arena.loot {
-        map.write(loot.position, loot.kind.glyph(), Style::new().fg(LOOT).bold());
+        map.write(loot.position, loot.kind.glyph, Style::new().fg(LOOT).bold());
     }
     for body in others.chain([selected]).filter(|body| body.is_alive()) {
         map.write(body.position, body.breed.glyph, look(arena, body, selected));
@@ -100,13 +101,13 @@ fn draw_field(arena: &Arena, mut map: Map<'_>) {
 
 fn look(arena: &Arena, body: &Body, selected: &Body) -> Style {
     let mut style = Style::new().fg(body.breed.color).bold();
-    if body.intent == Intent::Hide {
+    if body.intent == Some(Action::Hide) {
         style = style.not_bold().dim();
     }
     if arena.now() - body.hurt_at < 2.5 * STEP {
         style = style.bg(Color::Indexed(160));
     }
-    if selected.intent.target() == Some(body.id) {
+    if target(selected.intent) == Some(body.id) {
         style = style.underlined();
     }
     if body.id == selected.id { style.reversed() } else { style }
@@ -117,9 +118,9 @@ fn legend() -> Vec<Line<'static>> {
         [" ".into(), glyph.to_owned().fg(color).bg(GRASS).bold(), format!(" {name}").into()]
     };
     let breeds = BREEDS.iter().filter(|breed| breed.archetype.is_some());
-    let loot = LootKind::ALL.into_iter().zip(["medical kit", "ammunition", "weapon"]);
+    let loot = LOOT.each_ref().into_iter().zip(["medical kit", "ammunition", "weapon"]);
     vec![
         breeds.flat_map(|breed| entry(breed.glyph, breed.color, breed.name)).collect(),
-        loot.flat_map(|(kind, name)| entry(kind.glyph(), LOOT, name)).collect(),
+        loot.flat_map(|(kind, name)| entry(kind.glyph, LOOT, name)).collect(),
     ]
 }

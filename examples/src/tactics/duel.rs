@@ -4,7 +4,8 @@ use temperament::{Program, Result, Seed, World};
 
 use super::{
     battle::{Battle, Side},
-    senses::{self, Names},
+    bindings::Names,
+    senses,
 };
 
 /// Plays blue against red at these difficulties, and gives the winner. A draw has none.
@@ -17,12 +18,14 @@ pub fn duel(program: &Program, seed: u64, blue: f64, red: f64) -> Result<Option<
         world.set(unit.agent, skill, if unit.side == Side::Blue { blue } else { red })?;
     }
     while !battle.is_over() {
-        names.brief(&mut world, &battle)?;
+        senses::brief(&names, &mut world, &battle)?;
         let agent = battle.actor().agent;
         let decision = world.decide(agent)?;
         for step in decision.steps() {
-            if let Some(order) =
-                senses::order(step, &world, &battle).filter(|&order| battle.allows(order))
+            if let Some(order) = names
+                .action(step)
+                .and_then(|it| senses::order(it, &battle))
+                .filter(|&order| battle.allows(order))
             {
                 battle.perform(order);
             }

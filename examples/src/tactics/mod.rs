@@ -2,6 +2,7 @@
 //! the screen stays live.
 
 mod battle;
+mod bindings;
 mod board;
 mod duel;
 mod senses;
@@ -15,7 +16,7 @@ use temperament::{Entry, ErrorKind, Explanation, Point, Result, Search, Ticket, 
 pub use self::{battle::Side, duel::duel};
 use self::{
     battle::{Battle, Order},
-    senses::Names,
+    bindings::Names,
 };
 use crate::{Game, Journal, map::arrow};
 
@@ -69,6 +70,7 @@ struct Thought {
 
 impl Game for Tactics {
     const NAME: &str = "tactics";
+    const CONTRACT: &str = bindings::CONTRACT;
     const KEYS: &[(&str, &str)] =
         &[("←↑↓→ Enter", "move"), ("1-9", "act"), ("e", "end turn"), ("a", "auto")];
     const FRAMES: u32 = 20_000;
@@ -166,7 +168,7 @@ impl Tactics {
         } else if self.battle.actor().side == Side::Blue && !self.autoplay {
             Phase::Player { cursor: 0 }
         } else {
-            self.names.brief(world, &self.battle)?;
+            senses::brief(&self.names, world, &self.battle)?;
             let search = world.search(self.battle.actor().agent, Entry::DEFAULT)?;
             Phase::Thinking { search: Box::new(search), frames: 0 }
         };
@@ -184,8 +186,10 @@ impl Tactics {
         let frames = frames + 1;
         let actor = self.battle.actor();
         let best = search.best()?;
-        let orders: Vec<Order> =
-            best.steps().filter_map(|step| senses::order(step, world, &self.battle)).collect();
+        let orders: Vec<Order> = best
+            .steps()
+            .filter_map(|step| senses::order(self.names.action(step)?, &self.battle))
+            .collect();
         self.thought = Some(Thought {
             unit: actor.id as usize - 1,
             from: actor.position,

@@ -1,80 +1,63 @@
 //! Between the battle and its agents: what the actor is told, and what its steps mean.
 
-use temperament::{Field, Result, Sense, Step, Value, Var, World};
+use temperament::{Result, World};
 
 use super::battle::{Battle, Order, REACH, Unit};
-use crate::names;
+use super::bindings::{Action, Allies, Enemies, Inputs, Names, Skills, Spots};
 
 /// Units and skills have lower ids, so that any id names one thing.
 const FIRST_SPOT_ID: u64 = 100;
 
-/// The files' names, resolved once. Handles survive reloads.
-pub struct Names {
-    inputs: Vec<Var>,
-    enemies: (Sense, Vec<Field>),
-    allies: (Sense, Vec<Field>),
-    spots: (Sense, Vec<Field>),
-    skills: (Sense, Vec<Field>),
+/// Tells the actor's agent how things stand.
+pub fn brief(names: &Names, world: &mut World, battle: &Battle) -> Result<()> {
+    let me = battle.actor();
+    let (position, health, mana) = (me.position, me.health, me.mana);
+    let (max_health, damage) = (me.class.health, me.class.damage);
+    names.set_inputs(
+        world,
+        me.agent,
+        Inputs { position, health, max_health, damage, reach: REACH, mana },
+    )?;
+
+    let others = || battle.units.iter().filter(|unit| unit.is_alive() && unit.id != me.id);
+    let enemies = others().filter(|it| it.side != me.side).map(|it| {
+        (
+            it.id,
+            Enemies {
+                position: it.position,
+                health: it.health,
+                damage: it.class.damage,
+                reach: REACH,
+            },
+        )
+    });
+    names.see_enemies(world, me.agent, enemies)?;
+
+    let allies = others().filter(|it| it.side == me.side).map(|it| {
+        let (max_health, is_healer) = (it.class.health, it.class.skills.iter().any(|it| it.heals));
+        (it.id, Allies { position: it.position, health: it.health, max_health, is_healer })
+    });
+    names.see_allies(world, me.agent, allies)?;
+
+    let spots = battle.spots.iter().map(|&position| Spots { position });
+    names.see_spots(world, me.agent, (FIRST_SPOT_ID..).zip(spots))?;
+
+    let skills = me.class.skills.iter().map(|it| {
+        (it.id, Skills { reach: it.reach, power: it.power, cost: it.cost, heals: it.heals })
+    });
+    names.see_skills(world, me.agent, skills)
 }
 
-impl Names {
-    pub fn resolve(world: &World) -> Result<Self> {
-        Ok(Self {
-            inputs: names::inputs(world, "position health max_health damage reach mana")?,
-            enemies: names::sense(world, "enemies", "position health damage reach")?,
-            allies: names::sense(world, "allies", "position health max_health is_healer")?,
-            spots: names::sense(world, "spots", "position")?,
-            skills: names::sense(world, "skills", "reach power cost heals")?,
-        })
-    }
-
-    /// Tells the actor's agent how things stand.
-    pub fn brief(&self, world: &mut World, battle: &Battle) -> Result<()> {
-        let me = battle.actor();
-        world.set(me.agent, self.inputs[0], me.position)?;
-        let numbers = [me.health, me.class.health, me.class.damage, REACH, me.mana];
-        for (&input, number) in self.inputs[1..].iter().zip(numbers) {
-            world.set(me.agent, input, number)?;
-        }
-
-        let others = || battle.units.iter().filter(|unit| unit.is_alive() && unit.id != me.id);
-        let enemies = others().filter(|unit| unit.side != me.side).map(|unit| {
-            let row: [Value; _] =
-                [unit.position.into(), unit.health.into(), unit.class.damage.into(), REACH.into()];
-            (unit.id, row)
-        });
-        world.see(me.agent, self.enemies.0, &self.enemies.1, enemies)?;
-
-        let allies = others().filter(|unit| unit.side == me.side).map(|unit| {
-            let heals = unit.class.skills.iter().any(|skill| skill.heals);
-            let row: [Value; _] =
-                [unit.position.into(), unit.health.into(), unit.class.health.into(), heals.into()];
-            (unit.id, row)
-        });
-        world.see(me.agent, self.allies.0, &self.allies.1, allies)?;
-
-        let spots = (FIRST_SPOT_ID..).zip(battle.spots.iter().map(|&spot| [Value::from(spot)]));
-        world.see(me.agent, self.spots.0, &self.spots.1, spots)?;
-
-        let skills = me.class.skills.iter().map(|skill| {
-            let row: [Value; _] =
-                [skill.reach.into(), skill.power.into(), skill.cost.into(), skill.heals.into()];
-            (skill.id, row)
-        });
-        world.see(me.agent, self.skills.0, &self.skills.1, skills)
-    }
-}
-
-/// None for `pass`, and for an action that this game doesn't have.
-pub fn order(step: Step<'_>, world: &World, battle: &Battle) -> Option<Order> {
-    let id = |argument: usize| step.args.get(argument)?.item();
+pub fn order(action: Action, battle: &Battle) -> Option<Order> {
     let unit = |id| battle.units.iter().position(|unit: &Unit| unit.id == id);
     let skill = |id| battle.actor().class.skills.iter().position(|skill| skill.id == id);
-    match world.name(step.action) {
-        "move" => spot(id(0)?).map(Order::Move),
-        "attack" => unit(id(0)?).map(Order::Attack),
-        "cast" | "mend" => Some(Order::Use(skill(id(0)?)?, unit(id(1)?)?)),
-        _ => None,
+    match action {
+        Action::Move(to) => spot(to).map(Order::Move),
+        Action::Attack(foe) => unit(foe).map(Order::Attack),
+        Action::Cast(used, on) | Action::Mend(used, on) => {
+            Some(Order::Use(skill(used)?, unit(on)?))
+        }
+        Action::Pass => None,
     }
 }
 

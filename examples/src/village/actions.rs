@@ -1,8 +1,8 @@
 //! Agent to game: walking, and showing what is done and said. The file ends all but the walks.
 
-use temperament::{Decision, Result, Value, Variant, World};
+use temperament::{Decision, Result, Variant, World};
 
-use super::{STEP, Village};
+use super::{STEP, Village, bindings::Action};
 use crate::{Journal, map::toward};
 
 const SPEED: f64 = 9.0;
@@ -27,22 +27,27 @@ impl Village {
         }
 
         let at = self.people[me].position;
-        match (action, first_argument(&decision)) {
-            ("walk", Some(Value::Point(goal))) => {
+        match self.action(&decision) {
+            Some(Action::Walk(goal)) => {
                 if at.distance(goal) > ARRIVED {
                     self.people[me].position = toward(at, goal, SPEED * STEP);
                 } else if let Some(ticket) = decision.ticket() {
                     world.finish(agent, ticket)?;
                 }
             }
-            ("stroll", _) => {
+            Some(Action::Stroll) => {
                 let goal = self.people[me].waypoint.unwrap_or_else(|| self.spot_on_green());
                 self.people[me].position = toward(at, goal, STROLL * SPEED * STEP);
                 self.people[me].waypoint = (at != goal).then_some(goal);
             }
-            _ => {}
+            // Any other action is done on the spot.
+            Some(Action::Remark(_)) | None => {}
         }
         Ok(())
+    }
+
+    fn action(&self, decision: &Decision) -> Option<Action> {
+        self.names.action(decision.steps().next()?)
     }
 
     pub(super) fn speak(
@@ -51,10 +56,9 @@ impl Village {
         journal: &mut Journal,
         me: usize,
     ) -> Result<()> {
-        let decision = world.decide_in(self.people[me].agent, self.speech)?;
-        let line = first_argument(&decision).and_then(Value::variant);
-        match line {
-            Some(line) if decision.changed() => {
+        let decision = world.decide_in(self.people[me].agent, self.names.entries.speech)?;
+        match self.action(&decision) {
+            Some(Action::Remark(line)) if decision.changed() => {
                 let words = words_of(world, line);
                 journal.detail(clock(world), format!("{} says \"{words}\"", self.people[me].name));
                 self.people[me].saying = Some(words);
@@ -101,10 +105,6 @@ impl Village {
 pub fn clock(world: &World) -> String {
     let minute = (world.time() / 60.0).floor();
     format!("{} {}", world.day() + 1.0, temperament::text::time_of_day(60.0 * minute))
-}
-
-fn first_argument(decision: &Decision) -> Option<Value> {
-    decision.steps().next()?.args.first().copied()
 }
 
 /// A line's words are its variant's `///` comment, so they reload with the file.

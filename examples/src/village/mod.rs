@@ -2,6 +2,7 @@
 //! Who lives here, who gets a bed and who is speaking to whom is all in the files.
 
 mod actions;
+mod bindings;
 mod charts;
 mod places;
 mod senses;
@@ -12,9 +13,9 @@ use std::ops::Range;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ratatui::{buffer::Buffer, crossterm::event::KeyCode, layout::Rect, style::Color};
-use temperament::{Agent, Entry, Key, Point, Result, World};
+use temperament::{Agent, Key, Point, Result, World};
 
-use self::{actions::clock, charts::Chart, places::GREEN, senses::Names};
+use self::{actions::clock, bindings::Names, charts::Chart, places::GREEN};
 use crate::{Game, Journal, game::FRAME};
 
 const STEP: f64 = FRAME.as_secs_f64();
@@ -31,7 +32,7 @@ const FRAMES_OF_STORM: Range<u32> = 50..90;
 
 pub struct Village {
     names: Names,
-    speech: Entry,
+
     rng: Xoshiro256PlusPlus,
     people: Vec<Person>,
     frames: u32,
@@ -59,6 +60,7 @@ struct Person {
 
 impl Game for Village {
     const NAME: &str = "village";
+    const CONTRACT: &str = bindings::CONTRACT;
     const KEYS: &[(&str, &str)] =
         &[("Tab", "next"), ("v", "view"), ("s", "storm"), ("x", "exhaust"), ("f", "fast")];
     const FRAMES: u32 = 3600;
@@ -66,10 +68,10 @@ impl Game for Village {
     fn new(world: &mut World, seed: u64) -> Result<Self> {
         world.keep_events(8);
         world.set_time(7.0 * 3600.0)?;
-        senses::mark_landmarks(world)?;
+
         let mut village = Self {
             names: Names::resolve(world)?,
-            speech: world.entry("speech")?,
+
             rng: Xoshiro256PlusPlus::seed_from_u64(seed),
             people: Vec::new(),
             frames: 0,
@@ -99,6 +101,13 @@ impl Game for Village {
             world.advance(STEP)?;
         }
         Ok(())
+    }
+
+    fn names(&self) -> Vec<(Key, String, bool)> {
+        let people = self.people.iter().enumerate();
+        people
+            .map(|(index, it)| (it.agent.key(), it.name.clone(), index == self.selected))
+            .collect()
     }
 
     fn press(&mut self, key: KeyCode, world: &mut World, _: &mut Journal) -> Result<()> {
@@ -139,14 +148,14 @@ impl Village {
             let person = self.people.remove(index);
             world.despawn(person.agent)?;
             // The next to come gets this id, and mustn't inherit the grudges against it.
-            world.forget(self.names.people.0, person.id())?;
+            world.forget(self.names.senses.people, person.id())?;
             journal.headline(clock(world), format!("{} leaves", person.name));
         }
         for archetype in newcomers {
             let is_free = |id: &u64| self.people.iter().all(|person| person.id() != *id);
             let Some(id) = (1..=MOST_PEOPLE).find(is_free) else { break };
             let agent = world.spawn(archetype, Key(id))?;
-            self.names.furnish(world, agent)?;
+            self.furnish(world, agent)?;
             let person = Person::new(archetype, agent, self.spot_on_green());
             journal.headline(clock(world), format!("{} moves in", person.name));
             self.people.push(person);

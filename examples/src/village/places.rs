@@ -18,9 +18,7 @@ pub const BUILDINGS: [(&str, Point, f64); 4] = [
 pub struct Furniture {
     pub name: &'static str,
     pub glyph: &'static str,
-    pub sense: &'static str,
-    /// The field that says how good a piece is.
-    pub merit: &'static str,
+
     /// Each one's id, position and merit. The ids are above any villager's.
     pub pieces: &'static [(u64, Point, f64)],
 }
@@ -29,8 +27,7 @@ pub static FURNITURE: [Furniture; 3] = [
     Furniture {
         name: "bed",
         glyph: "≡",
-        sense: "beds",
-        merit: "comfort",
+
         pieces: &[
             (101, at(3.0, 3.5), 1.1),
             (102, at(5.8, 3.5), 1.1),
@@ -43,15 +40,13 @@ pub static FURNITURE: [Furniture; 3] = [
     Furniture {
         name: "bench",
         glyph: "π",
-        sense: "benches",
-        merit: "quality",
+
         pieces: &[(201, at(28.0, 3.5), 1.2), (202, at(32.0, 3.5), 1.0), (203, at(36.0, 3.5), 0.8)],
     },
     Furniture {
         name: "stove",
         glyph: "Ω",
-        sense: "stoves",
-        merit: "heat",
+
         pieces: &[(301, at(15.5, 24.5), 1.0), (302, at(21.0, 24.5), 0.8)],
     },
 ];

@@ -1,62 +1,52 @@
 //! Game to agent: where everything is, who sleeps, and the weather.
 
-use temperament::{Agent, Field, Result, Sense, Value, Var, World};
+use temperament::{Agent, Result, World};
 
 use super::{
     Village,
+    bindings::{Beds, Benches, People, Stoves},
     places::{FURNITURE, HALL, LARDER},
 };
-use crate::names;
-
-/// The files' names, resolved once. Handles survive reloads.
-pub struct Names {
-    position: Var,
-    storm: Var,
-    pub people: (Sense, Vec<Field>),
-    /// In the order of `FURNITURE`.
-    pub furniture: Vec<(Sense, Vec<Field>)>,
-}
-
-impl Names {
-    pub fn resolve(world: &World) -> Result<Self> {
-        let furniture = FURNITURE
-            .iter()
-            .map(|kind| names::sense(world, kind.sense, &format!("position {}", kind.merit)));
-        Ok(Self {
-            position: world.var("position")?,
-            storm: world.var("storm")?,
-            people: names::sense(world, "people", "position asleep in_bed")?,
-            furniture: furniture.collect::<Result<_>>()?,
-        })
-    }
-
-    /// Furniture stays where it is, so once is enough.
-    pub fn furnish(&self, world: &mut World, agent: Agent) -> Result<()> {
-        for (kind, (sense, fields)) in FURNITURE.iter().zip(&self.furniture) {
-            let rows = kind.pieces.iter().map(|&(id, at, merit)| (id, [at.into(), merit.into()]));
-            world.see(agent, *sense, fields, rows)?;
-        }
-        Ok(())
-    }
-}
-
-pub fn mark_landmarks(world: &mut World) -> Result<()> {
-    world.set_world(world.var("larder")?, LARDER)?;
-    world.set_world(world.var("hall")?, HALL)
-}
 
 impl Village {
+    /// Furniture stays where it is, so once is enough.
+    pub(super) fn furnish(&self, world: &mut World, agent: Agent) -> Result<()> {
+        let [beds, benches, stoves] = FURNITURE.each_ref().map(|kind| kind.pieces.iter().copied());
+        let names = &self.names;
+        names.see_beds(
+            world,
+            agent,
+            beds.map(|(id, position, comfort)| (id, Beds { position, comfort })),
+        )?;
+        names.see_benches(
+            world,
+            agent,
+            benches.map(|(id, position, quality)| (id, Benches { position, quality })),
+        )?;
+        names.see_stoves(
+            world,
+            agent,
+            stoves.map(|(id, position, heat)| (id, Stoves { position, heat })),
+        )?;
+        world.set_world(names.world.larder, LARDER)?;
+        world.set_world(names.world.hall, HALL)
+    }
+
     pub(super) fn perceive(&self, world: &mut World) -> Result<()> {
-        let (people, fields) = &self.names.people;
-        world.set_world(self.names.storm, self.is_stormy())?;
+        world.set_world(self.names.world.storm, self.is_stormy())?;
         for me in &self.people {
-            world.set(me.agent, self.names.position, me.position)?;
-            let others = self.people.iter().filter(|other| other.id() != me.id()).map(|other| {
-                let row: [Value; _] =
-                    [other.position.into(), other.is_asleep().into(), other.is_in_bed().into()];
-                (other.id(), row)
+            world.set(me.agent, self.names.inputs.position, me.position)?;
+            let others = self.people.iter().filter(|it| it.id() != me.id()).map(|it| {
+                (
+                    it.id(),
+                    People {
+                        position: it.position,
+                        asleep: it.is_asleep(),
+                        in_bed: it.is_in_bed(),
+                    },
+                )
             });
-            world.see(me.agent, *people, fields, others)?;
+            self.names.see_people(world, me.agent, others)?;
         }
         Ok(())
     }

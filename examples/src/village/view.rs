@@ -87,9 +87,10 @@ fn draw_ground(village: &Village, map: &mut Map<'_>, ground: Color) {
 
 /// A piece that is claimed has its claimant's colour.
 fn draw_furniture(village: &Village, world: &World, map: &mut Map<'_>) {
-    for (kind, (sense, _)) in FURNITURE.iter().zip(&village.names.furniture) {
+    let senses = &village.names.senses;
+    for (kind, sense) in FURNITURE.iter().zip([senses.beds, senses.benches, senses.stoves]) {
         for &(id, at, _) in kind.pieces {
-            let claimants = world.claims(Some((*sense, id)), None).unwrap_or_default();
+            let claimants = world.claims(Some((sense, id)), None).unwrap_or_default();
             let owner = village.people.iter().find(|person| claimants.contains(&person.agent));
             map.write(at, kind.glyph, owner.map_or(Color::DarkGray, Person::color));
         }

@@ -52,3 +52,15 @@ fn with_no_terminal_a_game_records_on_request() {
     let battle = log(env!("CARGO_BIN_EXE_tactics"), &record);
     assert_eq!(verify(&file), Ok(battle.matches("scoring").count() as u64));
 }
+
+#[test]
+fn a_recording_of_the_arena_is_a_tenth_of_its_calls() {
+    let folder = Folder::new();
+    let mut session = folder.session::<Arena>(1);
+    play(&mut session, 600);
+    let (file, mut calls) = (folder.file("arena.jsonl"), Vec::new());
+    session.save_recording(&file).unwrap();
+    temperament::recording::unpack(&file, &mut calls).unwrap();
+    let packed = file.metadata().unwrap().len();
+    assert!(10 * packed <= calls.len() as u64, "{packed} of {}", calls.len());
+}

@@ -22,7 +22,7 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Workload = fn() -> Result<Vec<Figure>>;
 
-const WORKLOADS: [(&str, Workload); 18] = [
+const WORKLOADS: [(&str, Workload); 19] = [
     ("baselines", guard::against_baselines),
     ("village", || game::against_crowd(&casts::VILLAGE)),
     ("guard", || game::against_crowd(&casts::GUARD)),
@@ -40,6 +40,7 @@ const WORKLOADS: [(&str, Workload); 18] = [
     ("scale", crowd::at_scale),
     ("threads", crowd::on_two_threads),
     ("reload", crowd::reloading),
+    ("inspector", crowd::inspected),
     ("memory", memory::figures),
 ];
 

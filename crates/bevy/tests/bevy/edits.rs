@@ -204,3 +204,19 @@ fn a_mod_over_the_size_limit_leaves_the_game_running() {
     game.tick();
     assert_eq!(game.action(wolf), Some("wander"));
 }
+
+#[test]
+fn an_edit_that_would_break_the_contract_is_refused() {
+    let contract =
+        r#"{ "version": 1, "inputs": { "health": "number" }, "allows_other_actions": true }"#;
+    let plugin = TemperamentPlugin::new(crate::game::Turn).with_contract("bound.npc", contract);
+    let mut game = Game::with(plugin, &[("bound.npc", WOLF)]);
+    let wolf = game.wolf("bound.npc");
+    game.write("bound.npc", &WOLF.replace("health", "life"));
+    let refused = game.until_broken();
+    assert_eq!(
+        (&*refused.diagnostics[0].code, refused.diagnostics[0].line),
+        ("broken-contract", 1)
+    );
+    assert_eq!(game.number(wolf, "health"), 100.0);
+}

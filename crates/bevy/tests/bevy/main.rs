@@ -6,5 +6,6 @@ mod console;
 mod crowds;
 mod edits;
 mod game;
+mod inspecting;
 mod items;
 mod scripted;

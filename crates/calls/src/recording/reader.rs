@@ -66,6 +66,7 @@ impl<R: BufRead> Reader<R> {
                 | Call::Get { .. }
                 | Call::Current { .. }
                 | Call::Claims { .. }
+                | Call::Inspector { .. }
                 | Call::Faults {} => {}
                 Call::Advance { agent: None, seconds, .. } => {
                     self.ticks = self.ticks.saturating_add(limits::ticks(seconds.0));

@@ -47,6 +47,31 @@ impl<W: Write> Transcript<W> {
         self.work_limit(world.work_limit())
     }
 
+    /// [`Transcript::event`], in a recording that has only the event's agent.
+    pub fn lone_event(&mut self, world: &World, event: WorldEvent) -> io::Result<()> {
+        let call = match event {
+            WorldEvent::Delivered { agent, from, event, amount, source, .. }
+                if from != agent.key() =>
+            {
+                Call::Post {
+                    from: Id(from.0),
+                    to: Id(agent.key().0),
+                    event: world.name(event).into(),
+                    amount: Number(amount),
+                    by: source.map(Id),
+                }
+            }
+            WorldEvent::SawClaims { holdings, .. } => {
+                let ids = holdings
+                    .into_iter()
+                    .map(|(key, sense, id, variant)| (Id(key), sense, Id(id), Id(variant)));
+                Call::OthersClaim { holdings: ids.collect() }
+            }
+            other => return self.event(world, other),
+        };
+        self.call(&call)
+    }
+
     fn program(&mut self, program: Program) -> io::Result<()> {
         self.running = program;
         self.call(&Call::Program { ir: compact(self.running.ir())? })

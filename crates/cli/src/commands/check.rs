@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use temperament::snapshot::Snapshot;
 use temperament::{Severity, disk};
 use temperament_compiler::diagnostic::apply_fixes;
-use temperament_compiler::{Findings, SourceKind, Workspace};
+use temperament_compiler::{Files, Findings, Options, SourceKind, Workspace};
 use temperament_runtime::text;
 
 use crate::findings::{self, Format};
@@ -31,6 +31,9 @@ pub struct Args {
     /// Rewrite the files with the fixes that are certain
     #[arg(long)]
     fix: bool,
+    /// Also find what would break the game that this contract describes. Give one for each game
+    #[arg(long, value_name = "JSON")]
+    contract: Vec<PathBuf>,
     #[command(flatten)]
     watching: Watching,
 }
@@ -67,7 +70,28 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
 
 fn check(args: &Args, files: &Snapshot) -> Result<Checked, Error> {
     let paths = project::find(&args.paths, files)?;
-    Ok(Checked { findings: Workspace::new(files).check(&paths), paths })
+    let mut workspace = Workspace::new(files);
+    let mut findings = workspace.check(&paths);
+    for path in &args.contract {
+        // So that `--watch` sees it change.
+        let _ = files.read(path);
+        let contract = project::contract(path)?;
+        let named: Vec<_> = paths
+            .iter()
+            .filter(|it| it.file_name() == Some(contract.program.as_ref()))
+            .cloned()
+            .collect();
+        let [root] = &(if named.is_empty() { workspace.roots(&paths) } else { named })[..] else {
+            let cause = format!(
+                "it is for `{}`, and there isn't just one of that name; give that file alone",
+                contract.program
+            );
+            return Err(Error::file("use", path, cause));
+        };
+        findings.diagnostics.extend(contract.check(&workspace.compile(root, Options::default())));
+        findings.sources.sort(&mut findings.diagnostics);
+    }
+    Ok(Checked { findings, paths })
 }
 
 /// Fixes only the files that were asked for, not others that they import. `None` if

@@ -2,9 +2,11 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
 
-use temperament::calls::{Answer, Lines};
-use temperament::{Recorder, Seed, Source, World, disk, driving};
+use temperament::calls::{Answer, Call, Line, Lines};
+use temperament::{Access, Recorder, Seed, Source, World, disk, driving};
 use temperament_runtime::limits::MAX_WORK;
 use temperament_tools::script::EVENTS_KEPT;
 
@@ -27,11 +29,26 @@ pub struct Args {
     /// Record the calls to this file, for `replay` and `diff`
     #[arg(long, value_name = "OUT", value_parser = recording_path)]
     record: Option<PathBuf>,
+    /// Refuse a program or an edit that would break the game that this contract describes
+    #[arg(long, value_name = "JSON")]
+    contract: Option<PathBuf>,
+    /// Let `temperament inspect` attach
+    #[arg(long)]
+    inspect: bool,
 }
+
+/// The most calls that wait to be recorded, if no step of time comes.
+const MOST_UNRECORDED: u64 = 256;
+/// How often the inspector is served while no call comes.
+const IDLE: Duration = Duration::from_millis(50);
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
     disk::open(&args.file).map_err(|cause| Error::file("read", &args.file, cause))?;
-    let loaded = Source::load(&args.file).and_then(|source| match args.watching.watcher() {
+    let contract = args.contract.as_deref().map(crate::project::contract).transpose()?;
+    let loaded = Source::load(&args.file).and_then(|mut source| {
+        contract.iter().try_for_each(|it| source.set_contract(&it.to_json())).map(|()| source)
+    });
+    let loaded = loaded.and_then(|source| match args.watching.watcher() {
         Some(watcher) => source.watched_by(watcher),
         None => Ok(source),
     });
@@ -51,15 +68,27 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
     };
     let mut recorder = args.record.as_deref().map(start).transpose()?;
 
-    for line in Lines::new(io::stdin().lock()) {
-        let line = line.map_err(|cause| Error::new(format!("can't read the calls: {cause}")))?;
+    if args.inspect {
+        source
+            .inspect(Access::Full)
+            .map_err(|cause| Error::new(format!("can't be inspected: {cause}")))?;
+    }
+
+    for line in lines(args.inspect) {
         while let Some(report) = source.apply(&mut world) {
             notice(report);
         }
+        let Some(line) = line else { continue };
+        let line = line.map_err(|cause| Error::new(format!("can't read the calls: {cause}")))?;
+        // A frame's calls pack well together.
+        let is_due = matches!(line.call, Ok(Call::Advance { agent: None, .. }))
+            || line.number.is_multiple_of(MOST_UNRECORDED);
         let call = line.call.map_err(Into::into);
         let answer = call.and_then(|call| driving::apply_with(&call, &mut source, &mut world));
         // The game matters more than its recording, so it goes on.
-        if let Some(Err(cause)) = recorder.as_mut().map(|recorder| recorder.record(&mut world)) {
+        if let Some(Err(cause)) =
+            recorder.as_mut().filter(|_| is_due).map(|recorder| recorder.record(&mut world))
+        {
             notice(format_args!("warning: the recording ends here: {cause}"));
             recorder = None;
         }
@@ -71,6 +100,21 @@ pub fn run(args: &Args, out: &mut Out) -> Done {
         notice(format_args!("warning: the recording is incomplete: {cause}"));
     }
     Ok(Status::Fine)
+}
+
+/// With `is_paced`, also a `None` whenever no line has come for a while.
+fn lines(is_paced: bool) -> Box<dyn Iterator<Item = Option<io::Result<Line>>>> {
+    if !is_paced {
+        return Box::new(Lines::new(io::stdin().lock()).map(Some));
+    }
+    let (sender, receiver) = mpsc::sync_channel(1);
+    std::thread::spawn(move || {
+        Lines::new(io::stdin().lock()).try_for_each(|line| sender.send(line).ok())
+    });
+    Box::new(std::iter::from_fn(move || match receiver.recv_timeout(IDLE) {
+        Err(mpsc::RecvTimeoutError::Disconnected) => None,
+        line => Some(line.ok()),
+    }))
 }
 
 /// `drive --record wolf.npc` is an easy slip, even where there is no such file yet.

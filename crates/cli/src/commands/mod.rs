@@ -1,7 +1,9 @@
 //! One module for each command.
 
+mod bindings;
 mod build;
 mod check;
+mod contract;
 mod diff;
 mod drive;
 mod fmt;
@@ -44,6 +46,8 @@ enum Command {
     Run(run::Args),
     /// Make a recorded game's decisions again, and explain any of them
     Replay(replay::Args),
+    /// Look into a running game or a recording in a browser, and correct it
+    Inspect(crate::inspect::Args),
     /// Say what an edit does to behaviour
     Diff(diff::Args),
     /// Vary one or two values, and map which choice wins where
@@ -52,6 +56,10 @@ enum Command {
     Tune(tune::Args),
     /// Write a program as built IR, which a game can load without the compiler
     Build(build::Args),
+    /// Write down what a game relies on, so that `check` and reloads can hold edits to it
+    Contract(contract::Args),
+    /// Generate Rust, C# or C from a contract: its handles, and its actions as a typed choice
+    Bindings(bindings::Args),
     /// Be the runtime for another process: JSON calls in, JSON answers out
     Drive(drive::Args),
     /// Lay files out in the one style
@@ -74,10 +82,13 @@ impl Cli {
             Command::Test(args) => test::run(&args, out),
             Command::Run(args) => run::run(&args, out),
             Command::Replay(args) => replay::run(&args, out),
+            Command::Inspect(args) => crate::inspect::run(&args, out),
             Command::Diff(args) => diff::run(&args, out),
             Command::Sweep(args) => sweep::run(&args, out),
             Command::Tune(args) => tune::run(&args, out),
             Command::Build(args) => build::run(&args, out),
+            Command::Contract(args) => contract::run(&args, out),
+            Command::Bindings(args) => bindings::run(&args, out),
             Command::Drive(args) => drive::run(&args, out),
             Command::Fmt(args) => fmt::run(&args, out),
             Command::Rule(args) => rule::run(&args, out),

@@ -40,12 +40,23 @@ pub struct Args {
     /// Print that moment as a test to paste into the file, and nothing else
     #[arg(long, requires = "moment", conflicts_with_all = ["html", "csv"])]
     as_test: bool,
+    /// Print the recording with a line for each call, and nothing else
+    #[arg(long, conflicts_with_all = ["agent", "html", "csv"])]
+    calls: bool,
     #[command(flatten)]
     reports: Reports,
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Done {
     args.reports.check()?;
+    if args.calls {
+        return match temperament::recording::unpack(&args.recording, std::io::stdout().lock()) {
+            Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+                Err(Error::file("read", &args.recording, cause))
+            }
+            _ => Ok(Status::Fine),
+        };
+    }
     // The output is on its way into the file, where errors must not end up.
     if args.as_test
         && args.file.is_file()

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use signal_hook::consts::SIGINT;
-use temperament::disk;
+
 use temperament::snapshot::Snapshot;
-use temperament_compiler::Files;
+use temperament_tools::correct::Rewrite;
 use temperament_tools::tune::{DEFAULT_TRIALS, EditedFile, Project, Settings, Tuning, Verdict};
 use temperament_tools::{Monitor, Progress};
 
@@ -105,21 +105,7 @@ fn search(args: &Args, project: &Project) -> Result<Tuning, Error> {
     })
 }
 
-/// Writes all the files or none: if one is refused, those before it are put back.
 fn write(edited: &[EditedFile], files: &Snapshot) -> Result<(), Error> {
-    let Some((file, rest)) = edited.split_first() else { return Ok(()) };
-    let path = &file.path;
-    let replace = |old: &[u8], new: &[u8]| match disk::rewrite(path, old, new) {
-        Ok(true) => Ok(()),
-        Ok(false) => {
-            Err(Error::file("write", path, "it was saved again meanwhile, and that stays"))
-        }
-        Err(cause) => Err(Error::file("write", path, cause)),
-    };
-    let read = files.read(path).map_err(|cause| Error::file("read", path, cause))?;
-    replace(&read, &file.content)?;
-    write(rest, files).map_err(|error| match replace(&file.content, &read) {
-        Ok(()) => error,
-        Err(second) => Error::new(format!("{error}\nan edit could not be taken back: {second}")),
-    })
+    let rewrites = edited.iter().map(|it| Rewrite::of(files, &it.path, it.content.clone()));
+    project::rewrite_all(&rewrites.collect::<Result<Vec<_>, _>>()?)
 }

@@ -160,3 +160,12 @@ fn a_search_says_which_misnamed_files_it_passes_over() {
     let noted = names.map(|name| ran.err.contains(&format!("`{name}` is passed over")));
     assert_eq!(noted, [false, true, true, false]);
 }
+
+#[test]
+fn an_annotation_begins_with_its_place_counted_from_the_top_of_the_checkout() {
+    let folder = Folder::with(&[("game/npcs/a.npc", "const a = b")]);
+    let mut command = folder.command("check --format github");
+    command.current_dir(folder.path("game")).env("GITHUB_WORKSPACE", folder.path(""));
+    let ran: crate::folder::Ran = command.output().unwrap().into();
+    ran.exits(1).says(&["::error file=game/npcs/a.npc,line=1,", "::game/npcs/a.npc:1:11: "]);
+}

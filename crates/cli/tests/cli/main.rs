@@ -3,11 +3,13 @@
 mod agents;
 mod build;
 mod check;
+mod contract;
 mod diff;
 mod drive;
 mod engines;
 mod fmt;
 mod folder;
+mod inspect;
 mod lsp;
 mod manners;
 mod manual;

@@ -33,11 +33,11 @@ pub enum Example {
 
 /// Warnings, then errors.
 pub fn catalogue() -> impl Iterator<Item = &'static Entry> {
-    let warnings = warnings::ALL
-        .iter()
-        .copied()
-        .chain(&crate::sheet::RULES)
-        .chain([&allow::STALE, &allow::BAD]);
+    let warnings = warnings::ALL.iter().copied().chain(&crate::sheet::RULES).chain([
+        &crate::contract::NEVER_SENT,
+        &allow::STALE,
+        &allow::BAD,
+    ]);
     warnings.chain(errors::ALL.iter().copied().flatten())
 }
 

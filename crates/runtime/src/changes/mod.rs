@@ -33,6 +33,8 @@ pub struct Changes {
     pub state: Vec<StateChange>,
     /// Each name that went as another of its kind came, and that other, unless a `renamed` line says so.
     pub likely_renames: Vec<(String, String)>,
+    /// The names that this game has looked up, and that a reload took away. A field's is `sense.field`.
+    pub lost: Vec<String>,
 }
 
 /// One thing that differs in the same way for some archetypes.
@@ -139,6 +141,7 @@ impl Program {
             new_actions: new_names(&[Kind::Action]),
             new_inputs: new_names(&[Kind::Input, Kind::WorldValue, Kind::Sense, Kind::Field]),
             state: Vec::new(),
+            lost: Vec::new(),
             likely_renames: likely_renames(&details, [self, other]),
             details,
         }
@@ -232,6 +235,12 @@ impl fmt::Display for Changes {
             if !names.is_empty() {
                 lines.push(format!("the game may not {warning} `{}` yet", names.join("`, `")));
             }
+        }
+        if !self.lost.is_empty() {
+            lines.push(format!(
+                "the game uses `{}`, and won't find it at its next start",
+                self.lost.join("`, `")
+            ));
         }
         f.write_str(if lines.is_empty() { "no change in behaviour" } else { "" })?;
         f.write_str(&lines.join("\n"))

@@ -184,16 +184,20 @@ impl Constant {
 }
 
 impl Ir {
-    /// Every `emit … to` line.
-    pub fn messages(&self) -> impl Iterator<Item = &Message> {
-        let effects = self.archetypes.iter().flat_map(|archetype| {
+    /// Those of every reaction and stage.
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.archetypes.iter().flat_map(|archetype| {
             let stages =
                 archetype.motives.iter().flat_map(Motive::stages).flat_map(|stage| &stage.effects);
             stages.chain(archetype.reactions.iter().flat_map(|reaction| &reaction.effects))
-        });
-        effects.filter_map(
-            |effect| if let Effect::Send(message) = effect { Some(message) } else { None },
-        )
+        })
+    }
+
+    /// Every `emit … to` line.
+    pub fn messages(&self) -> impl Iterator<Item = &Message> {
+        self.effects().filter_map(|effect| {
+            if let Effect::Send(message) = effect { Some(message) } else { None }
+        })
     }
 
     /// The sense of an event's source, if it has one.

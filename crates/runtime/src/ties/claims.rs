@@ -2,7 +2,7 @@
 
 use crate::clone::clone_by_fields;
 use crate::handle::Key;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,9 +19,11 @@ pub struct Claims {
     /// By rising key.
     holders: FxHashMap<Claim, SmallVec<[Key; 4]>>,
     held: FxHashMap<Key, SmallVec<[Claim; 3]>>,
+    /// Each sense and variant that has been claimed.
+    kinds: FxHashSet<(Option<u32>, u64)>,
 }
 
-clone_by_fields!(Claims { holders, held });
+clone_by_fields!(Claims { holders, held, kinds });
 
 impl Claims {
     #[inline]
@@ -37,6 +39,14 @@ impl Claims {
             [only] => usize::from(*only != agent),
             all => all.len() - usize::from(all.binary_search(&agent).is_ok()),
         }
+    }
+
+    pub fn agents(&self) -> impl Iterator<Item = Key> {
+        self.held.keys().copied()
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = &(Option<u32>, u64)> {
+        self.kinds.iter()
     }
 
     pub fn of(&self, agent: Key) -> &[Claim] {
@@ -61,6 +71,7 @@ impl Claims {
         for claim in claims.iter().filter(|claim| before.binary_search(claim).is_err()) {
             let holders = self.holders.entry(*claim).or_default();
             holders.insert(holders.partition_point(|other| *other < agent), agent);
+            self.kinds.insert((claim.sense, claim.variant));
             changed(*claim);
         }
     }

@@ -157,7 +157,7 @@ impl CallContext<'_> {
             indexes.iter_mut().zip(&page.agents).for_each(|(index, agent)| *index = agent.index);
             Picks::Each(&indexes[..page.len()])
         };
-        let is_plain = skipped.is_empty() && self.scratch.events.is_none();
+        let (is_plain, logged) = (skipped.is_empty(), self.logged_rows(page));
         // Writing may replace something that lies dormant.
         let with_dormant = page.rows_with(|extras| !extras.dormant.values.is_empty());
         for (var, feed) in table.feeds() {
@@ -169,7 +169,7 @@ impl CallContext<'_> {
                     if let Some(overwritten) = overwritten {
                         page.numbers_mut(overwritten).fill(1.0);
                     }
-                    with_dormant
+                    with_dormant | logged
                 }
                 None if !self.is_dormant(page, var) => Rows::NONE,
                 _ => Rows::first(page.len()) - skipped,
@@ -193,6 +193,7 @@ impl CallContext<'_> {
             let (given, wanted) = (numbers.len(), vars.len());
             fail!(ErrorKind::BadValue, "there are {given} numbers for {wanted} names");
         }
+        let is_logged = self.is_logged(page.agents[row]);
         let (plan, form) = (self.plan(page), &mut self.scratch.row_form);
         if form.plan_index != Some(page.plan_index) || form.vars != vars {
             let cells = vars.iter().map_while(|var| match self.program.stored(plan, *var) {
@@ -204,7 +205,7 @@ impl CallContext<'_> {
             form.cells.clear();
             form.cells.extend(cells);
         }
-        let is_plain = form.cells.len() == vars.len() && self.scratch.events.is_none();
+        let is_plain = form.cells.len() == vars.len() && !is_logged;
         if is_plain && numbers.iter().all(|number| number.is_finite()) {
             for ((column, range), number) in form.cells.iter().zip(numbers) {
                 page.set_number(*column, row, confine(*number, range.low, range.high));

@@ -136,6 +136,7 @@ impl<'a> CallContext<'a> {
             let batched = self.select_stretch(homes, stretch, entry, &mut batches, shapes, out);
             for &(_, number, row) in stretch {
                 let (home, row) = (&mut homes[number as usize], row as usize);
+                self.log_claims(home.page, row);
                 if home.open.contains(row) {
                     home.open.remove(row);
                     home.kept.insert(row);

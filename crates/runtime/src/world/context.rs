@@ -43,6 +43,10 @@ pub struct Scratch {
     pub row_form: RowForm,
     /// Those not yet dealt to followers, while there are any.
     pub events: Option<Vec<WorldEvent>>,
+    /// If no follower wants more, the agents whose events are kept, by index.
+    pub only: Option<std::sync::Arc<[Agent]>>,
+    /// Whether any follower takes only some agents.
+    pub wants_claims: bool,
     /// How many of a part's calls came before its step.
     pub logged_before_step: usize,
 }
@@ -94,6 +98,29 @@ impl<'a> CallContext<'a> {
     pub fn log(&mut self, call: impl FnOnce() -> WorldEvent) {
         if let Some(events) = &mut self.scratch.events {
             events.push(call());
+        }
+    }
+
+    #[inline]
+    pub fn is_logged(&self, agent: Agent) -> bool {
+        let has_it =
+            |only: &[Agent]| only.binary_search_by_key(&agent.index, |it| it.index).is_ok();
+        self.scratch.events.is_some() && self.scratch.only.as_deref().is_none_or(has_it)
+    }
+
+    #[inline]
+    pub fn logged_rows(&self, page: &Page) -> Rows {
+        if self.scratch.events.is_none() {
+            return Rows::NONE;
+        }
+        match self.scratch.only.as_deref().filter(|_| page.is_run) {
+            Some(only) => {
+                let (indexes, mut rows) = (page.indexes(), Rows::NONE);
+                let own = only.iter().filter(|it| indexes.contains(&it.index()));
+                own.for_each(|it| rows.insert(it.index() - indexes.start));
+                rows
+            }
+            None => Rows::first(page.len()).filter(|row| self.is_logged(page.agents[row])),
         }
     }
 }

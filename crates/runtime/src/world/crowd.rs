@@ -105,7 +105,11 @@ impl<'a> CallContext<'a> {
         if let Some(events) = &mut self.scratch.events {
             let decided = |decision| WorldEvent::Decided { entry, decision, proposal: None };
             let first = events.len();
-            events.extend(out.iter().map(|decision| decided(decision.into())));
+            match &self.scratch.only {
+                Some(only) => events
+                    .extend(only.iter().flat_map(|it| out.get(*it)).map(|it| decided(it.into()))),
+                None => events.extend(out.iter().map(|decision| decided(decision.into()))),
+            }
             if !claiming.is_empty() {
                 events[first..].sort_by_key(WorldEvent::agent);
             }

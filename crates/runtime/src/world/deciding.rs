@@ -61,9 +61,10 @@ impl CallContext<'_> {
     #[inline]
     pub fn decide(&mut self, page: &mut Page, row: usize, entry: Entry) -> Result<Decision> {
         // A decision is large, so the usual path builds it right where the caller wants it.
-        if self.scratch.events.is_none() {
+        if !self.is_logged(page.agents[row]) {
             return self.decide_unlogged(page, row, entry);
         }
+        self.log_claims(page, row);
         self.decide_unlogged(page, row, entry).inspect(|decision| {
             self.log(|| WorldEvent::Decided { entry, decision: decision.clone(), proposal: None })
         })

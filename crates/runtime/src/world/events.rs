@@ -65,6 +65,10 @@ pub enum WorldEvent {
     Loaded { agent: Option<Agent>, save: Save },
     #[non_exhaustive]
     SetWorkLimit { nodes: u64 },
+    /// The claims of others, as an agent's turn came. Only a follower of some agents gets it.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    SawClaims { agent: Agent, holdings: Vec<super::excerpt::Holding> },
 }
 
 /// One reader's place in a world's events. They are kept for it until it takes them, or is dropped.
@@ -74,7 +78,22 @@ pub struct Follower(Arc<Queue>);
 type Queue = Mutex<Vec<WorldEvent>>;
 
 #[derive(Default)]
-pub struct Followers(Vec<Weak<Queue>>);
+pub struct Followers(Vec<Reader>);
+
+struct Reader {
+    queue: Weak<Queue>,
+    /// Sorted by index.
+    only: Option<Arc<[Agent]>>,
+}
+
+impl Reader {
+    fn wants(&self, event: &WorldEvent) -> bool {
+        match &self.only {
+            Some(only) => event.agent().is_none_or(|agent| only.contains(&agent)),
+            None => !matches!(event, WorldEvent::SawClaims { .. }),
+        }
+    }
+}
 
 /// A clone's calls are not the original's, so nobody follows it.
 impl Clone for Followers {
@@ -95,6 +114,7 @@ impl WorldEvent {
             | SetLevel { agent, .. }
             | Sent { agent, .. }
             | Delivered { agent, .. }
+            | SawClaims { agent, .. }
             | Ended { agent, .. } => Some(*agent),
             Set { agent, .. } | Advanced { agent, .. } | Loaded { agent, .. } => *agent,
             Decided { decision, .. } => Some(decision.agent()),
@@ -111,18 +131,41 @@ impl World {
     /// Starts keeping events for one more reader. A world that nobody follows keeps none.
     #[must_use]
     pub fn follow(&mut self) -> Follower {
+        self.add_follower(None)
+    }
+
+    /// The same for just these agents, and what reaches the whole world. The rest of a crowd keeps
+    /// its speed.
+    #[doc(hidden)]
+    pub fn follow_some(&mut self, agents: &[Agent]) -> Follower {
+        let mut agents = agents.to_vec();
+        agents.sort_unstable_by_key(|agent| agent.index);
+        self.add_follower(Some(agents.into()))
+    }
+
+    fn add_follower(&mut self, only: Option<Arc<[Agent]>>) -> Follower {
         self.deal_events();
         let follower = Follower(Arc::default());
-        self.followers.0.push(Arc::downgrade(&follower.0));
+        self.followers.0.push(Reader { queue: Arc::downgrade(&follower.0), only });
         self.scratch.events.get_or_insert_default();
+        self.count_followers();
         follower
+    }
+
+    fn count_followers(&mut self) {
+        self.scratch.wants_claims = self.followers.0.iter().any(|it| it.only.is_some());
+        self.scratch.only = match &self.followers.0[..] {
+            [lone] => lone.only.clone(),
+            _ => None,
+        };
     }
 
     /// The events since this reader last asked, oldest first. `None` means that it follows another
     /// world, as after a rollback to a clone.
     pub fn events(&mut self, follower: &Follower) -> Option<Vec<WorldEvent>> {
         self.deal_events();
-        let is_ours = self.followers.0.iter().any(|own| own.as_ptr() == Arc::as_ptr(&follower.0));
+        let is_ours =
+            self.followers.0.iter().any(|own| own.queue.as_ptr() == Arc::as_ptr(&follower.0));
         is_ours.then(|| std::mem::take(&mut *lock(&follower.0)))
     }
 
@@ -144,8 +187,10 @@ impl World {
         if let Some(seconds) = self.unlogged_split {
             self.gather_events(seconds);
         }
-        if self.scratch.events.is_some() {
-            self.followers.0.retain(|queue| queue.strong_count() > 0);
+        let is_gone = |it: &Reader| it.queue.strong_count() == 0;
+        if self.scratch.events.is_some() && self.followers.0.iter().any(is_gone) {
+            self.followers.0.retain(|it| !is_gone(it));
+            self.count_followers();
             self.scratch.events.take_if(|_| self.followers.0.is_empty());
         }
     }
@@ -169,10 +214,12 @@ impl World {
     fn deal_events(&mut self) {
         self.tend_events();
         let Some(events) = &mut self.scratch.events else { return };
-        let mut queues = self.followers.0.iter().filter_map(Weak::upgrade);
-        let Some(first) = queues.next() else { return };
-        queues.for_each(|queue| lock(&queue).extend_from_slice(events));
-        lock(&first).append(events);
+        let mut readers = self.followers.0.iter().filter_map(|it| Some((it, it.queue.upgrade()?)));
+        let Some((first, queue)) = readers.next() else { return };
+        for (reader, queue) in readers {
+            lock(&queue).extend(events.iter().filter(|it| reader.wants(it)).cloned());
+        }
+        lock(&queue).extend(events.drain(..).filter(|it| first.wants(it)));
     }
 }
 

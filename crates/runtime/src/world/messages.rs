@@ -1,10 +1,10 @@
 //! Delivering the messages that agents send each other.
 
 use super::World;
-use super::context::not_finite;
+
 use super::events::WorldEvent;
 use crate::error::Result;
-use crate::handle::{Agent, Event, Key, Kind};
+use crate::handle::{Agent, Event, Key};
 use crate::stored::{Renames, StoredMessage};
 use crate::ties::Message;
 
@@ -20,17 +20,8 @@ impl World {
         to: Key,
     ) -> Result<()> {
         self.scene(agent)?;
-        if !amount.is_finite() {
-            return Err(not_finite("amount", amount.into()));
-        }
-        if !self.names.knows(event) {
-            return Err(self.names.unknown(Kind::Event, event));
-        }
-        let message = Message { from: agent.key, to, event, amount, source };
-        // Past the limit it is dropped, as a reaction's would be.
-        if self.scratch.machine.ties.mail.send(message) {
-            self.log(|| WorldEvent::Sent { agent, event, amount, source, to });
-        }
+        self.post([agent.key, to], event, amount, source)?;
+        self.log(|| WorldEvent::Sent { agent, event, amount, source, to });
         Ok(())
     }
 

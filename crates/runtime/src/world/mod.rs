@@ -6,6 +6,7 @@ mod context;
 mod crowd;
 mod deciding;
 mod events;
+mod excerpt;
 mod faults;
 mod feed;
 mod inspecting;

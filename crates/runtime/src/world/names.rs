@@ -8,7 +8,7 @@ use crate::plan::Own;
 use crate::program::{Compiled, NameTable};
 use crate::text::suggestion;
 use rustc_hash::FxHashSet;
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 /// Every name that any of the world's programs has had.
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub struct Names {
     /// What removed values started as, under [`tagged`] with their archetype. Agents that were still
     /// at the start keep nothing dormant, and the game reads this instead.
     pub starts: Values,
+    /// The handles that the game has asked for, each with its sense if it is a field's. Clones share it.
+    looked_up: Arc<RwLock<FxHashSet<(u64, Option<Sense>)>>>,
 }
 
 impl World {
@@ -58,6 +60,7 @@ impl World {
                 self.name(sense)
             );
         }
+        self.names.note_lookup((field.0, Some(sense)));
         Ok(field)
     }
 
@@ -90,7 +93,38 @@ impl World {
 
 impl Names {
     pub fn new(program: &Compiled) -> Names {
-        Names { all: program.names.clone(), retired: FxHashSet::default(), starts: Values::new() }
+        Names {
+            all: program.names.clone(),
+            retired: FxHashSet::default(),
+            starts: Values::new(),
+            looked_up: Arc::default(),
+        }
+    }
+
+    fn note_lookup(&self, lookup: (u64, Option<Sense>)) {
+        if self.looked_up.read().is_ok_and(|all| !all.contains(&lookup))
+            && let Ok(mut all) = self.looked_up.write()
+        {
+            all.insert(lookup);
+        }
+    }
+
+    /// What the game has looked up, and an edit takes away.
+    pub fn lost(&self, old: &Compiled, new: &Compiled) -> Vec<String> {
+        let has = |program: &Compiled, (handle, sense): &(u64, Option<Sense>)| match sense {
+            Some(sense) => (program.vocabulary.sense_index.get(sense)).is_some_and(|at| {
+                program.vocabulary.senses[*at].positions.contains_key(&Field(*handle))
+            }),
+            None => program.names.contains_key(handle),
+        };
+        let Ok(all) = self.looked_up.read() else { return Vec::new() };
+        let lost = all.iter().filter(|it| has(old, it) && !has(new, it)).map(|(handle, sense)| {
+            let owner = sense.map(|sense| format!("{}.", self.name(sense))).unwrap_or_default();
+            owner + self.name(Var(*handle))
+        });
+        let mut lost: Vec<_> = lost.collect();
+        lost.sort();
+        lost
     }
 
     pub fn name(&self, handle: impl Handle) -> &str {
@@ -231,6 +265,7 @@ impl Names {
                 kind.noun()
             );
         }
+        self.note_lookup((hash, None));
         Ok(hash)
     }
 }

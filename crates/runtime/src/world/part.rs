@@ -65,7 +65,8 @@ impl World {
         if self.spares.len() < parts {
             self.spares.resize_with(parts, Scratch::default);
         }
-        let is_logged = self.scratch.events.is_some();
+        let (is_logged, only) = (self.scratch.events.is_some(), self.scratch.only.clone());
+        let wants_claims = self.scratch.wants_claims;
         self.unlogged_split = is_logged.then_some(seconds);
 
         let program = &*self.program.0;
@@ -83,6 +84,8 @@ impl World {
             (program.uses_claims || program.sends_messages).then(|| Arc::new(Mutex::new(ties)));
         let split = self.spares.iter_mut().take(parts).enumerate().map(|(part, scratch)| {
             scratch.events = is_logged.then(Vec::new);
+            scratch.only.clone_from(&only);
+            scratch.wants_claims = wants_claims;
             let share = (pages.len() / (parts - part)).max(if part == 0 { claiming } else { 0 });
             let mut own = pages.split_off(pages.len() - share);
             own.sort_unstable_by_key(|page| page.0);

@@ -71,7 +71,7 @@ impl World {
         self.log(|| WorldEvent::Reloaded { program: program.clone() });
         // The next decision reports a choice that has ended.
         let state = tally.into_changes().filter(|change| change.effect != Effect::Ended).collect();
-        Changes { state, ..earlier.changes_to(program) }
+        Changes { state, lost: self.names.lost(old, new), ..earlier.changes_to(program) }
     }
 
     /// Takes the program's world values out of the dormant ones.

@@ -145,6 +145,7 @@ impl World {
         let recorded =
             self.scratch.events.is_some().then(|| Recorded::of(self, scene.plan, &basis, &outcome));
         let (mut context, page, row) = self.open(basis.agent)?;
+        context.log_claims(page, row);
         let vocabulary = &context.program.vocabulary;
         let committed = match basis.index {
             None => context.decide_dormant(page, row, basis.entry),

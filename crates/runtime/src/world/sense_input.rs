@@ -4,7 +4,7 @@ use super::context::CallContext;
 use super::events::WorldEvent;
 use super::feed::{self, Feed, Picks};
 use crate::error::{Error, ErrorKind, Result, fail};
-use crate::handle::{Field, Kind, Sense};
+use crate::handle::{Agent, Field, Kind, Sense};
 use crate::layout::{Levels, SensePlan};
 use crate::named::{Datum, StoredList};
 use crate::page::{LANES, ListMut, Page, gather};
@@ -171,11 +171,17 @@ impl<'a> CallContext<'a> {
         if input.has_dormant || live.is_none() || page.extras(row).is_some() {
             self.see_dormant(page, row, input, live.map(|live| live.1), span.clone());
         }
+        if self.is_logged(page.agents[row]) {
+            self.log_items(page.agents[row], input, span);
+        }
+    }
+
+    fn log_items(&mut self, agent: Agent, input: &SenseInput<'_, '_>, span: Range<usize>) {
         self.log(|| {
             let feeds = || input.feeds.iter();
             let values = span.clone().flat_map(|item| feeds().map(move |(_, feed)| feed.at(item)));
             WorldEvent::Saw {
-                agent: page.agents[row],
+                agent,
                 sense: input.sense,
                 fields: feeds().map(|(field, _)| field).collect(),
                 values: values.collect(),
@@ -194,8 +200,7 @@ impl<'a> CallContext<'a> {
         spans: &[Range<usize>],
         first: usize,
     ) -> Option<usize> {
-        let is_plain =
-            !input.has_dormant && !self.plan(page).frozen && self.scratch.events.is_none();
+        let is_plain = !input.has_dormant && !self.plan(page).frozen;
         let (index, plan) = input.live.filter(|_| is_plain)?;
         for row in page.rows_with(|extras| !extras.dormant.senses.is_empty()).iter() {
             self.see_dormant(page, row, input, Some(plan), 0..0);
@@ -218,6 +223,9 @@ impl<'a> CallContext<'a> {
         self.fill(room, plan, input, first);
         if let Some(levels) = levels {
             (0..page.len()).for_each(|row| self.settle_levels(page, levels, row, row));
+        }
+        for agent in self.logged_rows(page).iter().map(|row| page.agents[row]) {
+            self.log_items(agent, input, spans[agent.index()].clone());
         }
         Some(count)
     }

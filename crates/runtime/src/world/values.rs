@@ -227,7 +227,9 @@ impl CallContext<'_> {
             }
             None => self.set_dormant(page, row, var, value)?,
         }
-        self.log(|| WorldEvent::Set { agent: Some(page.agents[row]), var, value });
+        if self.is_logged(page.agents[row]) {
+            self.log(|| WorldEvent::Set { agent: Some(page.agents[row]), var, value });
+        }
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use temperament_calls::Packer;
 use temperament_calls::recording::{END, Transcript};
 use temperament_runtime::{Follower, World, WorldEvent, limits};
 
@@ -40,7 +41,7 @@ pub struct Recorder {
 }
 
 struct Recording {
-    transcript: Transcript<Sink>,
+    transcript: Transcript<Packer<Sink>>,
     follower: Follower,
     /// How far the world has advanced since recording began.
     ticks: u64,
@@ -62,6 +63,7 @@ impl Recorder {
         let file = BufWriter::new(Claim::emptied(path.as_ref())?);
         let mut recording = Recording::new(world, Sink::File(file, path.as_ref().canonicalize()?));
         recording.transcript.header(0)?;
+        recording.transcript.out.flush()?;
         recording.transcript.checkpoint(world)?;
         recording.transcript.out.flush()?;
         Ok(Recorder { recording: Ok(recording) })
@@ -90,7 +92,7 @@ impl Recorder {
     pub fn save(&mut self, world: &mut World, path: impl AsRef<Path>) -> io::Result<()> {
         self.record(world)?;
         let path = path.as_ref();
-        let sink = &mut self.live()?.transcript.out;
+        let sink = &mut self.live()?.transcript.out.out;
         if let Sink::File(_, own) = sink
             && path.canonicalize().is_ok_and(|it| it == *own)
         {
@@ -124,7 +126,7 @@ impl Recorder {
 
     fn complete(&mut self) -> io::Result<()> {
         let recording = std::mem::replace(&mut self.recording, Err(String::new()));
-        let Ok(Sink::File(mut file, _)) = recording.map(|it| it.transcript.out) else {
+        let Ok(Sink::File(mut file, _)) = recording.map(|it| it.transcript.out.out) else {
             return Ok(());
         };
         file.write_all(END)?;
@@ -135,7 +137,11 @@ impl Recorder {
 
 impl Recording {
     fn new(world: &mut World, sink: Sink) -> Recording {
-        Recording { transcript: Transcript::new(world, sink), follower: world.follow(), ticks: 0 }
+        Recording {
+            transcript: Transcript::new(world, Packer::new(sink)),
+            follower: world.follow(),
+            ticks: 0,
+        }
     }
 
     fn take_in(&mut self, world: &mut World) -> io::Result<()> {
@@ -156,13 +162,16 @@ impl Recording {
     }
 
     fn checkpoint_if_due(&mut self, world: &World) -> io::Result<()> {
-        if let Sink::Buffer(ring) = &mut self.transcript.out
+        if let Sink::Buffer(ring) = &mut self.transcript.out.out
             && ring.wants_checkpoint()
         {
-            let mut opening = Transcript::new(world, Vec::new());
+            let mut opening = Transcript::new(world, Packer::new(Vec::new()));
             opening.header(self.ticks)?;
+            opening.out.flush()?;
             opening.checkpoint(world)?;
-            ring.begin(opening.out);
+            opening.out.flush()?;
+            ring.begin(opening.out.out);
+            self.transcript.out.restart();
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ const SHARED: [&str; 9] = [
     include_str!("web/frame.js"),
     include_str!("web/why.js"),
 ];
-const RUN: [&str; 8] = [
+const AGENT: [&str; 8] = [
     include_str!("web/moments.js"),
     include_str!("web/rows.js"),
     include_str!("web/jobs.js"),
@@ -25,7 +25,15 @@ const RUN: [&str; 8] = [
     include_str!("web/dial.js"),
     include_str!("web/summary.js"),
     include_str!("web/panel.js"),
-    include_str!("web/run.js"),
+    include_str!("web/view.js"),
+];
+const INSPECTOR: [&str; 6] = [
+    include_str!("web/inspector/server.js"),
+    include_str!("web/inspector/crowd.js"),
+    include_str!("web/inspector/controls.js"),
+    include_str!("web/inspector/listing.js"),
+    include_str!("web/inspector/wish.js"),
+    include_str!("web/inspector/inspector.js"),
 ];
 const SWEEP: [&str; 3] =
     [include_str!("web/spots.js"), include_str!("web/map.js"), include_str!("web/sweep.js")];
@@ -47,7 +55,15 @@ pub struct Heading {
 }
 
 pub fn run(heading: &Heading, data: &Json) -> String {
-    document(heading, data, &RUN, "")
+    document(heading, data, &[&AGENT[..], &[include_str!("web/run.js")]].concat(), "")
+}
+
+/// It has no data, and may ask its own server for it.
+pub fn inspector(title: &str) -> String {
+    let heading = Heading { title: title.into(), ..Heading::default() };
+    let style = include_str!("web/inspector/inspector.css");
+    let page = document(&heading, &Json::Null, &[&AGENT[..], &INSPECTOR].concat(), style);
+    page.replacen(POLICY, &format!("{POLICY}; connect-src 'self'"), 1)
 }
 
 pub fn sweep(heading: &Heading, data: &Json) -> String {

@@ -33,6 +33,7 @@ use crate::replay::{Audit, Playback, Recording};
 use crate::script::{self, Outcome, Runner};
 use crate::{Monitor, Result};
 use document::Heading;
+pub use document::inspector;
 pub use figures::{outcome, population};
 pub use sweep::sweep;
 use trace::{MOST_AGENTS, Trace};
@@ -107,6 +108,22 @@ pub fn replay(replayed: &Replayed<'_>, monitor: Monitor<'_>, formats: Formats) -
     reports(heading, None, formats, |trace| {
         Playback::open(program, recording, monitor)?.tell(followed, trace)
     })
+}
+
+/// What the inspector's page draws for one agent of a recording.
+pub fn agent_data(
+    program: &Program,
+    recording: &dyn Recording,
+    key: Key,
+) -> Result<serde_json::Value> {
+    let play = |trace: &mut Trace| {
+        Playback::open(program, recording, Monitor::default())?.tell(&[key], trace)
+    };
+    let mut survey = Trace::survey(None);
+    play(&mut survey)?;
+    let mut trace = survey.second_pass(Formats { html: true, csv: false });
+    play(&mut trace)?;
+    Ok(trace.finish().0.unwrap_or_default())
 }
 
 /// `play` is called twice, or never, and must do the same each time.

@@ -34,7 +34,28 @@ pub fn as_test(
 ) -> Result<String> {
     let time = text::duration(moment.elapsed);
     let name = format!("agent {} at {time} of a recording", moment.agent.0);
-    Writer { moment, name, source, declarations: Declarations::of(program), monitor }.write()
+    Writer { moment, name, source, declarations: Declarations::of(program), monitor, wish: None }
+        .write()
+}
+
+/// The same, but it expects another choice, or else that this motive becomes current. So it fails.
+pub fn as_wish(
+    moment: &Moment,
+    source: &Compilation,
+    program: &Program,
+    name: String,
+    wish: std::result::Result<String, String>,
+    monitor: Monitor<'_>,
+) -> Result<String> {
+    Writer {
+        moment,
+        name,
+        source,
+        declarations: Declarations::of(program),
+        monitor,
+        wish: Some(wish),
+    }
+    .write()
 }
 
 struct Writer<'a> {
@@ -43,6 +64,7 @@ struct Writer<'a> {
     source: &'a Compilation,
     declarations: Declarations,
     monitor: Monitor<'a>,
+    wish: Option<std::result::Result<String, String>>,
 }
 
 /// A test that passes.
@@ -99,6 +121,8 @@ impl Writer<'_> {
             if !is_faithful {
                 notes.push("The choice is the game's, but not for all the same reasons.".into());
             }
+            lines.pop();
+            lines.extend(self.wished().unwrap_or_else(|| vec![self.expectation()]));
             return Ok(Some(Draft {
                 text: test_text(&self.name, &notes, seed, &lines),
                 is_faithful,
@@ -142,6 +166,10 @@ impl Writer<'_> {
     fn without_expectation(&self) -> Result<String> {
         let last: Vec<_> = self.moment.transitions.last().into_iter().collect();
         let mut calls = calls(&self.declarations, &last);
+        if let Some(wished) = self.wished() {
+            let lines = [situation::statements(&calls, self.readable_digits()), wished].concat();
+            return Ok(test_text(&self.name, &[limitation(0)], 0, &lines));
+        }
         calls.extend(last.iter().map(|transition| transition.call.clone()));
         let mut lines = situation::statements(&calls, self.readable_digits());
         lines.push(format!("// {}", self.expectation()));
@@ -196,13 +224,26 @@ impl Writer<'_> {
             step
         };
         let steps: Vec<_> = self.moment.decision.steps.iter().map(qualified).collect();
-        let entry = self
-            .moment
-            .transitions
-            .last()
-            .and_then(|transition| situation::decider(&transition.call)?.1.as_ref());
-        let entry = entry.map(|entry| format!(" in {entry}")).unwrap_or_default();
-        format!("expect choice {}{entry}", situation::choice(&steps))
+        format!("expect choice {}{}", situation::choice(&steps), self.in_entry())
+    }
+
+    fn in_entry(&self) -> String {
+        let entry =
+            self.moment.transitions.last().and_then(|it| situation::decider(&it.call)?.1.as_ref());
+        entry.map(|entry| format!(" in {entry}")).unwrap_or_default()
+    }
+
+    fn wished(&self) -> Option<Vec<String>> {
+        let mut lines = vec![format!("// The game chose {}.", self.moment.choice)];
+        match self.wish.as_ref()? {
+            Ok(choice) => lines.push(format!("expect choice {choice}{}", self.in_entry())),
+            Err(motive) => {
+                let decide = self.moment.transitions.last().map(|it| it.call.clone());
+                lines.extend(situation::statements(decide.as_slice(), EXACT));
+                lines.push(format!("expect doing({motive})"));
+            }
+        }
+        Some(lines)
     }
 
     fn compiled(&self, test: &str) -> Compilation {

@@ -17,7 +17,7 @@ use temperament_runtime::{Agent, Decision, Key, Program, Seed, World, WorldEvent
 
 use crate::script::EVENTS_KEPT;
 use crate::{Error, Monitor, Observer, Result, situation};
-pub use as_test::as_test;
+pub use as_test::{as_test, as_wish};
 pub use audit::{Audit, Ran};
 pub use moment::Moment;
 pub use search::{Found, Wanted, When};

@@ -20,6 +20,7 @@ use crate::script::Runner;
 use crate::{Error, Result};
 use confirm::Confirmed;
 use number::Edit;
+pub(crate) use project::Edited;
 use search::Search;
 use trials::{Halt, Sample, Trials, Tried};
 

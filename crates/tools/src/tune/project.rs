@@ -32,7 +32,7 @@ pub(super) struct Test {
 }
 
 /// Files with some of them edited, by their identities.
-pub(super) struct Edited<'a> {
+pub(crate) struct Edited<'a> {
     files: &'a dyn Files,
     contents: BTreeMap<PathBuf, Vec<u8>>,
 }
@@ -160,6 +160,13 @@ impl<'a> Project<'a> {
             (key, format!("{}: {} [{}]", script::place(&sources, it.span), it.message, it.code))
         });
         described.collect()
+    }
+}
+
+impl<'a> Edited<'a> {
+    pub(crate) fn one(files: &'a dyn Files, path: &Path, content: Vec<u8>) -> Edited<'a> {
+        let identity = files.identity(path).unwrap_or_else(|_| path.to_owned());
+        Edited { files, contents: [(identity, content)].into() }
     }
 }
 

@@ -1,11 +1,13 @@
 //! A crowd tick: write 8 fresh inputs for each citizen, advance a frame, decide, read each choice.
 
 mod by_hand;
+mod inspected;
 mod lua;
 mod ours;
 
 use crate::race::{self, Contender, Figure, race};
 use crate::{ALLOCATOR, Result, program};
+pub use inspected::inspected;
 use ours::{Ours, Way};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;

@@ -121,3 +121,22 @@ message names the limit.",
 archetype Wolf extends Beast {}",
     ),
 };
+
+pub const BROKEN_CONTRACT: Entry = Entry {
+    code: "broken-contract",
+    severity: Severity::Error,
+    summary: "An edit would break the game that a contract describes.",
+    reason: "\
+A name that the game uses is gone or has another type, an action has other arguments,
+or an action can be chosen that the game doesn't carry out. Undo that, or have the game
+and its [contract](contracts.md) changed too. A `renamed` line carries state over, but
+the game still asks for the old name.",
+    bad: Files(&[
+        ("main.npc", "event nipped"),
+        ("game.json", r#"{ "version": 1, "events": { "bitten": null } }"#),
+    ]),
+    good: Files(&[
+        ("main.npc", "event bitten"),
+        ("game.json", r#"{ "version": 1, "events": { "bitten": null } }"#),
+    ]),
+};

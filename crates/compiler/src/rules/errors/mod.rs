@@ -96,5 +96,6 @@ codes! {
         NestingTooDeep = NESTING_TOO_DEEP,
         ChainTooLong = CHAIN_TOO_LONG,
         LimitExceeded = LIMIT_EXCEEDED,
+        BrokenContract = BROKEN_CONTRACT,
     }
 }

@@ -31,6 +31,17 @@ fn codes(code: &str, example: &Example) -> BTreeSet<(&'static str, Severity)> {
         Example::Made(_, make) => make().map(|bytes| ("main.npc", bytes)).into_iter().collect(),
         _ => panic!("a new kind of example"),
     };
+    if let Ok(json) = files.read("game.json".as_ref()) {
+        let compilation =
+            temperament_compiler::compile("main.npc".as_ref(), &files, Default::default());
+        let found =
+            temperament_compiler::contract::Contract::from_json(&json).unwrap().check(&compilation);
+        return found
+            .iter()
+            .chain(&compilation.diagnostics)
+            .map(|it| (it.code, it.severity))
+            .collect();
+    }
     let findings = match code {
         "miscased-path" => Workspace::new(&Caseless(files)).check(&["main.npc".into()]),
         _ => Workspace::new(&files).check(&["main.npc".into()]),

@@ -9,11 +9,11 @@ export function readHeading() {
   return /** @type {Heading} */ (embedded("heading"));
 }
 
-/** @returns {Agent[]} */
-export function readAgents() {
+/** @param {unknown} packed @returns {Agent[]} */
+export function readAgents(packed = embedded("data")) {
   const { agents, texts } =
     /** @type {{ agents: Agent<Packed.Span, Packed.Moment, Packed.Mark, Packed.Stage>[], texts: string[] }} */ (
-      embedded("data")
+      packed
     );
   const unpack = new Unpacker(texts);
   return agents.map(({ entries, lanes, jobs, failure, ...agent }) => ({

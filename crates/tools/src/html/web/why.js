@@ -144,6 +144,7 @@ function candidateRow(group, candidate, scale) {
   const sums = steps.length > 0 ? steps.map(stepTable) : [place(candidate.place)];
   const row = html("details", isChosen ? "candidate chosen" : "candidate", summary, ...sums);
   row.open = isChosen && steps.some(hasSums);
+  if (!isChosen && steps.length > 0) row.dataset.loser = label;
   return rememberFold(row, `${group}.${member}`);
 }
 

@@ -119,9 +119,9 @@ fn retries(size: usize) -> Result<Cost> {
 fn sources(size: usize) -> Result<Cost> {
     const KEEPER: &str = "sense people { distance: 0.. }\nevent insulted(people), warned(people)\n\
         action glare(people), idle\narchetype Keeper {\n\
-        tank grudge for p in people { halflife 24h }\nmemory latest: people\n\
+        tank grudge for p in people { halflife 24h }\nmemory latest: people\nmemory friend: people\n\
         rain {\n| event | grudge |\n| insulted | 40% |\n| warned | 10% |\n}\n\
-        on insulted(p) { set latest = p, emit warned by p to people(2) }\n\
+        on insulted(p) { set latest = p, emit warned by p to friend }\n\
         motive glare for p in people { term p.grudge, claim p, cooldown 5s for each p }\n\
         decide first { glare, idle }\n}";
     const SETTLING: u64 = 1000;
@@ -130,6 +130,7 @@ fn sources(size: usize) -> Result<Cost> {
     let friend = world.spawn("Keeper", Key(2))?;
     let (people, insulted) = (world.sense("people")?, world.event("insulted")?);
     let grudge = world.var("grudge")?;
+    world.set(keeper, world.var("friend")?, Value::Item(2))?;
     let mut meet = |stranger: u64| -> Result<()> {
         world.see_columns(keeper, people, &[stranger], &[])?;
         world.emit_by(keeper, insulted, 100.0, stranger)?;
