@@ -101,6 +101,10 @@ fn play<G: Game>(options: Options) -> Result<(), Failure> {
 fn shipped_file<G: Game>() -> PathBuf {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR"));
     let file = examples.with_file_name("behaviors").join(G::NAME).with_extension("npc");
+    // A released game has its files beside it, and not where it was built.
+    let beside = std::env::current_exe()
+        .map(|it| it.with_file_name("behaviors").join(G::NAME).with_extension("npc"));
+    let file = beside.ok().filter(|it| it.exists()).unwrap_or(file);
     let here = std::env::current_dir().ok();
     here.and_then(|here| file.strip_prefix(here).ok()).unwrap_or(&file).to_owned()
 }

@@ -20,7 +20,7 @@ sealed class Game : Awkward.IActions
         Agent agent = world.Spawn("Odd", 1);
         world.Set(agent, names.Inputs.Int, true);
         world.Set(agent, names.Inputs.Type, names.Variants.Gait[(int)Awkward.Gait.SlowTrot_]);
-        var fields = new[] { names.Fields.Default.Id, names.Fields.Default.At };
+        var fields = new[] { names.Fields.Default.Size, names.Fields.Default.At };
         world.See(agent, names.Senses.Default, new ulong[] { 7 }, 1, fields, new Column[] { new[] { 3.0 }, new[] { new Point(1, 4) } });
         return names.Dispatch(world.Decide(agent).Steps[0], game) && game.done == "7 Walk 4 6 True" ? 0 : 1;
     }

@@ -19,7 +19,7 @@ int main(void) {
     uint64_t id = 7;
     double three = 3;
     TmtColumn columns[] = {
-        {names.fields.default_.id, &three, 0, TMT_NUMBER},
+        {names.fields.default_.size, &three, 0, TMT_NUMBER},
         {names.fields.default_.struct_, &names.variants.Gait[AWKWARD_GAIT_SELF], 0, TMT_VARIANT},
     };
     assert(!tmt_see(world, agent, names.senses.default_, &id, 1, columns, 2));

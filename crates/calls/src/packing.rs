@@ -10,16 +10,21 @@ use flate2::{Compression, Decompress, FlushDecompress};
 
 use crate::{Call, Refusal};
 
-/// Fewer bytes than this are left as they are, for whoever reads the file.
-const LEAST_BYTES: usize = 512;
-/// Lines are packed once there are this many bytes of them, and a longer one is left as it is.
-const USUAL_BYTES: usize = 4 << 20;
-const MOST_BYTES: usize = 2 * USUAL_BYTES;
+/// A short recording is left as it is, for whoever reads the file.
+const PLAIN_BYTES: usize = 64 << 10;
+/// Fewer bytes than this aren't worth a line's wrapping.
+const LEAST_BYTES: usize = 128;
+/// Lines are packed once there are this many bytes of them.
+const USUAL_BYTES: usize = 32 << 10;
+/// The most that one line holds. A call of over half of that is left as it is.
+const MOST_BYTES: usize = 8 << 20;
 
 /// Takes a whole line in each write, and packs what it has at each flush.
 pub struct Packer<W> {
     pub out: W,
     lines: Vec<u8>,
+    /// All that it has been given.
+    taken: usize,
     stream: Option<DeflateEncoder<Vec<u8>>>,
 }
 
@@ -28,7 +33,7 @@ pub struct Unpacker(Option<Decompress>);
 
 impl<W: Write> Packer<W> {
     pub fn new(out: W) -> Packer<W> {
-        Packer { out, lines: Vec::new(), stream: None }
+        Packer { out, lines: Vec::new(), taken: 0, stream: None }
     }
 
     /// What follows can be read without what came before.
@@ -37,7 +42,7 @@ impl<W: Write> Packer<W> {
     }
 
     fn pack(&mut self) -> io::Result<()> {
-        if self.lines.len() < LEAST_BYTES {
+        if self.taken < PLAIN_BYTES || self.lines.len() < LEAST_BYTES {
             self.out.write_all(&self.lines)?;
         } else {
             let fresh = self.stream.is_none();
@@ -57,7 +62,8 @@ impl<W: Write> Packer<W> {
 
 impl<W: Write> Write for Packer<W> {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        if line.len() > USUAL_BYTES {
+        self.taken = self.taken.saturating_add(line.len());
+        if line.len() > MOST_BYTES / 2 {
             self.pack()?;
             self.out.write_all(line)?;
         } else {

@@ -21,11 +21,15 @@ pub fn value(world: &World, given: &Variant) -> Result<Value> {
         VariantType::INT => Value::Number(given.to::<i64>() as f64),
         VariantType::FLOAT => Value::Number(given.to()),
         VariantType::VECTOR2 => Value::Point(flat(given.to())),
-        VariantType::VECTOR2I => Value::Point(flat(given.to::<Vector2i>().cast_float())),
+        VariantType::VECTOR2I => Value::Point(flat(given.to::<Vector2i>().to_vector2())),
         VariantType::VECTOR3 => Value::Point(solid(given.to())),
-        VariantType::VECTOR3I => Value::Point(solid(given.to::<Vector3i>().cast_float())),
+        VariantType::VECTOR3I => Value::Point(solid(given.to::<Vector3i>().to_vector3())),
         VariantType::STRING | VariantType::STRING_NAME => world.variant(&given.to_string())?.into(),
-        _ => return Err(format!("`{given}` is not a number, a bool, a vector or a variant's name").into()),
+        _ => {
+            return Err(
+                format!("`{given}` is not a number, a bool, a vector or a variant's name").into()
+            );
+        }
     })
 }
 
@@ -49,7 +53,9 @@ impl Giver<'_> {
         match value {
             Value::Number(number) => number.to_variant(),
             Value::Bool(truth) => truth.to_variant(),
-            Value::Point(Point { x, y, z }) if self.is_3d => Vector3::new(x as f32, y as f32, z as f32).to_variant(),
+            Value::Point(Point { x, y, z }) if self.is_3d => {
+                Vector3::new(x as f32, y as f32, z as f32).to_variant()
+            }
             Value::Point(Point { x, y, .. }) => Vector2::new(x as f32, y as f32).to_variant(),
             Value::Variant(variant) => self.world.name(variant).to_variant(),
             Value::Item(id) => (id as i64).to_variant(),
@@ -58,14 +64,24 @@ impl Giver<'_> {
     }
 
     /// What a decision and a current choice have in common. `action` and `args` are the first step's.
-    pub fn choice<'s>(self, agent: Agent, steps: impl Iterator<Item = Step<'s>>, ticket: Option<Ticket>, score: f64) -> VarDictionary {
+    pub fn choice<'s>(
+        self,
+        agent: Agent,
+        steps: impl Iterator<Item = Step<'s>>,
+        ticket: Option<Ticket>,
+        score: f64,
+    ) -> VarDictionary {
         let step = |action: &str, args: &[Value]| {
             let args: VarArray = args.iter().map(|it| self.value(*it)).collect();
             dictionary([("action", action.to_variant()), ("args", args.to_variant())])
         };
         let steps: Vec<_> = steps.map(|it| step(self.world.name(it.action), it.args)).collect();
-        let mut choice = steps.first().map_or_else(|| step("", &[]), VarDictionary::duplicate_shallow);
-        choice.set("steps", &steps.iter().map(ToGodot::to_variant).collect::<VarArray>().to_variant());
+        let mut choice =
+            steps.first().map_or_else(|| step("", &[]), VarDictionary::duplicate_shallow);
+        choice.set(
+            "steps",
+            &steps.iter().map(ToGodot::to_variant).collect::<VarArray>().to_variant(),
+        );
         choice.set("key", agent.key().0 as i64);
         choice.set("ticket", ticket.map_or(0, |it| it.0 as i64));
         choice.set("score", score);
@@ -75,7 +91,10 @@ impl Giver<'_> {
     pub fn decision(self, made: &temperament::Decision) -> VarDictionary {
         let mut choice = self.choice(made.agent(), made.steps(), made.ticket(), made.score());
         choice.set("changed", made.changed());
-        choice.set("ended", &made.ended().iter().map(|it| it.0 as i64).collect::<PackedInt64Array>().to_variant());
+        choice.set(
+            "ended",
+            &made.ended().iter().map(|it| it.0 as i64).collect::<PackedInt64Array>().to_variant(),
+        );
         choice
     }
 }

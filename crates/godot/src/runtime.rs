@@ -43,9 +43,14 @@ impl NpcRuntime {
     #[func]
     fn open_built(&mut self, built: GString, seed: i64, contract: GString) -> bool {
         let load = || -> Result<Program> {
-            let contract = (!contract.is_empty()).then(|| Contract::from_json(contract.to_string().as_bytes()));
+            let contract = (!contract.is_empty())
+                .then(|| Contract::from_json(contract.to_string().as_bytes()));
             let program = Program::from_ron(&built.to_string())?;
-            Ok(temperament::kept_to(program, contract.transpose()?.as_ref(), "the built program".as_ref())?)
+            Ok(temperament::kept_to(
+                program,
+                contract.transpose()?.as_ref(),
+                "the built program".as_ref(),
+            )?)
         };
         let Some(program) = self.logged(load()) else { return false };
         self.world = Some(World::new(&program, Seed(seed as u64)));
@@ -87,7 +92,10 @@ impl NpcRuntime {
     fn load(&mut self, save: GString) -> bool {
         self.done(|world| {
             world.load(&Save::from_ron(&save.to_string())?)?;
-            world.load_report().iter().for_each(|change| godot_warn!("in the loaded save, {change}"));
+            world
+                .load_report()
+                .iter()
+                .for_each(|change| godot_warn!("in the loaded save, {change}"));
             Ok(())
         })
     }
@@ -148,14 +156,30 @@ impl NpcRuntime {
     }
 
     /// Makes a call, and converts what it gave.
-    pub(crate) fn give<T, U: Default>(&mut self, call: impl FnOnce(&mut World) -> Result<T>, convert: impl FnOnce(Giver<'_>, T) -> U) -> U {
+    pub(crate) fn give<T, U: Default>(
+        &mut self,
+        call: impl FnOnce(&mut World) -> Result<T>,
+        convert: impl FnOnce(Giver<'_>, T) -> U,
+    ) -> U {
         let is_3d = self.is_3d;
         self.with(|world| call(world).map(|got| convert(Giver { world, is_3d }, got)))
     }
 
-    fn swap(&mut self, swap: impl FnOnce(&mut Source, &mut World) -> Option<Report>) -> VarDictionary {
-        let report = self.source.as_mut().zip(self.world.as_mut()).and_then(|(source, world)| swap(source, world));
-        let fields = |it: Report| dictionary([("loaded", it.is_loaded().to_variant()), ("text", it.to_string().to_variant())]);
+    fn swap(
+        &mut self,
+        swap: impl FnOnce(&mut Source, &mut World) -> Option<Report>,
+    ) -> VarDictionary {
+        let report = self
+            .source
+            .as_mut()
+            .zip(self.world.as_mut())
+            .and_then(|(source, world)| swap(source, world));
+        let fields = |it: Report| {
+            dictionary([
+                ("loaded", it.is_loaded().to_variant()),
+                ("text", it.to_string().to_variant()),
+            ])
+        };
         report.map(fields).unwrap_or_default()
     }
 }

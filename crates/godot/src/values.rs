@@ -17,7 +17,10 @@ impl NpcRuntime {
     fn spawn(&mut self, archetype: GString, key: i64, values: VarDictionary) -> bool {
         self.done(|world| {
             let values = named(world, &values, "")?;
-            apply(world, Call::Spawn { agent: Id(key as u64), archetype: archetype.to_string(), values })
+            apply(
+                world,
+                Call::Spawn { agent: Id(key as u64), archetype: archetype.to_string(), values },
+            )
         })
     }
 
@@ -37,7 +40,9 @@ impl NpcRuntime {
         self.done(|world| {
             let (agent, var) = (agent(world, key)?, world.var(&name.to_string())?);
             let value = match (world.get(agent, var), given.get_type()) {
-                (Ok(Value::Item(_) | Value::Nothing), VariantType::INT) => Value::Item(given.to::<i64>() as u64),
+                (Ok(Value::Item(_) | Value::Nothing), VariantType::INT) => {
+                    Value::Item(given.to::<i64>() as u64)
+                }
                 _ => value(world, &given)?,
             };
             Ok(world.set(agent, var, value)?)
@@ -46,13 +51,21 @@ impl NpcRuntime {
 
     #[func]
     fn get_value(&mut self, key: i64, name: GString) -> Variant {
-        self.give(|world| Ok(world.get(agent(world, key)?, world.var(&name.to_string())?)?), |giver, it| giver.value(it))
+        self.give(
+            |world| Ok(world.get(agent(world, key)?, world.var(&name.to_string())?)?),
+            |giver, it| giver.value(it),
+        )
     }
 
     /// A world value, or the dial's `time` or `day`.
     #[func]
     fn set_world(&mut self, name: GString, given: Variant) -> bool {
-        self.done(|world| apply(world, Call::set(None, name.to_string(), Json::from_value(value(world, &given)?, world))))
+        self.done(|world| {
+            apply(
+                world,
+                Call::set(None, name.to_string(), Json::from_value(value(world, &given)?, world)),
+            )
+        })
     }
 
     #[func]
@@ -87,22 +100,31 @@ impl NpcRuntime {
     fn emit(&mut self, key: i64, event: GString, amount: f64, source: Variant) -> bool {
         self.done(|world| {
             let (agent, event) = (agent(world, key)?, world.event(&event.to_string())?);
-            Ok(match source.try_to::<i64>() {
-                Ok(id) => world.emit_by(agent, event, amount, id as u64)?,
-                Err(_) if source.is_nil() => world.emit_amount(agent, event, amount)?,
-                Err(_) => return Err(format!("a source is an id, not `{source}`").into()),
-            })
+            match source.try_to::<i64>() {
+                Ok(id) => Ok(world.emit_by(agent, event, amount, id as u64)?),
+                Err(_) if source.is_nil() => Ok(world.emit_amount(agent, event, amount)?),
+                Err(_) => Err(format!("a source is an id, not `{source}`").into()),
+            }
         })
     }
 
     #[func]
     fn get_level(&mut self, key: i64, tank: GString, item: i64) -> f64 {
-        self.with(|world| Ok(world.level(agent(world, key)?, world.var(&tank.to_string())?, item as u64)?))
+        self.with(|world| {
+            Ok(world.level(agent(world, key)?, world.var(&tank.to_string())?, item as u64)?)
+        })
     }
 
     #[func]
     fn set_level(&mut self, key: i64, tank: GString, item: i64, level: f64) -> bool {
-        self.done(|world| Ok(world.set_level(agent(world, key)?, world.var(&tank.to_string())?, item as u64, level)?))
+        self.done(|world| {
+            Ok(world.set_level(
+                agent(world, key)?,
+                world.var(&tank.to_string())?,
+                item as u64,
+                level,
+            )?)
+        })
     }
 
     #[func]
@@ -115,7 +137,8 @@ impl NpcRuntime {
     fn claims(&mut self, sense: GString, item: i64, variant: GString) -> PackedInt64Array {
         self.with(|world| {
             let sense = (!sense.is_empty()).then(|| world.sense(&sense.to_string())).transpose()?;
-            let variant = (!variant.is_empty()).then(|| world.variant(&variant.to_string())).transpose()?;
+            let variant =
+                (!variant.is_empty()).then(|| world.variant(&variant.to_string())).transpose()?;
             let holders = world.claims(sense.map(|it| (it, item as u64)), variant)?;
             Ok(holders.iter().map(|it| it.key().0 as i64).collect())
         })
@@ -128,7 +151,10 @@ impl NpcRuntime {
 
     #[func]
     fn decide(&mut self, key: i64, name: GString) -> VarDictionary {
-        self.give(|world| Ok(world.decide_in(agent(world, key)?, entry(world, &name)?)?), |giver, it| giver.decision(&it))
+        self.give(
+            |world| Ok(world.decide_in(agent(world, key)?, entry(world, &name)?)?),
+            |giver, it| giver.decision(&it),
+        )
     }
 
     /// The choice that stands, with its `motive`, its `age` and any `stage`; or nothing.
@@ -140,13 +166,23 @@ impl NpcRuntime {
         };
         self.give(find, |giver, (agent, current)| {
             let Some(current) = current else { return VarDictionary::new() };
-            let mut choice = giver.choice(agent, current.steps(), Some(current.ticket), current.score);
+            let mut choice =
+                giver.choice(agent, current.steps(), Some(current.ticket), current.score);
             choice.set("motive", current.motive.as_str());
             choice.set("age", current.age);
             if let Some(stage) = &current.stage {
-                let after = stage.after.map_or(String::new(), |it| format!("{it:?}").to_lowercase());
+                let after =
+                    stage.after.map_or(String::new(), |it| format!("{it:?}").to_lowercase());
                 let [index, count] = [stage.index, stage.count].map(|it| (it as i64).to_variant());
-                choice.set("stage", &dictionary([("index", index), ("count", count), ("after", after.to_variant())]).to_variant());
+                choice.set(
+                    "stage",
+                    &dictionary([
+                        ("index", index),
+                        ("count", count),
+                        ("after", after.to_variant()),
+                    ])
+                    .to_variant(),
+                );
             }
             choice
         })
@@ -165,7 +201,9 @@ impl NpcRuntime {
 
     #[func]
     fn explain(&mut self, key: i64, name: GString) -> GString {
-        self.with(|world| Ok(GString::from(&world.explain(agent(world, key)?, entry(world, &name)?)?.to_string())))
+        self.with(|world| {
+            Ok(GString::from(&world.explain(agent(world, key)?, entry(world, &name)?)?.to_string()))
+        })
     }
 }
 

@@ -64,6 +64,7 @@ func saves(one: Sheep) -> void:
 
 func crowds() -> void:
 	var runtime: NpcRuntime = flock.runtime
+	var saved: String = flock.save()
 	var counts: PackedInt32Array = []
 	var fears: PackedFloat32Array = []
 	counts.resize(13)
@@ -78,7 +79,7 @@ func crowds() -> void:
 	expect(last["key"] == 50 and last["args"] == [Vector2(2, 0)], "it walks to the nearer tuft")
 	expect(runtime.claims("tufts", 8, "") == PackedInt64Array([50]), "and claims it")
 	expect(not runtime.set_column("fear", [1.0]), "a short column is refused")
-	runtime.despawn(50)
+	flock.load_save(saved)
 
 
 func edits() -> void:

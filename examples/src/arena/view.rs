@@ -23,7 +23,7 @@ use crate::{
 
 const GRASS: Color = Color::Indexed(233);
 const CLAIMED: Color = Color::Indexed(236);
-const LOOT: Color = Color::Indexed(213);
+const LOOT_COLOR: Color = Color::Indexed(213);
 /// On a map this wide there is room to say what everyone is doing.
 const ROOMY: u16 = 64;
 
@@ -92,7 +92,7 @@ fn draw_field(arena: &Arena, mut map: Map<'_>) {
         map.trail(from, to, "•", Color::Indexed(229));
     }
     for loot in &arena.loot {
-        map.write(loot.position, loot.kind.glyph, Style::new().fg(LOOT).bold());
+        map.write(loot.position, loot.kind.glyph, Style::new().fg(LOOT_COLOR).bold());
     }
     for body in others.chain([selected]).filter(|body| body.is_alive()) {
         map.write(body.position, body.breed.glyph, look(arena, body, selected));
@@ -118,9 +118,9 @@ fn legend() -> Vec<Line<'static>> {
         [" ".into(), glyph.to_owned().fg(color).bg(GRASS).bold(), format!(" {name}").into()]
     };
     let breeds = BREEDS.iter().filter(|breed| breed.archetype.is_some());
-    let loot = LOOT.each_ref().into_iter().zip(["medical kit", "ammunition", "weapon"]);
+    let loot = LOOT.iter().zip(["medical kit", "ammunition", "weapon"]);
     vec![
         breeds.flat_map(|breed| entry(breed.glyph, breed.color, breed.name)).collect(),
-        loot.flat_map(|(kind, name)| entry(kind.glyph, LOOT, name)).collect(),
+        loot.flat_map(|(kind, name)| entry(kind.glyph, LOOT_COLOR, name)).collect(),
     ]
 }

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { commands, type ExtensionContext, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 import { resolveCommand } from "./command";
+import { offerTests } from "./testing";
 
 let client: LanguageClient | undefined;
 // Restarts take turns, so that two quick ones can't leave a server behind.
@@ -13,9 +14,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const output = window.createOutputChannel("Temperament");
 
   const start = async (): Promise<void> => {
-    const setting = workspace.getConfiguration("temperament").get("path", "");
-    const folder = workspace.isTrusted ? workspace.workspaceFolders?.[0]?.uri.fsPath : undefined;
-    const command = resolveCommand(setting, folder, homedir());
+    const command = configuredCommand();
     client = new LanguageClient(
       "temperament",
       "Temperament",
@@ -39,6 +38,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
 
   context.subscriptions.push(
     output,
+    ...offerTests(configuredCommand),
     commands.registerCommand("temperament.restart", restart),
     workspace.onDidGrantWorkspaceTrust(restart),
     workspace.onDidChangeConfiguration((change) => {
@@ -50,6 +50,12 @@ export async function activate(context: ExtensionContext): Promise<void> {
 
 export function deactivate(): Promise<void> {
   return restarting.then(stop);
+}
+
+function configuredCommand(): string {
+  const setting = workspace.getConfiguration("temperament").get("path", "");
+  const folder = workspace.isTrusted ? workspace.workspaceFolders?.[0]?.uri.fsPath : undefined;
+  return resolveCommand(setting, folder, homedir());
 }
 
 async function stop(): Promise<void> {

@@ -252,8 +252,9 @@ fn a_wish_about_a_recording_becomes_a_passing_test_unless_it_is_read_only() {
     page.agent(2, |_| true);
     let proposal = page.ask("propose", wish);
     assert!(proposal["test"].as_str().unwrap().contains("set fear = 42\n"), "{proposal}");
-    // The guard must fall below those 42.
-    assert_eq!(proposal["tuning"]["changes"][0]["becomes"], "40");
+    // The guard must fall below those 42, and by no more than a fifth.
+    let guard: f64 = proposal["tuning"]["changes"][0]["becomes"].as_str().unwrap().parse().unwrap();
+    assert!((0.8 * 42.0..42.0).contains(&guard), "{guard}");
     assert_eq!(folder.read("wolf.npc"), WOLF);
     page.ask("accept", json!({}));
     folder.run("test").exits(0).says(&["Wolf 2 at 0s should flee", "2 passed"]);

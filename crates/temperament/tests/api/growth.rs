@@ -86,7 +86,7 @@ fn recording_a_crowd_and_its_load_holds_one_agent_at_a_time() {
         let mut recorder = recorder.unwrap();
         world.load(&save).unwrap();
         let load = allocation_counter::measure(|| recorder.record(&mut world).unwrap());
-        let restored = fs::read_to_string(&path).unwrap().matches("restore_agent").count();
+        let restored = crate::packing::unpacked(&path).matches("restore_agent").count();
         assert_eq!(restored as u64, 2 * count);
         start.bytes_max.max(load.bytes_max)
     });

@@ -9,6 +9,7 @@ mod growth;
 mod loading;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod packing;
 mod rapid_saves;
 mod recording;
 mod saving;

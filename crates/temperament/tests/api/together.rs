@@ -159,7 +159,7 @@ fn a_split_world_with_messages_replays_from_its_start_and_from_a_checkpoint() {
         let mut recorder = Recorder::buffered(&mut world, budget);
         play(&mut world, &mut recorder, 140, if budget == 0 { 24 } else { 6 }).unwrap();
         recorder.save(&mut world, &path).unwrap();
-        let text = fs::read_to_string(&path).unwrap();
+        let text = crate::packing::unpacked(&path);
         assert_eq!(text.contains("restore_agent"), budget == 0);
         assert_eq!(verify(&path), Ok(text.matches("\"result\"").count() as u64));
 
@@ -180,11 +180,12 @@ fn a_recording_of_format_version_2_still_replays() {
     if std::env::var_os("UPDATE_FIXTURES").is_some() {
         let mut world = world();
         let mut recorder = Recorder::to_file(&mut world, &fixture).unwrap();
-        play(&mut world, &mut recorder, 4, 10).unwrap();
+        play(&mut world, &mut recorder, 4, 100).unwrap();
     }
     let text = fs::read_to_string(&fixture).unwrap();
-    for gained in ["\"version\":2", "\"by\"", "\"item\"", "null", "forget", "undelivered"] {
+    for gained in ["\"version\":2", "\"by\"", "\"item\"", "null", "forget", "undelivered", "packed"]
+    {
         assert!(text.contains(gained), "{gained}");
     }
-    assert_eq!(verify(&fixture), Ok(4 * 10));
+    assert_eq!(verify(&fixture), Ok(4 * 100));
 }

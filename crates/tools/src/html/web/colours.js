@@ -39,7 +39,8 @@ export function assignColours(names, areas) {
     const ink = index % HUES === 0 ? "on-dark" : "on-light";
     colours.set(name, { fill: texture ? `url(#${id})` : hue, hue, ink });
   }
-  if (!patterns.isConnected) document.body.append(svg("svg", { class: "patterns", "aria-hidden": "true" }, patterns));
+  if (!patterns.isConnected)
+    document.body.append(svg("svg", { class: "patterns", "aria-hidden": "true" }, patterns));
 }
 
 /** A name that was never chosen has no colour of its own. @param {string} name */

@@ -6,7 +6,12 @@ import { say, tell } from "./server.js";
 /** @param {string} label @param {string[]} names */
 function picker(label, names) {
   const options = names.map((name) => html("option", { value: name }, name));
-  return html("select", { "aria-label": label }, html("option", { value: "" }, `${label}…`), ...options);
+  return html(
+    "select",
+    { "aria-label": label },
+    html("option", { value: "" }, `${label}…`),
+    ...options,
+  );
 }
 
 /**
@@ -20,7 +25,8 @@ function sender(verb, names, hint, act) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (!name.value) name.focus();
-    else if (await act(name.value, text.value)) say(`Sent: ${verb} \`${name.value}\` ${text.value}`, true);
+    else if (await act(name.value, text.value))
+      say(`Sent: ${verb} \`${name.value}\` ${text.value}`, true);
   });
   return names.length > 0 && form;
 }

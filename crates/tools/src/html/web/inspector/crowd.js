@@ -28,7 +28,11 @@ export class CrowdList {
     /** Kept from one answer to the next, so that a click isn't lost. @type {Map<string, HTMLTableRowElement>} */
     this.rows = new Map();
     this.heads = CROWD_COLUMNS.map(([sort, title]) =>
-      html("th", {}, button(title, `Sort by ${title}`, () => this.sortBy(sort))),
+      html(
+        "th",
+        {},
+        button(title, `Sort by ${title}`, () => this.sortBy(sort)),
+      ),
     );
     const table = html("table", {}, html("thead", {}, html("tr", {}, ...this.heads)), this.body);
     const list = html("div", "agents", table, this.more);
@@ -51,7 +55,10 @@ export class CrowdList {
 
   /** @param {Crowd} crowd @param {string | undefined} shown */
   update({ total, matching, rows, shares, followed }, shown) {
-    assignColours(shares.map(([action]) => action), "apart");
+    assignColours(
+      shares.map(([action]) => action),
+      "apart",
+    );
     refill(this.title, counted(total, "agent"));
     const rest = shares.slice(MOST_SHARES).reduce((sum, [, count]) => sum + count, 0);
     /** @type {[string, number][]} */
@@ -69,7 +76,11 @@ export class CrowdList {
       refill(this.body, ...elements);
     }
     const hidden = matching - rows.length;
-    refill(this.more, hidden > 0 && `and ${hidden} more`, total > 0 && matching === 0 && "None matches.");
+    refill(
+      this.more,
+      hidden > 0 && `and ${hidden} more`,
+      total > 0 && matching === 0 && "None matches.",
+    );
   }
 
   /** @param {CrowdRow} row @param {boolean} isShown @param {boolean} isFollowed */

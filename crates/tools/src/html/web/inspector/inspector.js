@@ -21,13 +21,20 @@ const LINKS = { attached: "● attached", waiting: "waiting for the game", recor
 const crowdList = new CrowdList(showAgent);
 const [listingCard, wishCard] = [new ListingCard(), new WishCard()];
 const linkBadge = html("span", "badge");
-const pauseButton = button("Pause", "Pause or resume the game", () => tell("pause", { on: !crowd?.status.paused }));
+const pauseButton = button("Pause", "Pause or resume the game", () =>
+  tell("pause", { on: !crowd?.status.paused }),
+);
 const undoButton = button("Undo edit", "Undo the last edit made here", async () => {
   if (await tell("undo")) await listingCard.draw();
 });
 const liveButton = button("Live", "Keep up with the game", () => setLive(!isLive));
 const [agentTitle, toolbar, agentContent] = [html("h2"), html("div", "tabs"), html("div")];
-const agentBar = html("div", { class: "bar agent-bar", hidden: "" }, html("div", "tabs", agentTitle, liveButton), toolbar);
+const agentBar = html(
+  "div",
+  { class: "bar agent-bar", hidden: "" },
+  html("div", "tabs", agentTitle, liveButton),
+  toolbar,
+);
 const differs = html(
   "p",
   { class: "notice", hidden: "" },
@@ -44,8 +51,7 @@ let isLive = true;
 let toolbarStamp = "";
 /** How many of the command's answers about an agent have been drawn. */
 let drawnCount = 0;
-/** The request for the agent that is under way. @type {Promise<void> | undefined} */
-let drawing;
+let isDrawing = false;
 
 /** @param {boolean} on */
 function setLive(on) {
@@ -63,7 +69,10 @@ async function showAgent(key) {
   setLive(true);
   agentBar.hidden = true;
   const hint = "Pick an agent to follow it, and to see why it does what it does.";
-  refill(agentContent, html("p", "card empty", key === undefined ? hint : "Waiting for its next decision…"));
+  refill(
+    agentContent,
+    html("p", "card empty", key === undefined ? hint : "Waiting for its next decision…"),
+  );
   if (key !== undefined && crowd?.link !== "recording" && !(key in (crowd?.followed ?? {}))) {
     if (!(await tell("follow", { key, pausesAt: [] }))) await showAgent(undefined);
   }
@@ -74,7 +83,13 @@ function offerWishes(key, { entry, moment }) {
   for (const row of agentContent.querySelectorAll("details")) {
     const label = row.dataset.loser;
     if (!label || !entry || crowd?.readOnly) continue;
-    const wish = { drawn: drawnCount - 1, key, entry: entry.name, decision: moment.decision, label };
+    const wish = {
+      drawn: drawnCount - 1,
+      key,
+      entry: entry.name,
+      decision: moment.decision,
+      label,
+    };
     const pick = button("should have", `It should have chosen ${label}`, () => wishCard.open(wish));
     pick.classList.add("should");
     row.querySelector(".verdict")?.append(pick);
@@ -87,7 +102,10 @@ async function drawAgent(key) {
   const [agent] = followed ? readAgents(followed.data) : [];
   if (!followed || !agent || key !== shownKey || !isLive) return;
   drawnCount++;
-  assignColours(agent.entries.flatMap(({ kinds }) => kinds.map(({ name }) => name)), "apart");
+  assignColours(
+    agent.entries.flatMap(({ kinds }) => kinds.map(({ name }) => name)),
+    "apart",
+  );
   const entry = decidedEntry(agent, agentView?.panel.selected?.entry?.name);
   const [moment, scrolled] = [entry?.moments.at(-1), agentView?.panel.element.scrollTop];
   // The page would scroll while the new charts have no height.
@@ -95,17 +113,26 @@ async function drawAgent(key) {
   agentView = new AgentView(agent, agentContent, (selected) => offerWishes(key, selected));
   agentView.select(moment && { entry, moment });
   agentView.panel.element.scrollTop = scrolled ?? 0;
-  agentContent.querySelector(".timeline")?.before(html("div", "dock", wishCard.element, listingCard.element));
+  agentContent
+    .querySelector(".timeline")
+    ?.before(html("div", "dock", wishCard.element, listingCard.element));
 
   const isRecording = crowd?.link === "recording";
-  refill(agentTitle, followed.name ?? `${agent.archetype} ${key}`, followed.name && html("small", {}, ` ${agent.archetype} ${key}`));
+  refill(
+    agentTitle,
+    followed.name ?? `${agent.archetype} ${key}`,
+    followed.name && html("small", {}, ` ${agent.archetype} ${key}`),
+  );
   agentBar.hidden = false;
   liveButton.hidden = isRecording;
   differs.hidden = !followed.differs;
   const stamp = JSON.stringify([key, followed.motives, followed.values, followed.events]);
   if (stamp !== toolbarStamp) {
     toolbarStamp = stamp;
-    const controls = isRecording || crowd?.readOnly ? [] : agentControls(key, followed, crowd?.followed[key] ?? []);
+    const controls =
+      isRecording || crowd?.readOnly
+        ? []
+        : agentControls(key, followed, crowd?.followed[key] ?? []);
     refill(toolbar, ...controls, !isRecording && unfollowButton(key, () => showAgent(undefined)));
   }
   if (isRecording) setLive(false);
@@ -125,7 +152,8 @@ function update(now) {
   const source = document.querySelector("header .place");
   if (source) refill(source, now.file);
   crowdList.update(now, shownKey);
-  for (const { key, name } of now.rows) agentLinks.set(key, { name: name ?? key, show: () => showAgent(key) });
+  for (const { key, name } of now.rows)
+    agentLinks.set(key, { name: name ?? key, show: () => showAgent(key) });
 
   if (notice && notice.number !== before?.notice?.number && (before || !notice.isGood)) {
     say(notice.text, notice.isGood);
@@ -134,11 +162,12 @@ function update(now) {
   const [picked, count] = status.selected ?? [];
   if (picked && count !== before?.status.selected?.[1] && (before || !shownKey)) showAgent(picked);
   else if (!before || before.games !== now.games) showAgent(shownKey);
-  if (shownKey !== undefined && isLive && link !== "waiting") {
-    drawing ??= drawAgent(shownKey)
+  if (shownKey !== undefined && isLive && link !== "waiting" && !isDrawing) {
+    isDrawing = true;
+    drawAgent(shownKey)
       .catch((error) => say(causeOf(error), false))
       .finally(() => {
-        drawing = undefined;
+        isDrawing = false;
       });
   }
 }
@@ -170,7 +199,12 @@ addEventListener("keydown", (event) => {
 });
 
 const followedSide = html("div", "followed-side", agentBar, differs, agentContent);
-showPage(readHeading(), undefined, html("div", "inspector", crowdList.element, followedSide), toast);
+showPage(
+  readHeading(),
+  undefined,
+  html("div", "inspector", crowdList.element, followedSide),
+  toast,
+);
 document.querySelector("header > div")?.after(linkBadge, pauseButton, undoButton);
 pauseButton.hidden = true;
 undoButton.hidden = true;

@@ -45,7 +45,8 @@ export class ListingCard {
       return html("div", first + index === line ? "here" : "", number, ...parts);
     });
     const scrolled = this.element.querySelector(".lines")?.scrollTop ?? 0;
-    const hint = !this.isReadOnly && html("span", "aside", "Change a number and press Enter to save it");
+    const hint =
+      !this.isReadOnly && html("span", "aside", "Change a number and press Enter to save it");
     const close = button("×", "Close the source", () => this.close());
     const lines = html("div", "lines", ...rows);
     refill(this.element, html("div", "bar", html("h2", {}, file), hint, close), lines);

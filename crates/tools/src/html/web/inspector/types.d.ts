@@ -61,7 +61,12 @@ interface Proposal {
     result: "passing" | "found" | "not_found";
     trials: number;
     changes: Edit[];
-    effects: { edits: string[]; decisions: number; changed: number; actions: [string, number, number][] }[];
+    effects: {
+      edits: string[];
+      decisions: number;
+      changed: number;
+      actions: [string, number, number][];
+    }[];
     obstacles: (Expectation & { cause: string; against: Expectation[] })[];
   };
 }

@@ -23,7 +23,11 @@ export class WishCard {
     const asked = ++this.asked;
     const close = button("×", "Close the proposal", () => this.close());
     const title = html("h2", {}, "It should have chosen ", html("code", {}, breakable(wish.label)));
-    const body = html("div", {}, html("p", "aside", "Writing a test, and looking for numbers that pass it…"));
+    const body = html(
+      "div",
+      {},
+      html("p", "aside", "Writing a test, and looking for numbers that pass it…"),
+    );
     refill(this.element, html("div", "bar", title, close), body);
     this.element.hidden = false;
     this.element.scrollIntoView({ block: "nearest" });
@@ -44,14 +48,25 @@ export class WishCard {
     const isFound = result === "found";
     const verdict = {
       found: `Every test passes with this edit, found in ${counted(trials, "trial")}:`,
-      passing: "The test passes as the files are. They have changed since, or a hold, a cooldown or the dice decided.",
+      passing:
+        "The test passes as the files are. They have changed since, or a hold, a cooldown or the dice decided.",
       not_found: `No edit was found in ${counted(trials, "trial")}.`,
     }[result];
     const edits = changes.map(({ name, was, becomes, file, line }) =>
-      html("li", {}, html("b", {}, `${was} → ${becomes}`), " ", breakable(name), " ", place(`${file}:${line}:1`)),
+      html(
+        "li",
+        {},
+        html("b", {}, `${was} → ${becomes}`),
+        " ",
+        breakable(name),
+        " ",
+        place(`${file}:${line}:1`),
+      ),
     );
     const reasons = obstacles.map(({ cause, against, ...own }) => {
-      const named = (against.length > 0 ? against : [own]).map((it) => `\`${it.text}\` in "${it.test}"`);
+      const named = (against.length > 0 ? against : [own]).map(
+        (it) => `\`${it.text}\` in "${it.test}"`,
+      );
       return html("li", {}, ...prose(`${CAUSES[cause]} ${named.join(", ")}`));
     });
     const face = isFound ? "Write the test and the edit" : "Write the test";
@@ -76,7 +91,9 @@ export class WishCard {
 function effectLines({ edits, decisions, changed, actions }) {
   /** @param {number} count */
   const share = (count) => `${((100 * count) / decisions).toFixed(1)}%`;
-  const moves = actions.map(([name, before, after]) => `${name} ${share(before)} → ${share(after)}`);
+  const moves = actions.map(
+    ([name, before, after]) => `${name} ${share(before)} → ${share(after)}`,
+  );
   const drawn = `In drawn situations, ${changed} of ${decisions} decisions change`;
   const lines = [...edits, moves.length > 0 ? `${drawn}: ${moves.join(", ")}` : drawn];
   return lines.map((line) => html("li", {}, ...prose(line)));

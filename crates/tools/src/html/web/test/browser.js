@@ -48,13 +48,13 @@ export async function open(source, { words = ["run"], status = 0, file = "a.npc"
   return { ...(await visit(report, isDark)), bytes: size, printed: ran.stdout };
 }
 
-/** @param {string} report A file in the folder. */
+/** @param {string} report A file in the folder, or the inspector's address. */
 export async function visit(report, isDark = false) {
   const page = await browser.newPage();
   if (isDark) await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value: "dark" }]);
   /** Errors, dialogs and requests: a page should have none. @type {string[]} */
   const problems = [];
-  const address = pathToFileURL(join(folder, report)).href;
+  const address = report.startsWith("http:") ? report : pathToFileURL(join(folder, report)).href;
   page.on("pageerror", (error) => problems.push(String(error)));
   page.on("console", (message) => problems.push(message.text()));
   page.on("dialog", (dialog) => problems.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
