@@ -299,3 +299,14 @@ fn the_budget_is_kept_and_a_stop_gives_the_best_so_far() {
     assert!(stopped.is_interrupted && stopped.result == Verdict::Found);
     assert_eq!(last.into_inner(), whole - 2);
 }
+
+#[test]
+fn doing_has_the_distance_of_its_motives_guard() {
+    // No step of a blind search would land between the two.
+    let text = "input heat\naction dig, rest\narchetype A {\n\
+        motive work { when heat < 10, stage dig }\ndecide first { work, rest }\n}\n\
+        test \"warm\" { spawn A, set heat = 40, decide, expect doing(work) }\n\
+        test \"hot\" { spawn A, set heat = 42, decide, expect not doing(work) }";
+    let [edit] = &tune(text).changes[..] else { panic!() };
+    assert!((40.001..=42.0).contains(&edit.becomes.parse().unwrap()), "{edit:?}");
+}

@@ -48,7 +48,7 @@ fn the_machine_formats_give_the_same_finding() {
         folder.run("check --format github ./ai/wolf.npc").exits(1).out,
         format!(
             "::error file=ai/wolf.npc,line=10,col=22,endColumn=26,endLine=10,title=unknown-name::\
-             {message}%0Ahelp: {help}\n"
+             ai/wolf.npc:10:22: {message}%0Ahelp: {help}\n"
         )
     );
 }

@@ -30,6 +30,9 @@ pub struct Wish {
 #[derive(Serialize)]
 pub struct Proposal {
     pub test: String,
+    /// Whether, before the edit, every candidate wins or loses in the test as it did in the game.
+    #[serde(rename = "isFaithful")]
+    pub is_faithful: bool,
     pub tuning: Tuning,
     /// The test, and the edit if one was found.
     #[serde(skip)]
@@ -61,7 +64,7 @@ pub fn propose(
     let names =
         (1..).map(|count| if count == 1 { name.clone() } else { format!("{name}, {count}") });
     let name = { names }.find(|it| !source.text.contains(&format!("\"{it}\""))).unwrap_or(name);
-    let test = as_wish(
+    let (test, is_faithful) = as_wish(
         &moment,
         &plain,
         program,
@@ -80,7 +83,12 @@ pub fn propose(
     let project = Project::load(&paths, &edited, &[]).map_err(|found| {
         Error::new(found.diagnostics.first().map_or("the files have errors", |it| &it.message))
     })?;
-    let tuning = project.tune(&Settings::default(), runner)?;
+    let mut tuning = project.tune(&Settings::default(), runner)?;
+    for change in &mut tuning.changes {
+        let from_root = root.parent().and_then(|it| Path::new(&change.file).strip_prefix(it).ok());
+        change.file =
+            from_root.map_or(change.file.clone(), |it| it.display().to_string().replace('\\', "/"));
+    }
 
     let tuned = tuning.files.iter().filter(|_| tuning.result == Verdict::Found);
     let mut rewrites = tuned
@@ -89,7 +97,7 @@ pub fn propose(
     if rewrites.iter().all(|it| it.path != source.path) {
         rewrites.push(Rewrite::of(files, &source.path, with_test)?);
     }
-    Ok(Proposal { test, tuning, rewrites })
+    Ok(Proposal { is_faithful, test, tuning, rewrites })
 }
 
 fn moment(program: &Program, recording: &dyn Recording, wish: &Wish) -> Result<Moment> {
@@ -113,7 +121,7 @@ fn moment(program: &Program, recording: &dyn Recording, wish: &Wish) -> Result<M
     Err(Error::new("that decision is no longer kept"))
 }
 
-/// What follows `expect choice`. A job, or a motive that does a group, can only be named: `Err`.
+/// What follows `expect choice`. For a job, or a motive that does a group, `Err` is a condition.
 fn expected(
     program: &Program,
     archetype: &str,
@@ -122,11 +130,16 @@ fn expected(
     let (schema, motives) =
         (program.schema(), program.archetype(archetype).map(|it| it.motives).unwrap_or_default());
     let steps = candidate.steps.iter().map(|step| {
-        let motive =
-            motives.iter().find(|it| it.name == step.motive).filter(|it| it.stages.is_empty());
+        let motive = motives.iter().find(|it| it.name == step.motive);
+        let targets = motive.iter().flat_map(|it| &it.targets).zip(&step.targets);
+        let sensed = targets.filter(|(over, _)| schema.senses.iter().any(|it| it.name == **over));
+        let targeting: String =
+            sensed.map(|(sense, id)| format!(" and targeting({sense}({id}))")).collect();
+        let motive = motive.filter(|it| it.stages.is_empty());
         let action = motive
             .and_then(|it| schema.actions.iter().find(|own| Some(&own.name) == it.action.as_ref()));
-        let (motive, action) = motive.zip(action).ok_or_else(|| step.motive.clone())?;
+        let (motive, action) =
+            motive.zip(action).ok_or_else(|| format!("doing({}){targeting}", step.motive))?;
         // Other arguments are left open, since an edit may move them.
         let takes_targets =
             action.parameters.iter().cloned().eq(motive.targets.iter().cloned().map(Type::Item));

@@ -36,9 +36,11 @@ pub fn as_test(
     let name = format!("agent {} at {time} of a recording", moment.agent.0);
     Writer { moment, name, source, declarations: Declarations::of(program), monitor, wish: None }
         .write()
+        .map(|it| it.text)
 }
 
-/// The same, but it expects another choice, or else that this motive becomes current. So it fails.
+/// The same, but it expects another choice, or else a condition once it has decided, and so
+/// fails. It comes with whether it has the game's reasons.
 pub fn as_wish(
     moment: &Moment,
     source: &Compilation,
@@ -46,7 +48,7 @@ pub fn as_wish(
     name: String,
     wish: std::result::Result<String, String>,
     monitor: Monitor<'_>,
-) -> Result<String> {
+) -> Result<(String, bool)> {
     Writer {
         moment,
         name,
@@ -56,6 +58,7 @@ pub fn as_wish(
         wish: Some(wish),
     }
     .write()
+    .map(|it| (it.text, it.is_faithful))
 }
 
 struct Writer<'a> {
@@ -81,18 +84,22 @@ type Reasons = Vec<(String, Discriminant<Verdict>, bool)>;
 struct Latest(Option<Explanation>);
 
 impl Writer<'_> {
-    fn write(&self) -> Result<String> {
+    fn write(&self) -> Result<Draft> {
         let all: Vec<&Transition> = self.moment.transitions.iter().collect();
         let mut fallback = None;
         for start in (0..all.len()).rev() {
             match self.draft(&all[start..])? {
                 Some(Draft { text, is_faithful: true }) => {
-                    return self.shortest(all[start..].to_vec(), text);
+                    return Ok(Draft {
+                        text: self.shortest(all[start..].to_vec(), text)?,
+                        is_faithful: true,
+                    });
                 }
                 draft => fallback = fallback.or(draft),
             }
         }
-        fallback.map_or_else(|| self.without_expectation(), |draft| Ok(draft.text))
+        fallback
+            .map_or_else(|| Ok(Draft { text: self.without_expectation()?, is_faithful: false }), Ok)
     }
 
     /// The first transition has proved to matter, but those after it may not.
@@ -237,10 +244,10 @@ impl Writer<'_> {
         let mut lines = vec![format!("// The game chose {}.", self.moment.choice)];
         match self.wish.as_ref()? {
             Ok(choice) => lines.push(format!("expect choice {choice}{}", self.in_entry())),
-            Err(motive) => {
+            Err(condition) => {
                 let decide = self.moment.transitions.last().map(|it| it.call.clone());
                 lines.extend(situation::statements(decide.as_slice(), EXACT));
-                lines.push(format!("expect doing({motive})"));
+                lines.push(format!("expect {condition}"));
             }
         }
         Some(lines)

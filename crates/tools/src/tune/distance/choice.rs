@@ -19,23 +19,46 @@ pub struct Wanted<'a> {
     /// Those of all the steps, in order.
     pub arguments: &'a [Value],
     pub is_negated: bool,
+    /// In place of steps, a motive that should be current.
+    pub motive: Option<&'a str>,
 }
 
 pub fn distance(program: &Program, moment: Moment<'_>, wanted: Wanted<'_>) -> f64 {
     let Some(explanation) = moment.explanation else { return FAR };
     let ir = program.ir();
-    let name = &explanation.archetype;
-    let heir =
-        || ir.heirs.iter().find(|it| it.name == *name).map(|it| &ir.archetypes[it.body as usize]);
-    let archetype = ir.archetypes.iter().find(|it| it.name == *name).or_else(heir);
+    let archetype = body(ir, &explanation.archetype);
     let (Some(archetype), Some(entry)) = (archetype, explanation.groups.first()) else {
         return FAR;
     };
     let judge = Judge { ir, archetype, explanation, moment, wanted };
-    match wanted.is_negated || wanted.steps.is_empty() {
+    match wanted.is_negated || wanted.steps.is_empty() && wanted.motive.is_none() {
         true => judge.to_lose(entry),
         false => judge.to_win(entry),
     }
+}
+
+/// The same for a condition that is just `doing(…)`, from the decision that would come next.
+pub fn to_doing(program: &Program, moment: Moment<'_>, condition: &str) -> Option<f64> {
+    let (ir, world) = (program.ir(), moment.world);
+    let archetype = body(ir, world.archetype(moment.agent).ok()?)?;
+    let node = archetype.lets.iter().find(|it| it.name == condition)?.value.0;
+    let ir::Op::Doing(motive) = ir.nodes[node.0 as usize].0 else { return None };
+    let motive = Some(archetype.motives[motive as usize].name.as_str());
+    let wanted = Wanted { steps: &[], arguments: &[], is_negated: false, motive };
+    let explanations = world
+        .entries(moment.agent)
+        .ok()?
+        .into_iter()
+        .flat_map(|it| world.explain(moment.agent, it));
+    explanations
+        .map(|it| distance(program, Moment { explanation: Some(&it), ..moment }, wanted))
+        .reduce(f64::min)
+}
+
+fn body<'a>(ir: &'a Ir, name: &str) -> Option<&'a ir::Archetype> {
+    let heir =
+        || ir.heirs.iter().find(|it| it.name == name).map(|it| &ir.archetypes[it.body as usize]);
+    ir.archetypes.iter().find(|it| it.name == name).or_else(heir)
 }
 
 struct Judge<'a> {
@@ -51,10 +74,11 @@ impl Judge<'_> {
     fn to_win(&self, group: &GroupExplanation) -> f64 {
         let wanted = group.candidates.iter().filter_map(|candidate| {
             let below = match self.inner_group(&candidate.member) {
+                _ if candidate.steps.iter().any(|it| self.wanted.motive == Some(&it.motive)) => 0.0,
                 Some(inner) if self.group_leads_there(inner) => {
                     self.explained(inner).map_or(0.0, |inner| self.to_win(inner))
                 }
-                None if self.is_expected(candidate) => 0.0,
+                None if self.wanted.motive.is_none() && self.is_expected(candidate) => 0.0,
                 Some(_) | None => return None,
             };
             Some(self.obstacle(group, candidate) + below)
@@ -143,7 +167,7 @@ impl Judge<'_> {
     }
 
     fn group_leads_there(&self, group: &ir::Group) -> bool {
-        let Some(ExpectedStep { action, .. }) = self.wanted.steps.first() else { return false };
+        let action = self.wanted.steps.first().map(|it| &it.action);
         let mut pending = vec![group];
         let mut seen = std::collections::BTreeSet::new();
         while let Some(group) = pending.pop() {
@@ -159,10 +183,11 @@ impl Judge<'_> {
                     }
                 };
                 match motive.does {
+                    _ if self.wanted.motive == Some(&motive.name) => return true,
                     Does::Group(inner) if seen.insert(inner) => {
                         pending.push(&self.archetype.groups[inner as usize])
                     }
-                    _ if self.does(motive, action) => return true,
+                    _ if action.is_some_and(|it| self.does(motive, it)) => return true,
                     _ => {}
                 }
             }

@@ -62,7 +62,11 @@ impl Meter {
         let mut wants_guards = false;
         for statement in scripts.flat_map(|script| walk(&script.statements)) {
             match &statement.command {
-                Command::Expect { parts, .. } => conditions.extend(condition::truths(parts)),
+                Command::Expect { parts, .. } => {
+                    // One of them may be a `doing`.
+                    wants_guards |= !condition::truths(parts).is_empty();
+                    conditions.extend(condition::truths(parts));
+                }
                 Command::Run { until, .. } => conditions.extend(until),
                 Command::ExpectChoice { .. } => wants_guards = true,
                 _ => {}

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use temperament_compiler::Span;
-use temperament_compiler::script::{Command, Comparison, Condition, Script};
+use temperament_compiler::script::{Command, Comparison, Computed, Condition, Operand, Script};
 use temperament_runtime::{Program, WorldEvent};
 
 use super::cases::{Case, Cases};
@@ -88,13 +88,25 @@ impl Observer for Recorder<'_> {
                         case.edges.extend(condition::edges(*comparison, sides, 0.0));
                         case.sides.push(sides);
                     } else {
-                        case.edges.push(Edge::plain(condition::margin(clause, moment)));
+                        let margin = condition::margin(clause, moment);
+                        let doing =
+                            match clause {
+                                Condition::Truth(Operand {
+                                    value: Computed::Let(name), ..
+                                }) if margin < 0.0 => choice::to_doing(self.program, moment, name),
+                                _ => None,
+                            };
+                        case.edges.push(Edge::plain(doing.map_or(margin, |it| -it.max(HAIR))));
                     }
                 }
             }
             Command::ExpectChoice { steps, is_negated, .. } => {
-                let wanted =
-                    choice::Wanted { steps, arguments: check.arguments, is_negated: *is_negated };
+                let wanted = choice::Wanted {
+                    steps,
+                    arguments: check.arguments,
+                    is_negated: *is_negated,
+                    motive: None,
+                };
                 let distance =
                     if check.held { 0.0 } else { choice::distance(self.program, moment, wanted) };
                 let said = moment.explanation.map(|it| format!("chose {}", it.choice));

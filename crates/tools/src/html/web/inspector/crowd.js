@@ -19,7 +19,7 @@ export class CrowdList {
     this.show = show;
     this.sort = "key";
     this.descending = false;
-    const label = "Find by name, archetype or choice";
+    const label = "Find an agent or a choice";
     this.search = html("input", { type: "search", placeholder: label, "aria-label": label });
     this.title = html("h2");
     this.shares = html("div", "shares");

@@ -57,6 +57,7 @@ interface Expectation {
 
 interface Proposal {
   test: string;
+  isFaithful: boolean;
   tuning: {
     result: "passing" | "found" | "not_found";
     trials: number;

@@ -44,7 +44,7 @@ export class WishCard {
   }
 
   /** @param {Proposal} proposal */
-  describe({ test, tuning: { result, trials, changes, effects, obstacles } }) {
+  describe({ isFaithful, test, tuning: { result, trials, changes, effects, obstacles } }) {
     const isFound = result === "found";
     const verdict = {
       found: `Every test passes with this edit, found in ${counted(trials, "trial")}:`,
@@ -77,6 +77,12 @@ export class WishCard {
     });
     write.className = "primary";
     return [
+      !isFaithful &&
+        html(
+          "p",
+          "notice",
+          "The test lacks something of that moment, such as a hold, a cooldown or another agent's claim. The game may still choose as it did.",
+        ),
       html("p", {}, verdict),
       html("ul", "edits", ...(isFound ? edits : reasons)),
       isFound && html("h3", {}, "what else changes"),
@@ -91,9 +97,9 @@ export class WishCard {
 function effectLines({ edits, decisions, changed, actions }) {
   /** @param {number} count */
   const share = (count) => `${((100 * count) / decisions).toFixed(1)}%`;
-  const moves = actions.map(
-    ([name, before, after]) => `${name} ${share(before)} → ${share(after)}`,
-  );
+  const moves = actions
+    .filter(([, before, after]) => share(before) !== share(after))
+    .map(([name, before, after]) => `${name} ${share(before)} → ${share(after)}`);
   const drawn = `In drawn situations, ${changed} of ${decisions} decisions change`;
   const lines = [...edits, moves.length > 0 ? `${drawn}: ${moves.join(", ")}` : drawn];
   return lines.map((line) => html("li", {}, ...prose(line)));

@@ -106,9 +106,22 @@ test("a number that is changed reaches the file and the game, and can be undone"
 });
 
 test('"it should have" becomes a passing test', async () => {
-  await freeze(page);
+  await pressButton(page, "Pause or resume the game");
+  const pick = 'button[aria-label="It should have chosen restock"]';
+  // The battle goes on, so it may take a few tries to catch it calm, and just under the floor.
+  for (let tries = 0; ; tries++) {
+    for (const tank of ["flee", "hunt", "attack", "stealth"]) await send(page, "set", tank, "0");
+    await send(page, "set", "restock", "19");
+    await sleep(1500);
+    await freeze(page);
+    const [row = ""] = await texts(page, 'details[data-loser="restock"]');
+    const isCalm = (await texts(page, ".why .choice .path"))[0]?.startsWith("ajr");
+    if (isCalm && /^restock 1\d.*not above the floor/.test(row)) break;
+    assert(tries < 100, row);
+    await pressButton(page, "Keep up with the game");
+  }
   const before = run("test", "arena.npc").stdout.match(/(\d+) passed, 0 failed/)?.[1];
-  await page.click('button[aria-label^="It should have chosen"]');
+  await page.click(pick);
   await shows(page, ".wish", "Every test passes with this edit|No edit|error");
   assert.match((await texts(page, ".wish"))[0] ?? "", /→.*what else changes/);
   await pressButton(page, "Write the test and the edit");
