@@ -40,6 +40,9 @@ typedef struct TmtProgram TmtProgram;
 // What an agent would choose. Nothing has changed until it is committed.
 typedef struct TmtProposal TmtProposal;
 
+// Records a world's calls, for `temperament replay`, `diff` and `inspect`.
+typedef struct TmtRecorder TmtRecorder;
+
 // A decision that is made a slice at a time, on a snapshot of the agent.
 typedef struct TmtSearch TmtSearch;
 
@@ -115,7 +118,7 @@ typedef struct TmtColumn {
     const void *values;
     // The bytes from one value to the next; 0 for a plain array, which is the fastest.
     size_t stride;
-    // TMT_NUMBER, TMT_BOOL, TMT_POINT, TMT_VARIANT, TMT_NUMBER_F32 or TMT_POINT_F32.
+    // TMT_NUMBER, TMT_TYPE_BOOL, TMT_POINT, TMT_VARIANT, TMT_NUMBER_F32 or TMT_POINT_F32.
     TmtType type;
 } TmtColumn;
 
@@ -243,7 +246,7 @@ typedef uint32_t TmtFaultCause;
 #define TMT_SPLIT 13
 
 // Lines for a log or an on-screen console. The wording may change between releases.
-#define TMT_TEXT 0
+#define TMT_FORMAT_TEXT 0
 
 // One JSON object, for tools. Later releases only add to it.
 #define TMT_JSON 1
@@ -273,7 +276,7 @@ typedef uint32_t TmtFaultCause;
 #define TMT_NUMBER 1
 
 // One byte, such as a bool: 0 is false, and anything else is true.
-#define TMT_BOOL 2
+#define TMT_TYPE_BOOL 2
 
 // A TmtPoint.
 #define TMT_POINT 3
@@ -368,6 +371,11 @@ TmtStatus tmt_source_watch(const char *path, struct TmtSource **source);
 //
 // `*source` is owned: tmt_source_free.
 TmtStatus tmt_source_poll(const char *path, double seconds, struct TmtSource **source);
+
+// Refuses every later edit that would break the game, as it does a typo. `contract` is the text that
+// `temperament contract` writes. It is itself refused if the program already breaks that.
+TmtStatus tmt_source_set_contract(struct TmtSource *source,
+                                  const char *contract);
 
 // The program that was last loaded or applied.
 //
@@ -866,6 +874,44 @@ TmtStatus tmt_load_report(const struct TmtWorld *world,
 // Writes text such as a save to a file, whole or not at all.
 TmtStatus tmt_write_atomically(const char *path, const char *content);
 
+// Lets `temperament inspect` look into the world that is given to tmt_source_apply, from this
+// machine only.
+TmtStatus tmt_source_inspect(struct TmtSource *source, bool read_only);
+
+// Whether the designer wants the game to stand still. Go on calling tmt_source_apply meanwhile.
+// Without tmt_source_inspect it is false, and the next two do nothing.
+TmtStatus tmt_inspector_paused(struct TmtSource *source, bool *paused);
+
+// Gives the agent with this key a name to be shown and found by.
+TmtStatus tmt_inspector_name(struct TmtSource *source, uint64_t key, const char *name);
+
+// Has the page follow and show the agent with this key, as on a click in the game's window.
+TmtStatus tmt_inspector_select(struct TmtSource *source, uint64_t key);
+
+// Records everything from now on to a file. It replaces no file but an earlier recording.
+//
+// `*recorder` is owned: tmt_recorder_free.
+TmtStatus tmt_recorder_to_file(struct TmtWorld *world,
+                               const char *path,
+                               struct TmtRecorder **recorder);
+
+// Keeps the last stretch of the game in about this many bytes, for tmt_recorder_save.
+//
+// `*recorder` is owned: tmt_recorder_free.
+TmtStatus tmt_recorder_buffered(struct TmtWorld *world,
+                                size_t bytes,
+                                struct TmtRecorder **recorder);
+
+// Takes in the calls since this was last called. Call it once a frame, and before freeing the
+// recorder. A refusal, as for a full disk, ends the recording and leaves the game alone.
+TmtStatus tmt_recorder_record(struct TmtRecorder *recorder, struct TmtWorld *world);
+
+// Writes all that is recorded so far to a file, and goes on recording.
+TmtStatus tmt_recorder_save(struct TmtRecorder *recorder, struct TmtWorld *world, const char *path);
+
+// Completes the recorder's file, if it has one, and frees it.
+void tmt_recorder_free(struct TmtRecorder *recorder);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
@@ -874,6 +920,12 @@ TmtStatus tmt_write_atomically(const char *path, const char *content);
 
 #ifndef TEMPERAMENT_VALUES_H
 #define TEMPERAMENT_VALUES_H
+
+// Windows' vssym32.h has these two names too. Define TMT_NO_SHORT_NAMES to leave them to it.
+#ifndef TMT_NO_SHORT_NAMES
+#define TMT_TEXT 0
+#define TMT_BOOL 2
+#endif
 
 // A number, duration or time of day.
 static inline TmtValue tmt_number(double number) {
@@ -886,7 +938,7 @@ static inline TmtValue tmt_number(double number) {
 // A truth.
 static inline TmtValue tmt_bool(bool truth) {
     TmtValue value;
-    value.type = TMT_BOOL;
+    value.type = TMT_TYPE_BOOL;
     value.data.truth = truth;
     return value;
 }

@@ -123,7 +123,7 @@ static void decide(const char *entry) {
     }
 }
 
-static void near(TmtAgent agent) {
+static void see_near(TmtAgent agent) {
     uint64_t ids[MOST_ITEMS];
     double distances[MOST_ITEMS];
     TmtHandle sense = handle(TMT_KIND_SENSE, word());
@@ -190,7 +190,7 @@ static void call_on_agent(const char *call, uint64_t key) {
         check(tmt_set(world, agent, var, value(word())));
     }
     ask(call, agent);
-    if (!strcmp(call, "near")) near(agent);
+    if (!strcmp(call, "near")) see_near(agent);
     if (!strcmp(call, "set_level")) {
         TmtHandle var = handle(TMT_KIND_VAR, word());
         uint64_t item = whole();
