@@ -50,9 +50,9 @@ impl Folder {
     }
 }
 
-/// What a game prints, when run from somewhere outside the project.
+/// What a game prints, when run from a folder with none of its files.
 fn log(binary: &str, arguments: &[&str]) -> String {
-    let elsewhere = TempDir::new().unwrap();
+    let elsewhere = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let output = Command::new(binary).args(arguments).current_dir(&elsewhere).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()

@@ -118,7 +118,11 @@ fn its_files_pass_their_own_tests() {
 
 #[test]
 fn a_rust_program_prints_the_same() {
-    assert_same_lines(&tour::run().unwrap(), &fixture("tour.txt"));
+    let mut printed = tour::run().unwrap();
+    if cfg!(windows) {
+        printed = printed.replace(r"beasts\\", "beasts/");
+    }
+    assert_same_lines(&printed, &fixture("tour.txt"));
 }
 
 #[test]

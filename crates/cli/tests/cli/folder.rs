@@ -114,9 +114,11 @@ impl Ran {
     /// Asserts that standard output has these, in this order.
     #[track_caller]
     pub fn says(self, parts: &[&str]) -> Ran {
-        let mut rest = self.out.as_str();
+        let slashed = |text: &str| text.replace(std::path::MAIN_SEPARATOR, "/");
+        let out = slashed(&self.out);
+        let mut rest = out.as_str();
         for part in parts {
-            let Some((_, after)) = rest.split_once(part) else {
+            let Some((_, after)) = rest.split_once(&slashed(part)) else {
                 panic!("no {part:?} in its place in:\n{}", self.out)
             };
             rest = after;

@@ -9,7 +9,7 @@ use super::spelling::{DAY, Form, Spelling, decimal_mark};
 use crate::compilation::Compilation;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::source::{Source, SourceKind};
-use crate::syntax::ast::{Declaration, ExprKind, Operator, Part, TankSetting};
+use crate::syntax::ast::{Ast, Declaration, ExprKind, Link, Operator, Part, TankSetting, Unit};
 use std::collections::{BTreeMap, BTreeSet};
 use temperament_runtime::ir::{Constant, Ir, Op};
 
@@ -165,7 +165,7 @@ fn written(source: &Source, constants: &BTreeMap<Span, f64>) -> Vec<(Span, f64)>
             // In a sheet, the sign and the digits have one place.
             ExprKind::Negate(_) => _ = numbers.entry(expr.span).and_modify(|sign| *sign = -1.0),
             ExprKind::Chain(_, links) => {
-                let units = links.iter().filter(|link| link.operator == Operator::Per);
+                let units = links.iter().filter(|link| is_unit(link, ast));
                 units.for_each(|link| _ = numbers.remove(&ast[link.operand].span));
             }
             _ => {}
@@ -177,6 +177,17 @@ fn written(source: &Source, constants: &BTreeMap<Span, f64>) -> Vec<(Span, f64)>
         inside.iter().for_each(|span| _ = numbers.remove(span));
     }
     used.filter_map(|(span, value)| Some((span, value * numbers.get(&span)?))).collect()
+}
+
+/// The `2min` of `per 2min`, or the `1h` of `hours * 1h`.
+fn is_unit(link: &Link, ast: &Ast) -> bool {
+    match (link.operator, &ast[link.operand].kind) {
+        (Operator::Multiply | Operator::Divide, ExprKind::Number(number)) => {
+            matches!(number.unit, Unit::Duration | Unit::GameDuration)
+                && [1.0, 60.0, 3600.0, DAY].contains(&number.value)
+        }
+        (operator, _) => operator == Operator::Per,
+    }
 }
 
 /// What the game and its saves rely on, although an archetype or a function declares it.

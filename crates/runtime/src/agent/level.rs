@@ -2,7 +2,7 @@
 
 use super::Actor;
 use crate::eval::{Machine, Scene};
-use crate::graph::Operand;
+
 use crate::layout::{AT_REST, Levels};
 use crate::page::{LANES, Lanes, Page, Rows};
 use crate::plan::{LevelStep, Plan};
@@ -67,7 +67,11 @@ impl Scene<'_> {
                 }
             }
             for (source, count) in checks.iter().zip(&mut faults) {
-                let faulty: Operand<'_> = machine.operand(*source, lanes);
+                let faulty = machine.operand(*source, lanes);
+                // Faults are rare, and this look is cheaper than counting them.
+                if faulty.is_all_zero() {
+                    continue;
+                }
                 let is_owned =
                     |lane: usize| parents.get(lane).is_none_or(|row| usize::from(*row) < LANES);
                 *count += (0..lanes.len)

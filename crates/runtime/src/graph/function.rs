@@ -24,6 +24,14 @@ impl Operand<'_> {
     }
 
     #[inline]
+    pub fn is_all_zero(self) -> bool {
+        match self {
+            Operand::One(value) => value == 0.0,
+            Operand::Many(values) => values.iter().fold(0, |all, it| all | it.to_bits()) == 0,
+        }
+    }
+
+#[inline]
     pub fn copy_to(self, out: &mut [f64]) {
         match self {
             Operand::One(value) => out.fill(value),

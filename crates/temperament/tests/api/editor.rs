@@ -14,6 +14,7 @@ pub enum Style {
     DeleteThenCreate,
 }
 
+#[cfg(unix)]
 pub const STYLES: [Style; 5] = [
     Style::InPlace,
     Style::TruncateThenWrite,

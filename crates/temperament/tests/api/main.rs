@@ -10,6 +10,7 @@ mod loading;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod packing;
+#[cfg(target_os = "linux")] // It counts threads and handles in /proc.
 mod rapid_saves;
 mod recording;
 mod saving;

@@ -42,7 +42,7 @@ impl Editor {
     }
 
     fn uri(&self, name: &str) -> String {
-        format!("file://{}", self.folder.path(name).display()).replace(' ', "%20")
+        lsp_types::Url::from_file_path(self.folder.path(name)).unwrap().into()
     }
 
     fn tell(&mut self, method: &str, params: Json) {

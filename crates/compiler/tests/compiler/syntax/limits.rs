@@ -13,7 +13,9 @@ fn codes_on_a_small_stack(text: String) -> Vec<&'static str> {
             errors.iter().map(|error| error.code).collect()
         }
     };
-    std::thread::Builder::new().stack_size(1 << 20).spawn(read).unwrap().join().unwrap()
+    // An unoptimised build has larger frames on Windows.
+    let mebibytes = if cfg!(all(windows, debug_assertions)) { 2 } else { 1 };
+    std::thread::Builder::new().stack_size(mebibytes << 20).spawn(read).unwrap().join().unwrap()
 }
 
 fn nested(open: &str, inside: &str, close: &str, depth: usize) -> String {
