@@ -31,7 +31,7 @@ impl Operand<'_> {
         }
     }
 
-#[inline]
+    #[inline]
     pub fn copy_to(self, out: &mut [f64]) {
         match self {
             Operand::One(value) => out.fill(value),

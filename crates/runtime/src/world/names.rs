@@ -10,6 +10,9 @@ use crate::text::suggestion;
 use rustc_hash::FxHashSet;
 use std::sync::{Arc, RwLock};
 
+/// Each name, with the sense that it is a field of.
+type LookedUp = FxHashSet<(u64, Option<Sense>)>;
+
 /// Every name that any of the world's programs has had.
 #[derive(Clone)]
 pub struct Names {
@@ -21,7 +24,7 @@ pub struct Names {
     /// at the start keep nothing dormant, and the game reads this instead.
     pub starts: Values,
     /// The handles that the game has asked for, each with its sense if it is a field's. Clones share it.
-    looked_up: Arc<RwLock<FxHashSet<(u64, Option<Sense>)>>>,
+    looked_up: Arc<RwLock<LookedUp>>,
 }
 
 impl World {

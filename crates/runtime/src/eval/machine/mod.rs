@@ -1,19 +1,21 @@
 //! Runs tapes.
 
+mod fault;
+mod fold;
+mod read;
+
 use super::Scene;
 use super::operation::{Register, operate, operate_along, split};
 use super::pairs::PageMemo;
-use crate::graph::fault_of;
-use crate::graph::{Binder, Operand, PRESENT, Read, Typed, Val};
-use crate::handle::Key;
-use crate::ir::{PlaceId, Type};
-use crate::layout::{self, Parts};
-use crate::math::{curve, truth};
+use crate::graph::{Operand, Typed, Val};
+use crate::ir::PlaceId;
+use crate::layout::Parts;
+use crate::math::curve;
 use crate::page::{LANES, Lanes, LevelScratch, Page, Rows, SpareExtras, gather};
-use crate::plan::{Bundle, Call, Check, Formula};
-use crate::tape::{Loop, Routine, Source, Step, Tape};
-use crate::ties::{Claim, Ties};
-use crate::time;
+use crate::plan::Formula;
+use crate::tape::{Routine, Source, Step, Tape};
+use crate::ties::Ties;
+use read::others;
 use rustc_hash::FxHashMap;
 
 pub type Faults = FxHashMap<PlaceId, u64>;
@@ -124,7 +126,7 @@ impl Machine {
         self.visit += 1;
     }
 
-    /// Replaces what [`Read::Given`] reads.
+    /// Replaces what `Read::Given` reads.
     #[inline]
     pub fn give(&mut self, values: impl IntoIterator<Item = f64>) {
         self.given.clear();
@@ -227,74 +229,6 @@ impl Machine {
         self.work > scene.shared.work_limit
     }
 
-    pub fn fault(&mut self, place: PlaceId, count: u64) {
-        if count > 0 {
-            *self.faults.entry(place).or_default() += count;
-        }
-    }
-
-    /// Counts the fault that a gate below 0 names. `lane` is the item that isn't among `bound`.
-    #[cold]
-    pub fn gate_fault(
-        &mut self,
-        gate: f64,
-        bundle: &Bundle,
-        scene: &Scene<'_>,
-        lane: Option<(Binder, u32)>,
-    ) {
-        match fault_of(gate) {
-            (place, None) => self.fault(place, 1),
-            (_, Some(step)) => self.score_fault(step, bundle, scene, lane),
-        }
-    }
-
-    /// Counts a score that isn't finite: at the step's first term that isn't, or else at its motive.
-    #[cold]
-    pub fn score_fault(
-        &mut self,
-        step: usize,
-        bundle: &Bundle,
-        scene: &Scene<'_>,
-        lane: Option<(Binder, u32)>,
-    ) {
-        let (step, second) = (&bundle.steps[step], self.second.get_or_insert_default());
-        second.entry = self.entry;
-        second.work = self.work;
-        second.enter(scene);
-        second.given.clone_from(&self.given);
-        second.ties.claims.clone_from(&self.ties.claims);
-        second.bound.clone_from(&self.bound);
-        if let Some((binder, item)) = lane {
-            second.bound[binder.0 as usize] = item;
-        }
-        second.compute(&step.each_term, scene);
-        self.work = second.work;
-        second.ties.claims = None;
-        let mut terms = step.terms.iter().zip(&step.term_places);
-        let faulty = terms.find(|(term, _)| !second.value(**term).is_finite());
-        let place = faulty.map_or(step.place, |(_, place)| *place);
-        if !self.is_exhausted(scene) {
-            self.fault(place, 1);
-        }
-    }
-
-    /// The place of the first argument that faults, among those that have been computed.
-    pub fn faulty_argument(&self, call: &Call) -> Option<PlaceId> {
-        let faults = |typed: &Typed| match (typed.ty, self.parts(typed)) {
-            (Type::Item(_), parts) => parts[PRESENT] == 0.0,
-            (_, parts) => !parts.iter().all(|part| part.is_finite()),
-        };
-        call.arguments.iter().find(|argument| faults(&argument.0)).map(|argument| argument.1)
-    }
-
-    /// Counts the faults among checks that have been computed.
-    #[inline]
-    pub fn report(&mut self, checks: &[Check]) {
-        for Check(faulty, place) in checks {
-            self.fault(*place, self.value(*faulty) as u64);
-        }
-    }
-
     #[inline]
     pub fn compute(&mut self, routine: &Routine, scene: &Scene<'_>) {
         self.run_scalar(routine.scalar(&scene.plan.graph), scene);
@@ -357,155 +291,6 @@ impl Machine {
         self.frame.values[out.0 as usize] = result;
     }
 
-    #[inline]
-    fn read(&self, read: Read, scene: &Scene<'_>) -> f64 {
-        match read {
-            Read::Field(binder, column) => {
-                scene.list(binder).get(column, self.bound[binder.0 as usize] as usize)
-            }
-            Read::World(column) => scene.shared.values[column as usize],
-            Read::Time => scene.shared.dial.time(),
-            Read::Day => scene.shared.dial.day(),
-            Read::Step => self.step,
-            Read::Amount => self.amount,
-            Read::Given(index) => self.given.get(index as usize).copied().unwrap_or(0.0),
-            Read::Key => f64::from_bits(scene.key().0),
-            Read::Dice => f64::from_bits(scene.dice(self.entry)),
-            Read::Number(column) => scene.page.number(column, scene.row),
-            Read::Word(column) => f64::from_bits(scene.word(column)),
-            Read::Reached(column) => truth(scene.word(layout::CLOCK) >= scene.word(column)),
-            Read::Since(column) => since(scene.word(column), scene.word(layout::CLOCK)),
-        }
-    }
-
-    /// Reads along a page of agents.
-    #[inline(never)]
-    fn wide_read(&mut self, out: u32, read: Read, scene: &Scene<'_>, lanes: &Lanes<'_>) {
-        let page = scene.page;
-        let same = match read {
-            Read::World(_)
-            | Read::Time
-            | Read::Day
-            | Read::Step
-            | Read::Amount
-            | Read::Given(_) => self.read(read, scene),
-            _ => 0.0,
-        };
-        let (out, clocks) =
-            (&mut self.registers[out as usize].0[..lanes.len], page.words(layout::CLOCK));
-        match read {
-            Read::World(_)
-            | Read::Time
-            | Read::Day
-            | Read::Step
-            | Read::Amount
-            | Read::Given(_) => out.fill(same),
-            Read::Number(column) => out.copy_from_slice(page.numbers(column)),
-            Read::Key => out
-                .iter_mut()
-                .zip(&page.agents)
-                .for_each(|(out, agent)| *out = f64::from_bits(agent.key.0)),
-            Read::Word(column) | Read::Reached(column) | Read::Since(column) => {
-                read_words(out, read, page.words(column), clocks)
-            }
-            Read::Dice => {
-                let mut dice = [0; LANES];
-                scene.dice_along(self.entry, &mut dice[..lanes.len]);
-                read_words(out, read, &dice[..lanes.len], clocks);
-            }
-            Read::Field(binder, column) => {
-                let items = page.sense(scene.plan.graph.sense(binder)).all();
-                for row in self.wanted.iter() {
-                    out[row] = items.get(column, self.targets[row] as usize);
-                }
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn wide_claims(
-        &mut self,
-        out: u32,
-        sense: Option<u32>,
-        sources: [Source; 3],
-        lanes: &Lanes<'_>,
-    ) {
-        let (out, rest) = split(&mut self.registers, &self.frame.values, lanes, out);
-        let operands = sources.map(|source| rest.get(source));
-        for (lane, out) in out.iter_mut().enumerate() {
-            *out = others(&self.ties, sense, operands.map(|operand| operand.at(lane)));
-        }
-    }
-
-    /// Gives NaN once the work limit is passed.
-    #[inline(never)]
-    fn fold(&mut self, fold: &Loop, scene: &Scene<'_>) -> f64 {
-        let item = fold
-            .memo
-            .and_then(|(_, binder)| binder)
-            .map_or(0, |binder| self.bound[binder.0 as usize]);
-        if let Some(known) = self.memo(fold, scene).and_then(|results| results[item as usize]) {
-            return known;
-        }
-        let list = scene.list(fold.binder);
-        let mut result = fold.fold.identity();
-        for lanes in list.blocks() {
-            self.work += lanes.len as u64;
-            if self.is_exhausted(scene) {
-                return f64::NAN;
-            }
-            self.run(&fold.body, scene, &lanes);
-            let values = self.operand(fold.value, &lanes);
-            result = (0..lanes.len)
-                .fold(result, |so_far, lane| fold.fold.combine(so_far, values.at(lane)));
-        }
-        if let Some(results) = self.memo(fold, scene) {
-            results[item as usize] = Some(result);
-        }
-        result
-    }
-
-    #[inline(never)]
-    fn wide_fold(&mut self, out: u32, fold: &Loop, scene: &Scene<'_>, lanes: &Lanes<'_>) {
-        let mut results = [fold.fold.identity(); LANES];
-        let results = &mut results[..lanes.len];
-        let known = self.memo(fold, scene).is_some_and(|memo| {
-            let all = (0..lanes.len).all(|lane| memo[lanes.item(lane) as usize].is_some());
-            for (lane, result) in results.iter_mut().enumerate().filter(|_| all) {
-                *result = memo[lanes.item(lane) as usize].unwrap_or(f64::NAN);
-            }
-            all
-        });
-        if !known {
-            for item in 0..scene.list(fold.binder).len() {
-                self.work += lanes.len as u64;
-                if self.is_exhausted(scene) {
-                    results.fill(f64::NAN);
-                    break;
-                }
-                self.bound[fold.binder.0 as usize] = item as u32;
-                self.run(&fold.body, scene, lanes);
-                crate::graph::accumulate(fold.fold, results, self.operand(fold.value, lanes));
-            }
-            if let Some(memo) = self.memo(fold, scene) {
-                (0..lanes.len)
-                    .for_each(|lane| memo[lanes.item(lane) as usize] = Some(results[lane]));
-            }
-        }
-        self.registers[out as usize].0[..lanes.len].copy_from_slice(results);
-    }
-
-    fn memo(&mut self, fold: &Loop, scene: &Scene<'_>) -> Option<&mut [Option<f64>]> {
-        let (index, binder) = fold.memo?;
-        let memo = &mut self.memos[index as usize];
-        if memo.visit != self.visit {
-            memo.visit = self.visit;
-            memo.results.clear();
-            memo.results.resize(binder.map_or(1, |binder| scene.list(binder).len()), None);
-        }
-        Some(&mut memo.results)
-    }
-
     fn switch_frame(&mut self, scene: &Scene<'_>) {
         let (plan_index, graph) = (scene.page.plan_index, &scene.plan.graph);
         if self.idle.len() <= plan_index {
@@ -524,39 +309,4 @@ impl Machine {
             self.memos.resize(self.memos.len().max(graph.memos()), Memo::default());
         }
     }
-}
-
-#[multiversion::multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn read_words(out: &mut [f64], read: Read, words: &[u64], clocks: &[u64]) {
-    let (words, clocks) = (&words[..out.len()], &clocks[..out.len()]);
-    match read {
-        Read::Reached(_) => {
-            for row in 0..out.len() {
-                out[row] = truth(clocks[row] >= words[row]);
-            }
-        }
-        Read::Since(_) => {
-            for row in 0..out.len() {
-                out[row] = since(words[row], clocks[row]);
-            }
-        }
-        _ => {
-            for row in 0..out.len() {
-                out[row] = f64::from_bits(words[row]);
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn others(ties: &Ties, sense: Option<u32>, operands: [f64; 3]) -> f64 {
-    let [id, variant, key] = operands.map(f64::to_bits);
-    let claim = Claim { sense, id, variant };
-    ties.claims.as_ref().map_or(0.0, |claims| claims.others(claim, Key(key)) as f64)
-}
-
-#[inline(always)]
-fn since(then: u64, clock: u64) -> f64 {
-    let seconds = time::seconds(clock.saturating_sub(then));
-    if then == time::NEVER { f64::INFINITY } else { seconds }
 }
