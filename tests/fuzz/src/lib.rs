@@ -2,15 +2,20 @@
 
 use std::path::Path;
 use std::sync::LazyLock;
-use temperament::calls::{Answer, Call};
-use temperament::{Decisions, Entry, Key, Program, Save, Seed, Value, World};
+use temperament::calls::{Answer, Call, recording::Reader};
+use temperament::{Contract, Decisions, Entry, Key, Program, Save, Seed, Value, World};
 use temperament_compiler::{FileId, MemoryFiles, Options, compile, format::format};
+use temperament_tools::bindings;
 use temperament_tools::script::{Limits, play};
 
 const LIMITS: Limits = Limits { work: 100_000, steps: 200 };
 
 static EVERYTHING: LazyLock<Program> = LazyLock::new(|| {
     Program::from_ron(include_str!("../../portable/fixtures/everything.v1.ron")).unwrap()
+});
+
+static TOGETHER: LazyLock<Program> = LazyLock::new(|| {
+    Program::from_ron(include_str!("../../portable/fixtures/together.v2.ron")).unwrap()
 });
 
 /// Through check, fmt and a run.
@@ -58,15 +63,39 @@ pub fn save(bytes: &[u8]) {
         Ok(text) if text.starts_with('(') => Save::from_ron(text).ok(),
         _ => postcard::from_bytes(bytes).ok(),
     };
-    let mut world = World::new(&EVERYTHING, Seed(0));
-    if save.is_some_and(|save| world.load(&save).is_ok() || world.load_agent(&save).is_ok()) {
-        exercise(&mut world);
+    let Some(save) = save else { return };
+    for program in [&EVERYTHING, &TOGETHER] {
+        let mut world = World::new(program, Seed(0));
+        if world.load(&save).is_ok() || world.load_agent(&save).is_ok() {
+            exercise(&mut world);
+        }
     }
 }
 
 pub fn calls(bytes: &[u8]) {
-    let mut world = World::new(&EVERYTHING, Seed(0));
-    for call in bytes.split(|byte| *byte == b'\n').filter_map(|line| Call::parse(line).ok()) {
+    for program in [&EVERYTHING, &TOGETHER] {
+        let lines = bytes.split(|byte| *byte == b'\n');
+        make_calls(program, lines.filter_map(|line| Call::parse(line).ok()));
+    }
+}
+
+pub fn recording(bytes: &[u8]) {
+    if let Ok(reader) = Reader::new(bytes) {
+        make_calls(&TOGETHER, reader.map_while(Result::ok).map(|it| it.1).take(2000));
+    }
+}
+
+/// Through the check, and into each language.
+pub fn contract(bytes: &[u8]) {
+    let Ok(contract) = Contract::from_json(bytes) else { return };
+    assert_eq!(Contract::from_json(contract.to_json().as_bytes()).as_ref(), Ok(&contract));
+    _ = (contract.breaches(&EVERYTHING), contract.breaches(&TOGETHER));
+    _ = (bindings::rust(&contract), bindings::csharp(&contract, "a"), bindings::c(&contract, "a"));
+}
+
+fn make_calls(program: &Program, calls: impl Iterator<Item = Call>) {
+    let mut world = World::new(program, Seed(0));
+    for call in calls {
         // These would take their paths from the fuzzer.
         if matches!(call, Call::Save { .. } | Call::Load { .. }) {
             continue;
