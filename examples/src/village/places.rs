@@ -18,7 +18,6 @@ pub const BUILDINGS: [(&str, Point, f64); 4] = [
 pub struct Furniture {
     pub name: &'static str,
     pub glyph: &'static str,
-
     /// Each one's id, position and merit. The ids are above any villager's.
     pub pieces: &'static [(u64, Point, f64)],
 }
@@ -27,7 +26,6 @@ pub static FURNITURE: [Furniture; 3] = [
     Furniture {
         name: "bed",
         glyph: "≡",
-
         pieces: &[
             (101, at(3.0, 3.5), 1.1),
             (102, at(5.8, 3.5), 1.1),
@@ -40,13 +38,18 @@ pub static FURNITURE: [Furniture; 3] = [
     Furniture {
         name: "bench",
         glyph: "π",
-
-        pieces: &[(201, at(28.0, 3.5), 1.2), (202, at(32.0, 3.5), 1.0), (203, at(36.0, 3.5), 0.8)],
+        pieces: &[
+            (201, at(27.0, 3.5), 1.2),
+            (202, at(29.0, 3.5), 1.1),
+            (203, at(31.0, 3.5), 1.0),
+            (204, at(33.0, 3.5), 1.0),
+            (205, at(35.0, 3.5), 0.9),
+            (206, at(37.0, 3.5), 0.8),
+        ],
     },
     Furniture {
         name: "stove",
         glyph: "Ω",
-
         pieces: &[(301, at(15.5, 24.5), 1.0), (302, at(21.0, 24.5), 0.8)],
     },
 ];

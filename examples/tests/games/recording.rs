@@ -35,12 +35,12 @@ fn a_replay_of_the_village_with_a_newcomer_in_it_matches_every_decision() {
     play(&mut session, 100);
     folder.edit("villagers.csv", "Dyer,", "Roper,");
     assert!(session.source.reload(&mut session.world).is_loaded());
-    assert!(play(&mut session, 300).contains("chats with"));
+    assert!(play(&mut session, 700).contains("chats with"));
 
     let file = folder.file("village.jsonl");
     session.save_recording(&file).unwrap();
     // Eight people decide two entries in each frame.
-    assert_eq!(verify(&file), Ok(8 * 2 * 400));
+    assert_eq!(verify(&file), Ok(8 * 2 * 800));
 }
 
 #[test]

@@ -80,8 +80,8 @@ fn everybody_sleeps_works_and_eats() {
     for person in PEOPLE {
         for (actions, hours) in [
             (&["lie_down", "doze"][..], 6.0..10.5),
-            (&["craft"], 2.0..10.0),
-            (&["cook", "dine"], 1.0..5.0),
+            (&["craft"], 4.0..13.0),
+            (&["cook", "dine"], 0.5..5.0),
         ] {
             let daily = minutes(person, actions).len() as f64 / 60.0 / 3.0;
             assert!(hours.contains(&daily), "{person}: {actions:?} for {daily} hours a day");
@@ -188,11 +188,17 @@ fn the_panel_shows_stages_claims_and_opinions() {
         assert!(shown.contains(part), "no `{part}` in\n{shown}");
     }
 
-    // Three have the benches before the Tanner's turn comes.
+    // Six have the benches before the Tanner's day begins.
+    let [duty, hunger] = ["duty", "hunger"].map(|name| session.world.var(name).unwrap());
+    for key in 1..=6 {
+        let agent = session.world.agent(Key(key)).unwrap();
+        session.world.set(agent, duty, 100.0).unwrap();
+        session.world.set(agent, hunger, 0.0).unwrap();
+    }
     for _ in 0..6 {
         session.game.press(KeyCode::Tab, &mut session.world, &mut session.journal).unwrap();
     }
-    play(&mut session, 60);
+    play(&mut session, 90);
     let shown = screen(&session, 120, 40);
     assert!(shown.contains("taken by "), "{shown}");
 }
