@@ -1,5 +1,5 @@
 extends SceneTree
-## Plays the script of tests/engines that is in this folder, through the nodes, and writes the results.
+## Plays a script of tests/engines through the nodes, and writes the results beside it.
 
 var world: NpcWorld = NpcWorld.new()
 var agents: Dictionary[int, NpcAgent] = {}
@@ -123,7 +123,9 @@ func play_for(agent: NpcAgent, call_name: String) -> void:
 			var stage: Dictionary = world.runtime.current(agent.key, "").get("stage", {})
 			if stage.get("after") == "":
 				stage["after"] = "none"
-			played.append("stage " + ("{index} of {count} after {after}".format(stage) if stage else "none"))
+			played.append(
+				"stage " + ("{index} of {count} after {after}".format(stage) if stage else "none")
+			)
 
 
 func tick(seconds: float) -> void:

@@ -63,7 +63,7 @@ fn read(
     let is_own =
         |host: &str| ["127.0.0.1", "localhost"].iter().any(|it| host == format!("{it}:{port}"));
     let host = header("host").filter(|host| is_own(host));
-    if !host.is_some_and(|host| header("origin").is_none_or(|it| it == format!("http://{host}"))) {
+    if host.is_none_or(|host| header("origin").is_some_and(|it| it != format!("http://{host}"))) {
         return Ok(Err(("403 Forbidden", "Only the inspector's own page may ask.")));
     }
     let path = request.path.and_then(|it| it.strip_prefix('/')?.split_once('/'));
