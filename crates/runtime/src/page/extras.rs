@@ -61,7 +61,8 @@ impl Extras {
         !(self.retries.is_empty() && self.ended.is_empty())
     }
 
-    fn is_empty(&self) -> bool {
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
         let Extras { retries, ended, dormant, frozen, history, rolls } = self;
         retries.is_empty()
             && ended.is_empty()
@@ -76,6 +77,11 @@ impl ExtrasColumn {
     #[inline]
     pub fn present(&self) -> Rows {
         self.present
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &Extras)> {
+        self.present.iter().zip(self.boxes.iter().map(|extras| &**extras))
     }
 
     #[inline]

@@ -341,9 +341,24 @@ impl Page {
         if !self.has_pending {
             return (Rows::NONE, Rows::NONE);
         }
-        (rows & self.extras.present()).iter().for_each(|row| self.expire_retries(row, spare));
-        let retrying = self.rows_with(|extras| !extras.retries.is_empty());
-        let unreported = self.rows_with(|extras| !extras.ended.is_empty());
+        let [mut retrying, mut unreported, mut due] = [Rows::NONE; 3];
+        for (row, extras) in self.extras.iter() {
+            if !extras.ended.is_empty() {
+                unreported.insert(row);
+            }
+            if extras.is_empty() || extras.retries.is_due(self.word(layout::CLOCK, row)) {
+                due.insert(row);
+            }
+            if !extras.retries.is_empty() {
+                retrying.insert(row);
+            }
+        }
+        for row in (rows & due).iter() {
+            self.expire_retries(row, spare);
+            if self.extras(row).is_none_or(|extras| extras.retries.is_empty()) {
+                retrying.remove(row);
+            }
+        }
         self.has_pending = !(retrying | unreported).is_empty();
         (rows & retrying, rows & unreported)
     }

@@ -82,6 +82,13 @@ impl Retries {
         all.into_iter().for_each(|own| self.push(own.name, own.candidate.1, own.until, 0));
     }
 
+    /// Whether [`expire`](Self::expire) would drop anything.
+    #[inline]
+    pub fn is_due(&self, clock: u64) -> bool {
+        self.recent.iter().any(|failure| !failure.is_running(clock))
+            || self.older.as_ref().is_some_and(|it| it.latest <= clock && !it.all.is_empty())
+    }
+
     /// Drops what is over, as far as that is cheap.
     #[inline]
     pub fn expire(&mut self, clock: u64) {

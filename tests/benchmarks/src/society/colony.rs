@@ -21,7 +21,7 @@ const SPEED: f64 = 9.0;
 /// Each sense, its field of merit, how many a village has, and where their row begins.
 const FURNITURE: [(&str, &str, usize, [f64; 2]); 3] = [
     ("beds", "comfort", 6, [3.0, 3.5]),
-    ("benches", "quality", 3, [28.0, 3.5]),
+    ("benches", "quality", 6, [27.0, 3.5]),
     ("stoves", "heat", 2, [15.5, 24.5]),
 ];
 

@@ -84,9 +84,23 @@ impl Machine {
         lanes: &Lanes<'_>,
     ) {
         let (out, rest) = split(&mut self.registers, &self.frame.values, lanes, out);
-        let operands = sources.map(|source| rest.get(source));
-        for (lane, out) in out.iter_mut().enumerate() {
-            *out = others(&self.ties, sense, operands.map(|operand| operand.at(lane)));
+        let [ids, variants, keys] = sources.map(|source| rest.get(source));
+        out.fill(0.0);
+        let Some(claims) = self.ties.claims.as_deref() else { return };
+        let claim = |lane| Claim {
+            sense,
+            id: ids.at(lane).to_bits(),
+            variant: variants.at(lane).to_bits(),
+        };
+        // Whether an item is claimed can't be predicted, so those that may be are first listed
+        // without a branch.
+        let (mut likely, mut count) = ([0; LANES], 0);
+        for lane in 0..out.len() {
+            likely[count % LANES] = lane as u8;
+            count += usize::from(claims.may_be_held(claim(lane)));
+        }
+        for lane in likely[..count].iter().map(|lane| usize::from(*lane)) {
+            out[lane] = claims.others(claim(lane), Key(keys.at(lane).to_bits())) as u32 as f64;
         }
     }
 }
