@@ -323,7 +323,7 @@ archetype Guard {
             Refused(() => source.SetContract("{\"version\": 1}"), Status.BadFile, "broken-contract");
             source.SetContract("{\"version\": 1, \"allows_other_actions\": true, \"inputs\": {\"health\": \"number\"}}");
             File.WriteAllText("wolf.npc", Text.Replace("health", "life"));
-            Expect(source.Reload(world).Text.Contains("wolf.npc:2:7: error[broken-contract]"));
+            Expect(source.Reload(world).Text.Contains("error[broken-contract]: the game uses the input `health`"));
             source.Inspect();
             source.Name(wolf.Key, "Grey");
             source.Select(wolf.Key);

@@ -692,7 +692,6 @@ static void contracts_the_inspector_and_recordings(void) {
     tmt_source_free(source);
 
     TmtRecorder *whole, *last;
-    const TmtDecision *made;
     REFUSED(tmt_recorder_to_file(world, "rain.csv", &whole), TMT_BAD_FILE, "other than a recording");
     OK(tmt_recorder_to_file(world, "whole.jsonl", &whole));
     OK(tmt_recorder_buffered(world, 1 << 20, &last));

@@ -40,8 +40,12 @@ impl Analysis<'_> {
         let ends_blank = source.text.ends_with(&end.repeat(2));
         let breaks =
             usize::from(is_open) + usize::from(!last.starts_with("renamed ") && !ends_blank);
-        let span = Span::new(file, source.text.len()..source.text.len());
-        let edits = vec![Edit { span, text: format!("{}{line}{end}", end.repeat(breaks)) }];
+        // Neovim adds an empty line to text that goes in after the last line end.
+        let (at, text) = match source.text.strip_suffix(end) {
+            Some(before) => (before.len(), end.repeat(breaks + 1) + &line),
+            None => (source.text.len(), end.repeat(breaks) + &line + end),
+        };
+        let edits = vec![Edit { span: Span::new(file, at..at), text }];
         Some(Action { title: format!("Add `{line}`, to keep saved state"), edits, is_fix: true })
     }
 
