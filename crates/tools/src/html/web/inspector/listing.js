@@ -12,6 +12,8 @@ export class ListingCard {
     /** @type {{ file: string, line: number } | undefined} */
     this.place = undefined;
     this.isReadOnly = false;
+    // It outlives each drawing, so that a reload can't take it from under the pointer.
+    this.closer = button("×", "Close the source", () => this.close());
   }
 
   /** @param {string} location As in `wolf.npc:12:5`. */
@@ -37,7 +39,7 @@ export class ListingCard {
     const all = await ask("listings").catch((error) => say(causeOf(error), false));
     const listing = all?.find((it) => it.file === file);
     if (all && !listing) say(`\`${file}\` is none of the program's files.`, false);
-    if (!listing) return;
+    if (!listing || !this.place) return;
     const first = Math.max(line - AROUND, 1);
     const rows = listing.lines.slice(first - 1, line + AROUND).map((pieces, index) => {
       const parts = pieces.map((it) => (typeof it === "string" ? it : this.field(listing, it)));
@@ -47,9 +49,8 @@ export class ListingCard {
     const scrolled = this.element.querySelector(".lines")?.scrollTop ?? 0;
     const hint =
       !this.isReadOnly && html("span", "aside", "Change a number and press Enter to save it");
-    const close = button("×", "Close the source", () => this.close());
     const lines = html("div", "lines", ...rows);
-    refill(this.element, html("div", "bar", html("h2", {}, file), hint, close), lines);
+    refill(this.element, html("div", "bar", html("h2", {}, file), hint, this.closer), lines);
     this.element.hidden = false;
     lines.scrollTop = scrolled;
   }

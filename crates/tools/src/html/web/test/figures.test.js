@@ -56,11 +56,12 @@ test("a population's page draws the spread, and the trait that drives it", async
 });
 
 test("an outcome's page plots the figure for each value", async () => {
-  const words = ["sweep", "RATE=0..40", "lazy", "--outcome", "made", "--steps", "4"];
+  const words = ["sweep", "RATE=0..60", "lazy", "--outcome", "made", "--steps", "4"];
   const { page, problems } = await open(MILL, { words });
-  assert.deepEqual(await texts(page, ".samples td:first-child"), ["0", "10", "20", "30", "40"]);
+  assert.deepEqual(await texts(page, ".samples td:first-child"), ["0", "15", "30", "45", "60"]);
   const verdicts = await texts(page, ".samples td:last-child");
-  assert.deepEqual(verdicts, ["fails", "fails", "fails", "passes", "passes"]);
+  // At 15 it holds for a pace over 3.33, which 78% have; at 30, for all.
+  assert.deepEqual(verdicts, ["fails", "fails", "passes", "passes", "passes"]);
 
   // The median is in proportion to the constant.
   const dots = await centres(page, ".sample");
