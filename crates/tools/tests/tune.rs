@@ -310,3 +310,11 @@ fn doing_has_the_distance_of_its_motives_guard() {
     let [edit] = &tune(text).changes[..] else { panic!() };
     assert!((40.001..=42.0).contains(&edit.becomes.parse().unwrap()), "{edit:?}");
 }
+
+#[test]
+fn a_unit_that_scales_a_number_is_no_candidate() {
+    let with = |time: &str| tune(&WOLF.replace("leak 8 per s", &format!("halflife 4 * {time}")));
+    // The 4, the rain and the guard; and then a duration that isn't just a unit.
+    assert_eq!(with("1s").candidates, 3);
+    assert_eq!(with("1.1s").candidates, 4);
+}

@@ -204,7 +204,7 @@ fn the_renamed_line_goes_in_the_file_that_declares_the_name() {
         let action = session.ask(|it, at| it.add_renamed(at, old))?;
         Some(format!("{} {}", session.place(action.edits[0].span), action.edits[0].text.trim()))
     };
-    let line = |text: &str| Some(format!("folk.npc:37 renamed {text}"));
+    let line = |text: &str| Some(format!("folk.npc:36 renamed {text}"));
     assert_eq!(offer("trait ner‸ve = 65", "grit"), line("grit to nerve"));
     assert_eq!(offer("as hel‸per", "aide"), line("Role.aide to Role.helper"));
     assert_eq!(offer("x.dist‸ance", "dist"), line("people.dist to people.distance"));
