@@ -12,7 +12,8 @@ fn the_starter_is_clean_passes_and_is_never_overwritten() {
     folder.run("fmt --check").exits(0);
     folder.run("test").exits(0).says(&["1 passed"]);
     let from_disk = folder.run("run new/ai/starter.npc").exits(0).out;
-    assert_eq!(folder.run("run").exits(0).out, from_disk.replace("new/ai/", ""));
+    let within = "new/ai/".replace('/', std::path::MAIN_SEPARATOR_STR);
+    assert_eq!(folder.run("run").exits(0).out, from_disk.replace(&within, ""));
 
     folder.write("starter.npc", "mine");
     folder.run("init").refuses("already exists");

@@ -44,7 +44,8 @@ impl Style {
             Style::TemporaryThenRename => {
                 fs::write(&aside, text).unwrap();
                 midway();
-                fs::rename(&aside, path).unwrap();
+                // Windows may refuse for the instant in which the watcher reads the file.
+                crate::game::eventually("the rename", || fs::rename(&aside, path).is_ok());
             }
             Style::RenameAway => {
                 fs::rename(path, &aside).unwrap();

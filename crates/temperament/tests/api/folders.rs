@@ -4,7 +4,7 @@ use std::fs;
 
 use temperament::Source;
 
-use crate::game::{Game, ROOT, WOLF, WORDS, text, watchers, write_files};
+use crate::game::{Game, ROOT, WOLF, text, watchers, write_files};
 
 #[test]
 fn a_file_is_added_to_an_imported_folder_and_removed_again() {
@@ -86,6 +86,7 @@ mod links {
 
     use super::*;
     use crate::editor::STYLES;
+    use crate::game::WORDS;
 
     #[test]
     fn a_chain_of_links_is_followed_to_its_file_and_may_be_pointed_elsewhere() {
