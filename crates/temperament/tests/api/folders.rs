@@ -58,7 +58,9 @@ fn the_folder_is_replaced() {
                 0 => fs::rename(game.path("game"), game.path(&format!("old{round}"))).unwrap(),
                 _ => fs::remove_dir_all(game.path("game")).unwrap(),
             }
-            fs::rename(game.path("next/game"), game.path("game")).unwrap();
+            // Windows may keep a deleted folder's name until the watcher lets go of it.
+            let (next, place) = (game.path("next/game"), game.path("game"));
+            crate::game::eventually("the rename", || fs::rename(&next, &place).is_ok());
             game.await_version(3 * version);
             game.assert_quiet();
             game.write(WOLF, text(WOLF, version + 1));
