@@ -38,7 +38,7 @@ try {
   await page.waitForSelector(".testing-run-glyph.codicon-testing-failed-icon");
   await shows(
     ".monaco-editor .test-error-content-widget, .monaco-editor .zone-widget",
-    "the sides differ; fear is 70",
+    "the sides differ (after 0s); fear is 70",
   );
   console.log("In VS Code, a test passed, and another's failure was shown in place.");
 } finally {
