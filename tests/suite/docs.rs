@@ -77,8 +77,11 @@ fn a_wrong_sample_is_caught() {
 fn problems_of(sample: &pages::Sample, mut files: MemoryFiles) -> Vec<String> {
     let root = Path::new(sample.mark("file").unwrap_or("sample.npc"));
     files.insert(root, sample.text.as_str());
-    let compilation =
-        compile(root, &files, Options { tests: true, lints: true, references: false });
+    let compilation = compile(
+        root,
+        &files,
+        Options { tests: true, lints: true, references: false, shares_always: false },
+    );
     let sources = &compilation.sources;
     let Some(program) = &compilation.program else {
         let errors = compilation.diagnostics.iter();

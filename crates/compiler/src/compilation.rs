@@ -27,6 +27,8 @@ pub struct Options {
     pub lints: bool,
     /// Check the tests, and record what each name stands for.
     pub references: bool,
+    /// Lower every heir over a base, and not only those of a large cast. It is for testing that.
+    pub shares_always: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -85,7 +85,7 @@ impl Listing<'_> {
             gaps: _,
         } = flat;
         let relative = &self.family.all[index];
-        for &author in relative.ancestors.iter().chain([&index]) {
+        for author in self.family.lineage(index) {
             let it = &self.family.all[author];
             let name = &it.archetype.name;
             let row = if it.archetype.is_row { "row " } else { "" };
@@ -115,7 +115,7 @@ impl Listing<'_> {
         reroll.iter().for_each(|(span, _)| self.copy(1, *span));
         for member in members.values() {
             self.gap();
-            match member {
+            match &**member {
                 Member::Motive(motive) => self.motive(motive),
                 Member::Group(group) => {
                     self.group(group, entries.contains_key(group.name.as_str()))

@@ -168,9 +168,14 @@ macro_rules! damaged {
 pub(crate) use damaged;
 
 /// Follows one of the IR's indexes.
-pub(crate) fn pick<'a, T>(table: &'a [T], index: u32, what: &str) -> Result<&'a T> {
-    match table.get(index as usize) {
-        Some(found) => Ok(found),
-        None => damaged!("it refers to {what} {index}, but has only {}", table.len()),
+pub(crate) fn pick<'a, T, L>(table: &'a L, index: u32, what: &str) -> Result<&'a T>
+where
+    L: std::ops::Index<usize, Output = T> + ?Sized,
+    &'a L: IntoIterator<IntoIter: ExactSizeIterator>,
+{
+    let count = table.into_iter().len();
+    if index as usize >= count {
+        damaged!("it refers to {what} {index}, but has only {count}");
     }
+    Ok(&table[index as usize])
 }

@@ -5,8 +5,8 @@ use crate::format;
 use crate::handle::{Kind, Var, normalized};
 use crate::ir::{self, Ir};
 use crate::layout::{Cell, Vocabulary, distinct};
-use crate::limits::{MAX_IR_BYTES, MAX_PROGRAM_NODES};
-use crate::plan::Plan;
+use crate::limits::MAX_IR_BYTES;
+use crate::plan::{Plan, plans};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -124,22 +124,8 @@ fn build(ir: &Ir) -> Result<(Vocabulary, Vec<Plan>)> {
         pick(&ir.archetypes, heir.body, "archetype")?;
         heirs[heir.body as usize].push(index);
     }
-    let mut size = 0;
-    let plans = ir.archetypes.iter().zip(heirs).map(|(archetype, heirs)| {
-        let plan = Plan::new(ir, &vocabulary, archetype, &heirs).and_then(|plan| {
-            size += plan.size();
-            if size > MAX_PROGRAM_NODES {
-                fail!(
-                    Limit::Program,
-                    "with `{}`, the whole program passes the limit of {MAX_PROGRAM_NODES} nodes",
-                    plan.name
-                );
-            }
-            Ok(plan)
-        });
-        plan.map_err(|error| error.at(archetype.place))
-    });
-    let plans = plans.chain([Plan::frozen()]).collect::<Result<_>>()?;
+    let mut plans = plans(ir, &vocabulary, &heirs)?;
+    plans.push(Plan::frozen(plans.len())?);
     Ok((vocabulary, plans))
 }
 
@@ -171,16 +157,12 @@ impl Compiled {
 fn all_names<'a>(ir: &'a Ir, plans: &'a [Plan]) -> impl Iterator<Item = (Kind, &'a str)> {
     let of = |kind| move |name: &'a String| (kind, name.as_str());
     let own = ir.archetypes.iter().flat_map(|archetype| {
-        let slots = archetype.traits.iter().map(|own| &own.slot).chain(&archetype.memories);
-        let tanks = archetype
-            .tanks
-            .iter()
-            .chain(archetype.item_tanks.iter().map(|own| &own.tank))
-            .map(|tank| &tank.name);
-        slots
-            .map(|slot| &slot.name)
-            .chain(tanks)
-            .chain(archetype.lets.iter().map(|named| &named.name))
+        let ir::Archetype { traits, memories, tanks, item_tanks, lets, .. } = archetype;
+        let slots = traits.own_rows().map(|own| &own.slot).chain(memories.own_rows());
+        let tanks = tanks.own_rows().chain(item_tanks.own_rows().map(|own| &own.tank));
+        (slots.map(|slot| &slot.name))
+            .chain(tanks.map(|tank| &tank.name))
+            .chain(lets.own_rows().map(|named| &named.name))
     });
     let entries = plans.iter().flat_map(|plan| &plan.entries);
     (ir.inputs.iter().chain(&ir.worlds).map(|slot| &slot.name).chain(own).map(of(Kind::Var)))

@@ -111,8 +111,11 @@ fn make_calls(program: &Program, calls: impl Iterator<Item = Call>) {
 }
 
 fn check_and_run(files: &MemoryFiles) {
-    let compilation =
-        compile(Path::new("a.npc"), files, Options { tests: true, lints: true, references: true });
+    let compilation = compile(
+        Path::new("a.npc"),
+        files,
+        Options { tests: true, lints: true, references: true, shares_always: false },
+    );
     for diagnostic in &compilation.diagnostics {
         let shown = temperament::Diagnostic::new(diagnostic, &compilation.sources);
         assert!(

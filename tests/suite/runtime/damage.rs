@@ -4,7 +4,7 @@ use super::play::{Happening, entries, populated};
 use super::{Game, case, program, random};
 use rand::RngExt;
 use temperament::{ErrorKind, Program, Save, World};
-use temperament_runtime::ir::{Choice, Does, NodeId, Op, Rule};
+use temperament_runtime::ir::{Choice, Does, Group, NodeId, Op, Rule, Table};
 
 fn everything() -> Program {
     program(&case("portable/fixtures/everything.npc"))
@@ -97,8 +97,14 @@ fn damage_that_no_entry_reaches_never_panics_in_a_reload() {
     let sound = everything();
     let mut ir = sound.ir().clone();
     ir.archetypes.iter_mut().for_each(|archetype| archetype.entries.clear());
-    for group in ir.archetypes.iter_mut().flat_map(|archetype| &mut archetype.groups) {
-        (group.members, group.fallback, group.rule) = (Vec::new(), None, Rule::First);
+    for groups in ir.archetypes.iter_mut().map(|archetype| &mut archetype.groups) {
+        let emptied = |group: &Group| Group {
+            members: Table::default(),
+            fallback: None,
+            rule: Rule::First,
+            ..group.clone()
+        };
+        *groups = groups.iter().map(emptied).collect();
     }
     let text = Program::from_ir(ir).unwrap().to_ron();
     let (head, archetypes) = text.split_at(text.find("archetypes:").unwrap());

@@ -1,5 +1,6 @@
 //! The runtime, through the calls that a game makes.
 
+mod bases;
 mod bulk;
 mod calls;
 mod changes;

@@ -202,3 +202,25 @@ fn an_agent_without_its_archetype_is_frozen() {
     game.set("fear", 0.0);
     assert!(!game.decide().changed(), "its hold waited for it");
 }
+
+#[test]
+fn a_cooldown_that_an_edit_starts_throws_its_own_entrys_dice() {
+    let text = |action: &str| {
+        format!(
+            "action nap, doze, hum\narchetype Cat {{\n\
+             motive rest {{ do {action}, cooldown random(1s, 9s) }}\n\
+             decide first {{ rest }}\ndecide first speech {{ hum }}\n}}"
+        )
+    };
+    let [first, second] = ["main", "speech"].map(|last| {
+        let mut game = Game::new(&text("nap"));
+        game.decide();
+        let other = game.world.spawn("Cat", Key(2)).unwrap();
+        game.world.decide_in(other, game.world.entry(last).unwrap()).unwrap();
+        game.world.despawn(other).unwrap();
+        game.edit(&text("doze"));
+        game.world.save().to_ron()
+    });
+    assert!(first.contains("\"rest\":"), "{first}");
+    assert_eq!(first, second);
+}

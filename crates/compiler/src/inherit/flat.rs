@@ -9,13 +9,15 @@ use crate::syntax::ast::{
     Binding, ExprId, Line, Mode, Name, Part, TankSetting, Target, Type, Variable, Window,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
 
-#[derive(Default)]
+/// A clone shares its values and members, until a layer changes them.
+#[derive(Clone, Default)]
 pub struct Flat<'a> {
-    pub values: Ordered<&'a str, Value<'a>>,
+    pub values: Ordered<&'a str, Rc<Value<'a>>>,
     /// Each a function or a curve.
     pub functions: Ordered<&'a str, (&'a Name, &'a Line<Part>)>,
-    pub members: Ordered<&'a str, Member<'a>>,
+    pub members: Ordered<&'a str, Rc<Member<'a>>>,
     /// The groups that are entries, in the order in which they became one.
     pub entries: Ordered<&'a str, ()>,
     pub valves: Ordered<&'a str, (&'a Binding, Span)>,
@@ -28,6 +30,7 @@ pub struct Flat<'a> {
     pub(crate) gaps: Gaps<'a>,
 }
 
+#[derive(Clone)]
 pub struct Value<'a> {
     /// In the latest declaration, or in a tank's first.
     pub name: &'a Name,
@@ -35,6 +38,7 @@ pub struct Value<'a> {
     pub kind: ValueKind<'a>,
 }
 
+#[derive(Clone)]
 pub enum ValueKind<'a> {
     /// With its own type or the one that it keeps.
     Trait(&'a Variable, Option<&'a Type>),
@@ -47,6 +51,7 @@ pub enum ValueKind<'a> {
     Let(&'a Binding),
 }
 
+#[derive(Clone)]
 pub enum Member<'a> {
     Motive(FlatMotive<'a>),
     Group(FlatGroup<'a>),
@@ -80,14 +85,26 @@ impl<'a> Family<'a> {
     pub fn flatten(&self, index: usize, report: &mut Report) -> Flat<'a> {
         let mut flat = Flat::default();
         flat.gaps.is_open = self.all[index].is_orphan;
-        for &author in self.all[index].ancestors.iter().chain([&index]) {
+        self.apply(&mut flat, index, self.lineage(index), report);
+        flat
+    }
+
+    /// Adds the layers of these archetypes, which are of the lineage of the one at `index`.
+    pub fn apply(
+        &self,
+        flat: &mut Flat<'a>,
+        index: usize,
+        authors: impl Iterator<Item = usize>,
+        report: &mut Report,
+    ) {
+        for author in authors {
             let Relative { archetype, span, patches, .. } = &self.all[author];
             let patches = patches.iter().map(|(patch, span)| (&patch.name, &patch.parts, *span));
             for (name, parts, whole) in
                 [(&archetype.name, &archetype.parts, *span)].into_iter().chain(patches)
             {
                 let mut layer = Layer {
-                    flat: &mut flat,
+                    flat,
                     report,
                     author: name,
                     whole,
@@ -104,7 +121,6 @@ impl<'a> Family<'a> {
                 }
             }
         }
-        flat
     }
 }
 
@@ -113,7 +129,7 @@ impl<'a> Layer<'a, '_, '_> {
         let span = line.span;
         match &line.kind {
             Part::Trait(it) => {
-                let kept = match self.flat.values.get(it.name.as_str()) {
+                let kept = match self.flat.values.get(it.name.as_str()).map(Rc::as_ref) {
                     Some(Value { kind: ValueKind::Trait(_, ty), .. }) => *ty,
                     _ => None,
                 };
@@ -147,7 +163,8 @@ impl<'a> Layer<'a, '_, '_> {
 
     pub(super) fn value(&mut self, name: &'a Name, span: Span, kind: ValueKind<'a>) {
         if self.claim(Set::Value, name) {
-            let before = self.flat.values.insert(name.as_str(), Value { name, span, kind });
+            let before =
+                self.flat.values.insert(name.as_str(), Rc::new(Value { name, span, kind }));
             self.flat.redeclared.extend(before.map(|it| (name.span, it.name.span)));
         }
     }
@@ -240,22 +257,23 @@ impl<'a> Layer<'a, '_, '_> {
 }
 
 impl<'a> Flat<'a> {
-    pub fn motives(&self) -> impl Iterator<Item = &FlatMotive<'a>> {
-        self.members.values().filter_map(|member| match member {
-            Member::Motive(motive) => Some(motive),
-            Member::Group(_) => None,
-        })
+    pub fn motive(&self, name: &str) -> Option<&FlatMotive<'a>> {
+        self.members.get(name)?.motive()
     }
 
     pub fn groups(&self) -> impl Iterator<Item = &FlatGroup<'a>> {
-        self.members.values().filter_map(|member| match member {
-            Member::Group(group) => Some(group),
-            Member::Motive(_) => None,
-        })
+        self.members.values().filter_map(|member| member.group())
     }
 }
 
 impl<'a> Member<'a> {
+    pub fn motive(&self) -> Option<&FlatMotive<'a>> {
+        if let Member::Motive(motive) = self { Some(motive) } else { None }
+    }
+
+    pub fn group(&self) -> Option<&FlatGroup<'a>> {
+        if let Member::Group(group) = self { Some(group) } else { None }
+    }
     pub fn name(&self) -> &'a Name {
         match self {
             Member::Motive(motive) => motive.name,

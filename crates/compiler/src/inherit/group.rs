@@ -8,8 +8,10 @@ use crate::report::Report;
 use crate::suggest::{did_you_mean, listed};
 use crate::syntax::ast::{ExprId, Group, GroupLine, GroupRule, Line, Mode, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
 use temperament_runtime::text::count;
 
+#[derive(Clone)]
 pub struct FlatGroup<'a> {
     pub name: &'a Name,
     /// Of the declaration that the others extend.
@@ -40,7 +42,7 @@ impl<'a> Layer<'a, '_, '_> {
         }
         self.relate(group.mode, keyword, name);
         self.listed = None;
-        match (group.mode, self.flat.members.get_mut(name.as_str())) {
+        match (group.mode, self.flat.members.get_mut(name.as_str()).map(Rc::make_mut)) {
             (Mode::Extend, Some(Member::Group(inherited))) if inherited.rule == group.rule => {
                 inherited.add(group, self.report);
             }
@@ -58,7 +60,7 @@ impl<'a> Layer<'a, '_, '_> {
                     is_broken: false,
                 };
                 flat.add(group, self.report);
-                self.flat.members.insert(name.as_str(), Member::Group(flat));
+                self.flat.members.insert(name.as_str(), Rc::new(Member::Group(flat)));
             }
         }
         if group.is_entry {
@@ -73,7 +75,7 @@ impl<'a> Layer<'a, '_, '_> {
         if !self.claim_setting(Slot::Parts, name.as_str(), name.span, what) {
             return;
         }
-        let group = match self.flat.members.get_mut(name.as_str()) {
+        let group = match self.flat.members.get_mut(name.as_str()).map(Rc::make_mut) {
             Some(Member::Group(group)) if group.rule == GroupRule::Ratio => group,
             Some(_) => return self.unlike("ratio", name),
             None => {
@@ -115,7 +117,15 @@ impl<'a> FlatGroup<'a> {
 
     fn add(&mut self, group: &'a Group, report: &mut Report) {
         // Two parents may well append the same member, which shouldn't double its odds.
-        let inherited: FxHashSet<_> = self.members.iter().map(|steps| texts(steps)).collect();
+        let firsts = group.lines.iter().filter_map(|line| match &line.kind {
+            GroupLine::Member(steps) if !self.members.is_empty() => Some(steps.first()?.as_str()),
+            _ => None,
+        });
+        let firsts: FxHashSet<_> = firsts.collect();
+        let may_repeat =
+            |steps: &&&[Name]| steps.first().is_some_and(|it| firsts.contains(it.as_str()));
+        let inherited: FxHashSet<_> =
+            self.members.iter().filter(may_repeat).map(|steps| texts(steps)).collect();
         let mut own: Ordered<&str, &Line<GroupLine>> = Ordered::default();
         let mut changed = FxHashMap::default();
         for line in &group.lines {

@@ -2,11 +2,13 @@
 //!
 //! This stage moves lines about and resolves no expression.
 
+mod changes;
 mod flat;
 mod group;
 mod motive;
 mod tank;
 
+pub use changes::{Changes, Words};
 pub use flat::{Flat, Member, Value, ValueKind};
 pub use group::FlatGroup;
 pub use motive::{FlatMotive, MotiveItem};
@@ -91,6 +93,11 @@ impl<'a> Family<'a> {
             }
         }
         family
+    }
+
+    /// The ancestors and then the archetype itself: the order in which they apply.
+    pub fn lineage(&self, index: usize) -> impl Iterator<Item = usize> {
+        self.all[index].ancestors.iter().copied().chain([index])
     }
 
     fn find_parents(&mut self, named: &Named, gaps: &Gaps, report: &mut Report) {

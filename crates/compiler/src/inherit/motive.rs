@@ -9,7 +9,9 @@ use crate::syntax::ast::{
     Binding, Claim, Flow, Line, Mode, Motive, MotiveLine, Name, Stage, StageLine, Target,
 };
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
+#[derive(Clone)]
 pub struct FlatMotive<'a> {
     pub name: &'a Name,
     /// Of the declaration that the others extend.
@@ -52,7 +54,7 @@ impl<'a> Layer<'a, '_, '_> {
             return;
         }
         self.relate(*mode, "motive", name);
-        match (*mode, self.flat.members.get_mut(name.as_str())) {
+        match (*mode, self.flat.members.get_mut(name.as_str()).map(Rc::make_mut)) {
             (Mode::Extend, Some(Member::Motive(inherited))) => {
                 inherited.check_targets(motive, self.report);
                 inherited.add(motive, true, self.report);
@@ -76,7 +78,7 @@ impl<'a> Layer<'a, '_, '_> {
                 let mut flat = FlatMotive::empty(name, span);
                 flat.targets = targets;
                 flat.add(motive, false, self.report);
-                self.flat.members.insert(name.as_str(), Member::Motive(flat));
+                self.flat.members.insert(name.as_str(), Rc::new(Member::Motive(flat)));
             }
         }
     }

@@ -6,6 +6,7 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::kind::Set;
 use crate::report::Report;
 use crate::syntax::ast::{Line, Name, Tank, TankSetting, Target};
+use std::rc::Rc;
 
 impl<'a> Layer<'a, '_, '_> {
     pub(super) fn tank(&mut self, tank: &'a Tank, span: Span) {
@@ -22,7 +23,7 @@ impl<'a> Layer<'a, '_, '_> {
                 self.value(name, span, kind);
             } else if self.claim(Set::Value, name)
                 && let Some(Value { name: first, kind, .. }) =
-                    self.flat.values.get_mut(name.as_str())
+                    self.flat.values.get_mut(name.as_str()).map(Rc::make_mut)
             {
                 self.flat.redeclared.push((name.span, first.span));
                 match (kind, &tank.target) {

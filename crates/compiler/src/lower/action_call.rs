@@ -120,7 +120,7 @@ impl<'a> Lowering<'a> {
         };
         let help = match self.report.speller.nearest(name.as_str(), actions) {
             // To rename the motive would only move the error, if anything relies on either name.
-            Some(near) if self.own.listed.contains(name.as_str()) || is_taken(near) => {
+            Some(near) if self.own.is_listed(name.as_str()) || is_taken(near) => {
                 format!("if it does `{near}`, give the two one name, or add a `do` line")
             }
             Some(near) => crate::suggest::did_you_mean(near),

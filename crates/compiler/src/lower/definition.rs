@@ -215,6 +215,7 @@ impl<'a> Lowering<'a> {
         let context = self.context(binding.name.span);
         let known = self.ir.nodes.len();
         let node = self.expression(context, binding.value)?;
+        self.note_formula(binding, known);
         Some(self.note_setting(context, binding.value, node, known, Some(binding.name.as_str())))
     }
 

@@ -1,47 +1,73 @@
 //! Groups: their members, sequences and settings, and the rule that none contains itself.
 
 use super::Lowering;
+use super::base::Over;
 use super::names::MEMBER;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
-use crate::inherit::{Flat, FlatGroup, FlatMotive, MotiveItem};
+use crate::inherit::{Flat, FlatGroup, MotiveItem};
 use crate::kind::{Kind, Set};
 use crate::suggest::arrows;
 use crate::syntax::ast::{ExprId, GroupLine, GroupRule, MotiveLine, Name};
-use temperament_runtime::ir::{self, Choice, Does, Floor, Keep, Placed, Rule, Type};
+use temperament_runtime::ir::{self, Choice, Does, Floor, Keep, Placed, Rule, Table, Type};
 
-/// An archetype's motives as written, and as lowered where that succeeded.
+/// An archetype's motives as written, and as lowered.
 #[derive(Clone, Copy)]
 struct Motives<'a, 'm> {
-    flat: &'m [&'m FlatMotive<'a>],
-    lowered: &'m [Option<ir::Motive>],
+    flat: &'m Flat<'a>,
+    lowered: &'m Table<ir::Motive>,
 }
+
+/// What a group may inherit its members and parts from.
+type Inherited<'a, 'm> = Option<(&'m Over<'a>, &'m ir::Group)>;
 
 impl<'a> Lowering<'a> {
     pub(super) fn groups(
         &mut self,
         flat: &Flat<'a>,
-        motives: &[&FlatMotive<'a>],
-        lowered: &[Option<ir::Motive>],
+        groups: &[(usize, &FlatGroup<'a>)],
+        over: Option<&Over<'a>>,
         archetype: &mut ir::Archetype,
     ) {
-        let motives = Motives { flat: motives, lowered };
-        archetype.groups = flat.groups().map(|group| self.group(group, motives)).collect();
+        let motives = Motives { flat, lowered: &archetype.motives };
+        for &(row, group) in groups {
+            let inherited = over.and_then(|it| Some((it, it.base.tables.groups.get(row)?)));
+            archetype.groups.set(row, self.group(group, motives, inherited));
+        }
         let index = |name: &&'a str| self.own.get(Set::Member, name)?.index();
         archetype.entries = flat.entries.keys().filter_map(index).collect();
-        self.refuse_circles(&archetype.groups, motives);
+        let does_group = |motive: &ir::Motive| matches!(motive.does, Does::Group(_));
+        let lists_group = |group: &ir::Group| {
+            let mut own = group.members.own_rows().chain(&group.fallback);
+            own.any(|member| inner(member, &archetype.motives).is_some())
+        };
+        if archetype.motives.own_rows().any(does_group)
+            || archetype.groups.own_rows().any(lists_group)
+        {
+            self.refuse_circles(&archetype.groups, &archetype.motives);
+        }
     }
 
-    fn group(&mut self, flat: &FlatGroup<'a>, motives: Motives<'a, '_>) -> ir::Group {
+    fn group(
+        &mut self,
+        flat: &FlatGroup<'a>,
+        motives: Motives<'a, '_>,
+        inherited: Inherited<'a, '_>,
+    ) -> ir::Group {
+        let place = self.place(flat.name.span);
+        let mut members = inherited.map(|(_, it)| it.members.heir(0)).unwrap_or_default();
+        let rows = inherited.map(|(over, _)| over.members(flat)).unwrap_or_default();
+        for (at, steps) in flat.members.iter().enumerate() {
+            match rows.get(at).copied().flatten() {
+                Some(row) => members.inherit(row..row + 1),
+                None => members.extend(self.listed(flat, steps, motives)),
+            }
+        }
         let mut group = ir::Group {
             name: flat.name.text.clone(),
-            place: self.place(flat.name.span),
+            place,
             rule: Rule::First,
-            members: flat
-                .members
-                .iter()
-                .filter_map(|steps| self.listed(flat, steps, motives))
-                .collect(),
+            members,
             fallback: flat
                 .fallback()
                 .and_then(|name| Some(ir::Member(self.member(name)?, self.place(name.span)))),
@@ -98,7 +124,7 @@ impl<'a> Lowering<'a> {
         group.rule = match flat.rule {
             GroupRule::First => Rule::First,
             GroupRule::Best => Rule::Best { keep, weighted: weighted.is_some() },
-            GroupRule::Ratio => Rule::Ratio(self.parts(flat)),
+            GroupRule::Ratio => Rule::Ratio(self.parts(flat, inherited)),
         };
         group
     }
@@ -129,15 +155,27 @@ impl<'a> Lowering<'a> {
         self.report.fail(Diagnostic::error(Code::BadValue, span, message).with_help(help))
     }
 
-    fn parts(&mut self, flat: &FlatGroup<'a>) -> Vec<Placed> {
+    fn parts(&mut self, flat: &FlatGroup<'a>, inherited: Inherited<'a, '_>) -> Table<Placed> {
         if flat.parts.is_empty() && !flat.is_broken {
             let message = format!("`{}` has no members", flat.name);
             let error = Diagnostic::error(Code::MissingSetting, flat.name.span, message);
             self.report.add(error.with_help("list them with their parts, as in `a : b = 2 : 1`"));
         }
-        let part =
-            |&(line, id)| self.placed(self.context(line), id, Type::Number, "a part of a ratio");
-        flat.parts.iter().filter_map(part).collect()
+        let inherited = inherited.filter(|it| !it.0.changes.rereading.contains(flat.name.as_str()));
+        let inherited = inherited.and_then(|(over, it)| Some((&over.base.parts, it.rule.parts()?)));
+        let mut parts = inherited.map(|(_, it)| it.heir(0)).unwrap_or_default();
+        for &(line, id) in &flat.parts {
+            match inherited.and_then(|(rows, _)| rows.get(&(line, id))) {
+                Some(&row) => parts.inherit(row..row + 1),
+                None => parts.extend(self.placed(
+                    self.context(line),
+                    id,
+                    Type::Number,
+                    "a part of a ratio",
+                )),
+            }
+        }
+        parts
     }
 
     fn listed(
@@ -201,11 +239,8 @@ impl<'a> Lowering<'a> {
                 .report
                 .fail(refuse("is a group", "write one sequence for each of its members"));
         };
-        let does_group = matches!(
-            &motives.lowered[index as usize],
-            Some(ir::Motive { does: Does::Group(_), .. })
-        );
-        for (_, item) in motives.flat[index as usize].lines() {
+        let does_group = matches!(motives.lowered[index as usize].does, Does::Group(_));
+        for (_, item) in motives.flat.motive(name.as_str()).into_iter().flat_map(|it| it.lines()) {
             let MotiveItem::Line(line) = item else { continue };
             let why = match line.kind {
                 MotiveLine::Do(_) if does_group => "does a group",
@@ -238,15 +273,8 @@ impl<'a> Lowering<'a> {
         Some(index)
     }
 
-    fn refuse_circles(&mut self, groups: &[ir::Group], motives: Motives<'a, '_>) {
-        let inner = |member: &ir::Member| match member.0 {
-            Choice::Group(group) => Some(group as usize),
-            Choice::Motive(motive) => match motives.lowered[motive as usize].as_ref()?.does {
-                Does::Group(group) => Some(group as usize),
-                Does::Action(..) | Does::Stages(_) => None,
-            },
-            Choice::Sequence(_) => None,
-        };
+    fn refuse_circles(&mut self, groups: &Table<ir::Group>, motives: &Table<ir::Motive>) {
+        let inner = |member| inner(member, motives);
         let members = |group: usize| groups[group].members.iter().chain(&groups[group].fallback);
         let edges: Vec<Vec<_>> =
             (0..groups.len()).map(|group| members(group).filter_map(inner).collect()).collect();
@@ -261,5 +289,17 @@ impl<'a> Lowering<'a> {
             let error = Diagnostic::error(Code::CircularDefinition, span, message);
             self.report.add(error.with_help("remove one of these members"));
         }
+    }
+}
+
+/// The group that a member is, or does.
+fn inner(member: &ir::Member, motives: &Table<ir::Motive>) -> Option<usize> {
+    match member.0 {
+        Choice::Group(group) => Some(group as usize),
+        Choice::Motive(motive) => match motives.get(motive as usize)?.does {
+            Does::Group(group) => Some(group as usize),
+            Does::Action(..) | Does::Stages(_) => None,
+        },
+        Choice::Sequence(_) => None,
     }
 }

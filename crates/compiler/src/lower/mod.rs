@@ -5,6 +5,7 @@
 
 mod action_call;
 mod archetype;
+mod base;
 mod builtin;
 mod call;
 mod claim;
@@ -46,6 +47,7 @@ use crate::resolution::Resolution;
 use crate::script::Script;
 use crate::source::Sources;
 use crate::workspace::Loaded;
+use base::Bases;
 use heirs::Sharing;
 use names::Names;
 use program::Vocabulary;
@@ -120,6 +122,7 @@ struct Lowering<'a> {
     /// Those of the variation's numbers that have found their place.
     varied: FxHashSet<Span>,
     sharing: Sharing<'a>,
+    bases: Bases<'a>,
     /// What the program takes so far beside its nodes, counted in nodes.
     size: usize,
 }
@@ -165,6 +168,7 @@ impl<'a> Lowering<'a> {
             lacks_spawn: false,
             varied: FxHashSet::default(),
             sharing: Sharing::default(),
+            bases: Bases::default(),
             size: 0,
         }
     }
@@ -186,17 +190,17 @@ impl<'a> Lowering<'a> {
             });
         }
         self.sharing = Sharing::new(family);
-        let sizes = size::of_layers(family);
+        self.bases = Bases::new(family);
         let mut scopes = FxHashMap::default();
         let mut rain = Rain::default();
         for &index in &family.order {
-            let relative = &family.all[index];
-            let name = &relative.archetype.name;
+            let name = &family.all[index].archetype.name;
             let is_whole = whole == Some(name.as_str());
             let sibling = if is_whole { Err(None) } else { self.share_body(family, index) };
-            if let Err(sibling) = sibling {
-                let layers = relative.ancestors.iter().chain([&index]);
-                self.size += size::DECLARATION + layers.map(|&it| sizes[it]).sum::<usize>();
+            if let Err(sibling) = sibling
+                && (is_whole || self.lower_over_base(family, index, sibling.as_deref()).is_none())
+            {
+                self.size += size::DECLARATION + self.bases.size(family, index);
                 if self.is_too_large(name.span) {
                     return (None, rain);
                 }

@@ -19,6 +19,8 @@ pub struct Names<'a> {
     pub has_lost_members: bool,
     /// The names that its groups list.
     pub listed: FxHashSet<&'a str>,
+    /// The actions that stand for motives in the body, but not here.
+    pub unlisted: FxHashSet<&'a str>,
     /// The archetype's index and name.
     pub owner: Option<(u32, &'a Name)>,
     /// How many plain tanks it has.
@@ -110,6 +112,7 @@ impl<'a> Names<'a> {
             gaps: body.gaps.clone(),
             has_lost_members: body.has_lost_members,
             listed: FxHashSet::default(),
+            unlisted: FxHashSet::default(),
             owner: body.owner,
             tanks: body.tanks,
             body: Some(body),
@@ -117,7 +120,27 @@ impl<'a> Names<'a> {
     }
 
     pub fn get(&self, set: Set, name: &'a str) -> Option<Symbol> {
-        self.symbols.get(&(set, name)).copied().or_else(|| self.body.as_ref()?.get(set, name))
+        let body =
+            || self.body.as_ref().filter(|_| set != Set::Member || !self.unlisted.contains(name));
+        self.symbols.get(&(set, name)).copied().or_else(|| body()?.get(set, name))
+    }
+
+    /// Every name, those of the body too.
+    pub fn all(&self) -> impl Iterator<Item = (&'a str, Symbol)> {
+        let inherited = self.body.iter().flat_map(|body| &body.symbols);
+        let inherited = inherited.filter(|(key, _)| !self.symbols.contains_key(key));
+        self.symbols.iter().chain(inherited).map(|((_, name), symbol)| (*name, *symbol))
+    }
+
+    pub fn is_listed(&self, name: &str) -> bool {
+        self.listed.contains(name) || self.body.as_ref().is_some_and(|it| it.listed.contains(name))
+    }
+
+    /// Makes these the names of a body, which others may be put over.
+    pub fn share(&mut self) -> Rc<Names<'a>> {
+        let body = self.body.clone().unwrap_or_else(|| Rc::new(std::mem::take(self)));
+        *self = Names::over(body.clone());
+        body
     }
 
     /// Gives a pending name its meaning.
@@ -240,17 +263,9 @@ impl<'a> Lowering<'a> {
             return;
         }
         let Wanted { noun, kinds, .. } = *wanted;
-        let symbols = self
-            .own
-            .body
-            .as_deref()
-            .unwrap_or(&self.own)
-            .symbols
-            .iter()
-            .chain(&self.program.symbols);
+        let symbols = self.own.all().chain(self.program.all());
         // An empty name costs the speller a little and matches nothing.
-        let known =
-            symbols.map(|((_, it), symbol)| if kinds.contains(&symbol.kind) { *it } else { "" });
+        let known = symbols.map(|(it, symbol)| if kinds.contains(&symbol.kind) { it } else { "" });
         let variants = self.vocabulary.variants.keys().copied().take_while(|_| noun == VALUE.noun);
         let known = also.iter().copied().chain(known).chain(variants);
         let near = self.report.speller.nearest(name.as_str(), known).map(did_you_mean);

@@ -1,6 +1,7 @@
 //! Rain tables, written in place or read from a sheet, merged cell by cell.
 
 use super::Lowering;
+use super::base::Over;
 use super::names::{ANY_TANK, EVENT, Symbol, Wanted};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::inherit::{Family, Flat, Ordered};
@@ -36,15 +37,20 @@ impl<'a> Lowering<'a> {
         &mut self,
         family: &Family<'a>,
         flat: &Flat<'a>,
+        over: Option<&Over<'a>>,
         archetype: &mut ir::Archetype,
     ) -> Rain {
         let mut rain = Rain::default();
-        if flat.rain.is_empty() {
+        // Those after a changed one may replace its cells.
+        let is_kept =
+            |line: &Line<Part>| over.is_some_and(|it| !it.changes.lines.contains(&line.span));
+        let lines = &flat.rain[flat.rain.iter().take_while(|(_, line)| is_kept(line)).count()..];
+        if lines.is_empty() {
             return rain;
         }
         let tanks = loose(&self.own, &ANY_TANK);
         let plain = self.own.tanks;
-        for &(author, line) in &flat.rain {
+        for &(author, line) in lines {
             let patch =
                 family.all[author].patches.iter().position(|(_, whole)| whole.contains(line.span));
             for (key, span, value) in self.rain_cells(line, &tanks) {
@@ -70,13 +76,16 @@ impl<'a> Lowering<'a> {
             }
         }
         for (&(event, tank), &Cell { span, value, .. }) in &rain {
-            match tank.checked_sub(plain) {
+            let of_item = tank.checked_sub(plain);
+            let (cells, tank) = match of_item {
                 Some(tank) => {
                     self.require_source(event, &archetype.item_tanks[tank as usize], span);
-                    archetype.item_rain.push(ir::RainCell { event, tank, value });
+                    (&mut archetype.item_rain, tank)
                 }
-                None => archetype.rain.push(ir::RainCell { event, tank, value }),
-            }
+                None => (&mut archetype.rain, tank),
+            };
+            let row = over.and_then(|it| it.base.cells.get(&(of_item.is_some(), event, tank)));
+            cells.set(row.map_or(cells.len(), |row| *row), ir::RainCell { event, tank, value });
         }
         rain
     }
@@ -265,10 +274,8 @@ impl<'a> Lowering<'a> {
 
 pub(super) fn loose<'a>(names: &super::Names<'a>, wanted: &Wanted) -> Loose<'a> {
     let mut loose = Loose::default();
-    for (&(_, name), symbol) in
-        names.symbols.iter().filter(|(_, symbol)| wanted.kinds.contains(&symbol.kind))
-    {
-        loose.entry(loosely(name)).or_default().push((name, *symbol));
+    for (name, symbol) in names.all().filter(|(_, symbol)| wanted.kinds.contains(&symbol.kind)) {
+        loose.entry(loosely(name)).or_default().push((name, symbol));
     }
     loose.values_mut().for_each(|alike| alike.sort_by_key(|(_, symbol)| symbol.span));
     loose

@@ -1,14 +1,15 @@
 //! Reactions, and the rule that events don't emit each other in a circle.
 
 use super::Lowering;
+use super::base::Over;
 use super::context::{ExprContext, Local, Locals};
 use super::names::{EVENT, MOTIVE, TARGETS};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph;
-use crate::inherit::{Flat, FlatMotive, Ordered};
+use crate::inherit::{Flat, Ordered};
 use crate::kind::Kind;
 use crate::suggest::arrows;
-use crate::syntax::ast::{self, Effect, Line, Part, Reaction};
+use crate::syntax::ast::{self, Effect, Emit, Line, Name, Part, Reaction};
 use temperament_runtime::ir::{self, Op, Trigger, Type};
 use temperament_runtime::text::count;
 
@@ -16,11 +17,13 @@ impl<'a> Lowering<'a> {
     pub(super) fn reactions(
         &mut self,
         flat: &Flat<'a>,
-        motives: &[&FlatMotive<'a>],
-    ) -> Vec<ir::Reaction> {
-        let mut emits: Ordered<u32, Vec<(u32, Span)>> = Ordered::default();
-        let mut reactions = Vec::new();
-        for line in &flat.reactions {
+        over: Option<&Over<'a>>,
+        archetype: &mut ir::Archetype,
+    ) {
+        for (row, line) in flat.reactions.iter().enumerate() {
+            if over.is_some_and(|over| !over.changes.lines.contains(&line.span)) {
+                continue;
+            }
             let Part::Reaction(reaction) = &line.kind else { continue };
             let name = &reaction.name;
             let trigger = match reaction.trigger {
@@ -30,38 +33,29 @@ impl<'a> Lowering<'a> {
                 ast::Trigger::Fail => self.find_index(name, &MOTIVE).map(Trigger::Fail),
                 ast::Trigger::Stop => self.find_index(name, &MOTIVE).map(Trigger::Stop),
             };
-            let locals = self.reaction_locals(reaction, trigger, motives);
+            let locals = self.reaction_locals(reaction, trigger, flat);
             let context = self.context(line.span).with(&locals, 0);
-            let mut effects = Vec::new();
-            for line in &reaction.effects {
-                let effect = self.effect(context, line);
-                // A message waits for the next advance, so it closes no circle.
-                if let Some(Trigger::Event(from)) = trigger
-                    && let Some(ir::Effect::Emit(to, _) | ir::Effect::EmitBy(to, ..)) = effect
-                {
-                    emits.entry(from).or_default().push((to, line.span));
-                }
-                effects.extend(effect);
-            }
+            let effects =
+                reaction.effects.iter().filter_map(|it| self.effect(context, it)).collect();
             let place = self.place(reaction.header);
             let names_targets =
                 reaction.trigger != ast::Trigger::Event && !reaction.variables.is_empty();
-            reactions.extend(trigger.map(|trigger| ir::Reaction {
-                trigger,
-                place,
-                effects,
-                names_targets,
-            }));
+            if let Some(trigger) = trigger {
+                archetype
+                    .reactions
+                    .set(row, ir::Reaction { trigger, place, effects, names_targets });
+            }
         }
-        self.refuse_emit_circles(&emits);
-        reactions
+        if archetype.reactions.own().next().is_some() {
+            self.refuse_emit_circles(flat);
+        }
     }
 
     fn reaction_locals(
         &mut self,
         reaction: &'a Reaction,
         trigger: Option<Trigger>,
-        motives: &[&FlatMotive<'a>],
+        flat: &Flat<'a>,
     ) -> Locals<'a> {
         let mut locals = Locals::default();
         let is_event = reaction.trigger == ast::Trigger::Event;
@@ -71,7 +65,7 @@ impl<'a> Lowering<'a> {
             locals.by_name.insert("amount", Local { span, kind: Kind::Parameter, node, from: 0 });
         }
         let types =
-            trigger.and_then(|it| self.variable_types(reaction, it, motives)).unwrap_or_default();
+            trigger.and_then(|it| self.variable_types(reaction, it, flat)).unwrap_or_default();
         for (index, name) in reaction.variables.iter().enumerate() {
             let span = name.span;
             let local = Op::Local(index as u32 + u32::from(is_event));
@@ -90,7 +84,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         reaction: &'a Reaction,
         trigger: Trigger,
-        motives: &[&FlatMotive<'a>],
+        flat: &Flat<'a>,
     ) -> Option<Vec<Type>> {
         let Reaction { name, variables, .. } = reaction;
         let span = variables.first()?.span.to(variables.last()?.span);
@@ -103,8 +97,8 @@ impl<'a> Lowering<'a> {
                 let help = format!("write `on {name}({})`; its amount is `amount`", variables[0]);
                 (format!("`{name}` has one source, but this names {}", variables.len()), help)
             }
-            Trigger::Start(it) | Trigger::Finish(it) | Trigger::Fail(it) | Trigger::Stop(it) => {
-                let targets = motives[it as usize].targets;
+            Trigger::Start(_) | Trigger::Finish(_) | Trigger::Fail(_) | Trigger::Stop(_) => {
+                let targets = flat.motive(name.as_str()).map_or(&[][..], |it| it.targets);
                 if targets.len() == variables.len() {
                     let ty =
                         |it: &'a ast::Target| self.peek(it.sense.as_str(), &TARGETS)?.as_type();
@@ -143,8 +137,22 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// `emits` has, for each event with a reaction, the events that it emits and where.
-    fn refuse_emit_circles(&mut self, emits: &Ordered<u32, Vec<(u32, Span)>>) {
+    fn refuse_emit_circles(&mut self, flat: &Flat<'a>) {
+        // For each event with a reaction, the events that it emits and where.
+        let mut emits: Ordered<u32, Vec<(u32, Span)>> = Ordered::default();
+        let event = |name: &'a Name| self.peek(name.as_str(), &EVENT)?.index();
+        for line in &flat.reactions {
+            let Part::Reaction(reaction) = &line.kind else { continue };
+            for line in reaction.effects.iter().filter(|_| reaction.trigger == ast::Trigger::Event)
+            {
+                // A message waits for the next advance, so it closes no circle.
+                if let Effect::Emit(Emit { event: to, to: None, .. }) = &line.kind
+                    && let Some((from, to)) = event(&reaction.name).zip(event(to))
+                {
+                    emits.entry(from).or_default().push((to, line.span));
+                }
+            }
+        }
         let onward = |all: &Vec<(u32, Span)>| {
             all.iter().filter_map(|(to, _)| emits.get_index_of(to)).collect()
         };

@@ -18,9 +18,8 @@ pub(super) fn of_layers(family: &Family) -> Vec<usize> {
         Part::Group(group) => 1 + group.lines.len() / 2,
         _ => 1,
     };
-    let sizes = family.all.iter().map(|it| {
-        let parts =
-            it.archetype.parts.iter().chain(it.patches.iter().flat_map(|(patch, _)| &patch.parts));
+    let sizes = (0..family.all.len()).map(|index| {
+        let parts = family.parts(index);
         let size = |(count, span): (usize, Span)| {
             count * DECLARATION + span.range().len() / BYTES_PER_NODE
         };

@@ -278,8 +278,8 @@ impl<'a> Lowering<'a> {
         let is_level = |it: &Symbol| {
             it.kind == Kind::ItemTank && it.slot().is_some_and(|it| it.1 == Type::Item(sense))
         };
-        let levels = self.own.symbols.iter().filter(|(_, it)| is_level(it));
-        let known = fields.symbols.iter().chain(levels).map(|((_, name), _)| *name);
+        let levels = self.own.all().filter(|(_, it)| is_level(it));
+        let known = fields.all().chain(levels).map(|(name, _)| name);
         let near = self.report.speller.nearest(name.as_str(), known);
         let own = self.own.get(Set::Value, name.as_str()).map(|it| it.kind);
         let sense = &self.ir.senses[sense as usize].name;

@@ -35,8 +35,11 @@ pub fn hover(checked: Checked, at: Span) -> Option<Hover> {
         let owned = |owner: Option<u32>| {
             by_owner.get(&owner).into_iter().flatten().map(move |&it| (owner.is_some(), it))
         };
-        let here = || owned(Some(index)).chain(owned(None));
-        if here().next().is_none() {
+        let inherited = || archetype.base.into_iter().flat_map(|base| owned(Some(base)));
+        let here = || owned(Some(index)).chain(inherited()).chain(owned(None));
+        let declaration = checked.resolution.archetypes.get(index as usize);
+        let is_own = archetype.base.is_none() || declaration.is_some_and(|it| it.1.contains(span));
+        if here().next().is_none() || !(is_own || allowance.next().is_some()) {
             continue;
         }
         let range = |numbers: &[(NodeId, Placed)]| {

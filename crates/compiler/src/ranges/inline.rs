@@ -51,8 +51,7 @@ impl FreeLocals {
         };
         let mut variables: FxHashSet<u32> =
             ir.nodes.iter().filter_map(|it| bound_by(&it.0)).collect();
-        let effects = ir.archetypes.iter().flat_map(super::effects);
-        variables.extend(effects.filter_map(super::roots::recipient).map(|it| it.local));
+        variables.extend(ir.effects().filter_map(super::roots::recipient).map(|it| it.local));
         let mut free = FreeLocals { nodes: Vec::with_capacity(ir.nodes.len()), sets: Vec::new() };
         free.sets.push(SmallVec::new());
         for Node(op, _) in &ir.nodes {

@@ -84,6 +84,7 @@ pub fn roots(archetype: &Archetype) -> Vec<Root> {
     let Archetype {
         name: _,
         place: _,
+        base: _,
         traits: _,
         tanks,
         memories: _,

@@ -7,7 +7,9 @@ use super::{Certainty, Finding};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ranges::roots;
 use crate::syntax::ast::{Mode, Part};
+use crate::syntax::lex::words;
 use rustc_hash::{FxHashMap, FxHashSet};
+use temperament_runtime::ir::Archetype;
 
 /// Something that is wrong in one archetype.
 pub struct LocalFinding<'a> {
@@ -100,6 +102,14 @@ impl<'a> Attribution<'_, 'a> {
             }
             Extent::Whole | Extent::Tanks(_) => self.raised.contains_key(&local.key(other)),
             Extent::Skipped => self.lasting.contains(&local.key(body)),
+            Extent::Own => {
+                let family = self.family;
+                let own = self.contents.entry(other).or_insert_with(|| own_contents(family, other));
+                let is_touched = own.contains(&local.about)
+                    || local.tank.is_some_and(|tank| own.contains(&About::Value(tank)));
+                return !self.raised.contains_key(&local.key(other))
+                    && (is_touched || archetype.base.is_some_and(|it| self.is_fine_in(local, it)));
+            }
         };
         !is_wrong && self.has(other, local.about)
     }
@@ -150,6 +160,21 @@ fn contents<'a>(family: &Family<'a>, index: u32) -> FxHashSet<About<'a>> {
     all.extend(archetype.memories.iter().map(|memory| About::Value(&memory.name)));
     all.extend(archetype.lets.iter().map(|it| About::Value(&it.name)));
     all.extend(places.into_iter().map(|place| About::Line(family.checked.span(place))));
+    all
+}
+
+/// What the lines that an archetype doesn't inherit from its base may have put right.
+fn own_contents<'a>(family: &Family<'a>, index: u32) -> FxHashSet<About<'a>> {
+    let archetype = family.archetype(index);
+    let motives = archetype.motives.own_rows();
+    let lines = roots(&Archetype { motives: motives.clone().cloned().collect(), ..<_>::default() });
+    let mut all: FxHashSet<_> = motives.map(|it| About::Choice(&it.name)).collect();
+    all.extend(lines.iter().map(|root| About::Line(family.checked.span(root.line.1))));
+    let layers = family.lineage(index).take_while(|it| Some(*it) != archetype.base);
+    for part in layers.flat_map(|it| family.parts(it)) {
+        let text = &family.checked.sources[part.span.file].text[part.span.range()];
+        all.extend(words(text).flat_map(|word| [About::Value(word), About::Choice(word)]));
+    }
     all
 }
 

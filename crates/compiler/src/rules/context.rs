@@ -52,6 +52,11 @@ impl<'r, 'a> RuleContext<'r, 'a> {
         }
     }
 
+    /// For looking at only a part of the archetype, which the ranges are of.
+    pub fn within(self, archetype: &'a ir::Archetype) -> Self {
+        RuleContext { archetype, ..self }
+    }
+
     /// By default, an heir that brings it about is taken to mean it.
     pub fn finding(&self, about: About<'a>, warning: Diagnostic) -> LocalFinding<'a> {
         LocalFinding {

@@ -1,15 +1,16 @@
-//! How much of an heir that shares a body must be analysed again.
+//! How much of an heir that shares a body, or has a base, must be analysed again.
 //!
 //! The ranges depend on no trait's default and on no tank's settings, so an heir that changes only
 //! those needs only the rules about its own tanks. Any other number may reach every motive. Those
 //! analyses draw on an allowance that grows with the text, so the cost is never heirs × parent.
 //! The heirs that it doesn't cover are analysed together, with their numbers left open.
+//! Of one that has a base, only its own lines are.
 
 use super::tanks::TankLines;
 use crate::ranges::{Kind, Ranges, Role};
 use crate::source::Sources;
 use rustc_hash::{FxHashMap, FxHashSet};
-use temperament_runtime::ir::{Heir, NodeId, Placed};
+use temperament_runtime::ir::{Archetype, Heir, NodeId, Placed, Reaction, Trigger};
 
 /// Expressions that any program may have analysed again: a thousand heirs of an ordinary parent.
 const BASE_ALLOWANCE: usize = 200_000;
@@ -23,6 +24,8 @@ pub enum Extent {
     Tanks(Vec<u32>),
     /// The allowance was spent. What holds whatever its numbers are, holds for it.
     Skipped,
+    /// The allowance was spent on others, and it has a base: only [`own_lines`].
+    Own,
 }
 
 pub struct Allowance(usize);
@@ -55,15 +58,14 @@ impl<'r, 'a> Body<'r, 'a> {
             }
         }
         let archetype = ranges.archetype;
-        let members: usize = archetype.groups.iter().map(|it| it.members.len()).sum();
-        let lines = archetype.motives.len() + archetype.rain.len() + tanks.len() + members;
+
         let durations = ranges.roots.iter().filter(|it| it.role == Role::Duration);
         let mut tank_of: FxHashMap<_, _> = (0..).zip(tanks).flat_map(numbers).collect();
         // A setting that is just a `let` shares its node with the `let`'s other readers.
         archetype.lets.iter().for_each(|it| _ = tank_of.remove(&it.value.0));
         Body {
             durations: durations.map(|it| it.line.0).collect(),
-            size: ranges.size() + lines,
+            size: size(ranges),
             tanks,
             tank_of,
             window_traits,
@@ -75,6 +77,14 @@ impl Allowance {
     pub fn new(sources: &Sources) -> Allowance {
         let written: usize = sources.iter().map(|source| source.ast.exprs.len()).sum();
         Allowance(BASE_ALLOWANCE + ALLOWANCE_PER_EXPRESSION * written)
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn spend(&mut self, ranges: &Ranges) {
+        self.0 = self.0.saturating_sub(size(ranges));
     }
 
     pub fn extent(&mut self, body: &Body, heir: &Heir) -> Extent {
@@ -95,5 +105,41 @@ impl Allowance {
         let Some(left) = self.0.checked_sub(cost) else { return Extent::Skipped };
         self.0 = left;
         extent
+    }
+}
+
+fn size(ranges: &Ranges) -> usize {
+    ranges.size() + ranges.archetype.rows()
+}
+
+/// An archetype with all its state, but of its other lines only those that it doesn't inherit, and
+/// no groups.
+pub fn own_lines(archetype: &Archetype) -> Archetype {
+    let Archetype { motives, reactions, .. } = archetype;
+    let reacted_to = reactions.own_rows().filter_map(|it| it.trigger.motive());
+    let mut kept: Vec<u32> = motives.own().map(|(row, _)| row as u32).chain(reacted_to).collect();
+    kept.sort_unstable();
+    kept.dedup();
+    let row = |motive: u32| kept.partition_point(|it| *it < motive) as u32;
+    let reactions = reactions.own_rows().map(|reaction| {
+        let trigger = match reaction.trigger {
+            Trigger::Event(event) => Trigger::Event(event),
+            Trigger::Start(it) => Trigger::Start(row(it)),
+            Trigger::Finish(it) => Trigger::Finish(row(it)),
+            Trigger::Fail(it) => Trigger::Fail(row(it)),
+            Trigger::Stop(it) => Trigger::Stop(row(it)),
+        };
+        Reaction { trigger, ..reaction.clone() }
+    });
+    Archetype {
+        traits: archetype.traits.clone(),
+        tanks: archetype.tanks.clone(),
+        memories: archetype.memories.clone(),
+        item_tanks: archetype.item_tanks.clone(),
+        lets: archetype.lets.own_rows().cloned().collect(),
+        rain: archetype.rain.own_rows().cloned().collect(),
+        motives: kept.iter().map(|row| motives[*row as usize].clone()).collect(),
+        reactions: reactions.collect(),
+        ..Archetype::default()
     }
 }

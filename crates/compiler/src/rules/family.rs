@@ -7,7 +7,6 @@ use crate::diagnostic::Span;
 use crate::resolution::Checked;
 use crate::syntax::ast::{self, Ast, Declaration, Line, Name, Part, Patch};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use temperament_runtime::ir;
 
 pub struct Family<'a> {
@@ -22,7 +21,7 @@ pub struct Family<'a> {
     /// Whether each archetype, or one of its heirs, has an entry.
     decides: Vec<bool>,
     /// The traits, memories, tanks, windows and `let`s that each archetype declares itself, and then in its patches.
-    values: FxHashMap<(u32, &'a str), SmallVec<[Declared<'a>; 1]>>,
+    values: FxHashMap<(u32, &'a str), Vec<Declared<'a>>>,
 }
 
 /// An archetype's declaration.

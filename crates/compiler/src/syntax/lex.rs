@@ -36,6 +36,12 @@ pub(crate) fn is_name(text: &str) -> bool {
     invisible.is_empty() && tokens[0].kind == Kind::Word && tokens[0].range() == (0..text.len())
 }
 
+/// Every name in a text, among other runs of letters and digits.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let is_between = |c: char| is_space(c) || (c.is_ascii() && !c.is_alphanumeric() && c != '_');
+    text.split(is_between).filter(|word| !word.is_empty())
+}
+
 pub(crate) fn is_space(c: char) -> bool {
     c == ' ' || c == '\t' || (!c.is_ascii() && pest::unicode::SPACE_SEPARATOR(c))
 }

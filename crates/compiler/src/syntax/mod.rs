@@ -15,7 +15,7 @@ mod repair;
 mod report;
 pub(crate) mod token;
 
-pub(crate) use build::{cell_parts, cell_value};
+pub(crate) use build::{cell_parts, cell_value, normalized};
 pub(crate) use conflict::merge_conflict;
 pub use encoding::{Decoded, Encoding, decode};
 pub use report::MAX_ERRORS;

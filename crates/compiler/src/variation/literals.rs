@@ -108,10 +108,11 @@ impl Compilation {
         let mut cells = BTreeMap::new();
         let mut by_node = BTreeMap::new();
         for archetype in &ir.archetypes {
-            let plain = archetype.rain.iter().map(|it| (it, &archetype.tanks[it.tank as usize]));
+            let plain =
+                archetype.rain.own_rows().map(|it| (it, &archetype.tanks[it.tank as usize]));
             let items = archetype
                 .item_rain
-                .iter()
+                .own_rows()
                 .map(|it| (it, &archetype.item_tanks[it.tank as usize].tank));
             for (cell, tank) in plain.chain(items) {
                 let heading = [ir.events[cell.event as usize].clone(), tank.name.clone()];

@@ -110,7 +110,7 @@ const LINES: &[&str] = &[
     "extend first main { margin # }",
 ];
 
-const ALL: Options = Options { tests: true, lints: false, references: true };
+const ALL: Options = Options { tests: true, lints: false, references: true, shares_always: false };
 
 fn files(text: &str) -> MemoryFiles {
     [("main.npc", text), ("rain.csv", "event,fear\nfed,-3%")].into_iter().collect()

@@ -9,7 +9,8 @@ fn compiled(text: &str, options: Options) -> Compilation {
     compile(Path::new("main.npc"), &files, options)
 }
 
-const TESTS: Options = Options { tests: true, lints: false, references: true };
+const TESTS: Options =
+    Options { tests: true, lints: false, references: true, shares_always: false };
 
 const WALKER: &str = "
 sense beds { distance }

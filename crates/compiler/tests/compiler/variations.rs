@@ -20,7 +20,8 @@ event,fear
 bitten,70%
 ";
 
-const TESTS: Options = Options { tests: true, lints: false, references: false };
+const TESTS: Options =
+    Options { tests: true, lints: false, references: false, shares_always: false };
 
 fn plain() -> Compilation {
     compile(Path::new("main.npc"), &files(WOLF), Options::default())

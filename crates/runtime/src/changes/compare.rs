@@ -1,9 +1,10 @@
 //! Finds what differs between two programs.
 //!
-//! Archetypes that share a body are compared once, and then each only in its own numbers.
+//! Archetypes that share a body are compared once, and then each only in what is its own.
 
 use super::fingerprint::{Fingerprints, Loops};
 use super::outline::{self, Outline, Setting, Thing, Unit};
+use super::own::{self, Own};
 use super::{Change, Difference, Kind, SettingChange};
 use crate::ir::{self, NodeId};
 use crate::program::Compiled;
@@ -34,35 +35,69 @@ pub fn programs(old: &Compiled, new: &Compiled) -> Vec<Change> {
     let mut by_bodies: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (name, is) in &new.by_name {
         let Some(was) = old.by_name.get(name) else { continue };
-        by_bodies.entry([was.plan, is.plan]).or_default().push((name, [was.heir, is.heir]));
+        let bodies = [body(old, was.plan), body(new, is.plan)];
+        by_bodies.entry(bodies).or_default().push((name, [*was, *is]));
     }
     for (bodies, archetypes) in by_bodies {
         let plans = [0, 1].map(|at| &programs[at].plans[bodies[at]]);
-        let mut prints = [0, 1].map(|at| {
-            let ir = &programs[at].ir;
-            Fingerprints::new(ir, &ir.archetypes[bodies[at]], &loops[at])
+        let prints_of = |at: usize, index: usize| {
+            Fingerprints::new(&programs[at].ir, &programs[at].ir.archetypes[index], &loops[at])
+        };
+        let mut prints = [0, 1].map(|at| prints_of(at, bodies[at]));
+        let outlines = prints.each_mut().map(|prints| {
+            let mut all = outline::archetype(prints, None);
+            all.extend(outline::sequences(prints.archetype).into_iter().map(|it| (it, Vec::new())));
+            all
         });
-        let outlines = prints.each_mut().map(outline::archetype);
-        let owners = [0, 1].map(|at| owners(&outlines[at], &plans[at].layout.varied));
+        let owners =
+            [0, 1].map(|at| own::owners(&outlines[at], &plans[at].layout.varied, &prints[at]));
         let has_heirs = plans.iter().any(|plan| !plan.heirs.all.is_empty());
         let mut comparison = Comparison { prints, has_heirs };
         let shared = comparison.outlines(&outlines[0], &outlines[1]);
         let mut sharers = vec![Vec::new(); shared.len()];
+        let has_changed_groups = shared.iter().any(|(_, thing, _)| thing.0 == Kind::Group);
 
-        for (name, heirs) in archetypes {
+        for (name, pair) in archetypes {
             let name: Arc<str> = name.as_str().into();
-            let own = [0, 1].map(|at| match plans[at].heir(heirs[at]) {
-                Some(heir) => {
-                    let heir = &programs[at].ir.heirs[heir.index];
-                    own_things(heir, &outlines[at], &owners[at], &mut comparison.prints[at])
-                }
-                None => Outline::new(),
+            let heirs =
+                [0, 1].map(|at| Some(&programs[at].ir.heirs[plans[at].heir(pair[at].heir)?.index]));
+            let has_base = [0, 1].map(|at| pair[at].plan != bodies[at]);
+            // Its own tables, or its own numbers within `let`s, count until it has been compared.
+            let set_aside = [0, 1].map(|at| {
+                let replaced =
+                    heirs[at].map(|it| own::replaced(it, &owners[at])).unwrap_or_default();
+                (has_base[at] || !replaced.is_empty()).then(|| {
+                    let mut own = prints_of(at, pair[at].plan);
+                    own.replaced = replaced;
+                    std::mem::replace(&mut comparison.prints[at], own)
+                })
             });
-            let things: BTreeSet<&Thing> = own.iter().flat_map(Outline::keys).collect();
+            let mut own_things = |is_brief| {
+                [0, 1].map(|at| {
+                    let prints = &mut comparison.prints[at];
+                    let body = &programs[at].ir.archetypes[bodies[at]];
+                    match heirs[at] {
+                        Some(heir) => own::numbers(heir, &outlines[at], &owners[at], prints),
+                        None if has_base[at] => own::rows(prints, body, is_brief),
+                        None => Own::new(),
+                    }
+                })
+            };
+            // A group may inherit many members, which are gone through only if it has changed.
+            let is_brief = has_base == [true; 2] && !has_changed_groups;
+            let mut own = own_things(is_brief);
+            if is_brief && !groups(&own[0]).eq(groups(&own[1])) {
+                own = own_things(false);
+            }
+            let things: BTreeSet<&Thing> = own.iter().flat_map(Own::keys).collect();
             for thing in &things {
-                let sides = [0, 1].map(|at| own[at].get(thing).or(outlines[at].get(thing)));
-                let Some(change) = comparison.thing(thing, sides) else { continue };
+                let side =
+                    |at: usize| own[at].get(thing).map_or(outlines[at].get(thing), Option::as_ref);
+                let Some(change) = comparison.thing(thing, [0, 1].map(side)) else { continue };
                 found.entry(change).or_default().push(name.clone());
+            }
+            for (prints, base) in comparison.prints.iter_mut().zip(set_aside) {
+                base.into_iter().for_each(|base| *prints = base);
             }
             let others = shared.iter().zip(&mut sharers).filter(|(it, _)| !things.contains(&it.1));
             others.for_each(|(_, names)| names.push(name.clone()));
@@ -79,49 +114,11 @@ pub fn programs(old: &Compiled, new: &Compiled) -> Vec<Change> {
     changes.collect()
 }
 
-/// For each node that an heir varies, the thing whose setting it is.
-fn owners<'a>(body: &'a Outline, varied: &BTreeMap<NodeId, u32>) -> FxHashMap<NodeId, &'a Thing> {
-    let mut owners = FxHashMap::default();
-    for (thing, settings) in body {
-        let nodes = settings.iter().filter_map(|setting| Some(setting.expression?.0));
-        for node in nodes.filter(|node| varied.contains_key(node)) {
-            // What is just a `let`'s name has its node too.
-            if thing.0 == Kind::Let || !owners.contains_key(&node) {
-                owners.insert(node, thing);
-            }
-        }
-    }
-    owners
-}
-
-/// The things in which an heir has numbers of its own.
-fn own_things(
-    heir: &ir::Heir,
-    body: &Outline,
-    owners: &FxHashMap<NodeId, &Thing>,
-    prints: &mut Fingerprints<'_>,
-) -> Outline {
-    let ir::Heir { name: _, place: _, body: _, traits, numbers } = heir;
-    let traits = traits
-        .iter()
-        .map(|(_, own)| ((Kind::Trait, own.slot.name.clone()), outline::of_trait(prints.ir, own)));
-    let mut things: Outline = traits.collect();
-    for &(node, ir::Placed(own, _)) in numbers {
-        let print = prints.of_definition(own);
-        let Some(&thing) = owners.get(&node) else {
-            let expression = Some((own, Unit::Plain));
-            let number = Setting { name: "number".into(), print, text: None, expression };
-            things.entry((Kind::Value, heir.name.clone())).or_default().push(number);
-            continue;
-        };
-        for setting in things.entry(thing.clone()).or_insert_with(|| body[thing].clone()) {
-            if let Some((read, _)) = setting.expression.as_mut().filter(|it| it.0 == node) {
-                *read = own;
-                setting.print = print;
-            }
-        }
-    }
-    things
+/// The archetype whose outline serves for most of this one.
+fn body(program: &Compiled, index: usize) -> usize {
+    let base = program.ir.archetypes[index].base.map(|base| base as usize);
+    let is_alone = program.plans[index].heirs.all.is_empty();
+    base.filter(|base| is_alone && *base < program.ir.archetypes.len()).unwrap_or(index)
 }
 
 /// Each pair has the old program's, and then the new one's.
@@ -143,6 +140,7 @@ impl Comparison<'_> {
                 // The cells of a row of rain all apply at once.
                 (Difference::Changed, self.settings(before, after, thing.0 != Kind::Rain)?)
             }
+            [None, None] => return None,
             // It comes and goes with its tank.
             _ if thing.0 == Kind::Valve => return None,
             [None, _] => (Difference::Added, Vec::new()),
@@ -188,17 +186,14 @@ impl Comparison<'_> {
 
     /// `60 per min` is `1 per s`.
     fn is_the_same(&self, pair: [&Setting; 2]) -> bool {
-        let value =
-            |at: usize| self.constant(at, pair[at].expression?.0).filter(|_| !self.has_heirs);
+        let value = |at: usize| {
+            self.prints[at].constant(pair[at].expression?.0).filter(|_| !self.has_heirs)
+        };
         pair[0].print == pair[1].print || value(0).is_some_and(|old| Some(old) == value(1))
     }
 
-    fn constant(&self, side: usize, node: NodeId) -> Option<ir::Constant> {
-        self.prints[side].ir.constant(node).ok()?
-    }
-
     fn show(&self, side: usize, (node, unit): (NodeId, Unit)) -> Option<String> {
-        Some(unit.show(self.prints[side].ir, self.constant(side, node)?))
+        Some(unit.show(self.prints[side].ir, self.prints[side].constant(node)?))
     }
 
     fn setting(&mut self, pair: [Option<&Setting>; 2]) -> SettingChange {
@@ -246,6 +241,12 @@ impl Comparison<'_> {
         }
         None
     }
+}
+
+fn groups(own: &Own) -> impl Iterator<Item = (&Thing, Option<Vec<(&str, u64)>>)> {
+    let groups = own.iter().filter(|(thing, _)| thing.0 == Kind::Group);
+    groups
+        .map(|(thing, settings)| (thing, settings.as_ref().map(|it| it.iter().map(key).collect())))
 }
 
 fn key(setting: &Setting) -> (&str, u64) {

@@ -2,8 +2,9 @@
 //! the order of declarations don't count.
 
 use crate::dice::{hash, mix};
+use crate::error::pick;
 use crate::ir::{self, Bounds, Constant, Id, Ir, Node, NodeId, Op, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Fingerprints<'a> {
     pub ir: &'a Ir,
@@ -16,6 +17,8 @@ pub struct Fingerprints<'a> {
     /// What reads a `let` has only its name, so that a change is reported where it was made.
     lets: FxHashMap<NodeId, u64>,
     known: FxHashMap<NodeId, u64>,
+    /// The numbers within `let`s that an heir has in place of its body's.
+    pub replaced: FxHashMap<NodeId, NodeId>,
 }
 
 /// Aggregates' variables are numbered through the whole program. Here each is known by its sense,
@@ -44,8 +47,12 @@ impl Loops {
 }
 
 /// Nothing has validated the parts of a program that no plan reaches.
-pub fn name<'a, T>(table: &'a [T], index: u32, name: impl Fn(&'a T) -> &'a String) -> &'a str {
-    table.get(index as usize).map_or("", |found| name(found))
+pub fn name<'a, T: 'a, L>(table: &'a L, index: u32, name: impl Fn(&'a T) -> &'a String) -> &'a str
+where
+    L: std::ops::Index<usize, Output = T>,
+    &'a L: IntoIterator<IntoIter: ExactSizeIterator>,
+{
+    pick(table, index, "").map_or("", |found| name(found))
 }
 
 pub fn variant_name(ir: &Ir, of: u32, variant: u32) -> &str {
@@ -59,8 +66,8 @@ fn all(words: impl IntoIterator<Item = u64>) -> u64 {
 impl<'a> Fingerprints<'a> {
     pub fn new(ir: &'a Ir, archetype: &'a ir::Archetype, loops: &'a Loops) -> Fingerprints<'a> {
         let lets = archetype.lets.iter().rev().map(|named| (named.value.0, hash(&named.name)));
-        let (locals, senses, known) = Default::default();
-        Fingerprints { ir, archetype, locals, loops, senses, lets: lets.collect(), known }
+        let (locals, senses, known, replaced) = Default::default();
+        Fingerprints { ir, archetype, locals, loops, senses, lets: lets.collect(), known, replaced }
     }
 
     /// Of a constant.
@@ -74,7 +81,29 @@ impl<'a> Fingerprints<'a> {
     }
 
     pub fn op(&self, node: NodeId) -> Option<&'a Op> {
+        let node = self.replaced.get(&node).unwrap_or(&node);
         self.ir.nodes.get(node.0 as usize).map(|node| &node.0)
+    }
+
+    /// The nodes of an expression, but not those of the `let`s and functions that it reads.
+    pub fn within(&self, root: NodeId) -> FxHashSet<NodeId> {
+        let (mut all, mut pending) = (FxHashSet::default(), vec![root]);
+        while let Some(node) = pending.pop() {
+            let is_own = node == root || !self.lets.contains_key(&node);
+            if is_own && all.insert(node) {
+                pending.extend(self.op(node).map(Op::operands).unwrap_or_default());
+            }
+        }
+        all
+    }
+
+    pub fn constant(&self, node: NodeId) -> Option<Constant> {
+        let is_stale = || self.within(node).iter().any(|it| self.replaced.contains_key(it));
+        match self.replaced.get(&node) {
+            Some(own) => self.ir.constant(*own).ok()?,
+            None if !self.replaced.is_empty() && is_stale() => None,
+            None => self.ir.constant(node).ok()?,
+        }
     }
 
     /// What a node reads, with the body of a function that it calls.

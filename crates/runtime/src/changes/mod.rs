@@ -4,6 +4,7 @@ mod compare;
 mod fingerprint;
 mod motive;
 mod outline;
+mod own;
 mod state;
 
 pub(crate) use state::Tally;

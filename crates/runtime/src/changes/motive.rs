@@ -39,8 +39,7 @@ impl<'a> Outliner<'a, '_> {
         for (name, parts) in [("factor", factors), ("term", terms)] {
             parts.iter().for_each(|ir::Part { label, value }| self.written(name, label, *value));
         }
-        let tank = self.all.get(&(Kind::Tank, own.clone())).filter(|_| terms.is_empty());
-        if tank.is_some_and(|lines| lines.iter().all(|line| line.name != "for")) {
+        if terms.is_empty() && self.tanks.contains(own.as_str()) {
             self.lines.push(words("term", format!("`{own}`")));
         }
         self.lines.extend(mean.then(|| words("combine", "mean")));

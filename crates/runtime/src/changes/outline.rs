@@ -6,9 +6,11 @@ use super::Kind;
 use super::fingerprint::{Fingerprints, name, variant_name};
 use crate::dice::hash;
 use crate::ir::{self, Bounds, Choice, Constant, Decay, Floor, Ir, Keep};
-use crate::ir::{NodeId, Op, Placed, Range, Rule, Type};
+use crate::ir::{NodeId, Op, Placed, Range, Rule, Trigger, Type};
 use crate::text;
-use std::collections::BTreeMap;
+use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::repeat;
 
 pub type Thing = (Kind, String);
 pub type Outline = BTreeMap<Thing, Vec<Setting>>;
@@ -160,11 +162,24 @@ pub fn vocabulary(ir: &Ir) -> Outline {
     all
 }
 
-pub fn archetype(prints: &mut Fingerprints<'_>) -> Outline {
+/// The part of an archetype that an outline is to have.
+pub struct Only<'a> {
+    /// A valve comes with its tank, and a window is wanted as a `let`.
+    pub things: BTreeSet<(Kind, &'a str)>,
+    /// The motives among those.
+    pub motives: BTreeSet<usize>,
+    /// Whether a group gives only the places of the members and parts that it inherits.
+    pub is_brief: bool,
+}
+
+/// It has no sequences.
+pub fn archetype(prints: &mut Fingerprints<'_>, only: Option<&Only<'_>>) -> Outline {
+    let wants = |kind, name: &str| only.is_none_or(|only| only.things.contains(&(kind, name)));
     let (ir, archetype) = (prints.ir, prints.archetype);
     let ir::Archetype {
         name: _,
         place: _,
+        base: _,
         traits,
         tanks,
         memories,
@@ -178,41 +193,60 @@ pub fn archetype(prints: &mut Fingerprints<'_>) -> Outline {
         item_tanks,
         item_rain,
     } = archetype;
-    let mut out = Outliner { prints, all: Outline::new(), lines: Vec::new() };
+    let event = |event: u32| name(&ir.events, event, |it| it);
+    let own_tanks = tanks.iter().map(|tank| &*tank.name).collect();
+    let mut out = Outliner { prints, tanks: own_tanks, all: Outline::new(), lines: Vec::new() };
     let interval = reroll.map_or("never".into(), text::duration);
     out.lines.push(exactly("", interval, reroll));
     out.end(Kind::Reroll, "");
-    for own in traits {
+    for own in traits.iter().filter(|it| wants(Kind::Trait, &it.slot.name)) {
         out.lines = of_trait(ir, own);
         out.end(Kind::Trait, &own.slot.name);
     }
-    for memory in memories {
+    for memory in memories.iter().filter(|it| wants(Kind::Memory, &it.name)) {
         out.lines = slot(ir, memory).into();
         out.end(Kind::Memory, &memory.name);
     }
-    lets.iter().for_each(|named| out.computed(named));
-    tanks.iter().for_each(|tank| out.tank(tank));
-    for ir::RainCell { event, tank, value } in rain {
-        out.line(out.tank_name(*tank), Some(*value), Unit::Percent);
-        out.end(Kind::Rain, name(&ir.events, *event, |it| it));
+    lets.iter().filter(|it| wants(Kind::Let, &it.name)).for_each(|named| out.computed(named));
+    tanks.iter().filter(|it| wants(Kind::Tank, &it.name)).for_each(|tank| out.tank(tank));
+    for cell in rain.iter().filter(|it| wants(Kind::Rain, event(it.event))) {
+        out.line(out.tank_name(cell.tank), Some(cell.value), Unit::Percent);
+        out.end(Kind::Rain, event(cell.event));
     }
-    for ir::ItemTank { tank, sense, keep } in item_tanks {
+    for ir::ItemTank { tank, sense, keep } in
+        item_tanks.iter().filter(|it| wants(Kind::Tank, &it.tank.name))
+    {
         out.prints.locals = vec![Type::Item(*sense)];
         out.lines.push(words("for", type_name(ir, Type::Item(*sense))));
         out.lines.push(words("keep", keep.to_string()));
         out.tank(tank);
         out.prints.locals.clear();
     }
-    for ir::RainCell { event, tank, value } in item_rain {
-        out.line(out.item_tank_name(*tank), Some(*value), Unit::Percent);
-        out.end(Kind::Rain, name(&ir.events, *event, |it| it));
+    for cell in item_rain.iter().filter(|it| wants(Kind::Rain, event(it.event))) {
+        out.line(out.item_tank_name(cell.tank), Some(cell.value), Unit::Percent);
+        out.end(Kind::Rain, event(cell.event));
     }
-    motives.iter().for_each(|motive| out.motive(motive));
-    reactions.iter().for_each(|reaction| out.reaction(reaction));
-    groups.iter().for_each(|group| out.group(group));
+    match only {
+        Some(only) => {
+            only.motives.iter().flat_map(|it| motives.get(*it)).for_each(|it| out.motive(it))
+        }
+        None => motives.iter().for_each(|motive| out.motive(motive)),
+    }
+    for reaction in reactions {
+        let is_wanted = match reaction.trigger {
+            Trigger::Event(it) => wants(Kind::Reaction, event(it)),
+            trigger => trigger.motive().is_some_and(|it| wants(Kind::Motive, out.motive_name(it))),
+        };
+        if is_wanted {
+            out.reaction(reaction);
+        }
+    }
+    for group in groups.iter().filter(|it| wants(Kind::Group, &it.name)) {
+        out.group(group, only.is_some_and(|only| only.is_brief));
+    }
     let group_name = |group: &u32| name(groups, *group, |it| &it.name);
     let default = entries.iter().find(|it| group_name(it) == "main").or(entries.first());
-    for entry in entries {
+    for entry in entries.iter().filter(|it| wants(Kind::Group, group_name(it))) {
         out.lines
             .push(words("entry", if Some(entry) == default { "by default" } else { "by name" }));
         out.end(Kind::Group, group_name(entry));
@@ -220,8 +254,26 @@ pub fn archetype(prints: &mut Fingerprints<'_>) -> Outline {
     out.all
 }
 
+/// Each is a thing with no settings.
+pub fn sequences(archetype: &ir::Archetype) -> Vec<Thing> {
+    let members = archetype.groups.iter().flat_map(|it| it.members.iter().chain(&it.fallback));
+    let sequences = members.filter(|member| matches!(member.0, Choice::Sequence(_)));
+    sequences.map(|member| (Kind::Sequence, member_name(archetype, member))).collect()
+}
+
+fn member_name(archetype: &ir::Archetype, ir::Member(choice, _): &ir::Member) -> String {
+    let motive = |motive: &u32| name(&archetype.motives, *motive, |it| &it.name).to_owned();
+    match choice {
+        Choice::Motive(index) => motive(index),
+        Choice::Group(group) => name(&archetype.groups, *group, |it| &it.name).into(),
+        Choice::Sequence(steps) => text::sequence(steps.iter().map(motive)),
+    }
+}
+
 pub struct Outliner<'a, 'b> {
     pub prints: &'b mut Fingerprints<'a>,
+    /// The names of the plain ones.
+    pub tanks: FxHashSet<&'a str>,
     pub all: Outline,
     /// Of the thing in hand.
     pub lines: Vec<Setting>,
@@ -304,14 +356,26 @@ impl<'a> Outliner<'a, '_> {
         self.end(Kind::Valve, name);
     }
 
-    fn group(&mut self, group: &ir::Group) {
+    fn group(&mut self, group: &ir::Group, is_brief: bool) {
         let ir::Group { name, place: _, rule, members, fallback, inertia, margin, floor } = group;
-        let members: Vec<_> = members.iter().map(|member| self.member(member)).collect();
+        let archetype = self.prints.archetype;
+        if is_brief {
+            let runs =
+                members.origins().chain(rule.parts().into_iter().flat_map(ir::Table::origins));
+            self.lines.push(words("inherits", format!("{:?}", Vec::from_iter(runs))));
+        }
+        let members: Vec<_> =
+            members.own_or_all(is_brief).map(|member| member_name(archetype, member)).collect();
         self.lines.push(words("rule", rule.word()));
         match rule {
             Rule::First => {}
             Rule::Ratio(parts) => {
-                for (member, part) in members.iter().zip(parts) {
+                for (member, part) in members
+                    .iter()
+                    .map(String::as_str)
+                    .chain(repeat(""))
+                    .zip(parts.own_or_all(is_brief))
+                {
                     self.line(&format!("part of {member}"), Some(*part), Unit::Plain);
                 }
             }
@@ -325,7 +389,8 @@ impl<'a> Outliner<'a, '_> {
             }
         }
         self.lines.extend(members.into_iter().map(|member| words("member", member)));
-        let fallback = fallback.as_ref().map(|member| words("fallback", self.member(member)));
+        let fallback =
+            fallback.as_ref().map(|member| words("fallback", member_name(archetype, member)));
         self.lines.extend(fallback);
         self.line("inertia", *inertia, Unit::Percent);
         self.line("margin", *margin, Unit::Plain);
@@ -335,19 +400,5 @@ impl<'a> Outliner<'a, '_> {
             Floor::At(floor) => self.line("floor", Some(floor), Unit::Plain),
         }
         self.end(Kind::Group, name);
-    }
-
-    fn member(&mut self, ir::Member(choice, _): &ir::Member) -> String {
-        match choice {
-            Choice::Motive(motive) => self.motive_name(*motive).into(),
-            Choice::Group(group) => {
-                name(&self.prints.archetype.groups, *group, |it| &it.name).into()
-            }
-            Choice::Sequence(steps) => {
-                let name = text::sequence(steps.iter().map(|step| self.motive_name(*step).into()));
-                self.all.entry((Kind::Sequence, name.clone())).or_default();
-                name
-            }
-        }
     }
 }

@@ -100,7 +100,7 @@ pub struct Loop {
     pub memo: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Graph {
     values: Vec<Info>,
     known: FxHashMap<Def, Val>,
@@ -113,6 +113,8 @@ pub struct Graph {
     pub curves: Vec<Arc<[(f64, f64)]>>,
     /// Counts against the limit on an archetype's size.
     pub effort: usize,
+    /// Whether a claim has been read.
+    pub reads_claims: bool,
 }
 
 impl Graph {
@@ -120,16 +122,7 @@ impl Graph {
     pub const ONE: Val = Val(1);
 
     pub fn new() -> Graph {
-        let mut graph = Graph {
-            values: Vec::new(),
-            known: FxHashMap::default(),
-            known_binders: FxHashMap::default(),
-            known_curves: FxHashMap::default(),
-            loops: FxHashMap::default(),
-            binders: Vec::new(),
-            curves: Vec::new(),
-            effort: 0,
-        };
+        let mut graph = Graph::default();
         graph.constant(0.0);
         graph.constant(1.0);
         graph
@@ -238,6 +231,12 @@ impl Graph {
         self.add(Def::Read(what))
     }
 
+    /// Each of the first `count` number columns that it reads, with its value.
+    pub fn loads(&self, count: u32) -> Vec<(Val, u32)> {
+        let load = |column| Some((*self.known.get(&Def::Read(Read::Number(column)))?, column));
+        (0..count).filter_map(load).collect()
+    }
+
     /// The operand of [`Function::Admit`] that names a place, and perhaps the step whose score it is.
     pub fn fault(&mut self, place: PlaceId, step: Option<usize>) -> Val {
         let code = step.map_or(0, |step| step as u64 + 1) << 32 | u64::from(place.0);
@@ -256,6 +255,7 @@ impl Graph {
     }
 
     pub fn claims(&mut self, sense: Option<u32>, id: Val, variant: Val) -> Val {
+        self.reads_claims = true;
         let key = self.read(Read::Key);
         self.add(Def::Claims(sense, [id, variant, key]))
     }

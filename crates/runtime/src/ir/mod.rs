@@ -10,6 +10,7 @@ mod motive;
 mod node;
 mod reaction;
 mod reads;
+mod table;
 
 pub use archetype::*;
 pub use builtin::Builtin;
@@ -17,6 +18,7 @@ pub use motive::*;
 pub use node::*;
 pub use reaction::*;
 pub use reads::{Locals, Reads};
+pub use table::{Rows, Table};
 
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +44,7 @@ pub struct Ir {
     pub nodes: Vec<Node>,
     pub functions: Vec<Function>,
     pub curves: Vec<Curve>,
+    #[serde(deserialize_with = "archetype::read_all")]
     pub archetypes: Vec<Archetype>,
     /// The rest of the archetypes. Version 1 has none.
     #[serde(default)]
@@ -184,12 +187,17 @@ impl Constant {
 }
 
 impl Ir {
-    /// Those of every reaction and stage.
+    /// Those of every archetype. An inherited one comes once.
+    pub fn motives(&self) -> impl Iterator<Item = &Motive> {
+        self.archetypes.iter().flat_map(|archetype| archetype.motives.own_rows())
+    }
+
+    /// Those of every reaction and stage, likewise.
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.archetypes.iter().flat_map(|archetype| {
-            let stages =
-                archetype.motives.iter().flat_map(Motive::stages).flat_map(|stage| &stage.effects);
-            stages.chain(archetype.reactions.iter().flat_map(|reaction| &reaction.effects))
+            let stages = archetype.motives.own_rows().flat_map(Motive::stages);
+            let reactions = archetype.reactions.own_rows().flat_map(|reaction| &reaction.effects);
+            stages.flat_map(|stage| &stage.effects).chain(reactions)
         })
     }
 

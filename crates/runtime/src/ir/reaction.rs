@@ -25,6 +25,17 @@ pub enum Trigger {
     Stop(u32),
 }
 
+impl Trigger {
+    pub fn motive(self) -> Option<u32> {
+        match self {
+            Trigger::Event(_) => None,
+            Trigger::Start(it) | Trigger::Finish(it) | Trigger::Fail(it) | Trigger::Stop(it) => {
+                Some(it)
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Effect {
     Set(Written, Placed),

@@ -47,9 +47,17 @@ pub struct ItemTank {
 }
 
 impl Lists {
-    pub fn new(ir: &Ir, vocabulary: &Vocabulary, archetype: &ir::Archetype) -> Result<Lists> {
-        let mut lists = Lists { senses: vocabulary.senses.len(), ..Lists::default() };
-        for target in archetype.motives.iter().flat_map(|motive| &motive.targets) {
+    /// With a `base`, the inherited motives' enums are among its own.
+    pub fn new(
+        ir: &Ir,
+        vocabulary: &Vocabulary,
+        archetype: &ir::Archetype,
+        base: Option<&Lists>,
+    ) -> Result<Lists> {
+        let enums = base.map(|base| base.enums.clone()).unwrap_or_default();
+        let mut lists = Lists { senses: vocabulary.senses.len(), enums, ..Lists::default() };
+        let motives = archetype.motives.own_or_all(base.is_some());
+        for target in motives.flat_map(|motive| &motive.targets) {
             if target.is_enum {
                 pick(&ir.enums, target.over, "enum")?;
                 lists.enums.push(target.over);

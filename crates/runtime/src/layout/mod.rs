@@ -7,7 +7,7 @@ pub use lists::{AT_REST, Levels, Lists, POSITION};
 pub use vocabulary::{Cell, Parts, SensePlan, Vocabulary, constant_parts, distinct};
 
 use crate::error::{Limit, Result, damaged, fail, pick};
-use crate::ir::{self, Choice, Constant, Does, Ir, NodeId, PlaceId, Range};
+use crate::ir::{self, Choice, Constant, Does, Ir, NodeId, PlaceId, Range, Table};
 use crate::limits::MAX_NESTING;
 use std::collections::BTreeMap;
 
@@ -27,16 +27,16 @@ pub struct Layout {
     pub numbers: u32,
     pub words: u32,
     pub lists: Lists,
-    pub traits: Vec<TraitCell>,
-    pub tanks: Vec<Cell>,
-    pub memories: Vec<Cell>,
+    pub traits: Table<TraitCell>,
+    pub tanks: Table<Cell>,
+    pub memories: Table<Cell>,
     pub entries: Vec<EntryLayout>,
     /// For each motive with a cooldown, the word that holds its end.
-    pub cooldowns: Vec<Option<u32>>,
+    pub cooldowns: Table<Option<u32>>,
     /// For each motive whose being current matters, the number of paths that it is on.
-    pub tracked: Vec<Option<u32>>,
+    pub tracked: Table<Option<u32>>,
     /// For each job that resumes, its note.
-    pub notes: Vec<Option<Note>>,
+    pub notes: Table<Option<Note>>,
     /// For each entry, the words that hold its choice's item arguments, where a change in one can be a
     /// change of choice: each id, and then whether it was recalled.
     pub arguments: Vec<std::ops::Range<u32>>,
@@ -57,7 +57,7 @@ pub struct TraitCell {
 }
 
 /// An entry's current choice. Its words lie together, from `ticket` on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EntryLayout {
     pub score: u32,
     pub ticket: u32,
@@ -96,6 +96,12 @@ pub struct Note {
 }
 
 impl Note {
+    fn new(motive: &ir::Motive, next: &mut u32) -> Note {
+        let [end, stage, spent] = [(); 3].map(|()| take(next));
+        let (first_target, targets) = (*next, motive.targets.len().min(MAX_NESTING) as u32);
+        *next += targets;
+        Note { end, stage, spent, first_target, targets }
+    }
     pub fn targets(self) -> std::ops::Range<u32> {
         self.first_target..self.first_target + self.targets
     }
@@ -180,56 +186,98 @@ impl TraitCell {
 }
 
 impl Layout {
+    /// With a `base`, whose tables are shared, every column of that stays where it is.
     pub fn new(
         ir: &Ir,
         vocabulary: &Vocabulary,
         archetype: &ir::Archetype,
         heirs: &[usize],
+        base: Option<&Layout>,
     ) -> Result<Layout> {
-        let mut layout = Layout {
-            numbers: vocabulary.inputs.last().map_or(0, |input| input.columns().end),
-            words: since(vocabulary.events.len()),
-            lists: Lists::new(ir, vocabulary, archetype)?,
-            tracked: vec![None; archetype.motives.len()],
-            ..Layout::default()
+        let ir::Archetype { traits, tanks, memories, motives, .. } = archetype;
+        let inputs = vocabulary.inputs.last().map_or(0, |input| input.columns().end);
+        let first = (inputs, since(vocabulary.events.len()));
+        let (mut numbers, mut words) = base.map_or(first, |base| (base.numbers, base.words));
+        let lists = Lists::new(ir, vocabulary, archetype, base.map(|base| &base.lists))?;
+
+        let shared = base.map(|base| &base.traits);
+        let traits = traits.map_onto(shared, |index, own| {
+            let mut kept = shared.and_then(|all| Some(all.get(index)?.cell.column));
+            TraitCell::new(ir, vocabulary, own, kept.as_mut().unwrap_or(&mut numbers))
+        })?;
+        let mut cell = |slot: &ir::Slot, kept: Option<&Cell>| {
+            let mut kept = kept.filter(|it| it.ty == slot.default.ty()).map(|it| it.column);
+            vocabulary.cell(ir, slot, kept.as_mut().unwrap_or(&mut numbers))
         };
-        for own in &archetype.traits {
-            layout.traits.push(TraitCell::new(ir, vocabulary, own, &mut layout.numbers)?);
-        }
-        for ir::Tank { name, range, place, .. } in &archetype.tanks {
+        let shared = base.map(|base| &base.tanks);
+        let tanks = tanks.map_onto(shared, |index, ir::Tank { name, range, place, .. }| {
             let default = Constant::Number(0.0);
             let slot = ir::Slot { name: name.clone(), range: *range, default, place: *place };
-            layout.tanks.push(vocabulary.cell(ir, &slot, &mut layout.numbers)?);
+            cell(&slot, shared.and_then(|all| all.get(index)))
+        })?;
+        let shared = base.map(|base| &base.memories);
+        let memories = memories
+            .map_onto(shared, |index, slot| cell(slot, shared.and_then(|all| all.get(index))))?;
+
+        let (mut heir, mut varied) =
+            base.map(|it| (it.heir, it.varied.clone())).unwrap_or_default();
+        if !heirs.is_empty() {
+            heir = Some(take(&mut words));
         }
-        layout.memories = vocabulary.cells(ir, &archetype.memories, &mut layout.numbers)?;
-        layout.heir = (!heirs.is_empty()).then(|| take(&mut layout.words));
         for (node, _) in heirs.iter().flat_map(|heir| &ir.heirs[*heir].numbers) {
-            layout.varied.entry(*node).or_insert_with(|| take(&mut layout.numbers));
+            varied.entry(*node).or_insert_with(|| take(&mut numbers));
         }
-        for motive in &archetype.motives {
-            layout.cooldowns.push(motive.cooldown.map(|_| take(&mut layout.words)));
-            layout.notes.push(motive.resume.map(|_| {
-                let [end, stage, spent] = [(); 3].map(|()| take(&mut layout.words));
-                let (first_target, targets) =
-                    (layout.words, motive.targets.len().min(MAX_NESTING) as u32);
-                layout.words += targets;
-                Note { end, stage, spent, first_target, targets }
-            }));
-        }
+        let cooldowns = motives.map_onto(base.map(|it| &it.cooldowns), |_, motive| {
+            Result::Ok(motive.cooldown.map(|_| take(&mut words)))
+        })?;
+        let notes = motives.map_onto(base.map(|it| &it.notes), |_, motive| {
+            Result::Ok(motive.resume.map(|_| Note::new(motive, &mut words)))
+        })?;
+        let shared = base.map(|base| &base.tracked);
+        let tracked = motives
+            .map_onto(shared, |index, _| Result::Ok(shared.and_then(|all| *all.get(index)?)))?;
 
         let mut reaches = vec![None; archetype.groups.len()];
         for group in 0..archetype.groups.len() {
             reach(archetype, group as u32, 1, &mut reaches)?;
         }
-        for root in &archetype.entries {
+        let mut entries = Vec::new();
+        for (index, root) in archetype.entries.iter().enumerate() {
             let Reach { depth, targets, holds, limits, jobs } =
                 reach(archetype, *root, 1, &mut reaches)?;
-            let (score, ticket) = (take(&mut layout.numbers), layout.words);
-            let entry = EntryLayout { score, ticket, depth, targets, holds, limits, jobs };
-            layout.words = entry.words().end;
-            layout.entries.push(entry);
+            let at =
+                |score, ticket| EntryLayout { score, ticket, depth, targets, holds, limits, jobs };
+            let kept = base.and_then(|base| base.entries.get(index).copied());
+            let kept = kept.filter(|kept| *kept == at(kept.score, kept.ticket));
+            let entry = kept.unwrap_or_else(|| at(take(&mut numbers), words));
+            words = words.max(entry.words().end);
+            entries.push(entry);
         }
-        Ok(layout)
+        Ok(Layout {
+            numbers,
+            words,
+            lists,
+            traits,
+            tanks,
+            memories,
+            entries,
+            cooldowns,
+            tracked,
+            notes,
+            arguments: Vec::new(),
+            heir,
+            varied,
+        })
+    }
+
+    /// Lets others be laid out on it.
+    pub fn share(&mut self) {
+        self.traits.share();
+        self.tanks.share();
+        self.memories.share();
+        self.cooldowns.share();
+        self.tracked.share();
+        self.notes.share();
     }
 
     /// Gives every entry room for this many item arguments.
@@ -241,7 +289,11 @@ impl Layout {
     }
 
     pub fn track(&mut self, motive: u32) -> u32 {
-        *self.tracked[motive as usize].get_or_insert_with(|| take(&mut self.numbers))
+        self.tracked[motive as usize].unwrap_or_else(|| {
+            let column = take(&mut self.numbers);
+            self.tracked.set(motive as usize, Some(column));
+            column
+        })
     }
 }
 

@@ -121,7 +121,7 @@ impl Vocabulary {
         vocabulary.day = time::ticks(day).max(1);
         let given =
             ir.inputs.iter().chain(&ir.worlds).chain(ir.senses.iter().flat_map(|it| &it.fields));
-        let traits = ir.archetypes.iter().flat_map(|it| &it.traits).map(|own| &own.slot);
+        let traits = ir.archetypes.iter().flat_map(|it| it.traits.own_rows()).map(|own| &own.slot);
         if let Some(slot) =
             given.chain(traits).find(|it| matches!(it.default, Constant::Nothing(_)))
         {

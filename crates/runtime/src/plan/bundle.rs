@@ -6,7 +6,7 @@ use crate::dice;
 use crate::error::{Limit, Result, damaged, fail, pick};
 use crate::graph::Function::*;
 use crate::graph::{Binder, Graph, Read, Scope, Situation, Typed, Val};
-use crate::ir::{self, Assumed, Does, PlaceId, Placed, Type};
+use crate::ir::{self, Assumed, Does, PlaceId, Placed, Table, Type};
 use crate::layout::Cell;
 use crate::limits::MAX_NESTING;
 use crate::tape::Routine;
@@ -38,6 +38,7 @@ pub struct Bundle {
     /// For each stage, or else just one: gives the chosen candidate's arguments, remembered values and
     /// checks.
     pub outcomes: Vec<Routine>,
+
     /// For a job: gives the stage that a candidate begins at.
     pub first_stage: Option<Routine>,
     /// For a job: the same again, with no binders. It finds its targets by id, and begins from the
@@ -99,13 +100,19 @@ impl Bundle {
         self.steps.iter().filter_map(move |step| step.calls.get(stage as usize))
     }
 
+    /// The most item arguments of one stage that may be recalled.
+    pub fn recalled(&self) -> u32 {
+        let count = |stage| self.calls(stage).flat_map(Call::recalled).count() as u32;
+        (0..self.outcomes.len() as u32).map(count).max().unwrap_or(0)
+    }
+
     pub fn score(&self) -> Val {
         self.score.map_or(Graph::ZERO, |score| score.0)
     }
 }
 
 impl Builder<'_> {
-    pub(super) fn bundle(&mut self, steps: &[u32], motives: &[MotivePlan]) -> Result<Bundle> {
+    pub(super) fn bundle(&mut self, steps: &[u32], motives: &Table<MotivePlan>) -> Result<Bundle> {
         let mut bundle = self.form_of_bundle(steps, motives, false)?;
         if bundle.is_job() {
             bundle.by_id = Some(Box::new(self.form_of_bundle(steps, motives, true)?));
@@ -116,7 +123,7 @@ impl Builder<'_> {
     fn form_of_bundle(
         &mut self,
         steps: &[u32],
-        motives: &[MotivePlan],
+        motives: &Table<MotivePlan>,
         is_by_id: bool,
     ) -> Result<Bundle> {
         let mut bundle = Bundle::default();
@@ -184,6 +191,7 @@ impl Builder<'_> {
             Routine::new(values.chain(bundle.checks.iter().map(|check| check.0)))
         });
         bundle.outcomes = outcomes.collect();
+
         bundle.detail = Routine::new(bundle.steps.iter().flat_map(detail).chain([bundle.score()]));
         Ok(bundle)
     }

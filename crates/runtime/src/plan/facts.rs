@@ -72,6 +72,7 @@ pub fn facts(plan: &Plan, member: u32, is_unique: bool) -> MemberFacts {
         key: _,
         tests: _,
         outcomes: _,
+
         detail: _,
         scoring: _,
     } = bundle;

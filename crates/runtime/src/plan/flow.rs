@@ -1,12 +1,13 @@
 //! The `fill` and `drain` lines of the motives and stages that are current.
 
-use super::{Builder, Check};
+use super::{Base, Builder, Check};
 use crate::error::{Result, pick};
 use crate::graph::Function::*;
 use crate::graph::{Graph, Read, SENSED, Scope, Val};
 use crate::ir::{self, Choice, Type};
 use crate::layout::EntryLayout;
 
+#[derive(PartialEq)]
 pub struct Inflow {
     pub tank: usize,
     /// For an item tank, the id whose level it changes.
@@ -25,30 +26,59 @@ impl Builder<'_> {
         motives.sort_by_key(|(_, motive)| &motive.name);
         let mut inflows = Vec::new();
         for (index, motive) in motives {
-            let stages = (0..).zip(motive.stages());
-            let staged =
-                stages.flat_map(|(at, stage)| stage.flows.iter().map(move |flow| (Some(at), flow)));
-            for (stage, flow) in motive.flows.iter().map(|flow| (None, flow)).chain(staged) {
-                inflows.push(self.inflow(index, stage, *flow, checks)?);
-            }
+            inflows.extend(self.inflows_of(index, motive, checks)?);
         }
         Ok(inflows)
+    }
+
+    pub(super) fn has_flows_of(&mut self, base: Base<'_>) -> Result<bool> {
+        let ir::Archetype { motives, groups, .. } = self.archetype;
+        // Such a flow finds its stage or its targets by its members' numbers, in the entries' words.
+        let is_placed = |motive: &ir::Motive| {
+            flows(motive).any(|(stage, _)| stage.is_some() || !motive.targets.is_empty())
+        };
+        let is_rearranged =
+            groups.own().next().is_some() || self.layout()?.entries != base.plan.layout.entries;
+        if is_rearranged && motives.iter().any(is_placed) {
+            return Ok(false);
+        }
+        for (index, own) in motives.own() {
+            let [mut before, mut after] = Default::default();
+            let kept = base.archetype.motives.get(index);
+            let kept = kept.map(|it| self.inflows_of(index as u32, it, &mut before)).transpose()?;
+            if kept.unwrap_or_default() != self.inflows_of(index as u32, own, &mut after)?
+                || before != after
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn inflows_of(
+        &mut self,
+        index: u32,
+        motive: &ir::Motive,
+        checks: &mut Vec<Check>,
+    ) -> Result<Vec<Inflow>> {
+        flows(motive).map(|(stage, flow)| self.inflow(index, motive, stage, flow, checks)).collect()
     }
 
     fn inflow(
         &mut self,
         index: u32,
+        motive: &ir::Motive,
         stage: Option<u64>,
         flow: ir::Flow,
         checks: &mut Vec<Check>,
     ) -> Result<Inflow> {
         let ir::Flow { tank, rate, target } = flow;
-        let motive = &self.archetype.motives[index as usize];
         let mut used = target.map_or(0, |target| 1u128.unbounded_shl(target));
         if !motive.targets.is_empty() {
             used |= self.reads.of(rate.0).used;
         }
-        let places = if used != 0 || stage.is_some() { self.places(index)? } else { Vec::new() };
+        let places =
+            if used != 0 || stage.is_some() { self.places(index, motive)? } else { Vec::new() };
         let (mut scope, mut is_flowing) = (Scope::default(), self.inliner.doing(index)?);
         if let Some(stage) = stage {
             let is_present = self.of_earliest(&places, |graph, entry| {
@@ -84,12 +114,11 @@ impl Builder<'_> {
         Ok(Inflow { tank: tank as usize, item, rate })
     }
 
-    fn places(&mut self, motive: u32) -> Result<Places> {
+    fn places(&mut self, index: u32, motive: &ir::Motive) -> Result<Places> {
         let groups = self.archetype.groups.iter();
         let members = groups.flat_map(|group| group.members.iter().chain(&group.fallback));
-        let own = (1..).zip(members).filter(|(_, member)| member.0 == Choice::Motive(motive));
+        let own = (1..).zip(members).filter(|(_, member)| member.0 == Choice::Motive(index));
         let own: Vec<u64> = own.map(|(member, _)| member).collect();
-        let motive = &self.archetype.motives[motive as usize];
         let mut entries = self.layout()?.entries.clone();
         entries.retain(|entry| {
             entry.targets as usize >= motive.targets.len()
@@ -123,4 +152,11 @@ impl Builder<'_> {
         });
         chosen.unwrap_or(Graph::ZERO)
     }
+}
+
+/// Each with its stage, if it is in one.
+fn flows(motive: &ir::Motive) -> impl Iterator<Item = (Option<u64>, ir::Flow)> {
+    let stages = (0..).zip(motive.stages());
+    let staged = stages.flat_map(|(at, stage)| stage.flows.iter().map(move |it| (Some(at), *it)));
+    motive.flows.iter().map(|flow| (None, *flow)).chain(staged)
 }

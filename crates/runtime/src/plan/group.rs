@@ -1,17 +1,16 @@
-//! Groups, their members, and entries.
+//! Groups and entries.
 
-use super::{BatchPlan, Builder, Bundle, Check, MotivePlan, Plan};
-use crate::dice;
+use super::member::Listing;
+use super::{BatchPlan, Builder, Bundle, Check, Member, MotivePlan, Plan};
 use crate::error::{Result, damaged};
 use crate::graph::{Function, Graph, Val};
 use crate::handle::Entry;
-use crate::ir::{self, Choice, Floor, PlaceId};
+use crate::ir::{self, Choice, Floor, PlaceId, Table};
 use crate::layout::{EntryLayout, distinct};
 use crate::tape::Routine;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 /// The members taken, from the entry's group down to a motive or sequence that does actions.
 pub type Path = SmallVec<[u32; 8]>;
@@ -46,19 +45,6 @@ pub enum Keep {
     Top(Val),
 }
 
-/// A motive, sequence or group, as it is listed in one group.
-#[derive(Debug, Default)]
-pub struct Member {
-    pub name: Arc<str>,
-    pub place: PlaceId,
-    pub group: u32,
-    pub bundle: Option<u32>,
-    /// The group that it is, or that the motive does.
-    pub child: Option<u32>,
-    /// Names its die.
-    pub die: u64,
-}
-
 #[derive(Debug)]
 pub struct EntryPlan {
     pub name: String,
@@ -74,61 +60,32 @@ impl GroupPlan {
     }
 }
 
-impl Member {
-    /// Whether both are the same motive, sequence or group.
-    #[inline]
-    pub fn is_like(&self, other: &Member) -> bool {
-        (self.bundle, self.child) == (other.bundle, other.child)
-    }
-}
-
 impl Builder<'_> {
     pub(super) fn groups(
         &mut self,
-        bundles: &mut Vec<Bundle>,
-        motives: &[MotivePlan],
-    ) -> Result<(Vec<GroupPlan>, Vec<Member>)> {
-        let (mut groups, mut members) = (Vec::new(), vec![Member::default()]);
-        let mut sequences = FxHashMap::default();
-        for (index, group) in (0..).zip(&self.archetype.groups) {
-            let first = members.len() as u32;
-            let mut repeats: FxHashMap<&Choice, u64> = FxHashMap::default();
-            for ir::Member(choice, place) in group.members.iter().chain(&group.fallback) {
-                self.inliner.spend(1)?;
-                let bundle = match choice {
-                    Choice::Group(_) => None,
-                    Choice::Motive(motive) => Some(*motive),
-                    Choice::Sequence(steps) if steps.len() < 2 => {
-                        damaged!("a sequence is too short")
-                    }
-                    Choice::Sequence(steps) => Some(match sequences.get(steps) {
-                        Some(known) => *known,
-                        None => {
-                            bundles.push(
-                                self.bundle(steps, motives).map_err(|error| error.at(*place))?,
-                            );
-                            *sequences.entry(steps).or_insert(bundles.len() as u32 - 1)
-                        }
-                    }),
-                };
-                let (name, child) = match (choice, bundle.map(|bundle| &bundles[bundle as usize])) {
-                    (Choice::Group(child), _) => {
-                        (self.archetype.groups[*child as usize].name.as_str().into(), Some(*child))
-                    }
-                    (_, bundle) => bundle
-                        .map_or(Default::default(), |bundle| (bundle.name.clone(), bundle.child)),
-                };
-                let repeat = repeats.entry(choice).and_modify(|count| *count += 1).or_default();
-                let die = dice::mix(dice::mix(dice::hash(&group.name), dice::hash(&name)), *repeat);
-                members.push(Member { name, place: *place, group: index, bundle, child, die });
+        bundles: &mut Table<Bundle>,
+        motives: &Table<MotivePlan>,
+    ) -> Result<(Table<GroupPlan>, Table<Member>)> {
+        let (all, base) = (&self.archetype.groups, self.base.map(|base| base.plan));
+        let mut groups = base.map(|base| base.groups.heir(0)).unwrap_or_default();
+        let mut listing = Listing::new(self, bundles, motives);
+        for (index, group) in all.iter().enumerate() {
+            let first = listing.members.len() as u32;
+            let has_repeats = listing.add(self, index)?;
+            let kept = base.zip(all.origin(index)).and_then(|(base, row)| base.groups.get(row));
+            if kept.is_some_and(|kept| {
+                kept.members.start == first
+                    && (kept.plain_scores.is_none() || listing.inherits_scores(group))
+            }) {
+                groups.inherit(index..index + 1);
+                continue;
             }
             let mut plan = self.group(group, first).map_err(|error| error.at(group.place))?;
-            if let (Rule::Best { .. }, true) =
-                (&plan.rule, repeats.len() == members.len() - first as usize)
-            {
-                let own = &members[first as usize..plan.members.end as usize];
-                let scored = own.iter().map(|member| {
-                    Some(&bundles[member.bundle? as usize]).filter(|it| !it.is_job())?.plain()
+            // With a base, one tape of all the scores would be a copy of what the members share.
+            if let (Rule::Best { .. }, None, false) = (&plan.rule, base, has_repeats) {
+                let scored = plan.members.clone().map(|member| {
+                    let bundle = listing.members[member as usize].bundle?;
+                    Some(&listing.bundles[bundle as usize]).filter(|it| !it.is_job())?.plain()
                 });
                 let values = scored.collect::<Option<Vec<[Val; 2]>>>().map(Vec::into_flattened);
                 let is_cheap = |values: &Vec<Val>| {
@@ -138,7 +95,7 @@ impl Builder<'_> {
             }
             groups.push(plan);
         }
-        Ok((groups, members))
+        Ok((groups, listing.members))
     }
 
     fn group(&mut self, group: &ir::Group, first: u32) -> Result<GroupPlan> {

@@ -1,5 +1,6 @@
 //! An archetype made ready to run. Building it is also what validates the IR.
 
+mod base;
 mod batch;
 mod bundle;
 mod call;
@@ -10,33 +11,38 @@ mod footprint;
 mod group;
 mod heir;
 mod level;
+mod member;
 mod motive;
 mod nest;
 mod reaction;
 mod tank;
 
+pub use base::plans;
 pub use batch::{BatchGroup, BatchPlan, Offer, Order, Shapes, Targeted};
 pub use bundle::{Bundle, StepPlan};
 pub use call::{Call, ClaimPlan, is_recalled};
 pub use condition::Condition;
 pub use facts::Transition;
 pub use footprint::Footprint;
-pub use group::{EntryPlan, GroupPlan, Keep, Member, Path, Rule};
+pub use group::{EntryPlan, GroupPlan, Keep, Path, Rule};
 pub use heir::Heirs;
 pub use level::LevelStep;
+pub use member::Member;
 pub use motive::{JobPlan, MotivePlan, Progress, Wait};
 pub use nest::{Nest, Stage};
 pub use reaction::{Effect, EventPlan, Reaction, Send, To};
 pub use tank::Tanks;
 
 use crate::error::{Result, damaged};
-use crate::graph::{Body, Def, Function, Graph, Inliner, Read, Scope, Typed, Val};
+use crate::graph::{Body, Function, Graph, Inliner, Scope, Typed, Val};
 use crate::handle::{Entry, Var};
-use crate::ir::{self, Ir, PlaceId, Placed, Type};
+use crate::ir::{self, Ir, PlaceId, Placed, Table, Type};
 use crate::layout::{Layout, Vocabulary};
+use crate::limits::INHERITED_PER_NODE;
 use crate::tape::{Routine, Tape};
+use base::Base;
 use rustc_hash::FxHashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Debug)]
 pub struct Plan {
@@ -44,18 +50,20 @@ pub struct Plan {
     pub heirs: Heirs,
     /// The plan of agents whose archetype has gone. It has no state at all.
     pub frozen: bool,
-    pub graph: Graph,
+    pub graph: Arc<Graph>,
+    /// The index of the plan that it was built on, or else its own. A family has one graph.
+    pub family: usize,
     pub layout: Layout,
     pub own: FxHashMap<Var, Own>,
-    pub lets: Vec<Formula>,
-    pub tanks: Tanks,
-    pub events: FxHashMap<usize, EventPlan>,
-    pub motives: Vec<MotivePlan>,
+    pub lets: Table<Formula>,
+    pub tanks: Arc<Tanks>,
+    pub events: FxHashMap<usize, Arc<EventPlan>>,
+    pub motives: Table<MotivePlan>,
     /// Each motive, at its own index, and then the sequences.
-    pub bundles: Vec<Bundle>,
-    pub groups: Vec<GroupPlan>,
+    pub bundles: Table<Bundle>,
+    pub groups: Table<GroupPlan>,
     /// Every member of every group. Member 0 is nobody, and ends a path.
-    pub members: Vec<Member>,
+    pub members: Table<Member>,
     pub entries: Vec<EntryPlan>,
     pub default_entry: usize,
     entry_index: FxHashMap<Entry, usize>,
@@ -67,9 +75,13 @@ pub struct Plan {
     /// Ticks between throws of the dice, or 0 for never.
     pub reroll: u64,
     /// Computes the values that are the same for every agent.
-    pub shared: OnceLock<Tape>,
+    pub shared: Arc<OnceLock<Tape>>,
     /// The number columns that the graph reads.
     pub loads: Vec<(Val, u32)>,
+    /// The most item arguments of one choice that may be recalled.
+    recalled: u32,
+    /// What it counts against the limit on a program's size: roughly, its memory in nodes.
+    size: usize,
 }
 
 /// One of an archetype's own named values.
@@ -91,59 +103,63 @@ pub struct Formula {
 }
 
 /// A value that is 1 when there is a fault at this place.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Check(pub Val, pub PlaceId);
 
 impl Plan {
-    pub fn new(
+    /// Adds to `graph`, which the plan is to be given once that is complete.
+    fn new(
         ir: &Ir,
         vocabulary: &Vocabulary,
         archetype: &ir::Archetype,
         heirs: &[usize],
+        base: Option<Base<'_>>,
+        graph: &mut Graph,
     ) -> Result<Plan> {
-        let layout = Layout::new(ir, vocabulary, archetype, heirs)?;
+        let layout = Layout::new(ir, vocabulary, archetype, heirs, base.map(|it| &it.plan.layout))?;
         let heirs = Heirs::new(ir, vocabulary, &layout, heirs)?;
-        let words = layout.words as usize;
-        let inliner = Inliner::new(ir, Some(Body { vocabulary, archetype, layout }));
+        let (words, effort) = (layout.words as usize, graph.effort);
+        let mut inliner = Inliner::new(ir, Some(Body { vocabulary, archetype, layout }));
+        std::mem::swap(&mut inliner.graph, graph);
         let tanks = archetype.tanks.iter().map(|tank| tank.name.as_str()).zip(0..).collect();
         let mut builder =
-            Builder { ir, vocabulary, archetype, tanks, inliner, reads: ir::Reads::new(ir) };
-        builder.inliner.spend(words / 4)?;
+            Builder { ir, vocabulary, archetype, base, tanks, inliner, reads: ir::Reads::new(ir) };
+        builder.inliner.spend(if base.is_some() { 0 } else { words / 4 })?;
         let rest_checks = builder.rests()?;
 
         let lets = builder.lets()?;
         let mut motives = builder.motives()?;
         let tanks = builder.tanks(rest_checks)?;
         let events = builder.reactions(&mut motives)?;
-        let mut bundles = (0..motives.len() as u32)
-            .map(|motive| builder.bundle(&[motive], &motives))
-            .collect::<Result<Vec<Bundle>>>()?;
+        let mut bundles =
+            archetype.motives.map_onto(base.map(|it| &it.plan.bundles), |at, _| {
+                builder.bundle(&[at as u32], &motives)
+            })?;
         let (groups, members) = builder.groups(&mut bundles, &motives)?;
-        let recalled = |bundle: &Bundle| {
-            let stages = 0..bundle.outcomes.len() as u32;
-            stages.map(|stage| bundle.calls(stage).flat_map(Call::recalled).count()).max()
-        };
-        builder
-            .layout()?
-            .keep_arguments(bundles.iter().filter_map(recalled).max().unwrap_or(0) as u32);
+        let recalled = bundles.own_rows().map(Bundle::recalled);
+        let recalled = recalled.fold(base.map_or(0, |it| it.plan.recalled), u32::max);
+        builder.layout()?.keep_arguments(recalled);
         let entries = builder.entries()?;
         let own = builder.own_names()?;
 
-        let Inliner { mut graph, body: Some(Body { layout, .. }), .. } = builder.inliner else {
+        let Inliner { graph: built, body: Some(Body { layout, .. }), .. } = builder.inliner else {
             damaged!("`{}` has no body", archetype.name)
         };
-        graph.seal();
-        let uses_claims = graph.iter().any(|(_, info)| matches!(info.def, Def::Claims(..)));
-        let loads = graph.iter().filter_map(|(value, info)| match info.def {
-            Def::Read(Read::Number(column)) => Some((value, column)),
-            _ => None,
-        });
+        *graph = built;
+        let parts = bundles.own().count() + groups.own().count();
+        let own_size = graph.effort - effort + heirs.size + members.own().count() + 8 * (4 + parts);
         Ok(Plan {
             name: archetype.name.clone(),
             heirs,
             frozen: false,
-            tracks_motives: layout.tracked.iter().chain(&layout.cooldowns).any(Option::is_some)
-                || motives.iter().any(|motive| motive.cooldown_each.is_some()),
+            tracks_motives: base.is_some_and(|base| base.plan.tracks_motives)
+                || layout
+                    .tracked
+                    .own_rows()
+                    .chain(layout.cooldowns.own_rows())
+                    .any(Option::is_some)
+                || motives.own_rows().any(|motive| motive.cooldown_each.is_some()),
+            recalled,
             reacts_to_motives: archetype
                 .reactions
                 .iter()
@@ -151,10 +167,17 @@ impl Plan {
             default_entry: entries.iter().position(|entry| entry.name == "main").unwrap_or(0),
             entry_index: entries.iter().map(|entry| entry.handle).zip(0..).collect(),
             reroll: archetype.reroll.map_or(0, |seconds| crate::time::ticks(seconds).max(1)),
-            uses_claims,
-            shared: OnceLock::new(),
-            loads: loads.collect(),
-            graph,
+            uses_claims: graph.reads_claims,
+            shared: Arc::default(),
+            loads: graph.loads(layout.numbers),
+            graph: Arc::default(),
+            family: 0,
+            size: match base {
+                Some(_) => {
+                    own_size + (archetype.rows() + words) / INHERITED_PER_NODE + own.len() / 4
+                }
+                None => own_size + 8 * own.len(),
+            },
             layout,
             own,
             lets,
@@ -168,16 +191,11 @@ impl Plan {
         })
     }
 
-    pub fn frozen() -> Result<Plan> {
-        let empty =
-            Plan::new(&Ir::default(), &Vocabulary::default(), &ir::Archetype::default(), &[])?;
-        Ok(Plan { frozen: true, ..empty })
-    }
-
-    /// What it counts against the limit on a program's size: roughly, its memory in nodes.
-    pub fn size(&self) -> usize {
-        let parts = self.own.len() + self.bundles.len() + self.groups.len();
-        self.graph.effort + self.heirs.size + self.members.len() + 8 * (4 + parts)
+    pub fn frozen(index: usize) -> Result<Plan> {
+        let (ir, vocabulary, archetype) = Default::default();
+        let mut graph = Graph::new();
+        let empty = Plan::new(&ir, &vocabulary, &archetype, &[], None, &mut graph)?;
+        Ok(Plan { frozen: true, graph: Arc::new(graph), family: index, ..empty })
     }
 
     #[inline]
@@ -239,6 +257,7 @@ struct Builder<'a> {
     ir: &'a Ir,
     vocabulary: &'a Vocabulary,
     archetype: &'a ir::Archetype,
+    base: Option<Base<'a>>,
     tanks: FxHashMap<&'a str, usize>,
     inliner: Inliner<'a>,
     reads: ir::Reads<'a>,
@@ -304,18 +323,18 @@ impl Builder<'_> {
         graph.apply(Function::And, [wanted, finite])
     }
 
-    fn lets(&mut self) -> Result<Vec<Formula>> {
+    fn lets(&mut self) -> Result<Table<Formula>> {
+        let (lets, shared) = (&self.archetype.lets, self.base.map(|base| &base.plan.lets));
         // In the order of their nodes, each finds the ones that it reads already inlined.
-        let mut order: Vec<Placed> = self.archetype.lets.iter().map(|named| named.value).collect();
+        let mut order = Vec::from_iter(lets.own_or_all(shared.is_some()).map(|named| named.value));
         order.sort_by_key(|placed| placed.0);
         let mut scope = Scope::default();
         for placed in order {
             self.inliner.root(placed, &mut scope)?;
         }
-        let lets = self.archetype.lets.iter().map(|named| {
+        lets.map_onto(shared, |_, named| {
             Ok(Formula::new(self.inliner.root(named.value, &mut scope)?, named.value.1))
-        });
-        lets.collect()
+        })
     }
 
     fn own_names(&self) -> Result<FxHashMap<Var, Own>> {

@@ -7,7 +7,7 @@ use super::{Builder, Effect, Formula, Reaction};
 use crate::dice;
 use crate::error::{Limit, Result, damaged, fail, pick};
 use crate::graph::{Read, Scope};
-use crate::ir::{self, Does, Placed, Type};
+use crate::ir::{self, Does, Placed, Table, Type};
 use crate::layout::distinct;
 use crate::limits::MAX_NESTING;
 use std::sync::Arc;
@@ -101,10 +101,14 @@ impl MotivePlan {
 }
 
 impl Builder<'_> {
-    pub(super) fn motives(&mut self) -> Result<Vec<MotivePlan>> {
-        let ir::Archetype { motives, groups, entries, .. } = self.archetype;
-        let names = motives.iter().map(|motive| &motive.name);
-        distinct("motive or group", names.chain(groups.iter().map(|group| &group.name)))?;
+    pub(super) fn motives(&mut self) -> Result<Table<MotivePlan>> {
+        let ir::Archetype { motives, groups, entries, reactions, .. } = self.archetype;
+        let has_base = self.base.is_some();
+        let names = (motives.own_or_all(has_base).map(|motive| &motive.name))
+            .chain(groups.own_or_all(has_base).map(|group| &group.name));
+        let inherited =
+            names.clone().filter(|name| self.base.is_some_and(|it| it.gives(name, self.archetype)));
+        distinct("motive or group", inherited.chain(names))?;
         let mut listings = vec![0; motives.len()];
         for ir::Member(choice, _) in
             groups.iter().flat_map(|own| own.members.iter().chain(&own.fallback))
@@ -116,14 +120,22 @@ impl Builder<'_> {
             };
             listed.iter().for_each(|motive| listings[*motive as usize] += entries.len());
         }
-        let plans = (0..).zip(motives).map(|(index, motive)| {
+        for (index, motive) in (0..).zip(motives) {
             // A motive that can be on two paths cools down only once it has left both.
-            if motive.cooldown.is_some() && listings[index as usize] > 1 {
+            if listings[index as usize] > 1 && motive.cooldown.is_some() {
                 self.layout()?.track(index);
             }
-            self.motive(motive).map_err(|error| error.at(motive.place))
-        });
-        plans.collect()
+        }
+        let shared = self.base.map(|base| &base.plan.motives);
+        let mut plan = |motive: &ir::Motive| self.motive(motive).map_err(|it| it.at(motive.place));
+        let mut plans = motives.map_onto(shared, |_, motive| plan(motive))?;
+        // A motive's plan has the reactions to it.
+        for index in reactions.own_rows().filter_map(|reaction| reaction.trigger.motive()) {
+            if plans.origin(index as usize).is_some() {
+                plans.set(index as usize, plan(&motives[index as usize])?);
+            }
+        }
+        Ok(plans)
     }
 
     fn motive(&mut self, motive: &ir::Motive) -> Result<MotivePlan> {

@@ -4,11 +4,12 @@ use super::{Builder, Formula, MotivePlan};
 use crate::error::{Limit, Result, damaged, fail, pick};
 use crate::graph::Function::*;
 use crate::graph::{Binder, Graph, Read, Scope, Typed, Val};
-use crate::ir::{self, PlaceId, Placed, Recipients, Trigger, Type, Written};
+use crate::ir::{self, PlaceId, Placed, Recipients, Table, Trigger, Type, Written};
 use crate::limits::{MAX_NESTING, MAX_NODES};
 use crate::plan::Own;
 use crate::tape::Routine;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 
 #[derive(Debug, Default)]
 pub struct EventPlan {
@@ -62,14 +63,17 @@ pub enum To {
     Each(Binder, Option<Formula>),
 }
 
-type Events = FxHashMap<usize, EventPlan>;
+type Events = FxHashMap<usize, Arc<EventPlan>>;
 
 impl Builder<'_> {
-    pub(super) fn reactions(&mut self, motives: &mut [MotivePlan]) -> Result<Events> {
-        let mut events = self.rain()?;
+    pub(super) fn reactions(&mut self, motives: &mut Table<MotivePlan>) -> Result<Events> {
+        let changed = self.base.map(|_| self.changed_events());
+        let is_own = |event| changed.as_ref().is_none_or(|all| all.contains(&event));
+        let mut events = self.rain(is_own)?;
         for reaction in &self.archetype.reactions {
             let ir::Reaction { trigger, place: _, effects, names_targets } = reaction;
             let (reactions, mut scope) = match *trigger {
+                Trigger::Event(event) if !is_own(event) => continue,
                 Trigger::Event(event) => {
                     let scope = self.event_scope(event)?;
                     (&mut events.entry(event as usize).or_default().reactions, scope)
@@ -79,6 +83,9 @@ impl Builder<'_> {
                 | Trigger::Fail(index)
                 | Trigger::Stop(index) => {
                     let written = pick(&self.archetype.motives, index, "motive")?;
+                    if motives.origin(index as usize).is_some() {
+                        continue;
+                    }
                     let expressions = effects.iter().flat_map(ir::Effect::expressions);
                     let scope = self.given(written, expressions.filter(|_| *names_targets))?;
                     let motive = &mut motives[index as usize];
@@ -95,6 +102,10 @@ impl Builder<'_> {
             reactions.push(Reaction { effects, names_targets: *names_targets });
         }
 
+        let own = events.into_iter().map(|(event, plan)| (event, Arc::new(plan)));
+        let mut events = self.base.map(|base| base.plan.events.clone()).unwrap_or_default();
+        events.extend(own);
+
         // The most that each sets off can be counted now. A message waits, so it sets off nothing.
         let mut cascades = Cascades { events: &events, known: FxHashMap::default() };
         for reaction in &self.archetype.reactions {
@@ -107,10 +118,24 @@ impl Builder<'_> {
             };
             counted.map_err(|error| error.at(reaction.place))?;
         }
-        for stage in motives.iter().flat_map(|motive| &motive.job).flat_map(|job| &job.stages) {
+        let motives = motives.own_or_all(changed.is_some_and(|all| all.is_empty()));
+        for stage in motives.flat_map(|motive| &motive.job).flat_map(|job| &job.stages) {
             cascades.of(&mut stage.effects.iter(), 0)?;
         }
         Ok(events)
+    }
+
+    /// Those that don't do just what they do in the base.
+    fn changed_events(&self) -> FxHashSet<u32> {
+        let ir::Archetype { rain, item_rain, tanks, reactions, .. } = self.archetype;
+        // A tank has its valve.
+        let valved = rain.iter().filter(|cell| tanks.origin(cell.tank as usize).is_none());
+        let cells = rain.own_rows().chain(item_rain.own_rows()).chain(valved);
+        let reacted = reactions.own_rows().filter_map(|reaction| match reaction.trigger {
+            Trigger::Event(event) => Some(event),
+            _ => None,
+        });
+        cells.map(|cell| cell.event).chain(reacted).collect()
     }
 
     /// The machine is given the source's id, and whether there is one.
@@ -124,12 +149,11 @@ impl Builder<'_> {
         Ok(scope)
     }
 
-    fn rain(&mut self) -> Result<Events> {
-        let mut events = Events::default();
+    fn rain(&mut self, is_own: impl Fn(u32) -> bool) -> Result<FxHashMap<usize, EventPlan>> {
+        let mut events: FxHashMap<usize, EventPlan> = FxHashMap::default();
         let ir::Archetype { rain, item_rain, tanks, item_tanks, .. } = self.archetype;
-        for (cell, is_for_item) in
-            rain.iter().map(|it| (it, false)).chain(item_rain.iter().map(|it| (it, true)))
-        {
+        let cells = rain.iter().map(|it| (it, false)).chain(item_rain.iter().map(|it| (it, true)));
+        for (cell, is_for_item) in cells.filter(|(cell, _)| is_own(cell.event)) {
             pick(&self.ir.events, cell.event, "event")?;
             let valve = match is_for_item {
                 true => pick(item_tanks, cell.tank, "item tank")?.tank.valve,

@@ -6,6 +6,7 @@ use crate::graph::Function::*;
 use crate::graph::{Graph, Read, Scope, Typed, Val};
 use crate::ir::{self, Decay, Type};
 use crate::tape::{Routine, Survey, Work};
+use std::sync::Arc;
 
 #[derive(Debug)]
 pub struct Tanks {
@@ -31,7 +32,13 @@ pub struct Start {
 
 impl Builder<'_> {
     /// `checks` are those of the item tanks' `rest`.
-    pub(super) fn tanks(&mut self, mut checks: Vec<Check>) -> Result<Tanks> {
+    pub(super) fn tanks(&mut self, mut checks: Vec<Check>) -> Result<Arc<Tanks>> {
+        if let Some(base) = self.base
+            && self.archetype.tanks.own().next().is_none()
+            && self.has_flows_of(base)?
+        {
+            return Ok(base.plan.tanks.clone());
+        }
         let fills = self
             .archetype
             .tanks
@@ -82,7 +89,7 @@ impl Builder<'_> {
             }
             work
         });
-        Ok(Tanks { step, work, starts, moving, checks, levels, rests })
+        Ok(Arc::new(Tanks { step, work, starts, moving, checks, levels, rests }))
     }
 
     pub(super) fn rest(&mut self, tank: &ir::Tank, checks: &mut Vec<Check>) -> Result<Val> {

@@ -3,7 +3,7 @@
 use crate::agent::{Actor, Ids, Taken};
 use crate::changes::{Effect, Kind, Tally};
 use crate::eval::Scene;
-use crate::handle::{Action, Ticket};
+use crate::handle::{Action, Entry, Ticket};
 use crate::layout::{CLOCK, EntryLayout};
 use crate::named::{
     NamedState, StoredChoice, StoredEntry, StoredMember, StoredNote, StoredStage, Targets,
@@ -114,6 +114,8 @@ pub fn restore(
         restore_deadlines(actor, index, &taken, &choice);
     }
     for (entry, choice, targets) in lost {
+        // A cooldown may throw dice.
+        actor.machine.entry = plan.entry(Entry::named(&entry)).unwrap_or(plan.default_entry);
         actor.report_later(entry, choice.ticket);
         let leaf = choice.path.last().map_or("", |member| &member.member);
         tally.count(Effect::Ended, Kind::Motive, leaf);

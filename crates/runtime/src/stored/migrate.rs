@@ -3,6 +3,7 @@
 //! A slot that both versions store alike is copied by the column. Only the rest goes by name,
 //! agent by agent.
 
+use super::alike::{AlikeBases, Version, are_alike};
 use super::slot::{StateSlot, slots};
 use crate::agent::Actor;
 use crate::changes::{Effect, Kind, Tally};
@@ -11,7 +12,7 @@ use crate::handle::Var;
 use crate::layout::{self, Cell};
 use crate::named::{Fit, NamedState, Role, StoredValue, Values, tagged, with_tags};
 use crate::page::Page;
-use crate::plan::{Own, Plan};
+use crate::plan::Own;
 use crate::program::Compiled;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::mem::discriminant;
@@ -34,16 +35,14 @@ pub struct Progress<'a> {
     pub starts: Values,
 }
 
-#[derive(Clone, Copy)]
-struct Version<'a> {
-    program: &'a Compiled,
-    plan: &'a Plan,
-    plan_index: usize,
-}
-
 impl<'a> Migration<'a> {
     /// `None` unless the archetypes of all the pages' agents go on, and go on sharing a plan.
-    pub fn new(old: &'a Compiled, new: &'a Compiled, pages: &[Page]) -> Option<Migration<'a>> {
+    pub fn new(
+        old: &'a Compiled,
+        new: &'a Compiled,
+        pages: &[Page],
+        bases: &mut AlikeBases,
+    ) -> Option<Migration<'a>> {
         let old = Version::new(old, pages.first()?.plan_index);
         let mut heirs = vec![0; old.plan.heirs.all.len() + 1];
         let present: FxHashSet<u64> = match old.plan.layout.heir {
@@ -63,7 +62,7 @@ impl<'a> Migration<'a> {
         let (mut twins, mut restored) = (Vec::new(), Vec::new());
         for slot in slots(new.program, new.plan) {
             let name = (discriminant(&slot), new.name(slot));
-            match unmatched.get(&name).filter(|twin| are_alike((old, **twin), (new, slot))) {
+            match unmatched.get(&name).filter(|twin| are_alike((old, **twin), (new, slot), bases)) {
                 Some(_) => twins.extend(unmatched.remove(&name).map(|twin| (twin, slot))),
                 None => restored.push(slot),
             }
@@ -275,128 +274,5 @@ impl<'a> Migration<'a> {
         words.into_iter().for_each(|(source, column)| {
             page.words_mut(column).copy_from_slice(from.words(source))
         });
-    }
-}
-
-impl<'a> Version<'a> {
-    fn new(program: &'a Compiled, plan_index: usize) -> Version<'a> {
-        Version { program, plan: &program.plans[plan_index], plan_index }
-    }
-
-    fn cell(self, slot: StateSlot) -> Option<&'a Cell> {
-        let layout = &self.plan.layout;
-        match slot {
-            StateSlot::Input(index) => Some(&self.program.vocabulary.inputs[index]),
-            StateSlot::Trait(index) => Some(&layout.traits[index].cell),
-            StateSlot::Memory(index) => Some(&layout.memories[index]),
-            StateSlot::Tank(index) => Some(&layout.tanks[index]),
-            _ => None,
-        }
-    }
-
-    fn name(self, slot: StateSlot) -> &'a str {
-        match slot {
-            StateSlot::Sense(sense) => &self.program.vocabulary.senses[sense].name,
-            StateSlot::Since(event) => &self.program.vocabulary.events[event],
-            StateSlot::Variants(list) => {
-                self.plan.layout.lists.name(&self.program.vocabulary, list)
-            }
-            StateSlot::Cooldown(motive) | StateSlot::Note(motive) => {
-                &self.plan.motives[motive].name
-            }
-            _ => self.cell(slot).map_or("", |cell| &cell.name),
-        }
-    }
-
-    /// What gives a list's ids their meaning.
-    fn list(self, list: usize) -> impl PartialEq + 'a {
-        let (vocabulary, lists) = (&self.program.vocabulary, &self.plan.layout.lists);
-        (
-            lists.name(vocabulary, list),
-            lists.enum_of(list).map(|of| &vocabulary.enums[of as usize].variants),
-        )
-    }
-
-    /// The same for a motive's targets and stages.
-    fn job(self, motive: usize) -> impl PartialEq + 'a {
-        let stages = self.plan.motives[motive].job.iter().flat_map(|job| &job.stages);
-        let stages =
-            stages.map(|it| (&it.name, it.always, it.lasts.is_some(), it.timeout.is_some()));
-        let bundle = &self.plan.bundles[motive];
-        let recalled =
-            bundle.steps.iter().flat_map(|step| &step.calls).map(|call| call.recalled().count());
-        (
-            Vec::from_iter(bundle.lists.iter().map(|list| self.list(*list))),
-            Vec::from_iter(stages),
-            Vec::from_iter(recalled),
-        )
-    }
-
-    /// The same for a sense's columns of levels.
-    fn levels(self, sense: usize) -> impl PartialEq + 'a {
-        let lists = &self.plan.layout.lists;
-        let tanks = lists
-            .levels_of(sense)
-            .into_iter()
-            .flat_map(|own| &own.tanks)
-            .map(|it| &lists.item_tanks[*it]);
-        Vec::from_iter(tanks.map(|tank| (&tank.cell.name, tank.cell.range, tank.keep)))
-    }
-
-    /// Everything that gives the choices' columns their meaning.
-    fn choices(self) -> impl PartialEq + 'a {
-        let Version { program, plan, .. } = self;
-        let entries = plan
-            .entries
-            .iter()
-            .map(|entry| (&entry.name, entry.root, entry.layout.words().len(), entry.layout.holds));
-        let motives = plan.motives.iter().zip(&plan.layout.tracked).enumerate().map(
-            |(index, (motive, tracked))| {
-                (
-                    self.job(index),
-                    &motive.name,
-                    motive.hold.as_ref().map(Option::is_some),
-                    motive.limit.is_some(),
-                    tracked.is_some(),
-                )
-            },
-        );
-        let members = (1..plan.members.len() as u32).map(|index| {
-            let senses = plan.senses(index);
-            let actions = super::choices::actions(program, plan, index);
-            let member = plan.member(index);
-            (
-                &member.name,
-                member.group,
-                member.child,
-                plan.is_fallback(index),
-                Vec::from_iter(senses),
-                Vec::from_iter(actions),
-            )
-        });
-        (Vec::from_iter(entries), Vec::from_iter(motives), Vec::from_iter(members))
-    }
-}
-
-fn are_alike<'a>(
-    (old, was): (Version<'a>, StateSlot),
-    (new, slot): (Version<'a>, StateSlot),
-) -> bool {
-    match (was, slot) {
-        (StateSlot::Sense(was), StateSlot::Sense(sense)) => {
-            let has_same_levels = old.levels(was) == new.levels(sense);
-            let (was, fields) = (
-                &old.program.vocabulary.senses[was].fields,
-                &new.program.vocabulary.senses[sense].fields,
-            );
-            let same = |(a, b): (&Cell, &Cell)| {
-                a.name == b.name && a.range == b.range && a.is_stored_like(b)
-            };
-            has_same_levels && was.len() == fields.len() && was.iter().zip(fields).all(same)
-        }
-        (StateSlot::Variants(was), StateSlot::Variants(list)) => old.list(was) == new.list(list),
-        (StateSlot::Note(was), StateSlot::Note(motive)) => old.job(was) == new.job(motive),
-        (StateSlot::Choices, _) => old.choices() == new.choices(),
-        _ => old.cell(was).zip(new.cell(slot)).is_none_or(|(was, cell)| was.is_stored_like(cell)),
     }
 }

@@ -2,6 +2,7 @@
 //! agent is stowed under its name, and restored into whatever program is running.
 
 mod agent;
+mod alike;
 mod choices;
 mod encoding;
 mod levels;

@@ -67,7 +67,7 @@ impl World {
 /// The places whose faults aren't of arithmetic.
 fn causes(ir: &Ir) -> BTreeMap<Location, FaultCause> {
     let mut all = BTreeMap::new();
-    for motive in ir.archetypes.iter().flat_map(|archetype| &archetype.motives) {
+    for motive in ir.motives() {
         let plain = if let Does::Action(action, given) = &motive.does {
             Some((action, given))
         } else {

@@ -33,12 +33,12 @@ impl World {
         Arc::make_mut(&mut self.names).succeed(old, new);
         self.spares.iter_mut().chain([&mut self.scratch]).for_each(Scratch::forget_program);
 
-        let mut unmatched = Vec::new();
+        let (mut unmatched, mut bases) = (Vec::new(), <_>::default());
         let mut progress =
             Progress { tally, earlier_starts: &self.names.starts, starts: Values::new() };
         for pages in self.roster.take_all() {
             let is_free = |it: &Migration| !self.roster.has_placed(it.plan_index());
-            match Migration::new(old, new, &pages).filter(is_free) {
+            match Migration::new(old, new, &pages, &mut bases).filter(is_free) {
                 Some(migration) => {
                     let moved = pages.into_iter().map(|page| {
                         migration.apply(

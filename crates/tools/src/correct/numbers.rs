@@ -11,7 +11,8 @@ use crate::tune::Edited;
 use crate::words::code;
 use crate::{Error, Result};
 
-const OPTIONS: Options = Options { tests: true, references: true, lints: false };
+const OPTIONS: Options =
+    Options { tests: true, references: true, lints: false, shares_always: false };
 
 #[derive(Serialize)]
 pub struct Listing {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use temperament_runtime::changes::{Difference, Kind};
 use temperament_runtime::{Changes, Program};
 
-/// The heirs of one body get, between them, the situations of this many archetypes. They differ
-/// only in numbers, so an edit to what they inherit shows in any of them.
+/// The heirs of one body or base get, between them, the situations of this many archetypes. They
+/// differ little, so an edit to what they inherit shows in any of them.
 const HEIRS_IN_FULL: u64 = 8;
 
 /// Each archetype of the old program that the changes can reach, with its number of situations.
@@ -24,8 +24,9 @@ pub fn allot<'a>(old: &'a Program, changes: &Changes, count: u32) -> Vec<(&'a st
     }
     let is_touched = |name: &str| reaches_all || named.contains(name);
 
-    let heirs = old.ir().heirs.iter().filter(|heir| is_touched(&heir.name));
-    let bodies: BTreeMap<&str, u32> = heirs.map(|heir| (heir.name.as_str(), heir.body)).collect();
+    let heirs = old.ir().heirs.iter().map(|heir| (heir.name.as_str(), heir.body));
+    let based = old.ir().archetypes.iter().filter_map(|it| Some((it.name.as_str(), it.base?)));
+    let bodies: BTreeMap<&str, u32> = heirs.chain(based).filter(|it| is_touched(it.0)).collect();
     let mut families = BTreeMap::<u32, u64>::new();
     bodies.values().for_each(|body| *families.entry(*body).or_default() += 1);
     let share =

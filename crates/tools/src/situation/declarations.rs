@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use temperament_calls::{Call, Id, Item, Json};
 use temperament_compiler::script::is_hidden;
 use temperament_runtime::inspect::{Schema, SenseState, TankSchema, Type, Variable};
-use temperament_runtime::ir::{Effect, Op};
+use temperament_runtime::ir::{Motive, Op};
 use temperament_runtime::{Agent, Program, Seed, World, limits};
 
 use super::{bare, number};
@@ -168,14 +168,10 @@ impl Reads {
                 _ => {}
             }
         }
-        for archetype in &ir.archetypes {
-            let stages = || archetype.motives.iter().flat_map(|motive| motive.stages());
-            let reactions = archetype.reactions.iter().flat_map(|reaction| &reaction.effects);
-            let mut effects = reactions.chain(stages().flat_map(|stage| &stage.effects));
-            reads.others |= archetype.motives.iter().any(|motive| !motive.claims.is_empty())
-                || stages().any(|stage| !stage.claims.is_empty())
-                || effects.any(|effect| matches!(effect, Effect::Send(_)));
-        }
+        let has_claims = |motive: &Motive| {
+            !motive.claims.is_empty() || motive.stages().iter().any(|it| !it.claims.is_empty())
+        };
+        reads.others |= ir.motives().any(has_claims) || ir.messages().next().is_some();
         reads
     }
 }

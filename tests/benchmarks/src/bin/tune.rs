@@ -16,7 +16,8 @@ use temperament_tools::script::{self, Limits, Runner};
 use temperament_tools::tune::{Project, Settings, Verdict};
 
 const MOST_FACTOR: f64 = 6.0;
-const TESTS: Options = Options { tests: true, lints: false, references: false };
+const TESTS: Options =
+    Options { tests: true, lints: false, references: false, shares_always: false };
 
 #[derive(Default)]
 struct Tally {

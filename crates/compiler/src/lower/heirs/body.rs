@@ -108,7 +108,7 @@ impl<'a> Lowering<'a> {
             let value = value(&own.name);
             found.extend(match value.kind {
                 ValueKind::Window(_) => self.window_spots(value.name, own.value.0),
-                _ => vec![self.spot(Spot::Let(value.name.as_str()), value.name, own.value)],
+                _ => self.let_spots(value.name, own.value),
             });
         }
         let all_tanks =
@@ -154,10 +154,10 @@ impl<'a> Lowering<'a> {
             headings: loose(&self.own, &ANY_TANK),
             members: flat.members.iter().map(|(name, it)| (*name, shape(it))).collect(),
             redeclared: flat.redeclared.iter().copied().filter(is_own).collect(),
-            names: Rc::new(std::mem::take(&mut self.own)),
+            names: self.own.share(),
         };
         self.size += body.numbers.len();
-        self.own = Names::over(body.names.clone());
+
         self.sharing.bodies.insert(index, Rc::new(body));
     }
 

@@ -16,7 +16,7 @@ use crate::syntax::ast::{
 use rustc_hash::FxHashSet;
 use temperament_runtime::ir::{self, Placed, Type};
 
-/// Every expression of an heir, if it has only lines that might just change numbers.
+/// What must be constants in an heir, if it has only lines that might just change numbers.
 pub(super) fn expressions(relative: &Relative) -> Option<Vec<ExprId>> {
     let archetype = relative.archetype;
     let is_heir = !archetype.parents.is_empty() && !archetype.broken_header;
@@ -37,10 +37,10 @@ pub(super) fn expressions(relative: &Relative) -> Option<Vec<ExprId>> {
                     None => {}
                 }
             }
-            Part::Let(it) | Part::Valve(it) => all.push(it.value),
+            Part::Valve(it) => all.push(it.value),
             Part::RatioParts(_, parts) => all.extend(parts),
             Part::Rain(table) => all.extend(table.rows.iter().flat_map(|it| &it.cells).flatten()),
-            Part::RainFrom(_) => {}
+            Part::Let(_) | Part::RainFrom(_) => {}
             Part::Window(it) => all.extend(each(&it.settings, |it| Some(window::setting(*it)?.1))?),
             Part::Tank(it) => all.extend(each(&it.settings, tank_number)?),
             Part::Motive(it) if it.mode == Mode::Extend && it.targets.is_empty() => {
@@ -177,7 +177,7 @@ impl<'a> Lowering<'a> {
                 let node = self.archetype_let(binding)?;
                 self.mention(name.span, name.span, Some(node));
                 let value = Placed(node, self.place(name.span));
-                found.push(self.spot(Spot::Let(name.as_str()), name, value));
+                found = self.let_spots(name, value);
             }
             Part::Window(it) => {
                 let node = self.window(it)?;

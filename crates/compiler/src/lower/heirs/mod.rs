@@ -7,6 +7,7 @@
 //! heir the ordinary way, so sharing never decides what is legal.
 
 mod body;
+mod formula;
 mod lines;
 
 use super::names::{Names, Symbol};
@@ -15,6 +16,7 @@ use crate::diagnostic::Span;
 use crate::inherit::{Family, Ordered};
 use crate::kind::Set;
 use body::Body;
+use formula::Formula;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use temperament_runtime::ir::{self, Constant, NodeId, Op, Placed, Type};
@@ -30,6 +32,10 @@ pub(super) struct Sharing<'a> {
     mixtures: FxHashMap<Vec<usize>, usize>,
     /// Heirs that became bodies, each with the numbers that undo what is its own.
     siblings: FxHashMap<Extras<'a>, Heir<'a>>,
+    /// What has been spent on heirs that got a base instead of becoming a body for others.
+    passed_over: FxHashMap<Extras<'a>, usize>,
+    /// Each way in which a `let` is written, but for its numbers.
+    shapes: FxHashMap<String, usize>,
     /// Of the archetype at hand, if it may become a body.
     constants: Option<Constants<'a>>,
 }
@@ -41,6 +47,7 @@ struct Constants<'a> {
     plain: FxHashMap<NodeId, Option<&'a str>>,
     /// The compiler has used their values, as in a range or a default.
     folded: FxHashSet<NodeId>,
+    formulas: FxHashMap<&'a str, Formula>,
 }
 
 /// A body, and what stands in place of its numbers.
@@ -56,6 +63,8 @@ type Numbers<'a> = Ordered<Spot<'a>, Number>;
 enum Spot<'a> {
     Trait(&'a str),
     Let(&'a str),
+    /// A `let`, and one of the numbers in it.
+    Within(&'a str, usize),
     /// This and the next two hold a name, and the word of one of its settings.
     Window(&'a str, &'static str),
     Tank(&'a str, &'static str),
@@ -78,6 +87,8 @@ enum Value {
     /// With whether its own line gives its type.
     Trait(ir::Trait, bool),
     Node(Placed, Constant),
+    /// It says only how a `let` is written.
+    Formula,
 }
 
 /// What two numbers must have in common for one to stand in for the other.
@@ -89,10 +100,11 @@ enum Form {
     Halflife,
     /// A `let` in game time, which no window may read.
     GameTime(Type),
+    Formula(usize),
 }
 
 /// The lines of an heir that have no spot to land on.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Extras<'a> {
     /// The one parent's body, or else all the parents.
     base: Vec<usize>,
@@ -115,6 +127,33 @@ impl<'a> Sharing<'a> {
         Sharing { may_be_body, ..Sharing::default() }
     }
 
+    /// What has been spent on those that could have shared this heir's body, if any could.
+    pub fn passed_over(
+        &mut self,
+        family: &Family<'a>,
+        index: usize,
+        sibling: Option<&Sibling<'a>>,
+    ) -> Option<&mut usize> {
+        let parents = family.all[index].parent_indexes();
+        let extras = match sibling {
+            Some(Sibling(extras, _)) => {
+                Some(extras.clone()).filter(|it| !self.siblings.contains_key(it))
+            }
+            None => self
+                .starts_mixture(family, index)
+                .then_some(Extras { base: parents, spots: Vec::new() }),
+        };
+        Some(self.passed_over.entry(extras?).or_default())
+    }
+
+    /// Whether others with the same several parents have no body yet to read their lines by.
+    fn starts_mixture(&self, family: &Family<'a>, index: usize) -> bool {
+        let relative = &family.all[index];
+        relative.parents.len() > 1
+            && !self.mixtures.contains_key(&relative.parent_indexes())
+            && lines::expressions(relative).is_some()
+    }
+
     /// The archetype whose tables this one has.
     pub fn body_of(&self, index: usize) -> usize {
         self.heirs.get(&index).map_or(index, |heir| heir.body)
@@ -126,7 +165,11 @@ impl<'a> Spot<'a> {
     fn declares(self) -> Option<&'a str> {
         match self {
             Spot::Trait(name) | Spot::Let(name) | Spot::Window(name, _) => Some(name),
-            Spot::Tank(..) | Spot::Member(..) | Spot::Cell(..) | Spot::Part(..) => None,
+            Spot::Within(..)
+            | Spot::Tank(..)
+            | Spot::Member(..)
+            | Spot::Cell(..)
+            | Spot::Part(..) => None,
         }
     }
 }
@@ -167,13 +210,19 @@ impl<'a> Lowering<'a> {
     ) -> Rain {
         let errors = self.report.errors.len();
         self.sharing.constants = self.sharing.may_be_body[index].then(Constants::default);
-        let (flat, rain) = self.archetype(family, index);
+        self.report.heir = Some((&family.all[index].archetype.name, family.all[index].span));
+        let flat = family.flatten(index, &mut self.report);
+        let rain = self.archetype(family, index, &flat, None);
         if self.sharing.may_be_body[index] {
             self.keep_body(family, index, &flat);
+        }
+        if self.sharing.starts_mixture(family, index) {
+            self.sharing.mixtures.insert(family.all[index].parent_indexes(), index);
         }
         if let Some(sibling) = sibling.filter(|_| errors == self.report.errors.len()) {
             self.sharing.siblings.insert(sibling.0, sibling.1);
         }
+        self.keep_names(family, index);
         self.sharing.constants = None;
         rain
     }
@@ -191,14 +240,17 @@ impl<'a> Lowering<'a> {
         // With several parents, an earlier heir of theirs serves to read the lines by.
         let base = match parents[..] {
             [parent] => self.sharing.heirs.get(&parent).cloned().unwrap_or_else(|| whole(parent)),
-            _ => whole(*self.sharing.mixtures.entry(parents).or_insert(index)),
+            _ => whole(*self.sharing.mixtures.get(&parents)?),
         };
         let body = self.sharing.bodies.get(&base.body)?.clone();
         self.own = self.names_of(family, index, &base);
         self.sharing.constants = Some(Constants::default());
         let own = self.numeric_lines(family, index, &body, &expressions);
         self.sharing.constants = None;
-        Some((base, own?))
+        // Its warnings and locations are those of the body's formula, which only a large cast is worth.
+        let is_formula = |it: &Number| matches!(it.value, Value::Formula);
+        let shares_formulas = self.options.shares_always || self.bases.is_large(family, base.body);
+        Some((base, own.filter(|own| shares_formulas || !own.values().any(is_formula))?))
     }
 
     fn extras(
@@ -259,8 +311,11 @@ impl<'a> Lowering<'a> {
         if let Some(heir) = self.sharing.heirs.get(&index) {
             let body = &self.sharing.bodies[&heir.body];
             for (spot, number) in &heir.numbers {
-                if let (Spot::Let(_), Value::Node(_, own), Value::Node(shared, _)) =
-                    (spot, &number.value, &body.numbers[spot].value)
+                if let (
+                    Spot::Let(_) | Spot::Within(..),
+                    Value::Node(_, own),
+                    Value::Node(shared, _),
+                ) = (spot, &number.value, &body.numbers[spot].value)
                 {
                     lets.push((shared.0, Op::Constant(*own)));
                 }
@@ -288,8 +343,9 @@ impl<'a> Lowering<'a> {
             std::mem::replace(next, *next + 1)
         };
         let indexes: Vec<u32> = (0..all.len()).map(number).collect();
-        for (index, archetype) in all.into_iter().enumerate() {
+        for (index, mut archetype) in all.into_iter().enumerate() {
             let Some(heir) = heirs.get(&index) else {
+                archetype.base = archetype.base.map(|base| indexes[base as usize]);
                 self.ir.archetypes.push(archetype);
                 continue;
             };

@@ -75,7 +75,7 @@ impl<'a> Lowering<'a> {
             for (&archetype, node) in spawned.iter().zip(nodes) {
                 let lets = &mut self.ir.archetypes[self.sharing.body_of(archetype as usize)].lets;
                 // Heirs of one body need only one.
-                if lets.last().is_none_or(|last| last.name != name) {
+                if lets.iter().next_back().is_none_or(|last| last.name != name) {
                     lets.push(ir::Let { name: name.clone(), value: Placed(node, place) });
                 }
             }

@@ -432,10 +432,9 @@ impl<'a> Walk<'_, 'a> {
         let ir = self.family.checked.ir;
         let mut largest: Vec<Option<f64>> = vec![None; ir.events.len()];
         let cells = ir.archetypes.iter().flat_map(|it| {
-            let plain = it.rain.iter().map(|cell| (&it.tanks[cell.tank as usize], cell));
-            plain.chain(
-                it.item_rain.iter().map(|cell| (&it.item_tanks[cell.tank as usize].tank, cell)),
-            )
+            let plain = it.rain.own_rows().map(|cell| (&it.tanks[cell.tank as usize], cell));
+            let of_items = it.item_rain.own_rows();
+            plain.chain(of_items.map(|cell| (&it.item_tanks[cell.tank as usize].tank, cell)))
         });
         for (tank, cell) in cells {
             let Range { low, high } = tank.range;

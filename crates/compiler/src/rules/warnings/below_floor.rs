@@ -74,7 +74,7 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
     }
 }
 
-fn factors<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+pub fn factors<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
     let ranges = context.ranges;
     for (index, motive) in context.archetype.motives.iter().enumerate() {
         let Some(FailingLine::Factor(position)) = ranges.motive_bounds[index].failing_line else {

@@ -71,7 +71,8 @@ pub fn check(family: &Family) -> Vec<Diagnostic> {
     if lines.is_empty() {
         return Vec::new();
     }
-    let names = names(family.checked.ir);
+    let written = lines.iter().flat_map(|it| [it.0, it.1]).map(|it| it.name.as_str());
+    let names = names(family.checked.ir, &written.collect());
     let plain = lines.iter().filter(|it| it.0.owner.is_none());
     let plain: FxHashMap<_, _> = plain.map(|it| (it.0.name.as_str(), it.1.name.as_str())).collect();
     let keys: Vec<_> =
@@ -152,11 +153,16 @@ fn leading<'a>(
     leading
 }
 
-/// Every name that a rename can lead to.
-fn names<'a>(ir: &'a Ir) -> FxHashMap<Key<'a>, FxHashSet<Set>> {
+/// Every name that a rename can lead to. Only those that are `written` have all their sets.
+fn names<'a>(ir: &'a Ir, written: &FxHashSet<&str>) -> FxHashMap<Key<'a>, FxHashSet<Set>> {
     let mut names: FxHashMap<Key, FxHashSet<Set>> = FxHashMap::default();
     let mut add = |set, owner: Option<&'a str>, name: &'a str| {
-        _ = names.entry((owner, name)).or_default().insert(set)
+        names.entry((owner, name)).or_default().extend(
+            written
+                .contains(name)
+                .then_some(set)
+                .or(matches!(set, Set::Senses | Set::Enums).then_some(set)),
+        )
     };
     ir.inputs.iter().chain(&ir.worlds).for_each(|it| add(Set::Values, None, &it.name));
     ir.events.iter().for_each(|it| add(Set::Events, None, it));

@@ -53,7 +53,7 @@ mod zero_ratio;
 
 use super::attribution::{LocalFinding, attribute};
 use super::context::RuleContext;
-use super::extent::{Allowance, Body, Extent};
+use super::extent::{Allowance, Body, Extent, own_lines};
 use super::family::Family;
 use super::tanks::TankLines;
 use super::{Certainty, Entry, Finding, fault};
@@ -61,7 +61,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ranges::{FreeLocals, Ranges, Replaced};
 use missing_percent::RainStyle;
 use rustc_hash::FxHashSet;
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use window::Window;
 
 /// In the manual's order.
@@ -159,6 +159,7 @@ fn certain(warning: Diagnostic) -> Finding {
 /// The rules that read each archetype's ranges.
 fn check_archetypes(family: &Family) -> Vec<Finding> {
     let checked = family.checked;
+    let parts: Vec<OnceCell<Box<_>>> = vec![OnceCell::new(); checked.ir.archetypes.len()];
     let free = FreeLocals::new(checked.ir);
     let claims = unmade_claim::Made::new(checked.ir);
     let mut allowance = Allowance::new(checked.sources);
@@ -171,7 +172,20 @@ fn check_archetypes(family: &Family) -> Vec<Finding> {
     by_body.sort_by_key(|&index| (family.body(index), index));
     for sharers in by_body.chunk_by(|&a, &b| family.body(a) == family.body(b)) {
         let archetype = family.archetype(sharers[0]);
+        let base = archetype.base.map(|base| family.archetype(base));
+        if let (Some(base), [index], true) = (base, sharers, allowance.is_spent()) {
+            let own = parts[*index as usize].get_or_init(|| Box::new(own_lines(archetype)));
+            let ranges = Ranges::new(checked.ir, &free, own);
+            let context = &RuleContext::new(family, *index, &ranges).within(own);
+            range_without_roll::check(context, &mut findings);
+            check_lines(context, &mut locals);
+            below_floor::factors(context, &mut locals);
+            unused::check(context, Some(base), &mut locals);
+            extents[*index as usize] = Extent::Own;
+            continue;
+        }
         let ranges = Ranges::new(checked.ir, &free, archetype);
+        base.inspect(|_| allowance.spend(&ranges));
         let tanks = TankLines::all(checked, archetype, &ranges);
         let context = &RuleContext::new(family, sharers[0], &ranges);
         let style = RainStyle::new(context);
@@ -206,7 +220,9 @@ fn check_archetypes(family: &Family) -> Vec<Finding> {
                         check_tank(context, &tanks[tank as usize], &style, &mut locals);
                     }
                 }
-                Extent::Skipped => open.extend(heir.numbers.iter().map(|it| (it.0, None))),
+                Extent::Skipped | Extent::Own => {
+                    open.extend(heir.numbers.iter().map(|it| (it.0, None)))
+                }
             }
         }
         if !open.is_empty() {
@@ -217,13 +233,9 @@ fn check_archetypes(family: &Family) -> Vec<Finding> {
     findings
 }
 
-/// The rules that follow from the ranges alone.
-fn check_choices<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+/// The rules that follow from a line's own ranges.
+fn check_lines<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
     impossible_guard::check(context, found);
-    below_floor::check(context, found);
-    always_beaten::check(context, found);
-    unreachable_member::check(context, found);
-    zero_ratio::check(context, found);
     fault::check(context, found);
     ignored_tank::check(context, found);
     backwards_factor::check(context, found);
@@ -232,8 +244,17 @@ fn check_choices<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding
         found.extend(empty_window::check(context, &window));
         found.extend(overlong_window::check(context, &window));
     }
+}
+
+/// The rules that follow from the ranges alone.
+fn check_choices<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
+    check_lines(context, found);
+    below_floor::check(context, found);
+    always_beaten::check(context, found);
+    unreachable_member::check(context, found);
+    zero_ratio::check(context, found);
     idle_hours::check(context, found);
-    unused::check(context, found);
+    unused::check(context, None, found);
     unstarted_cooldown::check(context, found);
     unwritten_memory::check(context, found);
     unsensed_item::check(context, found);

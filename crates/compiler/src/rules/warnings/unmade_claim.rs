@@ -45,7 +45,7 @@ pub struct Made(FxHashMap<(Option<u32>, Option<u32>), Value>);
 impl Made {
     pub fn new(ir: &Ir) -> Made {
         let mut made = FxHashMap::default();
-        for motive in ir.archetypes.iter().flat_map(|it| &it.motives) {
+        for motive in ir.motives() {
             for claim in claims(motive) {
                 let over = |target: u32| motive.targets[target as usize].over;
                 let (of, variants) = match claim.variant {

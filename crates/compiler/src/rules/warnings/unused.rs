@@ -9,7 +9,7 @@ use crate::rules::{Certainty, Finding};
 use crate::source::PRELUDE;
 use crate::syntax::ast::{Binding, Declaration, Function, MotiveLine, Name, Part, Scene};
 use rustc_hash::FxHashSet;
-use temperament_runtime::ir::{Choice, Does};
+use temperament_runtime::ir::{Archetype, Choice, Does};
 
 pub const RULE: Entry = Entry {
     code: "unused",
@@ -45,9 +45,17 @@ archetype Deer {
     ),
 };
 
-/// Motives and groups.
-pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
-    let archetype = context.archetype;
+/// Motives and groups. With `past`, only those that the archetype has beyond that one's.
+pub fn check<'a>(
+    context: &RuleContext<'_, 'a>,
+    past: Option<&Archetype>,
+    found: &mut Vec<LocalFinding<'a>>,
+) {
+    let archetype = context.family.archetype(context.index);
+    let first = past.map_or((0, 0), |it| (it.motives.len(), it.groups.len()));
+    if first == (archetype.motives.len(), archetype.groups.len()) {
+        return;
+    }
     let mut motives = vec![false; archetype.motives.len()];
     let mut groups = vec![false; archetype.groups.len()];
     archetype.entries.iter().for_each(|&entry| groups[entry as usize] = true);
@@ -68,7 +76,7 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
         let warning = RULE.warning(context.span(place), message).with_help(help);
         found.push(context.finding(about, warning).unless_a_part());
     };
-    for (motive, _) in archetype.motives.iter().zip(motives).filter(|it| !it.1) {
+    for (motive, _) in archetype.motives.iter().zip(motives).skip(first.0).filter(|it| !it.1) {
         let message = format!("the motive `{}` is in no group, so it is never chosen", motive.name);
         report(
             About::Choice(&motive.name),
@@ -77,7 +85,7 @@ pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>
             "add it to a group, or remove it",
         );
     }
-    for (group, _) in archetype.groups.iter().zip(groups).filter(|it| !it.1) {
+    for (group, _) in archetype.groups.iter().zip(groups).skip(first.1).filter(|it| !it.1) {
         let message = format!("nothing leads to the group `{}`, so it never chooses", group.name);
         let help = "make it a member, `do` it in a motive, or write `decide` before it";
         report(About::Choice(&group.name), group.place, message, help);

@@ -33,7 +33,9 @@ archetype Zombie {
 pub fn check<'a>(context: &RuleContext<'_, 'a>, found: &mut Vec<LocalFinding<'a>>) {
     for group in &context.archetype.groups {
         let Rule::Ratio(parts) = &group.rule else { continue };
-        let (Some(first), Some(last)) = (parts.first(), parts.last()) else { continue };
+        let (Some(first), Some(last)) = (parts.iter().next(), parts.iter().next_back()) else {
+            continue;
+        };
         if parts.iter().any(|&part| context.ranges.numbers(part).meets(Numbers::ABOVE_ZERO)) {
             continue;
         }

@@ -118,7 +118,7 @@ fn keyword<'a>(pair: &Pair<'a>) -> &'a str {
     &text[..text.bytes().take_while(u8::is_ascii_lowercase).count()]
 }
 
-fn normalized(text: &str) -> String {
+pub(crate) fn normalized(text: &str) -> String {
     if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 

@@ -57,7 +57,7 @@ pub struct Machine {
 #[derive(Clone, Default)]
 struct Frame {
     values: Vec<f64>,
-    plan_index: Option<usize>,
+    family: Option<usize>,
     /// The shared state and step that its shared values were computed for.
     valid_for: Option<(u64, u64)>,
 }
@@ -93,7 +93,7 @@ impl Machine {
     #[inline]
     fn prepare(&mut self, scene: &Scene<'_>) {
         let now = Some((scene.shared.version, self.step.to_bits()));
-        if self.frame.plan_index != Some(scene.page.plan_index) {
+        if self.frame.family != Some(scene.plan.family) {
             self.switch_frame(scene);
         }
         if self.frame.valid_for != now {
@@ -292,19 +292,18 @@ impl Machine {
     }
 
     fn switch_frame(&mut self, scene: &Scene<'_>) {
-        let (plan_index, graph) = (scene.page.plan_index, &scene.plan.graph);
-        if self.idle.len() <= plan_index {
-            self.idle.resize(plan_index + 1, Frame::default());
+        let (index, graph) = (scene.plan.family, &scene.plan.graph);
+        if self.idle.len() <= index {
+            self.idle.resize(index + 1, Frame::default());
         }
-        if let Some(previous) = self.frame.plan_index {
+        if let Some(previous) = self.frame.family {
             std::mem::swap(&mut self.frame, &mut self.idle[previous]);
         }
-        std::mem::swap(&mut self.frame, &mut self.idle[plan_index]);
-        if self.frame.plan_index.is_none() {
+        std::mem::swap(&mut self.frame, &mut self.idle[index]);
+        if self.frame.family.is_none() {
             let values = graph.iter().map(|(value, _)| graph.as_constant(value).unwrap_or(0.0));
             let values = values.chain(std::iter::repeat(0.0)).take(graph.len().next_power_of_two());
-            self.frame =
-                Frame { values: values.collect(), plan_index: Some(plan_index), valid_for: None };
+            self.frame = Frame { values: values.collect(), family: Some(index), valid_for: None };
             self.bound.resize(self.bound.len().max(graph.binders()), 0);
             self.memos.resize(self.memos.len().max(graph.memos()), Memo::default());
         }

@@ -4,7 +4,7 @@
 //! between its sides, in proportion to their size; `and` takes the least, and `or` the greatest.
 //! What has no sides, such as a `bool` input, is at -1 or 1.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use temperament_compiler::script::{Computed, Operand};
 use temperament_runtime::Program;
@@ -32,21 +32,34 @@ pub fn floor_of(name: &str) -> String {
     format!("#floor of {name}")
 }
 
-/// The same program with the margins of these conditions, and of every guard if wanted.
-pub fn added(program: &Program, conditions: &[&Operand], wants_guards: bool) -> Option<Program> {
+/// The same program, in whose `spawned` archetypes are the margins of these conditions, and of every
+/// guard if wanted.
+pub fn added(
+    program: &Program,
+    spawned: &BTreeSet<&str>,
+    conditions: &[&Operand],
+    wants_guards: bool,
+) -> Option<Program> {
     let is_wanted = |name: &String| {
         conditions.iter().any(|it| matches!(&it.value, Computed::Let(own) if own == name))
     };
     let mut ir = program.ir().clone();
     let mut archetypes = std::mem::take(&mut ir.archetypes);
     let mut builder = Builder { ir, margins: BTreeMap::new(), functions: BTreeMap::new() };
-    for archetype in &mut archetypes {
+    let heirs = program.ir().heirs.iter().filter(|it| spawned.contains(it.name.as_str()));
+    let bodies: BTreeSet<u32> = heirs.map(|heir| heir.body).collect();
+    for (index, archetype) in (0..).zip(&mut archetypes) {
+        if !bodies.contains(&index) && !spawned.contains(archetype.name.as_str()) {
+            continue;
+        }
         let mut lets = Vec::new();
         for it in archetype.lets.iter().filter(|it| is_wanted(&it.name)) {
             lets.push((of_condition(&it.name), builder.margin(it.value.0, 0)));
         }
-        for motive in archetype.motives.iter_mut().filter(|_| wants_guards) {
-            lets.extend(builder.guards(motive).map(|margin| (of_motive(&motive.name), margin)));
+        for row in (0..archetype.motives.len()).filter(|_| wants_guards) {
+            let mut motive = archetype.motives[row].clone();
+            lets.extend(builder.guards(&mut motive).map(|it| (of_motive(&motive.name), it)));
+            archetype.motives.set(row, motive);
         }
         for group in archetype.groups.iter().filter(|_| wants_guards) {
             let floor = match group.floor {

@@ -9,6 +9,8 @@ mod condition;
 mod margins;
 mod recorder;
 
+use std::collections::BTreeSet;
+
 use temperament_compiler::Span;
 use temperament_compiler::script::{Command, Script};
 use temperament_runtime::Program;
@@ -60,6 +62,7 @@ impl Meter {
     pub fn new<'a>(program: &Program, scripts: impl Iterator<Item = &'a Script>) -> Option<Meter> {
         let mut conditions = Vec::new();
         let mut wants_guards = false;
+        let mut spawned = BTreeSet::new();
         for statement in scripts.flat_map(|script| walk(&script.statements)) {
             match &statement.command {
                 Command::Expect { parts, .. } => {
@@ -68,13 +71,14 @@ impl Meter {
                     conditions.extend(condition::truths(parts));
                 }
                 Command::Run { until, .. } => conditions.extend(until),
+                Command::Spawn { archetype, .. } => _ = spawned.insert(archetype.as_str()),
                 Command::ExpectChoice { .. } => wants_guards = true,
                 _ => {}
             }
         }
         match conditions.is_empty() && !wants_guards {
             true => Some(Meter(program.clone())),
-            false => margins::added(program, &conditions, wants_guards).map(Meter),
+            false => margins::added(program, &spawned, &conditions, wants_guards).map(Meter),
         }
     }
 

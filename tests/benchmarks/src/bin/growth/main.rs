@@ -10,6 +10,7 @@
 mod cost;
 mod editor;
 mod game;
+mod heirs;
 mod project;
 
 use cost::Cost;
@@ -26,7 +27,7 @@ const ROUNDS: usize = 3;
 const LEAST_MEGABYTES: f64 = 1.0;
 
 struct Case {
-    name: &'static str,
+    name: String,
     /// The larger of the two sizes.
     size: usize,
     /// Writes its files in the current folder, before anything is measured.
@@ -38,12 +39,12 @@ struct Case {
 
 impl Case {
     fn new(
-        name: &'static str,
+        name: &str,
         size: usize,
         write: fn(usize) -> Result<()>,
         run: fn(usize) -> Result<Cost>,
     ) -> Case {
-        Case { name, size, write, run, own: None }
+        Case { name: name.into(), size, write, run, own: None }
     }
 
     fn with(self, meaning: &'static str, most: f64) -> Case {
@@ -54,7 +55,7 @@ impl Case {
     fn child(&self, stage: &str, size: usize, folder: &Path) -> Result<String> {
         let mut child = Command::new(std::env::current_exe()?);
         let output =
-            child.args([stage, self.name, &size.to_string()]).current_dir(folder).output()?;
+            child.args([stage, &self.name, &size.to_string()]).current_dir(folder).output()?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             let said: String = said.lines().next().unwrap_or_default().chars().take(300).collect();
@@ -118,13 +119,13 @@ impl Case {
 }
 
 fn main() -> Result<ExitCode> {
-    let cases = [project::cases(), game::cases(), editor::cases()].into_iter().flatten();
-    let cases: Vec<Case> = cases.collect();
+    let cases = [heirs::cases(), project::cases(), game::cases(), editor::cases()];
+    let cases: Vec<Case> = cases.into_iter().flatten().collect();
     let words: Vec<String> = std::env::args().skip(1).collect();
     if let [stage, name, size] = &words[..]
         && stage.starts_with("--")
     {
-        let case = cases.iter().find(|case| case.name == name).ok_or("no such case")?;
+        let case = cases.iter().find(|case| case.name == *name).ok_or("no such case")?;
         setrlimit(Resource::RLIMIT_AS, CAP, CAP)?;
         match stage.as_str() {
             "--write" => (case.write)(size.parse()?)?,
