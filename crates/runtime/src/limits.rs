@@ -11,7 +11,7 @@ pub const MAX_NODES: usize = 1_000_000;
 /// Nodes in all of a program's archetypes after inlining. Heirs that share a body count it once.
 pub const MAX_PROGRAM_NODES: usize = 2_000_000;
 /// Rows that an archetype inherits from its base take no memory, and this many count as one node.
-pub const INHERITED_PER_NODE: usize = 16;
+pub const INHERITED_PER_NODE: usize = 32;
 /// Words, symbols, line ends and sheets' cells in all of a program's files. Memory follows these.
 pub const MAX_PROGRAM_TOKENS: usize = 2_000_000;
 /// Bytes in all of a program's files.

@@ -318,3 +318,22 @@ fn a_unit_that_scales_a_number_is_no_candidate() {
     assert_eq!(with("1s").candidates, 3);
     assert_eq!(with("1.1s").candidates, 4);
 }
+
+#[test]
+fn a_late_heir_of_a_large_cast_is_tested_and_tuned() {
+    let motives: String =
+        (0..200).map(|n| format!("motive m{n} {{ term {n}, do wander }}\n")).collect();
+    let heirs: String =
+        (0..20).map(|n| format!("archetype H{n} extends Wolf {{ reroll 2s }}\n")).collect();
+    let text = format!(
+        "action go(number), wander
+        archetype Wolf {{\n{motives}motive go {{ do go(3) }}\ndecide first {{ go, wander }}\n}}\n{heirs}
+        archetype Late extends Wolf {{\nmemory far\nextend motive go {{ when far > 70 }}\n}}
+        test \"parent\" {{ spawn Wolf, on doing go(x) {{ finish }}, run 1s, expect choice go(3) }}
+        test \"heir\" {{ spawn Late, on doing go(x) {{ set far = 40 + x }}, set far = 80, run 3s every 1s
+          expect far == 43, expect choice go(3) }}"
+    );
+    let tuning = only(&text, &["Late"]).unwrap();
+    assert_eq!(tuning.changes[0].was, "70");
+    assert!(tuning.changes[0].becomes.parse::<f64>().unwrap() < 43.0, "{:?}", edits(&tuning));
+}

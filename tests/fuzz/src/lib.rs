@@ -114,7 +114,7 @@ fn check_and_run(files: &MemoryFiles) {
     let compilation = compile(
         Path::new("a.npc"),
         files,
-        Options { tests: true, lints: true, references: true, shares_always: false },
+        Options { tests: true, lints: true, references: true, shares_always: true },
     );
     for diagnostic in &compilation.diagnostics {
         let shown = temperament::Diagnostic::new(diagnostic, &compilation.sources);

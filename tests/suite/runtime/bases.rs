@@ -44,7 +44,9 @@ const LINES: &[&str] = &[
     "tank opinion for q in people { leak q.size per s }",
     "tank grudge for q in people\nrain {\n| | grudge |\n| snubbed | #% |\n}",
     "valve fear = size * #",
-    "valve opinion = #",
+    "valve opinion = size / #",
+    "tank opinion for q in people { rest #0, keep 0 }\nreroll 2s",
+    "rain {\n| | opinion |\n| snubbed | size * #% |\n}",
     "valve thirst = #",
     "rain {\n| | Fear |\n| bitten | size / #0 |\n| fed | -#% |\n}",
     "reroll #s",
@@ -247,6 +249,48 @@ fn siblings_share_a_formula_but_for_its_numbers() {
         text
     });
     assert!(compare(texts) > 100);
+}
+
+#[test]
+fn a_slip_is_an_error_over_a_base_only_if_it_is_one_in_a_copy() {
+    let mut random = random(5);
+    for _ in 0..200 {
+        let text = family(&mut random);
+        let mut words: Vec<&str> = text.split_inclusive([' ', '\n']).collect();
+        let at = random.random_range(0..words.len());
+        words[at] = ["", *words.choose(&mut random).unwrap()].choose(&mut random).unwrap();
+        let text = words.concat();
+        let [ours, theirs] = [true, false].map(|always| compiled(&text, always));
+        assert_eq!(ours.has_errors(), theirs.has_errors(), "{text}");
+    }
+}
+
+#[test]
+fn stored_ir_with_bases_opens() {
+    let text = case("portable/fixtures/base.npc")
+        + "archetype A extends Base { extend motive howl { factor 2 } }
+archetype B extends A { extend best main { doze before rest, sniff } }
+archetype C extends Base { extend ratio odds { doze = 2 } }
+archetype D extends Base { override first main { flee, fallback sniff } }
+archetype E extends Base, Mixin {
+  tank thirst { fill size per s }
+  memory sips
+  on bitten { set thirst = 0, set sips = sips + 1 }
+}
+archetype F extends Base { let hurt = threat / 5 * k }
+";
+    if std::env::var_os("UPDATE_FIXTURES").is_some() {
+        std::fs::write(
+            "portable/fixtures/bases.v2.ron",
+            compiled(&text, true).program.unwrap().to_ron(),
+        )
+        .unwrap();
+    }
+    let stored = Program::from_ron(&case("portable/fixtures/bases.v2.ron")).unwrap();
+    assert_eq!(stored.ir().archetypes.iter().filter(|it| it.base.is_some()).count(), 5);
+    let [ours, theirs] = [stored, compiled(&text, false).program.unwrap()]
+        .map(|program| play(&mut populated(&program, 0..30), 1));
+    assert_same(&ours, &theirs, &text);
 }
 
 #[test]

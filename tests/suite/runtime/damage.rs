@@ -136,3 +136,30 @@ fn ir_and_saves_with_any_number_changed_never_panic() {
         "some of each must be refused, and some not"
     );
 }
+
+#[test]
+fn ir_with_bases_and_any_number_changed_never_panics() {
+    let text = case("portable/fixtures/bases.v2.ron");
+    let sound = Program::from_ron(&text).unwrap();
+    let (head, heirs) = text.split_at(text.find("(name: \"A\"").unwrap());
+    let mut loaded = 0;
+    for heirs in mutations(heirs, 600) {
+        let Ok(program) = Program::from_ron(&format!("{head}{heirs}")) else { continue };
+        let mut world = populated(&sound, 0..8);
+        exercise(&mut world, true);
+        world.reload(&program);
+        exercise(&mut world, false);
+        assert!(program.archetypes().all(|name| program.archetype(name).is_ok()));
+        loaded += 1;
+    }
+    assert!((1..600).contains(&loaded), "some must be refused, and some not");
+
+    let refusal = |old: &str, new: &str| {
+        Program::from_ron(&format!("{head}{}", heirs.replacen(old, new, 1)))
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(refusal("base: Some(0)", "base: Some(2)").contains("`A` inherits what isn't there"));
+    assert!(refusal("(0, 2): []", "(0, 3): []").contains("`A` inherits what isn't there"));
+    assert!(refusal("(0, 2): []", "(0, 2): [], (0, 2): []").contains("out of order"));
+}

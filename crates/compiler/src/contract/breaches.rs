@@ -3,6 +3,7 @@
 use super::{Contract, Typed};
 use crate::diagnostic::Severity;
 use crate::rules::{Entry, Example};
+use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use temperament_runtime::Program;
 use temperament_runtime::ir::Effect;
@@ -80,7 +81,7 @@ impl Contract {
         });
         let choosable = choosable(program, &self.entries);
         for name in found.names(Sort::Action, self.actions.keys(), now.actions.keys()) {
-            if choosable.contains(name) && !self.allows_other_actions {
+            if choosable.contains(name.as_str()) && !self.allows_other_actions {
                 let message =
                     format!("the action `{name}` can be chosen, but the game doesn't know it");
                 found.add(
@@ -224,11 +225,15 @@ fn emitted(program: &Program) -> BTreeSet<&String> {
 }
 
 /// The actions that a default entry, or one of these, can give. An heir has those of its body.
-fn choosable(program: &Program, entries: &BTreeSet<String>) -> BTreeSet<String> {
-    let archetypes =
-        program.ir().archetypes.iter().filter_map(|it| program.archetype(&it.name).ok());
-    let asked = archetypes
-        .flat_map(|it| it.entries)
-        .filter(|it| it.is_default || entries.contains(&it.name));
-    asked.flat_map(|it| it.groups).flat_map(|it| it.members).flat_map(|it| it.actions).collect()
+fn choosable<'a>(program: &'a Program, entries: &BTreeSet<String>) -> FxHashSet<&'a str> {
+    let (ir, mut actions) = (program.ir(), FxHashSet::default());
+    for archetype in &ir.archetypes {
+        let name = |group: &u32| &archetype.groups[*group as usize].name;
+        let all = &archetype.entries;
+        let default = all.iter().find(|it| name(it) == "main").or(all.first());
+        for entry in all.iter().filter(|it| Some(*it) == default || entries.contains(name(it))) {
+            actions.extend(ir.actions_of(archetype, *entry));
+        }
+    }
+    actions
 }

@@ -43,7 +43,7 @@ impl Lowering<'_> {
 pub(crate) fn too_large(span: Span) -> Diagnostic {
     let message = format!("the program passes the limit of {MAX_PROGRAM_NODES} nodes here");
     Diagnostic::error(Code::LimitExceeded, span, message).with_help(
-        "an heir that changes more than numbers counts all that it inherits: \
+        "an heir counts again each inherited line that reads what it redefines: \
          put what differs in traits, or split the program",
     )
 }

@@ -134,6 +134,11 @@ fn heirs_that_each_need_their_own_tables_are_refused_in_time() {
     let heirs = lines(2000, |n, _| format!("archetype H{n} extends P {{ reroll {n}s }}"));
     let text = format!("archetype P {{ tank {} }}\n{heirs}", tanks.join(", "));
     assert_eq!(errors(text), ["limit-exceeded"]);
+
+    let motives = lines(200, |n, _| format!("motive m{n} {{ term f({n}), do a }}"));
+    let heirs = lines(2000, |n, _| format!("archetype H{n} extends P {{ fn f(x) = x + {n} }}"));
+    let text = format!("action a\narchetype P {{\nfn f(x) = x\n{motives}\n}}\n{heirs}");
+    assert_eq!(errors(text), ["limit-exceeded"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The compiler's integration tests, in one binary.
 
 mod annotated;
+mod bases;
 mod casts;
 mod editor;
 mod errors;

@@ -246,3 +246,14 @@ pub enum Choice {
     /// Two or more motives.
     Sequence(Vec<u32>),
 }
+
+impl Choice {
+    /// The motive that it is, or its steps.
+    pub fn motives(&self) -> &[u32] {
+        match self {
+            Choice::Motive(motive) => std::slice::from_ref(motive),
+            Choice::Sequence(steps) => steps,
+            Choice::Group(_) => &[],
+        }
+    }
+}

@@ -208,6 +208,31 @@ impl Ir {
         })
     }
 
+    /// The actions that a group of a valid archetype can lead to, some more than once.
+    pub fn actions_of(&self, archetype: &Archetype, group: u32) -> impl Iterator<Item = &str> {
+        let (mut actions, mut pending) = (Vec::new(), vec![group]);
+        let mut is_seen = vec![false; archetype.groups.len()];
+        while let Some(group) = pending.pop() {
+            if std::mem::replace(&mut is_seen[group as usize], true) {
+                continue;
+            }
+            let Group { members, fallback, .. } = &archetype.groups[group as usize];
+            for Member(choice, _) in members.iter().chain(fallback) {
+                if let Choice::Group(inner) = choice {
+                    pending.push(*inner);
+                }
+                for motive in choice.motives() {
+                    match &archetype.motives[*motive as usize].does {
+                        Does::Group(inner) => pending.push(*inner),
+                        Does::Action(action, _) => actions.push(*action),
+                        Does::Stages(stages) => actions.extend(stages.iter().map(|it| it.action)),
+                    }
+                }
+            }
+        }
+        actions.into_iter().map(|action| self.actions[action as usize].name.as_str())
+    }
+
     /// The sense of an event's source, if it has one.
     pub fn source(&self, event: u32) -> Option<u32> {
         self.sources.iter().find(|source| source.0 == event).map(|source| source.1)

@@ -334,13 +334,9 @@ fn reach(
     }
     let mut all = Reach::default();
     for ir::Member(choice, _) in group.members.iter().chain(&group.fallback) {
-        let (motives, mut child) = match choice {
-            Choice::Motive(motive) => (std::slice::from_ref(motive), None),
-            Choice::Sequence(steps) => (steps.as_slice(), None),
-            Choice::Group(child) => ([].as_slice(), Some(*child)),
-        };
+        let mut child = if let Choice::Group(child) = choice { Some(*child) } else { None };
         let mut targets = 0;
-        for motive in motives {
+        for motive in choice.motives() {
             let motive = pick(&archetype.motives, *motive, "motive")?;
             targets += motive.targets.len();
             all.holds |= motive.hold.is_some();

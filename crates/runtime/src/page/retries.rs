@@ -86,16 +86,16 @@ impl Retries {
     #[inline]
     pub fn is_due(&self, clock: u64) -> bool {
         self.recent.iter().any(|failure| !failure.is_running(clock))
-            || self.older.as_ref().is_some_and(|it| it.latest <= clock && !it.all.is_empty())
+            || self.older.as_ref().is_some_and(|older| older.is_over(clock))
     }
 
     /// Drops what is over, as far as that is cheap.
     #[inline]
     pub fn expire(&mut self, clock: u64) {
         self.recent.retain(|failure| failure.is_running(clock));
-        let is_over = |older: &&mut Arc<Index>| older.latest <= clock && !older.all.is_empty();
+
         // A small index keeps its room, so that a steady game allocates nothing.
-        match self.older.as_mut().filter(is_over).map(Arc::get_mut) {
+        match self.older.as_mut().filter(|older| older.is_over(clock)).map(Arc::get_mut) {
             Some(Some(older)) if older.all.capacity() <= 64 => older.drop_ended(clock),
             Some(_) => self.older = None,
             None => {}
@@ -151,6 +151,11 @@ impl From<Vec<Retry>> for Retries {
 }
 
 impl Index {
+    /// Whether it has failures, and all of them have ended.
+    #[inline]
+    fn is_over(&self, clock: u64) -> bool {
+        self.latest <= clock && !self.all.is_empty()
+    }
     fn insert(&mut self, failure: Failure) {
         let end = self.ends.entry(failure.candidate.clone()).or_default();
         *end = failure.until.max(*end);

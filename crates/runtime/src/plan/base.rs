@@ -42,7 +42,7 @@ pub fn plans(ir: &Ir, vocabulary: &Vocabulary, heirs: &[Vec<usize>]) -> Result<V
         let Some(at) = archetype.base.map(|base| base as usize) else { continue };
         let Some(base) = ir.archetypes.get(at).filter(|it| it.base.is_none()) else { continue };
         let written = *written[at].get_or_insert_with(|| written_memories(base));
-        if heirs[index].is_empty() && can_build_on(archetype, base, written) {
+        if heirs[index].is_empty() && can_build_on(ir, archetype, base, written) {
             families[at].push(index);
             is_founder[index] = false;
         }
@@ -95,10 +95,16 @@ pub fn plans(ir: &Ir, vocabulary: &Vocabulary, heirs: &[Vec<usize>]) -> Result<V
 }
 
 /// Whether all that the base has planned means the same in this archetype.
-fn can_build_on(archetype: &ir::Archetype, base: &ir::Archetype, written: usize) -> bool {
+fn can_build_on(ir: &Ir, archetype: &ir::Archetype, base: &ir::Archetype, written: usize) -> bool {
     let ir::Archetype { traits, tanks, memories, motives, groups, item_tanks, .. } = archetype;
     let is_like = |own: &ir::Slot, kept: Option<&ir::Slot>| {
         kept.is_none_or(|kept| kept.default.ty() == own.default.ty())
+    };
+    // Whatever reads a level has its tank's `rest` in it.
+    let rest =
+        |own: &ir::ItemTank| own.tank.rest.map(|it| ir.constant(it.0).ok().flatten().ok_or(it.0));
+    let reads_alike = |own: &ir::ItemTank, kept: &ir::ItemTank| {
+        (own.sense, own.tank.range, rest(own)) == (kept.sense, kept.tank.range, rest(kept))
     };
     // The lists' numbers follow from the enums that motives go over.
     let enums = |motive: &ir::Motive| -> Vec<u32> {
@@ -112,7 +118,7 @@ fn can_build_on(archetype: &ir::Archetype, base: &ir::Archetype, written: usize)
         && groups.len() >= base.groups.len()
         && memories.len() >= written
         && item_tanks.len() == base.item_tanks.len()
-        && item_tanks.own().next().is_none()
+        && item_tanks.own().all(|(at, own)| reads_alike(own, &base.item_tanks[at]))
         && traits.own().all(|(at, own)| is_like(&own.slot, base.traits.get(at).map(|it| &it.slot)))
         && memories.own().all(|(at, own)| at >= written || is_like(own, base.memories.get(at)))
         && (motives.own().all(|(at, own)| enums(own) == base.motives.get(at).map_or(vec![], enums))

@@ -113,12 +113,7 @@ impl Builder<'_> {
         for ir::Member(choice, _) in
             groups.iter().flat_map(|own| own.members.iter().chain(&own.fallback))
         {
-            let listed = match choice {
-                ir::Choice::Motive(motive) => std::slice::from_ref(motive),
-                ir::Choice::Sequence(steps) => steps,
-                ir::Choice::Group(_) => &[],
-            };
-            listed.iter().for_each(|motive| listings[*motive as usize] += entries.len());
+            choice.motives().iter().for_each(|motive| listings[*motive as usize] += entries.len());
         }
         for (index, motive) in (0..).zip(motives) {
             // A motive that can be on two paths cools down only once it has left both.

@@ -127,9 +127,11 @@ impl Builder<'_> {
 
     /// Those that don't do just what they do in the base.
     fn changed_events(&self) -> FxHashSet<u32> {
-        let ir::Archetype { rain, item_rain, tanks, reactions, .. } = self.archetype;
+        let ir::Archetype { rain, item_rain, tanks, item_tanks, reactions, .. } = self.archetype;
         // A tank has its valve.
         let valved = rain.iter().filter(|cell| tanks.origin(cell.tank as usize).is_none());
+        let valved = valved
+            .chain(item_rain.iter().filter(|it| item_tanks.origin(it.tank as usize).is_none()));
         let cells = rain.own_rows().chain(item_rain.own_rows()).chain(valved);
         let reacted = reactions.own_rows().filter_map(|reaction| match reaction.trigger {
             Trigger::Event(event) => Some(event),

@@ -35,6 +35,7 @@ impl Builder<'_> {
     pub(super) fn tanks(&mut self, mut checks: Vec<Check>) -> Result<Arc<Tanks>> {
         if let Some(base) = self.base
             && self.archetype.tanks.own().next().is_none()
+            && self.archetype.item_tanks.own().next().is_none()
             && self.has_flows_of(base)?
         {
             return Ok(base.plan.tanks.clone());

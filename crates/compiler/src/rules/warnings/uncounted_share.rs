@@ -3,7 +3,6 @@ use crate::rules::catalogue::{Entry, Example::Text};
 use crate::rules::family::Family;
 use crate::rules::walk::{Share, Survey};
 use rustc_hash::{FxHashMap, FxHashSet};
-use temperament_runtime::ir::{Archetype, Choice, Does, Ir};
 
 pub const RULE: Entry = Entry {
     code: "uncounted-share",
@@ -54,8 +53,10 @@ pub fn check(family: &Family, survey: &Survey) -> Vec<Diagnostic> {
         let name = |entry: u32| archetype.groups[entry as usize].name.as_str();
         let mut chooses = |entry: u32| {
             let all = chosen.entry((family.body(index), entry));
-            all.or_insert_with(|| actions(family.checked.ir, archetype, entry))
-                .contains(action.as_str())
+            all.or_insert_with(|| {
+                family.checked.ir.actions_of(archetype, entry).collect::<FxHashSet<_>>()
+            })
+            .contains(action.as_str())
         };
         let entries = || archetype.entries.iter().copied();
         let named = entries().find(|&it| name(it) == entry.map_or("main", |it| it.as_str()));
@@ -78,27 +79,3 @@ pub fn check(family: &Family, survey: &Survey) -> Vec<Diagnostic> {
 
 /// Those that are searched for the action.
 const MAX_ENTRIES: usize = 32;
-
-/// The actions that an entry can choose.
-fn actions<'a>(ir: &'a Ir, archetype: &Archetype, entry: u32) -> FxHashSet<&'a str> {
-    let name = |action: u32| ir.actions[action as usize].name.as_str();
-    let mut actions = FxHashSet::default();
-    let mut seen = FxHashSet::default();
-    let mut pending = vec![Choice::Group(entry)];
-    while let Some(choice) = pending.pop() {
-        match choice {
-            _ if !seen.insert(choice.clone()) => {}
-            Choice::Group(index) => {
-                let group = &archetype.groups[index as usize];
-                pending.extend(group.members.iter().chain(&group.fallback).map(|it| it.0.clone()));
-            }
-            Choice::Sequence(steps) => pending.extend(steps.into_iter().map(Choice::Motive)),
-            Choice::Motive(index) => match &archetype.motives[index as usize].does {
-                Does::Group(group) => pending.push(Choice::Group(*group)),
-                Does::Action(action, _) => _ = actions.insert(name(*action)),
-                Does::Stages(stages) => actions.extend(stages.iter().map(|it| name(it.action))),
-            },
-        }
-    }
-    actions
-}

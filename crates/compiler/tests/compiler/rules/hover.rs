@@ -64,3 +64,14 @@ fn heirs_that_differ_are_listed() {
     let text = "archetype A { trait t: 0..1\nlet x = 2 @* t }\narchetype B extends A {}\narchetype C extends A { trait t: 0..5 }";
     assert_eq!(at(text).as_deref(), Some("0..2 in `A` and `B`\n0..10 in `C`"));
 }
+
+#[test]
+fn a_late_heir_of_a_large_cast_has_ranges_too() {
+    let motives: String = (0..200).map(|n| format!("motive m{n} {{ term {n}, do a }}\n")).collect();
+    let heirs: String =
+        (0..400).map(|n| format!("archetype H{n} extends P {{ reroll 2s }}\n")).collect();
+    let late =
+        "archetype Late extends P {\ntrait nerve: 0..7 = 1\nextend motive m1 { factor ner@ve }\n}";
+    let text = format!("archetype P {{\ntrait nerve: 0..9 = 1\n{motives}}}\n{heirs}{late}");
+    assert_eq!(at(&text).unwrap(), "0..7");
+}
