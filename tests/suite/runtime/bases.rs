@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use std::collections::BTreeSet;
 use std::path::Path;
-use temperament::changes::Kind;
+
 use temperament::{Changes, Decisions, Program, Save, World};
 use temperament_compiler::{Compilation, MemoryFiles, Options, compile};
 use temperament_tests::random::{social_program, solitary_program, working_program};
@@ -80,6 +80,9 @@ const LINES: &[&str] = &[
     "motive bark { term #0, do howl, hold 1s }\nextend best main { bark }",
     "motive sulk for m in Mood { term #0 }\nextend best main { sulk before rest }",
     "extend best main { doze }",
+    "extend best voice { doze before howl, sniff }",
+    "extend best voice { greet }",
+    "override best voice { snarl, doze }",
     "extend best main { sniff, chore before flee }",
     "extend best main { snarl then howl }",
     "extend best main { top #, floor k }",
@@ -105,8 +108,9 @@ fn family(random: &mut Random) -> String {
     for n in 0..3 {
         let parent = random.random_range(0..=2 * n);
         let parent = if parent < n { format!("H{parent}") } else { "Base".into() };
-        let mixin = if random.random_ratio(1, 6) { ", Mixin" } else { "" };
-        text += &format!("archetype H{n} extends {parent}{mixin} {{\n");
+        let parents =
+            ["#", "#", "#", "#", "#, Mixin", "Mixin, #", "Base, #"].choose(random).unwrap();
+        text += &format!("archetype H{n} extends {} {{\n", parents.replace('#', &parent));
         for _ in 0..random.random_range(1..=2) {
             let number = random.random_range(1..9).to_string();
             text += &(LINES.choose(random).unwrap().replace('#', &number) + "\n");
@@ -141,10 +145,11 @@ fn play(world: &mut World, seed: u64) -> String {
     log.join("\n")
 }
 
-/// A line for each archetype's part in each change. Shared `let`s may be shown by other numbers.
-fn described(changes: &Changes) -> String {
+/// A line for each archetype's part in each change. An heir that shares a `let` may be shown its body's
+/// values, so those count only `with_values`.
+fn described(changes: &Changes, with_values: bool) -> String {
     let lines = changes.details.iter().flat_map(|it| {
-        let settings = if it.kind == Kind::Let { &[][..] } else { &it.settings };
+        let settings = if with_values { &it.settings[..] } else { &[] };
         let line = format!("{:?} {} {} {settings:?}", it.difference, it.kind, it.name);
         it.archetypes.iter().map(move |name| format!("{line} {name}\n"))
     });
@@ -175,7 +180,7 @@ fn both(text: &str) -> Option<[Program; 2]> {
             schema.computed.iter_mut().for_each(|it| it.location = schema.location.clone());
             format!("{schema:#?}")
         });
-        assert_same(&ours, &theirs, &text);
+        assert_same(&ours, &theirs, text);
     }
     Some([based, whole])
 }
@@ -193,8 +198,14 @@ fn compare(texts: impl Iterator<Item = String>) -> usize {
             assert_same(&ours, &theirs, &text);
         };
         if let Some(mut earlier) = earlier.take() {
-            let [ours, theirs] = [0, 1].map(|at| earlier[at].reload(&programs[at]));
-            assert_same(&described(&ours), &described(&theirs), &text);
+            let is_apart = earlier
+                .iter()
+                .map(World::program)
+                .chain(&programs)
+                .all(|it| it.ir().heirs.is_empty());
+            let [ours, theirs] =
+                [0, 1].map(|at| described(&earlier[at].reload(&programs[at]), is_apart));
+            assert_same(&ours, &theirs, &text);
             play_both(&mut earlier);
         }
         let mut worlds = programs.each_ref().map(|program| populated(program, 0..30));

@@ -274,6 +274,7 @@ impl<'a> Member<'a> {
     pub fn group(&self) -> Option<&FlatGroup<'a>> {
         if let Member::Group(group) = self { Some(group) } else { None }
     }
+
     pub fn name(&self) -> &'a Name {
         match self {
             Member::Motive(motive) => motive.name,

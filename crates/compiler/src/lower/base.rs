@@ -19,7 +19,7 @@ use temperament_runtime::limits::INHERITED_PER_NODE;
 const COPYING_ALLOWANCE: usize = 25_000;
 /// What any archetype takes, in nodes.
 const LEAST_SIZE: usize = 32;
-/// An heir with a base counts as this part of a copy, since it has its own pages and decides slower.
+/// An heir with a base counts as one in this many copies, since it has pages and batches of its own.
 const COPIES: usize = 16;
 
 /// Archetypes are known here by their index in the family.
@@ -100,9 +100,13 @@ impl<'a> Lowering<'a> {
         sibling: Option<&Sibling<'a>>,
     ) -> Option<()> {
         let (bases, relative) = (&self.bases, &family.all[index]);
-        let first_parent = |index: &usize| Some(family.all[*index].parents.first()?.0);
-        let mut line = std::iter::successors(first_parent(&index), first_parent);
-        let base = line.find(|it| bases.names.contains_key(it))?;
+        // Its layers must be the first that apply.
+        let is_base = |it: &&usize| {
+            let lineage = relative.ancestors.get(..=family.all[**it].ancestors.len());
+            bases.names.contains_key(it)
+                && lineage.is_some_and(|all| all.iter().copied().eq(family.lineage(**it)))
+        };
+        let base = *relative.ancestors.iter().rfind(is_base)?;
         let (whole, inherited) = (bases.size(family, index), bases.size(family, base));
         let cost = whole - inherited + LEAST_SIZE + inherited / COPIES;
         // A copy spares its heirs its lines, and gives those like it a body to share.
@@ -182,7 +186,6 @@ impl<'a> Lowering<'a> {
                 (Member::Motive(motive), Some(Member::Motive(before))) => {
                     senses(motive.targets).eq(senses(before.targets))
                 }
-
                 _ => false,
             };
             if !is_alike || base.steps.contains(name) || flat.gaps.names(Set::Member, name) {

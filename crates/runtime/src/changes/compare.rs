@@ -4,10 +4,10 @@
 
 use super::fingerprint::{Fingerprints, Loops};
 use super::outline::{self, Outline, Setting, Thing, Unit};
-use super::own::{self, Own};
+use super::own::{self, Body, Own};
 use super::{Change, Difference, Kind, SettingChange};
 use crate::ir::{self, NodeId};
-use crate::program::Compiled;
+use crate::program::{Archetype, Compiled};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -35,72 +35,26 @@ pub fn programs(old: &Compiled, new: &Compiled) -> Vec<Change> {
     let mut by_bodies: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (name, is) in &new.by_name {
         let Some(was) = old.by_name.get(name) else { continue };
-        let bodies = [body(old, was.plan), body(new, is.plan)];
+        let bodies = [own::body(old, was.plan), own::body(new, is.plan)];
         by_bodies.entry(bodies).or_default().push((name, [*was, *is]));
     }
     for (bodies, archetypes) in by_bodies {
-        let plans = [0, 1].map(|at| &programs[at].plans[bodies[at]]);
-        let prints_of = |at: usize, index: usize| {
-            Fingerprints::new(&programs[at].ir, &programs[at].ir.archetypes[index], &loops[at])
-        };
-        let mut prints = [0, 1].map(|at| prints_of(at, bodies[at]));
-        let outlines = prints.each_mut().map(|prints| {
-            let mut all = outline::archetype(prints, None);
-            all.extend(outline::sequences(prints.archetype).into_iter().map(|it| (it, Vec::new())));
-            all
-        });
-        let owners =
-            [0, 1].map(|at| own::owners(&outlines[at], &plans[at].layout.varied, &prints[at]));
-        let has_heirs = plans.iter().any(|plan| !plan.heirs.all.is_empty());
-        let mut comparison = Comparison { prints, has_heirs };
-        let shared = comparison.outlines(&outlines[0], &outlines[1]);
+        let [(old, before), (new, after)] =
+            [0, 1].map(|at| Body::new(programs[at], bodies[at], &loops[at]));
+        let has_heirs = old.has_heirs() || new.has_heirs();
+        let mut comparison = Comparison { prints: [before, after], has_heirs };
+        let shared = comparison.outlines(&old.outline, &new.outline);
         let mut sharers = vec![Vec::new(); shared.len()];
         let has_changed_groups = shared.iter().any(|(_, thing, _)| thing.0 == Kind::Group);
 
         for (name, pair) in archetypes {
             let name: Arc<str> = name.as_str().into();
-            let heirs =
-                [0, 1].map(|at| Some(&programs[at].ir.heirs[plans[at].heir(pair[at].heir)?.index]));
-            let has_base = [0, 1].map(|at| pair[at].plan != bodies[at]);
-            // Its own tables, or its own numbers within `let`s, count until it has been compared.
-            let set_aside = [0, 1].map(|at| {
-                let replaced =
-                    heirs[at].map(|it| own::replaced(it, &owners[at])).unwrap_or_default();
-                (has_base[at] || !replaced.is_empty()).then(|| {
-                    let mut own = prints_of(at, pair[at].plan);
-                    own.replaced = replaced;
-                    std::mem::replace(&mut comparison.prints[at], own)
-                })
-            });
-            let mut own_things = |is_brief| {
-                [0, 1].map(|at| {
-                    let prints = &mut comparison.prints[at];
-                    let body = &programs[at].ir.archetypes[bodies[at]];
-                    match heirs[at] {
-                        Some(heir) => own::numbers(heir, &outlines[at], &owners[at], prints),
-                        None if has_base[at] => own::rows(prints, body, is_brief),
-                        None => Own::new(),
-                    }
-                })
-            };
-            // A group may inherit many members, which are gone through only if it has changed.
-            let is_brief = has_base == [true; 2] && !has_changed_groups;
-            let mut own = own_things(is_brief);
-            if is_brief && !groups(&own[0]).eq(groups(&own[1])) {
-                own = own_things(false);
-            }
-            let things: BTreeSet<&Thing> = own.iter().flat_map(Own::keys).collect();
-            for thing in &things {
-                let side =
-                    |at: usize| own[at].get(thing).map_or(outlines[at].get(thing), Option::as_ref);
-                let Some(change) = comparison.thing(thing, [0, 1].map(side)) else { continue };
+            let own = comparison.own_things([&old, &new], pair, has_changed_groups);
+            let others = shared.iter().zip(&mut sharers).filter(|(it, _)| !own.contains_key(&it.1));
+            others.for_each(|(_, names)| names.push(name.clone()));
+            for change in own.into_values().flatten() {
                 found.entry(change).or_default().push(name.clone());
             }
-            for (prints, base) in comparison.prints.iter_mut().zip(set_aside) {
-                base.into_iter().for_each(|base| *prints = base);
-            }
-            let others = shared.iter().zip(&mut sharers).filter(|(it, _)| !things.contains(&it.1));
-            others.for_each(|(_, names)| names.push(name.clone()));
         }
         for (change, names) in shared.into_iter().zip(sharers).filter(|it| !it.1.is_empty()) {
             found.entry(change).or_default().extend(names);
@@ -114,13 +68,6 @@ pub fn programs(old: &Compiled, new: &Compiled) -> Vec<Change> {
     changes.collect()
 }
 
-/// The archetype whose outline serves for most of this one.
-fn body(program: &Compiled, index: usize) -> usize {
-    let base = program.ir.archetypes[index].base.map(|base| base as usize);
-    let is_alone = program.plans[index].heirs.all.is_empty();
-    base.filter(|base| is_alone && *base < program.ir.archetypes.len()).unwrap_or(index)
-}
-
 /// Each pair has the old program's, and then the new one's.
 struct Comparison<'a> {
     prints: [Fingerprints<'a>; 2],
@@ -128,7 +75,41 @@ struct Comparison<'a> {
     has_heirs: bool,
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    /// Each thing in which an archetype differs from either body, with its change if it has one.
+    fn own_things(
+        &mut self,
+        bodies: [&Body<'a>; 2],
+        pair: [Archetype; 2],
+        has_changed_groups: bool,
+    ) -> BTreeMap<Thing, Option<Found>> {
+        // Its own tables, or its own `let`s, count until it has been compared.
+        let set_aside = [0, 1].map(|at| {
+            let own = bodies[at].prints_of(pair[at])?;
+            Some(std::mem::replace(&mut self.prints[at], own))
+        });
+        let mut own_things =
+            |is_brief| [0, 1].map(|at| bodies[at].own(pair[at], &mut self.prints[at], is_brief));
+        // A group may inherit many members, which are gone through only if it has changed.
+        let is_brief = !has_changed_groups && (0..2).all(|at| bodies[at].is_base_of(pair[at]));
+        let mut own = own_things(is_brief);
+        if is_brief && !groups(&own[0]).eq(groups(&own[1])) {
+            own = own_things(false);
+        }
+        let things: BTreeSet<&Thing> = own.iter().flat_map(Own::keys).collect();
+        let changes = things.into_iter().map(|thing| {
+            let side = |at: usize| {
+                own[at].get(thing).map_or(bodies[at].outline.get(thing), Option::as_ref)
+            };
+            (thing.clone(), self.thing(thing, [0, 1].map(side)))
+        });
+        let changes = changes.collect();
+        for (prints, body) in self.prints.iter_mut().zip(set_aside) {
+            body.into_iter().for_each(|body| *prints = body);
+        }
+        changes
+    }
+
     fn outlines(&mut self, before: &Outline, after: &Outline) -> Vec<Found> {
         let all = before.keys().chain(after.keys().filter(|thing| !before.contains_key(thing)));
         all.filter_map(|thing| self.thing(thing, [before.get(thing), after.get(thing)])).collect()

@@ -17,7 +17,7 @@ pub struct Fingerprints<'a> {
     /// What reads a `let` has only its name, so that a change is reported where it was made.
     lets: FxHashMap<NodeId, u64>,
     known: FxHashMap<NodeId, u64>,
-    /// The numbers within `let`s that an heir has in place of its body's.
+    /// What an heir has in place of its body's `let`s, or of the numbers within them.
     pub replaced: FxHashMap<NodeId, NodeId>,
 }
 
@@ -85,11 +85,11 @@ impl<'a> Fingerprints<'a> {
         self.ir.nodes.get(node.0 as usize).map(|node| &node.0)
     }
 
-    /// The nodes of an expression, but not those of the `let`s and functions that it reads.
-    pub fn within(&self, root: NodeId) -> FxHashSet<NodeId> {
+    /// The nodes of an expression, and perhaps of the `let`s that it reads.
+    pub fn within(&self, root: NodeId, with_lets: bool) -> FxHashSet<NodeId> {
         let (mut all, mut pending) = (FxHashSet::default(), vec![root]);
         while let Some(node) = pending.pop() {
-            let is_own = node == root || !self.lets.contains_key(&node);
+            let is_own = with_lets || node == root || !self.lets.contains_key(&node);
             if is_own && all.insert(node) {
                 pending.extend(self.op(node).map(Op::operands).unwrap_or_default());
             }
@@ -98,7 +98,7 @@ impl<'a> Fingerprints<'a> {
     }
 
     pub fn constant(&self, node: NodeId) -> Option<Constant> {
-        let is_stale = || self.within(node).iter().any(|it| self.replaced.contains_key(it));
+        let is_stale = || self.within(node, true).iter().any(|it| self.replaced.contains_key(it));
         match self.replaced.get(&node) {
             Some(own) => self.ir.constant(*own).ok()?,
             None if !self.replaced.is_empty() && is_stale() => None,

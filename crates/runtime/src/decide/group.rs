@@ -5,8 +5,7 @@
 
 use super::{Flow, GroupSettings, Items, Pool, Ranked, Selection, Selector};
 use crate::dice;
-use crate::plan::{Bundle, GroupPlan, Keep, Rule};
-use crate::tape::Routine;
+use crate::plan::{Bundle, GroupPlan, Keep, PlainScores, Rule};
 use std::hint::select_unpredictable;
 
 #[derive(Clone, Default)]
@@ -249,16 +248,18 @@ impl Selection<'_> {
     /// Scores all the members in one tape, so that they share their values and their dispatch. If
     /// any has a fault or a retry, it leaves them to be offered one by one.
     #[inline]
-    fn best_of_plain(&mut self, index: u32, group: &GroupPlan, scores: &Routine) {
+    fn best_of_plain(&mut self, index: u32, group: &GroupPlan, scores: &PlainScores) {
         if self.state(index).pool.keeps_all || self.scene.retries().is_some() {
             return;
         }
-        self.machine.compute(scores, &self.scene);
+        for routine in scores.inherited.iter().chain([&scores.own]) {
+            self.machine.compute(routine, &self.scene);
+        }
         let settings = self.state(index).pool.settings;
         let mut current = self.selector.current.iter().copied();
         let current = current.find(|own| group.members.contains(own) && settings.has_favourite());
         let (mut best, mut bar, mut is_sound) = (0, settings.floor, true);
-        let values = scores.outputs().as_chunks().0;
+        let values = &scores.values;
         for (member, [gate, score]) in group.members.clone().zip(values) {
             let (gate, score) = (self.machine.value(*gate), self.machine.value(*score));
             let adjusted =

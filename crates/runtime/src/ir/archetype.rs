@@ -46,8 +46,7 @@ impl Archetype {
     /// A copy that has shared its rows. A clone of that inherits them all.
     pub fn shared(&self) -> Archetype {
         let mut copy = self.clone();
-        for group in 0..copy.groups.len() {
-            let Group { members, rule, .. } = &mut copy.groups[group];
+        for Group { members, rule, .. } in copy.groups.own_mut() {
             members.share();
             if let Rule::Ratio(parts) = rule {
                 parts.share();

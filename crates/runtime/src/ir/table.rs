@@ -81,9 +81,27 @@ impl<T> Table<T> {
         Some(run.from + index - run.start)
     }
 
-    /// For each run of rows in turn: how many there are, and where they begin if they are inherited.
-    pub fn origins(&self) -> impl Iterator<Item = (usize, Option<usize>)> {
-        self.runs().map(|run| (run.end - run.start, (!run.is_own).then_some(run.from)))
+    /// Each run of rows in turn, with where it begins in the table that it is inherited from.
+    pub fn origins(&self) -> impl Iterator<Item = (Range<usize>, Option<usize>)> {
+        self.origins_of(0..self.len())
+    }
+
+    /// The same, for some of the rows.
+    pub fn origins_of(
+        &self,
+        rows: Range<usize>,
+    ) -> impl Iterator<Item = (Range<usize>, Option<usize>)> {
+        let first = self.splice.as_ref().map_or(0, |splice| splice.find(rows.start));
+        self.runs().skip(first).map_while(move |run| {
+            let part = run.start.max(rows.start)..run.end.min(rows.end);
+            let from = (!run.is_own).then(|| run.from + part.start - run.start);
+            (!part.is_empty()).then_some((part, from))
+        })
+    }
+
+    /// In no order.
+    pub fn own_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.own.iter_mut()
     }
 
     /// Whether each inherited row has kept its index.
@@ -173,7 +191,7 @@ impl<T> Table<T> {
 
     fn runs(&self) -> impl Iterator<Item = Run> + Clone {
         let whole = Run { start: 0, end: self.own.len(), from: 0, is_own: true };
-        let runs = self.splice.iter().flat_map(|splice| &splice.runs).copied();
+        let runs = self.splice.as_ref().map_or(&[][..], |splice| &splice.runs).iter().copied();
         runs.chain(self.splice.is_none().then_some(whole))
     }
 }

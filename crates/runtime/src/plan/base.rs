@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[derive(Clone, Copy)]
 pub struct Base<'a> {
@@ -30,6 +31,22 @@ impl Base<'_> {
             Some(Choice::Group(row)) => heir.groups.origin(*row as usize).is_some(),
             Some(Choice::Sequence(_)) | None => false,
         }
+    }
+}
+
+/// A batch's tapes repeat the base's, and are made in play, so a program may have only so many.
+/// An entry that gets none decides each agent alone, with the same result.
+#[derive(Debug)]
+pub struct BatchCost {
+    nodes: usize,
+    /// By the whole program.
+    spent: Arc<AtomicUsize>,
+}
+
+impl BatchCost {
+    pub fn pay(&self) -> bool {
+        let more = |spent: usize| Some(spent + self.nodes).filter(|it| *it <= MAX_PROGRAM_NODES);
+        self.spent.fetch_update(Ordering::Relaxed, Ordering::Relaxed, more).is_ok()
     }
 }
 
@@ -65,6 +82,7 @@ pub fn plans(ir: &Ir, vocabulary: &Vocabulary, heirs: &[Vec<usize>]) -> Result<V
         });
         plan.map_err(|error| error.at(archetype.place))
     };
+    let spent = Arc::default();
     for founder in (0..ir.archetypes.len()).filter(|index| is_founder[*index]) {
         let (mut graph, first) = (Graph::new(), all.len());
         all.push(build(founder, None, &mut graph)?);
@@ -80,8 +98,9 @@ pub fn plans(ir: &Ir, vocabulary: &Vocabulary, heirs: &[Vec<usize>]) -> Result<V
             all[first].1.share();
             (graph.effort, graph.reads_claims) = (effort, reads_claims);
             let base = Base { archetype, plan: &all[first].1, names: &names };
-            let plan = build(index, Some(base), &mut graph)?;
-            all.push(plan);
+            let (index, plan) = build(index, Some(base), &mut graph)?;
+            let batch_cost = Some(BatchCost { nodes: base.plan.size, spent: Arc::clone(&spent) });
+            all.push((index, Plan { batch_cost, ..plan }));
         }
         graph.seal();
         let (graph, shared) = (Arc::new(graph), Arc::default());
@@ -143,6 +162,9 @@ impl Plan {
         self.lets.share();
         self.motives.share();
         self.bundles.share();
+        for group in self.groups.own_mut() {
+            group.plain_scores.iter_mut().for_each(|scores| scores.values.share());
+        }
         self.groups.share();
         self.members.share();
     }

@@ -111,6 +111,9 @@ impl BatchPlan {
         if plan.members.len() > MOST_MEMBERS || entry.depth > MOST_DEPTH {
             return None;
         }
+        if plan.batch_cost.as_ref().is_some_and(|cost| !cost.pay()) {
+            return None;
+        }
         let below = plan.groups_below(plan.entries[index].root);
         if below.len() > MOST_GROUPS {
             return None;

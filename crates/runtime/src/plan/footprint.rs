@@ -40,6 +40,15 @@ pub fn survey(
     let mut looked_at: Vec<u32> = plan.layout.arguments.iter().cloned().flatten().collect();
     for group in groups {
         work += survey.once(group.settings.outputs());
+        // The base's tape also scores the members that the archetype has replaced.
+        let own = group
+            .members
+            .clone()
+            .next()
+            .map(|first| &plan.groups[plan.member(first).group as usize]);
+        if let Some(inherited) = own.and_then(|it| it.plain_scores.as_ref()?.inherited.as_ref()) {
+            work += survey.once(inherited.outputs());
+        }
         has_dice |= matches!(group.order, Order::Ratio(_));
         for member in group.members.clone() {
             let Some(bundle) = plan.bundle(member) else { continue };

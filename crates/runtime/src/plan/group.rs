@@ -10,7 +10,7 @@ use crate::layout::{EntryLayout, distinct};
 use crate::tape::Routine;
 use smallvec::SmallVec;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// The members taken, from the entry's group down to a motive or sequence that does actions.
 pub type Path = SmallVec<[u32; 8]>;
@@ -28,8 +28,18 @@ pub struct GroupPlan {
     pub floor: Val,
     pub checks: Vec<Check>,
     pub settings: Routine,
-    /// For a `best` of distinct members that need no loop and no group: each one's gate and score.
-    pub plain_scores: Option<Routine>,
+    pub plain_scores: Option<PlainScores>,
+}
+
+/// For a `best` of distinct members that need no loop and no group.
+#[derive(Debug)]
+pub struct PlainScores {
+    /// Each one's gate and score.
+    pub values: Table<[Val; 2]>,
+    /// Gives the own rows of those.
+    pub own: Arc<Routine>,
+    /// The base's, which gives the others.
+    pub inherited: Option<Arc<Routine>>,
 }
 
 #[derive(Debug)]
@@ -72,30 +82,52 @@ impl Builder<'_> {
         for (index, group) in all.iter().enumerate() {
             let first = listing.members.len() as u32;
             let has_repeats = listing.add(self, index)?;
-            let kept = base.zip(all.origin(index)).and_then(|(base, row)| base.groups.get(row));
-            if kept.is_some_and(|kept| {
+            let kept = base.and_then(|base| base.groups.get(index));
+            let own = first as usize..first as usize + group.members.len();
+            let is_same = |kept: &GroupPlan| {
+                let mut runs = listing.members.origins_of(own.clone());
                 kept.members.start == first
-                    && (kept.plain_scores.is_none() || listing.inherits_scores(group))
-            }) {
+                    && (kept.plain_scores.is_none() || runs.all(|(_, from)| from.is_some()))
+            };
+            if all.origin(index).is_some() && kept.is_some_and(is_same) {
                 groups.inherit(index..index + 1);
                 continue;
             }
             let mut plan = self.group(group, first).map_err(|error| error.at(group.place))?;
-            // With a base, one tape of all the scores would be a copy of what the members share.
-            if let (Rule::Best { .. }, None, false) = (&plan.rule, base, has_repeats) {
-                let scored = plan.members.clone().map(|member| {
-                    let bundle = listing.members[member as usize].bundle?;
-                    Some(&listing.bundles[bundle as usize]).filter(|it| !it.is_job())?.plain()
-                });
-                let values = scored.collect::<Option<Vec<[Val; 2]>>>().map(Vec::into_flattened);
-                let is_cheap = |values: &Vec<Val>| {
-                    !values.iter().any(|own| self.inliner.graph.info(*own).folds)
-                };
-                plan.plain_scores = values.filter(is_cheap).map(Routine::new);
+            if let (Rule::Best { .. }, false) = (&plan.rule, has_repeats) {
+                plan.plain_scores = self.plain_scores(&listing, own, kept);
             }
             groups.push(plan);
         }
         Ok((groups, listing.members))
+    }
+
+    /// `kept` is the base's group.
+    fn plain_scores(
+        &self,
+        listing: &Listing<'_>,
+        members: Range<usize>,
+        kept: Option<&GroupPlan>,
+    ) -> Option<PlainScores> {
+        let shared = kept.and_then(|kept| Some((kept.members.start, kept.plain_scores.as_ref()?)));
+        let mut values = shared.map(|(_, it)| it.values.heir(0)).unwrap_or_default();
+        let mut inherited = None;
+        for (rows, from) in listing.members.origins_of(members) {
+            if let Some(from) = from {
+                let (first, shared) = shared?;
+                values.inherit(from - first as usize..from - first as usize + rows.len());
+                inherited = Some(shared.own.clone());
+                continue;
+            }
+            for row in rows {
+                let bundle = &listing.bundles[listing.members[row].bundle? as usize];
+                let is_cheap =
+                    |both: &[Val; 2]| both.iter().all(|it| !self.inliner.graph.info(*it).folds);
+                values.push(bundle.plain().filter(|both| !bundle.is_job() && is_cheap(both))?);
+            }
+        }
+        let own = Arc::new(Routine::new(values.own_rows().flatten().copied()));
+        Some(PlainScores { values, own, inherited })
     }
 
     fn group(&mut self, group: &ir::Group, first: u32) -> Result<GroupPlan> {

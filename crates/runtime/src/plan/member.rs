@@ -49,7 +49,6 @@ impl<'a> Listing<'a> {
         let nobody = || Table::from_iter([Member::default()]);
         Listing {
             members: builder.base.map_or_else(nobody, |base| base.plan.members.heir(1)),
-
             sequences: FxHashMap::default(),
             bundles,
             motives,
@@ -70,7 +69,7 @@ impl<'a> Listing<'a> {
         let fallback = group.fallback.iter().map(|_| (1, fallback.map(|it| it as usize)));
         let first = kept.map(|kept| kept.members.start as usize);
         let twins = |from: Option<usize>| Some(first? + from?);
-        let runs = group.members.origins().map(|(count, from)| (count, twins(from)));
+        let runs = group.members.origins().map(|(rows, from)| (rows.len(), twins(from)));
         for (count, twins) in runs.chain(fallback) {
             let mut pending = twins.map_or(0..0, |first| first..first);
             for (at, member @ ir::Member(choice, _)) in rows.by_ref().take(count).enumerate() {
@@ -94,17 +93,6 @@ impl<'a> Listing<'a> {
             self.members.inherit(pending);
         }
         Ok(repeats.values().any(|count| *count > 1))
-    }
-
-    /// Whether each of a group's members is scored as it is in the base.
-    pub fn inherits_scores(&self, group: &ir::Group) -> bool {
-        group.members.iter().all(|ir::Member(choice, _)| match choice {
-            Choice::Motive(motive) => !self.is_own[*motive as usize],
-            Choice::Sequence(steps) => {
-                self.bundles.origin(self.sequences[steps] as usize).is_some()
-            }
-            Choice::Group(_) => true,
-        })
     }
 
     /// `twin` is the base's member for the same line.

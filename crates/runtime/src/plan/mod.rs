@@ -24,7 +24,7 @@ pub use call::{Call, ClaimPlan, is_recalled};
 pub use condition::Condition;
 pub use facts::Transition;
 pub use footprint::Footprint;
-pub use group::{EntryPlan, GroupPlan, Keep, Path, Rule};
+pub use group::{EntryPlan, GroupPlan, Keep, Path, PlainScores, Rule};
 pub use heir::Heirs;
 pub use level::LevelStep;
 pub use member::Member;
@@ -40,7 +40,7 @@ use crate::ir::{self, Ir, PlaceId, Placed, Table, Type};
 use crate::layout::{Layout, Vocabulary};
 use crate::limits::INHERITED_PER_NODE;
 use crate::tape::{Routine, Tape};
-use base::Base;
+use base::{Base, BatchCost};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -80,6 +80,8 @@ pub struct Plan {
     pub loads: Vec<(Val, u32)>,
     /// The most item arguments of one choice that may be recalled.
     recalled: u32,
+    /// If it has a base.
+    batch_cost: Option<BatchCost>,
     /// What it counts against the limit on a program's size: roughly, its memory in nodes.
     size: usize,
 }
@@ -147,18 +149,21 @@ impl Plan {
         };
         *graph = built;
         let parts = bundles.own().count() + groups.own().count();
-        let own_size = graph.effort - effort + heirs.size + members.own().count() + 8 * (4 + parts);
+        let size = graph.effort - effort + heirs.size + members.own().count() + 8 * (4 + parts);
+        let size = match base {
+            Some(_) => size + (archetype.rows() + words) / INHERITED_PER_NODE + own.len() / 4,
+            None => size + 8 * own.len(),
+        };
+        let columns = [&layout.tracked, &layout.cooldowns];
+        let tracks_motives = base.is_some_and(|base| base.plan.tracks_motives)
+            || columns.iter().any(|all| all.own_rows().any(Option::is_some))
+            || motives.own_rows().any(|motive| motive.cooldown_each.is_some());
+
         Ok(Plan {
             name: archetype.name.clone(),
             heirs,
             frozen: false,
-            tracks_motives: base.is_some_and(|base| base.plan.tracks_motives)
-                || layout
-                    .tracked
-                    .own_rows()
-                    .chain(layout.cooldowns.own_rows())
-                    .any(Option::is_some)
-                || motives.own_rows().any(|motive| motive.cooldown_each.is_some()),
+            tracks_motives,
             recalled,
             reacts_to_motives: archetype
                 .reactions
@@ -172,12 +177,8 @@ impl Plan {
             loads: graph.loads(layout.numbers),
             graph: Arc::default(),
             family: 0,
-            size: match base {
-                Some(_) => {
-                    own_size + (archetype.rows() + words) / INHERITED_PER_NODE + own.len() / 4
-                }
-                None => own_size + 8 * own.len(),
-            },
+            batch_cost: None,
+            size,
             layout,
             own,
             lets,

@@ -78,7 +78,9 @@ impl<'a> CallContext<'a> {
                 continue;
             }
             let is_whole = rows.count() == page.len();
-            match plan.batch(index, &self.program.vocabulary) {
+            // A cast may have thousands of archetypes with one agent each, whose batches needn't be planned.
+            let is_crowd = page.len() >= decide::FEWEST;
+            match is_crowd.then(|| plan.batch(index, &self.program.vocabulary)).flatten() {
                 Some(_) if rows.is_empty() => {}
                 Some(_) if !is_whole && rows.count() < SPARSE => {
                     // A retry or an unreported ticket stays on its agent's own page.

@@ -153,16 +153,12 @@ fn leading<'a>(
     leading
 }
 
-/// Every name that a rename can lead to. Only those that are `written` have all their sets.
+/// Every name that a rename can lead to. Heirs repeat most, so only the `written` ones get all their sets.
 fn names<'a>(ir: &'a Ir, written: &FxHashSet<&str>) -> FxHashMap<Key<'a>, FxHashSet<Set>> {
     let mut names: FxHashMap<Key, FxHashSet<Set>> = FxHashMap::default();
     let mut add = |set, owner: Option<&'a str>, name: &'a str| {
-        names.entry((owner, name)).or_default().extend(
-            written
-                .contains(name)
-                .then_some(set)
-                .or(matches!(set, Set::Senses | Set::Enums).then_some(set)),
-        )
+        let is_wanted = written.contains(name) || matches!(set, Set::Senses | Set::Enums);
+        names.entry((owner, name)).or_default().extend(is_wanted.then_some(set));
     };
     ir.inputs.iter().chain(&ir.worlds).for_each(|it| add(Set::Values, None, &it.name));
     ir.events.iter().for_each(|it| add(Set::Events, None, it));

@@ -185,7 +185,9 @@ fn check_archetypes(family: &Family) -> Vec<Finding> {
             continue;
         }
         let ranges = Ranges::new(checked.ir, &free, archetype);
-        base.inspect(|_| allowance.spend(&ranges));
+        if base.is_some() {
+            allowance.spend(&ranges);
+        }
         let tanks = TankLines::all(checked, archetype, &ranges);
         let context = &RuleContext::new(family, sharers[0], &ranges);
         let style = RainStyle::new(context);

@@ -4,12 +4,17 @@ use crate::cost::{Cost, of_call, of_command};
 use crate::project::{CHECK, lines};
 use crate::{Case, Result};
 use std::fs;
-use temperament::{Key, Program, Recorder, Seed, Source, World};
+use temperament::{Decisions, Entry, Key, Program, Recorder, Seed, Source, World};
 
 const LAST_ROW: &str = "11,,,,,,the last";
 
 pub fn cases() -> Vec<Case> {
-    let sheets = vec![
+    let others = vec![
+        Case::new("heirs of one parent: a frame", 2000, fixed_parent, |size| frame(size, 1))
+            .with("times a whole copy's decision", 3.0),
+        Case::new("heirs of one parent: a frame of 8 each", 2000, fixed_parent, |size| {
+            frame(size, 8)
+        }),
         Case::new("a cast's sheet: check", 2000, sheet, |_| of_command(CHECK, 0, "")),
         Case::new("a cast's sheet: reload", 2000, sheet, reload_sheet),
     ];
@@ -18,7 +23,7 @@ pub fn cases() -> Vec<Case> {
         of_kind::<MOTIVES>("heirs that extend a motive"),
         of_kind::<MIXED>("heirs of ten other kinds"),
         of_kind::<FORMULAS>("heirs that redefine a let"),
-        sheets,
+        others,
     ];
     all.into_iter().flatten().collect()
 }
@@ -111,6 +116,32 @@ fn heirs<const KIND: usize>(size: usize) -> Result<()> {
             .replace("  valve", "  let mettle = nerve\n  valve");
     }
     Ok(fs::write("main.npc", parent + &heirs)?)
+}
+
+/// A decision scores the whole parent, so here that doesn't grow.
+fn fixed_parent(size: usize) -> Result<()> {
+    let heir =
+        |at| format!("archetype Heir{at} extends Parent {{ {} }}", KINDS[MOTIVES][0](at, at % 200));
+    Ok(fs::write("main.npc", parent(2000) + &lines(size, heir))?)
+}
+
+/// Loads a cast, and has `each` of every heir decide. The first heir is a copy, and the last isn't.
+fn frame(size: usize, each: usize) -> Result<Cost> {
+    let (cost, mut world) = of_call(|| {
+        let mut world = World::new(Source::load("main.npc")?.program(), Seed(7));
+        for key in 0..size * each {
+            world.spawn(&format!("Heir{}", key % size), Key(key as u64))?;
+        }
+        world.advance(1.0)?;
+        world.decide_all(Entry::DEFAULT, &mut Decisions::default())?;
+        Ok(world)
+    })?;
+    let mut seconds = |key: usize| -> Result<f64> {
+        let agent = world.agent(Key(key as u64))?;
+        let decide = || Ok((0..20_000).try_for_each(|_| world.decide(agent).map(drop))?);
+        Ok(of_call(decide)?.0.seconds)
+    };
+    Ok(Cost { own: seconds(size - 1)? / seconds(0)?, ..cost })
 }
 
 fn build() -> Result<Cost> {
