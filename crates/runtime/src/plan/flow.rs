@@ -7,7 +7,7 @@ use crate::graph::{Graph, Read, SENSED, Scope, Val};
 use crate::ir::{self, Choice, Type};
 use crate::layout::EntryLayout;
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Inflow {
     pub tank: usize,
     /// For an item tank, the id whose level it changes.
@@ -19,35 +19,37 @@ pub struct Inflow {
 /// Each entry that can have a motive as its choice, and whether it does. The earliest comes first.
 type Places = Vec<(EntryLayout, Val)>;
 
+/// What one motive adds to tanks, and the faults in that.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Flows {
+    pub inflows: Vec<Inflow>,
+    pub checks: Vec<Check>,
+}
+
 impl Builder<'_> {
-    pub(super) fn inflows(&mut self, checks: &mut Vec<Check>) -> Result<Vec<Inflow>> {
+    /// Of each motive that has any, with its index.
+    pub(super) fn all_flows(&mut self) -> Result<Vec<(usize, Flows)>> {
+        let motives = &self.archetype.motives;
+        let mut flowing = Vec::from_iter(motives.iter().enumerate().filter(|it| has_flows(it.1)));
         // By name, so that moving a motive in the file can't change how the sum rounds.
-        let mut motives: Vec<_> = (0..).zip(&self.archetype.motives).collect();
-        motives.sort_by_key(|(_, motive)| &motive.name);
-        let mut inflows = Vec::new();
-        for (index, motive) in motives {
-            inflows.extend(self.inflows_of(index, motive, checks)?);
-        }
-        Ok(inflows)
+        flowing.sort_by_key(|(_, motive)| &motive.name);
+        let has_moved = self.has_moved_members()?;
+        let all = flowing.into_iter().map(|(index, motive)| {
+            let is_kept = motives.origin(index).is_some() && !(has_moved && is_placed(motive));
+            let kept = self.base.filter(|_| is_kept).and_then(|it| it.plan.tanks.flows.get(&index));
+            Ok((index, kept.cloned().map_or_else(|| self.flows_of(index), Ok)?))
+        });
+        all.collect()
     }
 
     pub(super) fn has_flows_of(&mut self, base: Base<'_>) -> Result<bool> {
-        let ir::Archetype { motives, groups, .. } = self.archetype;
-        // Such a flow finds its stage or its targets by its members' numbers, in the entries' words.
-        let is_placed = |motive: &ir::Motive| {
-            flows(motive).any(|(stage, _)| stage.is_some() || !motive.targets.is_empty())
-        };
-        let is_rearranged =
-            groups.own().next().is_some() || self.layout()?.entries != base.plan.layout.entries;
-        if is_rearranged && motives.iter().any(is_placed) {
+        let motives = &self.archetype.motives;
+        if self.has_moved_members()? && motives.iter().any(is_placed) {
             return Ok(false);
         }
-        for (index, own) in motives.own() {
-            let [mut before, mut after] = Default::default();
-            let kept = base.archetype.motives.get(index);
-            let kept = kept.map(|it| self.inflows_of(index as u32, it, &mut before)).transpose()?;
-            if kept.unwrap_or_default() != self.inflows_of(index as u32, own, &mut after)?
-                || before != after
+        for (index, _) in motives.own() {
+            if self.flows_of(index)?
+                != base.plan.tanks.flows.get(&index).cloned().unwrap_or_default()
             {
                 return Ok(false);
             }
@@ -55,13 +57,17 @@ impl Builder<'_> {
         Ok(true)
     }
 
-    fn inflows_of(
-        &mut self,
-        index: u32,
-        motive: &ir::Motive,
-        checks: &mut Vec<Check>,
-    ) -> Result<Vec<Inflow>> {
-        flows(motive).map(|(stage, flow)| self.inflow(index, motive, stage, flow, checks)).collect()
+    /// Whether its members' numbers, or its entries' words, may not be its base's.
+    fn has_moved_members(&mut self) -> Result<bool> {
+        let Some(base) = self.base else { return Ok(true) };
+        Ok(self.archetype.groups.own().next().is_some()
+            || self.layout()?.entries != base.plan.layout.entries)
+    }
+
+    fn flows_of(&mut self, index: usize) -> Result<Flows> {
+        let (motive, mut checks) = (&self.archetype.motives[index], Vec::new());
+        let inflow = |(stage, flow)| self.inflow(index as u32, motive, stage, flow, &mut checks);
+        Ok(Flows { inflows: flows(motive).map(inflow).collect::<Result<_>>()?, checks })
     }
 
     fn inflow(
@@ -159,4 +165,13 @@ fn flows(motive: &ir::Motive) -> impl Iterator<Item = (Option<u64>, ir::Flow)> {
     let stages = (0..).zip(motive.stages());
     let staged = stages.flat_map(|(at, stage)| stage.flows.iter().map(move |it| (Some(at), *it)));
     motive.flows.iter().map(|flow| (None, *flow)).chain(staged)
+}
+
+fn has_flows(motive: &ir::Motive) -> bool {
+    flows(motive).next().is_some()
+}
+
+/// Whether a flow may look for its stage or its targets in the entries' words.
+fn is_placed(motive: &ir::Motive) -> bool {
+    flows(motive).any(|(stage, _)| stage.is_some() || !motive.targets.is_empty())
 }

@@ -120,7 +120,7 @@ impl Plan {
     ) -> Result<Plan> {
         let layout = Layout::new(ir, vocabulary, archetype, heirs, base.map(|it| &it.plan.layout))?;
         let heirs = Heirs::new(ir, vocabulary, &layout, heirs)?;
-        let (words, effort) = (layout.words as usize, graph.effort);
+        let (words, effort, values) = (layout.words as usize, graph.effort, graph.len());
         let mut inliner = Inliner::new(ir, Some(Body { vocabulary, archetype, layout }));
         std::mem::swap(&mut inliner.graph, graph);
         let tanks = archetype.tanks.iter().map(|tank| tank.name.as_str()).zip(0..).collect();
@@ -151,7 +151,10 @@ impl Plan {
         let parts = bundles.own().count() + groups.own().count();
         let size = graph.effort - effort + heirs.size + members.own().count() + 8 * (4 + parts);
         let size = match base {
-            Some(_) => size + (archetype.rows() + words) / INHERITED_PER_NODE + own.len() / 4,
+            Some(_) => {
+                let rebuilt = (graph.len() - values + own.len()) / 4;
+                size + rebuilt + (archetype.rows() + words) / INHERITED_PER_NODE
+            }
             None => size + 8 * own.len(),
         };
         let columns = [&layout.tracked, &layout.cooldowns];

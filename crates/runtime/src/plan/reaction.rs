@@ -67,7 +67,7 @@ type Events = FxHashMap<usize, Arc<EventPlan>>;
 
 impl Builder<'_> {
     pub(super) fn reactions(&mut self, motives: &mut Table<MotivePlan>) -> Result<Events> {
-        let changed = self.base.map(|_| self.changed_events());
+        let changed = self.base.map(|base| self.changed_events(base.archetype));
         let is_own = |event| changed.as_ref().is_none_or(|all| all.contains(&event));
         let mut events = self.rain(is_own)?;
         for reaction in &self.archetype.reactions {
@@ -126,10 +126,13 @@ impl Builder<'_> {
     }
 
     /// Those that don't do just what they do in the base.
-    fn changed_events(&self) -> FxHashSet<u32> {
+    fn changed_events(&self, base: &ir::Archetype) -> FxHashSet<u32> {
         let ir::Archetype { rain, item_rain, tanks, item_tanks, reactions, .. } = self.archetype;
-        // A tank has its valve.
-        let valved = rain.iter().filter(|cell| tanks.origin(cell.tank as usize).is_none());
+        let valves = tanks
+            .own()
+            .filter(|(at, own)| base.tanks.get(*at).is_none_or(|it| it.valve != own.valve));
+        let valves: FxHashSet<_> = valves.map(|(at, _)| at as u32).collect();
+        let valved = rain.iter().filter(|cell| valves.contains(&cell.tank));
         let valved = valved
             .chain(item_rain.iter().filter(|it| item_tanks.origin(it.tank as usize).is_none()));
         let cells = rain.own_rows().chain(item_rain.own_rows()).chain(valved);

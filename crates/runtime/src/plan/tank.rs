@@ -1,11 +1,13 @@
 //! Tanks: where they start, and the exact solution of their flows over a step.
 
+use super::flow::Flows;
 use super::{Builder, Check, Formula, LevelStep};
 use crate::error::Result;
 use crate::graph::Function::*;
 use crate::graph::{Graph, Read, Scope, Typed, Val};
 use crate::ir::{self, Decay, Type};
 use crate::tape::{Routine, Survey, Work};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -21,6 +23,8 @@ pub struct Tanks {
     pub rests: Vec<Formula>,
     /// What a step can cost, if it loops over a sense. The work limit stops nothing else.
     pub work: Option<Work>,
+    /// By motive, for the archetypes that have this one as their base.
+    pub(super) flows: FxHashMap<usize, Flows>,
 }
 
 #[derive(Debug)]
@@ -34,7 +38,13 @@ impl Builder<'_> {
     /// `checks` are those of the item tanks' `rest`.
     pub(super) fn tanks(&mut self, mut checks: Vec<Check>) -> Result<Arc<Tanks>> {
         if let Some(base) = self.base
-            && self.archetype.tanks.own().next().is_none()
+            && self.archetype.tanks.own().all(|(at, own)| {
+                // Only rain goes through a valve.
+                base.archetype
+                    .tanks
+                    .get(at)
+                    .is_some_and(|it| *it == ir::Tank { valve: it.valve, ..own.clone() })
+            })
             && self.archetype.item_tanks.own().next().is_none()
             && self.has_flows_of(base)?
         {
@@ -46,7 +56,9 @@ impl Builder<'_> {
             .iter()
             .map(|tank| self.setting(tank.fill, Graph::ZERO, &mut checks));
         let mut sums = fills.collect::<Result<Vec<Val>>>()?;
-        let inflows = self.inflows(&mut checks)?;
+        let flows = self.all_flows()?;
+        let inflows: Vec<_> = flows.iter().flat_map(|(_, own)| &own.inflows).copied().collect();
+        checks.extend(flows.iter().flat_map(|(_, own)| &own.checks));
         for inflow in inflows.iter().filter(|inflow| inflow.item.is_none()) {
             sums[inflow.tank] = self.graph().apply(Add, [sums[inflow.tank], inflow.rate]);
         }
@@ -90,7 +102,8 @@ impl Builder<'_> {
             }
             work
         });
-        Ok(Arc::new(Tanks { step, work, starts, moving, checks, levels, rests }))
+        let flows = flows.into_iter().filter(|_| self.base.is_none()).collect();
+        Ok(Arc::new(Tanks { step, work, starts, moving, checks, levels, rests, flows }))
     }
 
     pub(super) fn rest(&mut self, tank: &ir::Tank, checks: &mut Vec<Check>) -> Result<Val> {

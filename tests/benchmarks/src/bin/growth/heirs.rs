@@ -15,6 +15,9 @@ pub fn cases() -> Vec<Case> {
         Case::new("heirs of one parent: a frame of 8 each", 2000, fixed_parent, |size| {
             frame(size, 8)
         }),
+        Case::new("motives that 2,000 heirs inherit: check", 2000, large_parent, |_| {
+            of_command(CHECK, 0, "")
+        }),
         Case::new("a cast's sheet: check", 2000, sheet, |_| of_command(CHECK, 0, "")),
         Case::new("a cast's sheet: reload", 2000, sheet, reload_sheet),
     ];
@@ -42,9 +45,7 @@ fn of_kind<const KIND: usize>(kind: &str) -> Vec<Case> {
     ]
 }
 
-/// The parent grows with its heirs, since a cost of heirs × parent is linear in each alone.
-fn parent(heirs: usize) -> String {
-    let motives = heirs / 10;
+fn parent(motives: usize) -> String {
     let actions = lines(motives, |at| format!("action deed{at}"));
     let bodies = lines(motives, |at| {
         format!(
@@ -102,13 +103,27 @@ const KINDS: [&[Line]; 4] = [
     ],
 ];
 
+/// The parent grows with its heirs, since a cost of heirs × parent is linear in each alone.
 fn heirs<const KIND: usize>(size: usize) -> Result<()> {
+    write::<KIND>(size, size / 10)
+}
+
+/// A decision scores the whole parent, so here that doesn't grow.
+fn fixed_parent(size: usize) -> Result<()> {
+    write::<MOTIVES>(size, 200)
+}
+
+fn large_parent(motives: usize) -> Result<()> {
+    write::<MIXED>(2000, motives)
+}
+
+fn write<const KIND: usize>(count: usize, motives: usize) -> Result<()> {
     let kinds = KINDS[KIND];
-    let heirs = lines(size, |at| {
-        let change = kinds[at % kinds.len()](at, at / kinds.len() % (size / 10));
+    let heirs = lines(count, |at| {
+        let change = kinds[at % kinds.len()](at, at / kinds.len() % motives);
         format!("archetype Heir{at} extends Parent {{ {change} }}")
     });
-    let mut parent = parent(size);
+    let mut parent = parent(motives);
     if KIND == FORMULAS {
         // Every motive reads what the heirs define anew.
         parent = parent
@@ -116,13 +131,6 @@ fn heirs<const KIND: usize>(size: usize) -> Result<()> {
             .replace("  valve", "  let mettle = nerve\n  valve");
     }
     Ok(fs::write("main.npc", parent + &heirs)?)
-}
-
-/// A decision scores the whole parent, so here that doesn't grow.
-fn fixed_parent(size: usize) -> Result<()> {
-    let heir =
-        |at| format!("archetype Heir{at} extends Parent {{ {} }}", KINDS[MOTIVES][0](at, at % 200));
-    Ok(fs::write("main.npc", parent(2000) + &lines(size, heir))?)
 }
 
 /// Loads a cast, and has `each` of every heir decide. The first heir is a copy, and the last isn't.
