@@ -252,23 +252,26 @@ impl Selection<'_> {
         if self.state(index).pool.keeps_all || self.scene.retries().is_some() {
             return;
         }
-        for routine in scores.inherited.iter().chain([&scores.own]) {
-            self.machine.compute(routine, &self.scene);
+        if let Some(inherited) = &scores.inherited {
+            self.machine.compute(inherited, &self.scene);
         }
+        self.machine.compute(&scores.own, &self.scene);
         let settings = self.state(index).pool.settings;
         let mut current = self.selector.current.iter().copied();
         let current = current.find(|own| group.members.contains(own) && settings.has_favourite());
         let (mut best, mut bar, mut is_sound) = (0, settings.floor, true);
         let values = &scores.values;
-        for (member, [gate, score]) in group.members.clone().zip(values) {
-            let (gate, score) = (self.machine.value(*gate), self.machine.value(*score));
-            let adjusted =
-                select_unpredictable(Some(member) == current, settings.favour(score), score);
-            let offered = select_unpredictable(gate > 0.0, adjusted, f64::NEG_INFINITY);
-            best = select_unpredictable(offered > bar, member, best);
-            bar = if offered > bar { offered } else { bar };
-            is_sound &= (gate == 0.0) | ((gate > 0.0) & score.is_finite());
-        }
+        values.for_each_run(|start, run| {
+            for (member, [gate, score]) in (group.members.start + start as u32..).zip(run) {
+                let (gate, score) = (self.machine.value(*gate), self.machine.value(*score));
+                let adjusted =
+                    select_unpredictable(Some(member) == current, settings.favour(score), score);
+                let offered = select_unpredictable(gate > 0.0, adjusted, f64::NEG_INFINITY);
+                best = select_unpredictable(offered > bar, member, best);
+                bar = if offered > bar { offered } else { bar };
+                is_sound &= (gate == 0.0) | ((gate > 0.0) & score.is_finite());
+            }
+        });
         if is_sound {
             self.state(index).next = group.members.len();
             if best != 0 {

@@ -57,6 +57,17 @@ impl<T> Table<T> {
         Rows { table: self, first: first.iter(), rest: first.len()..self.len() }
     }
 
+    /// Goes through the rows by slices, each with its first index.
+    #[inline]
+    pub fn for_each_run(&self, mut visit: impl FnMut(usize, &[T])) {
+        let mut start = 0;
+        while start < self.len() {
+            let run = self.splice.as_ref().map_or(&self.own[..], |it| it.onward(&self.own, start));
+            visit(start, run);
+            start += run.len().max(1);
+        }
+    }
+
     /// The rows that it doesn't inherit, each with its index.
     pub fn own(&self) -> impl Iterator<Item = (usize, &T)> + Clone {
         let runs = self.runs().filter(|run| run.is_own);
