@@ -2,9 +2,9 @@
 //!
 //! An archetype that is lowered whole is a *body*, and the places in it where another constant
 //! could stand are its *spots*. An heir whose lines all land on spots of its parent's body shares
-//! that body. If some don't, as with a valve that the parent lacks, the first such heir becomes a
-//! body, and those with the same extra lines share it. Anything doubtful, and any error, sends an
-//! heir the ordinary way, so sharing never decides what is legal.
+//! that body. If some don't, as with a valve that the parent lacks, one such heir becomes a body,
+//! and later ones with the same extra lines share it. Anything doubtful, and any error, sends an
+//! heir another way, so sharing never decides what is legal.
 
 mod body;
 mod formula;
