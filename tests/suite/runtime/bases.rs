@@ -299,6 +299,9 @@ archetype F extends Base { let hurt = threat / 5 * k }
     }
     let stored = Program::from_ron(&case("portable/fixtures/bases.v2.ron")).unwrap();
     assert_eq!(stored.ir().archetypes.iter().filter(|it| it.base.is_some()).count(), 5);
+    // The fuzzer takes IR as postcard.
+    let bytes = postcard::to_allocvec(stored.ir()).unwrap();
+    assert_eq!(Program::from_ir(postcard::from_bytes(&bytes).unwrap()).unwrap().ir(), stored.ir());
     let [ours, theirs] = [stored, compiled(&text, false).program.unwrap()]
         .map(|program| play(&mut populated(&program, 0..30), 1));
     assert_same(&ours, &theirs, &text);

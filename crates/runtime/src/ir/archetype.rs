@@ -10,7 +10,7 @@ pub struct Archetype {
     pub place: PlaceId,
     /// The archetype whose rows its tables inherit, which has no base itself. The members and parts
     /// of a group are inherited from the group at the same index.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub base: Option<u32>,
     pub traits: Table<Trait>,
     pub tanks: Table<Tank>,

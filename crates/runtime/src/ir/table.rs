@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
 /// It is stored as a list or, if it inherits, as a map from each range of inherited rows to the own
-/// rows that follow them.
+/// rows that follow them. A binary format can't tell those apart, so it always gets the list.
 pub struct Table<T> {
     own: Vec<T>,
     /// Without one, the own rows are all that there is.
@@ -344,7 +344,7 @@ impl<T: fmt::Debug> fmt::Debug for Table<T> {
 
 impl<T: Serialize> Serialize for Table<T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        if self.runs().all(|run| run.is_own) {
+        if !to.is_human_readable() || self.runs().all(|run| run.is_own) {
             return to.collect_seq(self);
         }
         let mut pieces: Vec<((usize, usize), Vec<&T>)> = Vec::new();
@@ -362,7 +362,10 @@ impl<T: Serialize> Serialize for Table<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Table<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Table<T>, D::Error> {
-        from.deserialize_any(Reader(PhantomData))
+        match from.is_human_readable() {
+            true => from.deserialize_any(Reader(PhantomData)),
+            false => from.deserialize_seq(Reader(PhantomData)),
+        }
     }
 }
 
